@@ -1,0 +1,1 @@
+"""The running process: it feeds the engine and carries out its effects."""

@@ -1,0 +1,1 @@
+"""Events and the time go in, effects come out. Pure."""

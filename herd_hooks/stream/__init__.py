@@ -1,0 +1,1 @@
+"""A pane's bytes to text. Pure."""

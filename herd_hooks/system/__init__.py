@@ -1,0 +1,1 @@
+"""All input and output: tmux, FIFOs, processes, files, LLMs and notifiers."""
