@@ -1,0 +1,65 @@
+"""The `herd-hooks` command group. Each command is `command` in the module of its name."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from herd_hooks import __version__
+from herd_hooks.errors import HerdError
+from herd_hooks.system.address import find_socket
+
+SECTIONS = {
+    "Set up": ("demo", "install", "uninstall", "snippet", "completion", "doctor"),
+    "Look": ("status", "ui", "tail", "why", "next"),
+    "Steer": ("mode", "pause", "resume", "cancel", "signal", "scan"),
+    "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),
+    "Daemon": ("start", "stop", "run"),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"herd_hooks.cli.commands.{'import_' if cmd_name == 'import' else cmd_name}")
+        command: click.Command = module.command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), each.get_short_help_str(64)) for name, each in commands.items()])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("-S", "socket", metavar="SOCKET", help="The tmux server's socket path.")
+@click.option("-L", "name", metavar="NAME", help="The tmux server's socket name.")
+@click.version_option(__version__, prog_name="herd-hooks", message="%(prog)s %(version)s")
+@click.pass_context
+def herd_hooks(context: click.Context, socket: str | None, name: str | None) -> None:
+    """Answer, recover and watch the programs that you leave running in tmux.
+
+    \b
+    Example:
+      herd-hooks demo
+    """
+    if socket and name:
+        raise click.UsageError("give -S or -L, not both")
+    context.obj = find_socket(socket, name)
+
+
+def run() -> int:
+    try:
+        herd_hooks.main(prog_name="herd-hooks")
+    except HerdError as error:
+        click.echo(f"herd-hooks: {error}", err=True)
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        print(f"herd-hooks: {where}{error.strerror or error}; check the path and its permissions", file=sys.stderr)
+    return 1

@@ -1,0 +1,45 @@
+"""Everything that the engine is told by files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from herd_hooks.guard.verdict import Policy
+from herd_hooks.rules.mode import Mode
+from herd_hooks.rules.prefilter import Prefilter
+from herd_hooks.rules.settings import Settings
+from herd_hooks.screen.profile import Profile
+
+OFF = "off"
+FALLBACK_MODE = "watch"
+
+
+@dataclass(frozen=True)
+class Config:
+    """`modes` has lower-case names and always holds `off` and `watch`; `profiles` always holds `generic`."""
+
+    settings: Settings
+    modes: Mapping[str, Mode]
+    profiles: Mapping[str, Profile]
+
+    def mode_name(self, option: str) -> str:
+        return (option or self.settings.default_mode).lower()
+
+    def mode(self, option: str) -> Mode:
+        """The mode for a value of `@herd-mode`."""
+        return self.modes.get(self.mode_name(option)) or self.modes[FALLBACK_MODE]
+
+    def profile(self, agent: str) -> Profile:
+        return self.profiles.get(agent.lower()) or self.profiles["generic"]
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy(self.settings.guard.allow, self.settings.guard.deny)
+
+    @cached_property
+    def wake_words(self) -> dict[str, Prefilter[str]]:
+        """For each profile, the words that suggest that a dialog is being drawn."""
+        return {
+            profile.name: Prefilter((word, frozenset([word])) for word in profile.wake)
+            for profile in self.profiles.values()
+        }

@@ -1,0 +1,5 @@
+"""The one error that is shown to people instead of a traceback."""
+
+
+class HerdError(Exception):
+    """Its message is one line that says what is wrong and how to fix it."""

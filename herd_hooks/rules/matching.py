@@ -1,0 +1,84 @@
+"""Run a rule's matcher. Every search has a time limit, and raises TimeoutError past it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from herd_hooks.rules.model import Matcher
+from herd_hooks.rules.patterns import TIME_LIMIT, Match, Pattern, compile_pattern
+
+_ANY_LINE = compile_pattern("regex", r"\S.*", True)
+Search = Callable[[str], list[Match] | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    text: str
+    span: tuple[int, int]
+    groups: dict[str, str | None]
+
+
+class CompiledMatcher:
+    """An occurrence is a match of one of the `anchors`; the whole matcher must then hold around it.
+
+    An `llm` leaf counts as true here: the engine asks it last, once all that is cheap has matched.
+    """
+
+    def __init__(self, matcher: Matcher) -> None:
+        own_anchors = _anchors(matcher)
+        self.anchors = own_anchors or (_ANY_LINE,)
+        self.is_anchored = bool(own_anchors)
+        self.needs_context = not _anchors_suffice(matcher)
+        self.question = next(iter(matcher.questions), None)
+        self._search = _compile(matcher)
+
+    def find(self, text: str, context: str | None = None) -> Found | None:
+        """The first occurrence in `text`. `all` and `not` look at `context`, which includes the text."""
+        for anchor in self.anchors:
+            if match := anchor.search(text, timeout=TIME_LIMIT):
+                return self.confirm(match, text if context is None else context)
+        return None
+
+    def confirm(self, anchor: Match, context: str) -> Found | None:
+        others = self._search(context) if self.needs_context else []
+        if others is None:
+            return None
+        groups: dict[str, str | None] = {}
+        for match in (*others, anchor):
+            groups |= {name: text for name, text in match.groupdict().items() if text is not None or name not in groups}
+        groups |= {f"${number}": text for number, text in enumerate(anchor.groups(), start=1)}
+        return Found(anchor[0], anchor.span(), groups)
+
+
+def _anchors(matcher: Matcher) -> tuple[Pattern, ...]:
+    if pattern := matcher.pattern:
+        return (pattern,)
+    if matcher.any:
+        each = [_anchors(child) for child in matcher.any]
+        return tuple(anchor for anchors in each for anchor in anchors) if all(each) else ()
+    return next(filter(None, map(_anchors, matcher.all or ())), ())
+
+
+def _anchors_suffice(matcher: Matcher) -> bool:
+    return matcher.pattern is not None or bool(matcher.any and all(map(_anchors_suffice, matcher.any)))
+
+
+def _compile(matcher: Matcher) -> Search:
+    children = [_compile(child) for child in matcher.children]
+    pattern = matcher.pattern
+
+    def search(text: str) -> list[Match] | None:
+        if pattern is not None:
+            match = pattern.search(text, timeout=TIME_LIMIT)
+            return [match] if match else None
+        if matcher.not_:
+            return [] if children[0](text) is None else None
+        if matcher.any:
+            return next((matches for child in children if (matches := child(text)) is not None), None)
+        found: list[Match] = []
+        for child in children:
+            if (matches := child(text)) is None:
+                return None
+            found += matches
+        return found
+
+    return search

@@ -1,0 +1,67 @@
+"""The rules in force for a pane, compiled and in order."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from herd_hooks.rules.literals import Words, required_words
+from herd_hooks.rules.matching import CompiledMatcher
+from herd_hooks.rules.model import FileLimits, Rule, Trigger
+from herd_hooks.rules.patterns import spans_lines
+from herd_hooks.rules.prefilter import Prefilter
+
+
+class ActiveRule:
+    def __init__(self, rule: Rule, source: str = "", file_limits: FileLimits | None = None) -> None:
+        self.rule = rule
+        self.id = rule.id
+        self.source = source
+        self.file_limits = file_limits or FileLimits()
+        self.types = rule.types
+        self.stops = self.types if rule.stop is None else rule.stop
+        self.matcher = CompiledMatcher(rule.match) if rule.match else None
+        anchors = self.matcher.anchors if self.matcher else ()
+        self.spans_lines = any(spans_lines(anchor.pattern) for anchor in anchors)
+        each = [required_words(anchor.pattern) for anchor in anchors]
+        self.words: Words = frozenset().union(*each) if all(each) else frozenset()
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes when what the rule does changes, which cancels its pending actions and ends its quarantine."""
+        wording = {"name", "description", "category", "examples", "priority"}
+        meaning = self.rule.model_dump_json(exclude=wording, exclude_defaults=True)
+        return hashlib.sha256(meaning.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    rules: tuple[ActiveRule, ...] = ()
+    dry_run: bool = False
+    description: str = ""
+
+    @classmethod
+    def of(cls, name: str, rules: Iterable[ActiveRule], *, dry_run: bool = False, description: str = "") -> "Mode":
+        """`rules` come in file order, with unique ids."""
+        enabled = (active for active in rules if active.rule.enabled)
+        return cls(name, tuple(sorted(enabled, key=lambda active: active.rule.priority)), dry_run, description)
+
+    @cached_property
+    def by_id(self) -> dict[str, ActiveRule]:
+        return {active.id: active for active in self.rules}
+
+    @cached_property
+    def rank(self) -> dict[ActiveRule, int]:
+        return {active: position for position, active in enumerate(self.rules)}
+
+    @cached_property
+    def by_trigger(self) -> dict[Trigger, list[ActiveRule]]:
+        triggers: tuple[Trigger, ...] = ("output", "prompt", "state", "stall")
+        return {on: [active for active in self.rules if active.rule.on == on] for on in triggers}
+
+    @cached_property
+    def prefilter(self) -> Prefilter[ActiveRule]:
+        """Over the `output` and `prompt` rules that have a matcher."""
+        rules = (*self.by_trigger["output"], *self.by_trigger["prompt"])
+        return Prefilter((active, active.words) for active in rules if active.matcher)

@@ -1,0 +1,63 @@
+"""settings.json."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from herd_hooks.rules.values import Duration, Model
+
+
+class LlmSettings(Model):
+    provider: Literal["openai", "anthropic", "command"]
+    model: str = ""
+    base_url: str | None = Field(default=None, pattern="^https?://")
+    api_key_env: str | None = Field(default=None, pattern="^[A-Za-z_][A-Za-z0-9_]{0,63}$")
+    command: tuple[str, ...] = ()
+    timeout: Duration = Field(default=30, gt=0)
+    max_calls_per_hour: int = Field(default=60, ge=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.provider == "command" and not self.command:
+            raise ValueError('the `command` provider needs `command`; add one such as ["claude", "-p"]')
+        if self.provider != "command" and not self.model:
+            raise ValueError(f"the `{self.provider}` provider needs `model`; add the model's name")
+        return self
+
+
+class GuardSettings(Model):
+    allow: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+
+
+class NotifySettings(Model):
+    tmux: bool = True
+    bell: bool = True
+    desktop: bool = False
+    webhook: str | None = Field(default=None, pattern="^https?://")
+    apprise: tuple[str, ...] = ()
+
+
+class Settings(Model):
+    schema_url: str | None = Field(default=None, alias="$schema")
+    version: Literal[1] = 1
+    default_mode: str = "recover"
+    max_actions_per_minute: int = Field(default=60, ge=0)
+    global_cooldown: Duration = 0
+    stall_after: Duration = Field(default=120, gt=0)
+    waiting_grace: Duration = 120
+    nudge_cooldown: Duration = 120
+    max_nudges: int = Field(default=3, ge=0)
+    min_confidence: int = Field(default=60, ge=0, le=100)
+    marker_lines: int = Field(default=8, ge=1, le=200)
+    finished_markers: tuple[str, ...] = ("finished", "complete", "done")
+    waiting_markers: tuple[str, ...] = ("waiting for input", "need your input")
+    first_retry: Duration = Field(default=15, gt=0)
+    longest_retry: Duration = Field(default=900, gt=0)
+    reset_margin: Duration = 30
+    stagger: Duration = 10
+    trusted_folders: tuple[str, ...] = ()
+    signal_dir: str | None = None
+    guard: GuardSettings = Field(default_factory=GuardSettings)
+    notify: NotifySettings = Field(default_factory=NotifySettings)
+    llm: LlmSettings | None = None

@@ -1,0 +1,39 @@
+"""Write files whole or not at all, and keep folders private."""
+
+import os
+import stat
+from pathlib import Path
+
+from herd_hooks.errors import HerdError
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Follows a symlink and keeps the file's permissions. Without `durable` it survives a crash but not a power cut."""
+    target = path.resolve()
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        with open(scratch, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if target.exists():
+            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+        scratch.replace(target)
+    except OSError:
+        scratch.unlink(missing_ok=True)
+        raise
+
+
+def make_private_dir(path: Path) -> Path:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, exist_ok=True)
+        found = path.lstat()
+    except OSError as error:
+        raise HerdError(f"cannot create {path}: {error.strerror}; make its parent folder writable") from None
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid():
+        raise HerdError(f"{path} is not a folder of your own; remove it")
+    if found.st_mode & 0o077:
+        path.chmod(0o700)
+    return path
