@@ -1,0 +1,71 @@
+"""Which files a command's words name, and whether they are secrets."""
+
+import re
+from collections.abc import Sequence
+
+from herd_hooks.guard.deny_list import git_subcommand, program_name
+from herd_hooks.guard.paths import normalise
+
+SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
+_TEXT_FLAGS = re.compile(
+    r"-[ABCmtT]|--(?:max-count|max-depth|(?:after-|before-)?context|type|type-not|exclude|exclude-dir|color|sort)"
+)
+_FILE_FLAGS = ("-g", "--glob", "--iglob", "--include")
+_GIT_TEXT = re.compile(r"-[mSG]|--(?:grep|author|message|format|pretty)")
+
+
+def split_search(arguments: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """The patterns, paths and file filters of a grep-like command."""
+    patterns: list[str] = []
+    operands: list[str] = []
+    filters: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if word == "--":
+            operands += words
+        elif not word.startswith("-"):
+            operands.append(word)
+        elif flag in _FILE_FLAGS:
+            filters.append(value if equals else next(words, ""))
+        elif flag == "--regexp":
+            patterns.append(value if equals else next(words, ""))
+        elif _TEXT_FLAGS.fullmatch(word):
+            next(words, "")
+        elif attached := re.fullmatch(r"-[^-egtT]*([eg])(.*)", word, re.DOTALL):
+            (patterns if attached[1] == "e" else filters).append(attached[2] or next(words, ""))
+        elif word == "--files":
+            patterns.append(word)
+    if not patterns:
+        patterns, operands = operands[:1], operands[1:]
+    return patterns, operands, [name for name in filters if not name.startswith("!")]
+
+
+def named_files(words: Sequence[str]) -> list[str]:
+    """Every argument that may be a path; search patterns, messages and printed text are left out."""
+    name, arguments = program_name(words[0]), words[1:]
+    if name == "git" and tuple(git_subcommand(arguments)[:1]) == ("grep",):
+        name, arguments = "grep", git_subcommand(arguments)[1:]
+    if name in ("echo", "printf"):
+        return []
+    if name in SEARCHERS:
+        _, paths, filters = split_search(arguments)
+        return paths + filters
+    if name == "jq" and arguments and not any(word.startswith("--") for word in arguments):
+        return [word for word in arguments if not word.startswith("-")][1:]
+    files = []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        if name == "git" and (_GIT_TEXT.fullmatch(previous) or _GIT_TEXT.match(word)):
+            continue
+        # `--file=.env`, `HEAD:.env` and `@.env` all name a file.
+        tail = re.split(r"[=:@]", word)[-1]
+        files += [word] if tail in (word, "") else [word, tail]
+    return files
+
+
+def folder_after(words: Sequence[str], folder: str) -> str:
+    """The working folder after a command, relative to the one that the script started in."""
+    if not words or words[0] not in ("cd", "pushd"):
+        return folder
+    # The bound keeps a long chain of `cd` cheap; the end of a path is what gets matched.
+    return normalise(words[-1] if len(words) > 1 else "~", folder)[-300:]

@@ -1,0 +1,113 @@
+"""Which paths hold secrets or settings, and whether an agent may edit one. Names only: no file is read."""
+
+import re
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+from herd_hooks.guard.verdict import Judgement
+
+_SECRET = re.compile(
+    r"""(?:^|/)(?:
+        \.(?:ssh|aws|gnupg|azure|kube|password-store|secrets?)(?:/|$)
+      | (?:\.config/(?:gcloud|gh|op|rclone|sops)|keychains|keyrings|run/secrets|etc/ssl/private)(?:/|$)
+      | (?: \.env(?:rc|[._-][^/]{0,60}|\*)? | [^/]{1,100}\.(?:env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate)
+          | id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]{0,30} | ssh_host_\w{1,20}_key | [._]netrc
+          | \.(?:npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|dockercfg|\w{1,20}_history)
+          | \.?(?:credentials?|secrets?)\.(?:json|ya?ml|toml|ini|txt|xml|csv|tfrc\.json) | \.?credentials
+          | (?:service[-_]account|client_secret)[^/]{0,100}\.json | kubeconfig | oauth_creds\.json
+          | \.docker/config\.json | \.codex/auth\.json | \.claude\.json | \.m2/settings\.xml
+          | etc/(?:g?shadow-?|sudoers) | proc/[^/]{1,20}/environ
+        )$
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TEMPLATE = re.compile(r"(?:^|/)(?:\.env[\w.]{0,30}\.(?:example|sample|template|dist)|(?:example|process|meta)\.env)$")
+_OWN_CONFIG = re.compile(
+    r"(?:^|/)(?:\.tmux\.conf(?:\.local)?$|etc/tmux\.conf$|\.(?:tmux|herd-hooks)(?:/|$)"
+    r"|(?:\.config|\$\{?XDG_\w{1,12}\}?)/tmux(?:/|$)|tmux/tmux\.conf$"
+    r"|(?:\.config|\.local/state|etc|Application Support|\$\{?XDG_\w{1,12}\}?)/herd-hooks(?:/|$)"
+    r"|herd-hooks/(?:config|settings|rules)\.json[c5]?$)",
+    re.IGNORECASE,
+)
+# An edit to one of these runs code later, or widens what an agent may do.
+_RUNS_LATER = re.compile(
+    r"(?:^|/)(?:\.(?:git|hg|claude|codex|gemini|cursor|husky|githooks|vscode|devcontainer)(?:/|$)|\.aider[^/]{0,40}$"
+    r"|\.github/workflows/|\.config/(?:fish|git|autostart|systemd)/|(?:\.mcp\.json|\.gitconfig|\.gitlab-ci\.yml"
+    r"|\.pre-commit-config\.yaml|\.(?:bashrc|bash_\w{1,10}|profile|zshrc|zshenv|zprofile|zlog(?:in|out)|t?cshrc|kshrc))$)",
+    re.IGNORECASE,
+)
+_HOME = r"(?:~[^/]*|/root|/var/root|(?:/var|/usr|/export)?/(?:home|Users)(?:/[^/]+)?)"
+_HOME_OR_ROOT = re.compile(rf"/*|{_HOME}")
+_BROAD = re.compile(
+    rf"/[^/]*|{_HOME}(?:/(?:\.[^/]*|Library)(?:/.*)?)?|/(?:etc|proc|sys|dev|run|var/lib)/.*|\.\.(?:/\.\.)*"
+)
+# What a glob is tried against, to see whether it could select a secret.
+_SECRET_FILES = (
+    *(".env", ".env.local", ".env.production", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials"),
+    *("id_rsa", "id_ed25519", "server.pem", "server.key", "prod.env", "credentials", "credentials.json"),
+    *("secrets.yaml", "secrets.yml", "terraform.tfstate", "terraform.tfvars"),
+)
+_SECRET_FOLDERS = (".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config", ".codex", ".claude")
+
+
+def is_secret(path: str) -> bool:
+    return bool(_SECRET.search(path)) and not _TEMPLATE.search(path)
+
+
+def is_own_config(path: str) -> bool:
+    """Whether the path configures tmux or herd-hooks."""
+    return bool(_OWN_CONFIG.search(path))
+
+
+def is_broad(folder: str) -> bool:
+    """Whether reading all of a folder would take in a home folder, its dot folders or the system's settings."""
+    return bool(_BROAD.fullmatch(folder))
+
+
+def glob_may_match_secret(pattern: str) -> bool:
+    folder, _, name = pattern.rpartition("/")
+    if is_broad(folder) or any(_selects(part, _SECRET_FOLDERS) for part in folder.split("/") if is_glob(part)):
+        return True
+    return _selects(name, _SECRET_FILES)
+
+
+def is_glob(word: str) -> bool:
+    return "*" in word or "?" in word or "[" in word
+
+
+def _selects(pattern: str, names: tuple[str, ...]) -> bool:
+    # As in a shell, only a leading dot matches a leading dot.
+    return any(name.startswith(".") == pattern.startswith(".") and fnmatchcase(name, pattern) for name in names)
+
+
+def normalise(path: str, folder: str = "") -> str:
+    """The path as seen from `folder`, without `.`, `..` or doubled slashes where text alone can remove them."""
+    if folder and not path.startswith(("/", "~")):
+        path = f"{folder}/{path}"
+    parts: list[str] = []
+    for part in path.split("/"):
+        if part == ".." and parts and parts[-1] != "..":
+            if parts.pop().startswith("~") and not parts:
+                parts.append("/home")
+        elif part not in ("", ".") and not (part == ".." and path.startswith("/")):
+            parts.append(part)
+    return ("/" if path.startswith("/") else "") + "/".join(parts) or "."
+
+
+def judge_edit(path: str, project: str) -> Judgement:
+    """Judge an edit to `path`. Both arguments are absolute, with symbolic links already resolved."""
+    file, root = PurePosixPath(normalise(path)), PurePosixPath(normalise(project))
+    if is_secret(str(file)):
+        return Judgement("deny", "the file holds secrets")
+    if is_own_config(str(file)):
+        return Judgement("deny", "the file configures tmux or herd-hooks")
+    if not (file.is_absolute() and root.is_absolute() and path.isprintable()) or "…" in path:
+        return Judgement("ask", "the file's full path is not known")
+    if _HOME_OR_ROOT.fullmatch(str(root)):
+        return Judgement("ask", "the pane is in / or a home folder, not in a project")
+    if root not in file.parents:
+        return Judgement("ask", "the file is outside the project")
+    # Agents keep work trees under their own folders, and those are ordinary projects.
+    if _RUNS_LATER.search(re.sub(r"/\.(?:claude|codex|cursor|gemini)/worktrees/", "/", str(file))):
+        return Judgement("ask", "the file controls git, CI, a shell, an editor or an agent")
+    return Judgement("allow", "the file is inside the project")

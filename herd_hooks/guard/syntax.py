@@ -1,0 +1,66 @@
+"""Whether a script is plain: whole, well formed and made only of literal words, so that what is read is what runs."""
+
+import re
+
+import tree_sitter_bash
+from tree_sitter import Language, Parser
+
+from herd_hooks.guard.scanner import Script
+
+MAX_LENGTH = 4000
+
+_BASH = Language(tree_sitter_bash.language())
+_PLAIN_KINDS = frozenset(
+    {
+        *("program", "list", "pipeline", "command", "command_name", "redirected_statement", "file_redirect"),
+        *("file_descriptor", "word", "number", "string", "string_content", "raw_string", "concatenation"),
+        *("variable_assignment", "variable_name", "comment"),
+    }
+)
+# Three dots count only as a word's end, and not after a slash: `./...` and `main...HEAD` are whole.
+_TRUNCATED = re.compile(r"…|⋯|(?<![/.])\.\.\.(?:\s|$)|\[\.\.\.\]|\[truncated\]|\+\d+ (?:more )?lines|\d lines hidden")
+_SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr")
+
+
+def writes_file(operator: str, target: str) -> bool:
+    duplicates = operator == ">&" and (target.isdigit() or target == "-")
+    return ">" in operator and not duplicates and target not in _SINKS
+
+
+def why_not_plain(text: str, script: Script) -> str | None:
+    if len(text) > MAX_LENGTH:
+        return "the command is too long to check"
+    if _TRUNCATED.search(text):
+        return "the command looks truncated"
+    if not text.replace("\n", "").replace("\t", "").isprintable():
+        return "the command has control or invisible characters"
+    if not script.commands:
+        return "there is no command"
+    if script.unbalanced:
+        return "the text does not parse as a command"
+    if script.expands:
+        return "the command has a substitution or an expansion"
+    if script.background:
+        return "the command runs in the background"
+    for command in script.commands:
+        for operator, target in command.redirects:
+            if writes_file(operator, target):
+                return "the command redirects into a file"
+            if target.startswith(("/dev/tcp/", "/dev/udp/")):
+                return "the command opens a network connection"
+    return _why_not_parsed(text, len(script.commands))
+
+
+def _why_not_parsed(text: str, expected_commands: int) -> str | None:
+    root = Parser(_BASH).parse(text.encode()).root_node
+    if root.has_error:
+        return "the text does not parse as a command"
+    pending, commands = [root], 0
+    while pending:
+        node = pending.pop()
+        if node.type not in _PLAIN_KINDS:
+            return f"the command uses shell syntax that is not checked ({node.type.replace('_', ' ')})"
+        commands += node.type == "command"
+        pending += node.named_children
+    # tree-sitter joins some lines without an error, so the scanner has to agree with it.
+    return None if commands == expected_commands else "the command can be read in more than one way"
