@@ -43,7 +43,7 @@ _allow("ps", "-[Aaefluxw] -[po]= --sort=", operand=r"[auxw]+")
 _allow("file", "-[biL] --brief --mime*")
 _allow("tree", "-[adfFhipsCD] -[LIP]= --dirsfirst --gitignore --noreport --prune")
 _allow("sort", "-[bdfghMnrsuVz] -[kt]= --reverse --unique --numeric-sort --key=")
-_allow("uniq", "-[cdiu] -[fsw]= --count", most=1)
+_allow("uniq", "-[cdiu] -[fsw]= --count", operand=r"[^*?[]*", most=1)  # a second file would be overwritten
 _allow("diff", "-[abBiNqrsuwy] -[Ux]= --brief --color --unified --recursive --exclude= --side-by-side --ignore-*")
 _allow(
     "jq",
@@ -60,7 +60,8 @@ _allow("grep, egrep, fgrep", f"{_SEARCH} -[rRLZ] --recursive --include= --exclud
 _allow(
     "rg",
     f"{_SEARCH} -[NSUp] -[gtTM]= --color= --glob= --iglob= --type= --type-not= --max-depth= --sort= --files --json "
-    "--heading --no-heading --smart-case --case-sensitive --multiline --column --vimgrep --stats --count-matches --pcre2",
+    "--heading --no-heading --smart-case --case-sensitive --multiline --column --vimgrep --stats "
+    "--count-matches --pcre2",
 )
 _allow(
     "find",
@@ -113,13 +114,14 @@ _allow(
 _allow("ruff format, black, isort", "-q --quiet", requires="--check --check-only --diff")
 _allow(
     "mypy",
-    "-[pm]= --strict --ignore-missing-imports --pretty --show-* --no-error-summary --check-untyped-defs --python-version=",
+    "-[pm]= --strict --ignore-missing-imports --pretty --show-* --no-error-summary "
+    "--check-untyped-defs --python-version=",
 )
 _allow(
     "pyright, flake8, pylint, pyflakes, pycodestyle, shellcheck",
     "-[qvEx] --max-line-length= --select= --ignore= --disable= --statistics --count --errors-only",
 )
-_allow("tox", "-q -e=", most=0)
+_allow("tox", "-q -e", operand=r"py\d*|lint|tests?|type|mypy")
 _allow(
     "pip list, pip show, pip freeze, pip check, uv pip list, uv tree, poetry check, poetry show", "--outdated --format="
 )
@@ -127,11 +129,14 @@ _allow("uv build, poetry build, coverage report", "-m --wheel --sdist", most=0)
 
 # JavaScript. Flags after a script's name reach its runner.
 _JS_TEST = (
-    "-[ti]= --run --ci --coverage --silent --verbose --bail --runInBand --watch=false --watchAll=false --no-watch "
+    "-t= --run --ci --coverage --silent --verbose --bail --runInBand --watch=false --watchAll=false --no-watch "
     "--passWithNoTests --testNamePattern= --testPathPattern= --testPathPatterns= --grep= --maxWorkers= --no-coverage "
     "--detectOpenHandles --forceExit --timeout= --no-color --reporter=verbose --reporter=dot --reporter=list"
 )
-_TASK = r"(tests?|lint|build|check|typecheck|type-check|vet|(format|fmt)[:-]check)([:_-](unit|integration|e2e|all|ci|types|js|css|coverage|check))?"
+_TASK = (
+    r"(tests?|lint|build|check|typecheck|type-check|vet|(format|fmt)[:-]check)"
+    r"([:_-](unit|integration|e2e|all|ci|types|js|css|coverage|check))?"
+)
 _JS_SCRIPT = f"{_JS_TEST} -s --quiet --if-present --workspaces --workspace= --filter= --noEmit --max-warnings="
 TASK = re.compile(_TASK)
 # `<task>` stands for any script name that matches TASK.

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from herd_hooks.guard.allow_list import TASK, USAGES, Usage
 from herd_hooks.guard.files import SEARCHERS, named_files, split_search
-from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_glob, is_secret, normalise
+from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_private, is_secret, normalise
 from herd_hooks.guard.scanner import Command
 
 _HARMLESS_VARIABLE = re.compile(
@@ -21,7 +21,7 @@ _PYTHON_TOOLS = ("pytest", "mypy", "ruff", "black", "isort", "flake8", "pylint",
 _ADDRESS = r"(?:\d+|\$|/[^/\\\n]*/)"
 _SED_STEP = rf"(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d+))?)?(?:[pdq=]|s/[^/\\\n]*/[^/\\\n]*/[gip]*)"
 _SED_SCRIPT = re.compile(rf"{_SED_STEP}(?:; ?{_SED_STEP})*;?")
-_NAMES_ONLY = ("ls", "find", "fd", "tree", "wc", "du", "stat", "file", "echo")
+_NAMES_ONLY = ("ls", "find", "fd", "tree", "wc", "du", "stat", "file", "echo", "cd")
 _HUNTS_SECRETS = re.compile(r"(?i)secret|token|passw|key|credential|_url|sk-|akia")
 _LONGEST_PREFIX = max(map(len, USAGES))
 
@@ -42,11 +42,13 @@ def why_secrets_in_reach(command: Command, folder: str) -> str | None:
     inputs = [target for _, target in command.redirects]
     for path in [*named_files(words), *inputs]:
         resolved = normalise(path, folder)
-        if is_secret(resolved):
-            return f"{_brief(path)} may hold secrets"
         shows_content = words[0] not in _NAMES_ONLY
+        if is_secret(resolved) or (shows_content and is_private(resolved)):
+            return f"{_brief(path)} may hold secrets"
         if shows_content and path in command.globs and glob_may_match_secret(resolved):
             return f"{_brief(path)} could match a file of secrets"
+    if words[0] == "cd" and command.globs:
+        return "the folder is not known"
     if words[0] in SEARCHERS:
         return _why_search_reaches_secrets(words, folder)
     if words[0] == "diff" and any(is_broad(normalise(path, folder)) for path in words[1:] if path[:1] != "-"):
@@ -62,7 +64,7 @@ def _why_search_reaches_secrets(words: Sequence[str], folder: str) -> str | None
     roots = [normalise(path, folder) for path in paths or ["."]]
     if any(map(is_broad, roots)):
         return "the search takes in folders that hold secrets"
-    if any(is_glob(name) and glob_may_match_secret(name) for name in filters):
+    if any(fnmatchcase(".env", name.rpartition("/")[2]) for name in filters):
         return "the search's filter could match a file of secrets"
     # A project's top folder is where .env lives, and grep, unlike rg, reads hidden files.
     at_top = not paths or any(normalise(path) == "." or path.startswith(("/", "~")) for path in paths)
@@ -82,9 +84,11 @@ def _unwrap(words: Sequence[str]) -> list[str]:
             rest[0] = local[1]
         elif family := re.fullmatch(r"(python|pip)3[\d.]*", first):
             rest[0] = family[1]
-        elif second and (_HARMLESS_VARIABLE.fullmatch(first) or first in ("time", "env", "nice")):
-            del rest[0]
-        elif first in ("npx", "yarn", "pnpm") and second in _NPX_TOOLS:
+        elif second and (
+            _HARMLESS_VARIABLE.fullmatch(first)
+            or first in ("time", "env", "nice")
+            or (first in ("npx", "yarn", "pnpm") and second in _NPX_TOOLS)
+        ):
             del rest[0]
         elif len(rest) > 2 and (
             (first, second) in _RUNNERS

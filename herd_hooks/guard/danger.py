@@ -17,7 +17,10 @@ _WORDS = frozenset(
         kill-session kill-window kill-pane id_rsa id_ed25519 id_ecdsa supprimer eliminar borrar""",
     )
 )
-_PREFIXED = re.compile(r"mkfs\.\w+|(?:usr/)?s?bin/(?:rm|sudo)|(?:delete|terminate)-[a-z-]+|etc/shadow")
+_PREFIXED = re.compile(
+    r"mkfs\.\w+|(?:usr/)?s?bin/(?:rm|sudo)|(?:delete|terminate)-[a-z-]+|etc/shadow"
+    r"|(?:auto-|[a-z]+/)(?:delete|remove|erase)|(?:delete|remove|erase)/[a-z]+"
+)
 # Each phrase is only searched when its key word is present.
 _PHRASES = {
     word: re.compile(pattern)
@@ -43,8 +46,10 @@ _PHRASES = {
 _FOREIGN = re.compile(
     r"删除|刪除|移除|清空|销毁|銷毀|格式化|抹掉|卸载|无法撤销|不可恢复|不可逆|密码|密碼|削除|消去|삭제|löschen|gelöscht|удал[иеяё]"
 )
-# `git add -p` names the change that it stages; nothing is deleted by the answer.
-_STAGING = re.compile(r"\bstage deletion\b|\bdeleted file mode\b")
+# apt, terraform and `git add -p` print these when the answer deletes nothing.
+_HARMLESS = re.compile(
+    r" 0 to (?:remove|destroy)\b|use '(?:sudo )?apt(?:-get)? autoremove' to remove|stage deletion|deleted file mode"
+)
 
 _SECRET_NAME = re.compile(
     r"(?<![\w/.-])(?:pass ?(?:word|phrase|code)|passwd|pin|otp|totp|(?:secret|api|access|recovery|private)[ _]key|token"
@@ -61,8 +66,8 @@ _ECHO = " \t*•●·_█🔑🔒"
 def find_danger(text: str) -> str | None:
     """The first danger word or phrase in the lines that lead up to a question, in lower case."""
     lowered = text.lower()
-    if "delet" in lowered:
-        lowered = _STAGING.sub("", lowered)
+    if " to remove" in lowered or " to destroy" in lowered or "delet" in lowered:
+        lowered = _HARMLESS.sub(" ", lowered)
     for token in dict.fromkeys(_TOKEN.findall(lowered)):
         if token in _WORDS or (not token.isalnum() and _PREFIXED.fullmatch(token)):
             return str(token)

@@ -13,8 +13,8 @@ from herd_hooks.guard.scanner import Command, scan
 from herd_hooks.guard.syntax import writes_file
 
 # Characters examined for one text, counting each time that a wrapper makes us look again.
-_BUDGET = 400_000
-_MAX_SCRIPT = 100_000
+_BUDGET = 100_000
+_MAX_SCRIPT = 16_000  # of a longer text, this much is read at each end
 _MAX_PIPELINE = 16
 
 
@@ -32,7 +32,7 @@ _WRITERS = _names("tee cp mv ln install rsync vi vim nvim nano ed patch chmod ch
 # Their arguments are data, never another command. Any other program may be a wrapper.
 _INERT = _VIEWERS | _names(
     "echo printf ls wc cd mkdir touch cp mv ln man which whereis type stat file tree du tr sed pytest chmod chown gh "
-    "apt apt-get brew pip pip3 curl wget test [ herd-hooks basename dirname"
+    "apt apt-get brew pip pip3 curl wget test [ herd-hooks basename dirname jest vitest mocha rspec ruff mypy eslint"
 )
 # These run another command only after one of the given words.
 _RUNS_AFTER = {
@@ -141,6 +141,7 @@ class _Search:
         if not words:
             return
         wrapped = program_name(words[0]) in _WRAPPERS
+        remote = False
         awaited: frozenset[str] | None = None
         for index, word in enumerate(words):
             name = program_name(word)
@@ -154,10 +155,12 @@ class _Search:
                 self.pending.append(word.partition("=")[2] if word.startswith("--") else word)
             if index == 0 or self._starts_command(name, words[index : index + 3], wrapped):
                 yield words[index:]
+            wrapped |= word == "-m" and program_name(words[0]) == "python"
             if name == "command" and tuple(words[index + 1 : index + 2]) in (("-v",), ("-V",)):
                 return
-            # The word after `ssh` or `exec` may be a host or a container that shares a program's name.
-            if index == 0 or (wrapped and words[index - 1] not in ("ssh", "exec")):
+            # A host or a container may be named like a program: `ssh test rm a`.
+            remote |= name in ("ssh", "docker", "podman", "kubectl")
+            if index == 0 or (wrapped and (not remote or name in SEARCHERS or name == "echo")):
                 awaited = _RUNS_AFTER["find"] if name in _INERT else _RUNS_AFTER.get(name)
 
     def _starts_command(self, name: str, words: Sequence[str], wrapped: bool) -> bool:

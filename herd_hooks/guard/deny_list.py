@@ -90,8 +90,7 @@ _deny(DROPS_DATA, "manage.py django-admin", "flush|reset_db")
 _deny(DROPS_DATA, "alembic", "downgrade")
 
 _CONTAINERS = "docker podman nerdctl docker-compose podman-compose"
-_deny(DESTROYS, _CONTAINERS, "rm|rmi|remove|prune|kill", unless="exec|run")
-_deny(DESTROYS, _CONTAINERS, "down", "-v|--volumes|--rmi.*")
+_deny(DESTROYS, _CONTAINERS, "rm|rmi|remove|prune|kill|down", unless="exec|run")
 _deny(DESTROYS, "kubectl oc k", "delete|drain")
 _deny(DESTROYS, "helm", "uninstall|delete|del")
 _deny(DESTROYS, "terraform tofu terragrunt pulumi cdk vagrant", "-{0,2}destroy|rm", unless="plan")
@@ -104,8 +103,13 @@ _deny(
 )
 _deny(DESTROYS, "curl http gh", "(-X|--request=|--method=)?DELETE")
 
-_deny(PUBLISHES, "npm pnpm yarn bun", "publish|unpublish|deprecate")
-_deny(PUBLISHES, "cargo poetry uv hatch flit pdm maturin lerna changeset vsce deno jsr dart flutter", "publish|yank")
+_deny(PUBLISHES, "npm pnpm yarn bun", "publish|unpublish|deprecate", unless="test")
+_deny(
+    PUBLISHES,
+    "cargo poetry uv hatch flit pdm maturin lerna changeset vsce deno jsr dart flutter",
+    "publish|yank",
+    unless="test|nextest|pytest",
+)
 _deny(PUBLISHES, "twine setup.py", "upload")
 _deny(PUBLISHES, "gem nuget dotnet helm pod", "push|yank")
 _deny(PUBLISHES, _CONTAINERS, "push|--push", unless="exec|run")
@@ -141,7 +145,8 @@ _DROPPING = re.compile(
 _BARE_SQL = re.compile(r"DROP (?:TABLE|DATABASE|SCHEMA)|DELETE FROM|TRUNCATE TABLE")
 INTERPRETERS = frozenset({"python", "node", "perl", "ruby", "php", "deno", "bun"})
 _DELETING_CODE = re.compile(
-    r"\b(?:rmtree|os\.remove|os\.truncate|unlink|unlinkSync|rmSync|rmdirSync|rmdir|rm_rf?|File\.delete|fs\.rm|rm -[rf]+)\b"
+    r"\b(?:rmtree|os\.remove|os\.truncate|unlink|unlinkSync|rmSync|rmdirSync|rmdir|rm_rf?"
+    r"|File\.delete|fs\.rm|rm -[rf]+)\b"
 )
 PROGRAMS = frozenset(_RULES) | _DATABASES | INTERPRETERS | {"git", "tmux", "printenv", "drop", "delete"}
 

@@ -8,7 +8,7 @@ from herd_hooks.guard.paths import normalise
 
 SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
 _TEXT_FLAGS = re.compile(
-    r"-[ABCmtT]|--(?:max-count|max-depth|(?:after-|before-)?context|type|type-not|exclude|exclude-dir|color|sort)"
+    r"-[rRnilwHEF]*[ABCmtT]|--(?:max-count|max-depth|(?:after-|before-)?context|type|type-not|exclude|exclude-dir|sort)"
 )
 _FILE_FLAGS = ("-g", "--glob", "--iglob", "--include")
 _GIT_TEXT = re.compile(r"-[mSG]|--(?:grep|author|message|format|pretty)")
@@ -53,7 +53,7 @@ def named_files(words: Sequence[str]) -> list[str]:
         return paths + filters
     if name == "jq" and arguments and not any(word.startswith("--") for word in arguments):
         return [word for word in arguments if not word.startswith("-")][1:]
-    files = []
+    files: list[str] = []
     for previous, word in zip(["", *arguments], arguments, strict=False):
         if name == "git" and (_GIT_TEXT.fullmatch(previous) or _GIT_TEXT.match(word)):
             continue

@@ -41,6 +41,7 @@ _HOME_OR_ROOT = re.compile(rf"/*|{_HOME}")
 _BROAD = re.compile(
     rf"/[^/]*|{_HOME}(?:/(?:\.[^/]*|Library)(?:/.*)?)?|/(?:etc|proc|sys|dev|run|var/lib)/.*|\.\.(?:/\.\.)*"
 )
+_PRIVATE = re.compile(rf"{_HOME}/\.(?![\w-]+/worktrees/).*|/etc/(?!os-release$|hosts$).*")
 # What a glob is tried against, to see whether it could select a secret.
 _SECRET_FILES = (
     *(".env", ".env.local", ".env.production", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials"),
@@ -52,6 +53,11 @@ _SECRET_FOLDERS = (".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config", ".co
 
 def is_secret(path: str) -> bool:
     return bool(_SECRET.search(path)) and not _TEMPLATE.search(path)
+
+
+def is_private(path: str) -> bool:
+    """Whether the path is among a user's or the system's settings, where keys are often kept."""
+    return bool(_PRIVATE.fullmatch(path))
 
 
 def is_own_config(path: str) -> bool:
@@ -66,12 +72,12 @@ def is_broad(folder: str) -> bool:
 
 def glob_may_match_secret(pattern: str) -> bool:
     folder, _, name = pattern.rpartition("/")
-    if is_broad(folder) or any(_selects(part, _SECRET_FOLDERS) for part in folder.split("/") if is_glob(part)):
+    if is_broad(folder) or any(_selects(part, _SECRET_FOLDERS) for part in folder.split("/") if _is_glob(part)):
         return True
     return _selects(name, _SECRET_FILES)
 
 
-def is_glob(word: str) -> bool:
+def _is_glob(word: str) -> bool:
     return "*" in word or "?" in word or "[" in word
 
 

@@ -44,7 +44,8 @@ _LABELLED = tuple(
         r"(://)[\w-]{20,300}+(?=@)",
         r"(://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/|://api\.telegram\.org/bot)[\w/:-]++",
         rf"""([?&](?:[\w-]{{0,30}}{_NAME}|key|sig|auth)=)[^\s&"']++""",
-        rf"""({_NAME}(?:=|[ \t]{{1,8}}=[ \t]{{1,8}}|["'][ \t]{{0,8}}:[ \t]{{0,8}}(?=["'])))(?!=|\[redacted\]){_VALUE}""",
+        rf"""({_NAME}(?:=|[ \t]{{1,8}}=[ \t]{{1,8}}|["'][ \t]{{0,8}}:[ \t]{{0,8}}(?=["'])))"""
+        rf"(?!=|\[redacted\]){_VALUE}",
         # After a bare colon, prose is common ("Unexpected token: }", "Password: (y/n)").
         rf"({_NAME}:[ \t]{{1,8}})(?=[\"']?[\w+/@!#$%.-]{{6}}){_VALUE}",
         rf"((?<![\w-])--[\w-]{{0,30}}{_NAME}[ \t]{{1,8}})(?![-<]){_VALUE}",

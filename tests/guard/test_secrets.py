@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from herd_hooks.guard.secrets import redact
+
+BODY = "aB3d" * 9
+BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
+PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "npm_", "hf_"]
+KEYS = {prefix: prefix + BODY for prefix in PREFIXES} | {
+    "aws": "AKIA" + "A1" * 8,
+    "jwt": ".".join(["eyJ" + BODY, "eyJ" + BODY, BODY]),
+    "key block": f"{BEGIN}\n{BODY}\n{END}",
+}
+
+
+@pytest.mark.parametrize("kind", KEYS)
+def test_keys(kind):
+    assert redact(f"found {KEYS[kind]} here") == "found [redacted] here"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "PASSWORD={} make",
+        "export AWS_SECRET_ACCESS_KEY={}",
+        "DB_PASS='{}' run",
+        "api_key = {}",
+        '{{"token": "{}", "n": 1}}',
+        "password: {}",
+        "login --password {} -v",
+        "login --api-key={} -v",
+        "curl -H 'Authorization: Bearer {}' x",
+        "Authorization: Basic {}",
+        "X-Api-Key: {}",
+        "postgres://ann:{}@db/shop",
+        "https://example.com/?token={}&page=2",
+        "https://hooks.slack.com/services/{}",
+        "curl -u ann:{} x",
+        "mysql -u root -p{} shop",
+    ],
+)
+def test_labelled_values(template):
+    hidden = template.format("[redacted]")
+    assert redact(template.format("hunter2x9")) == hidden
+    assert redact(hidden) == hidden
+
+
+@pytest.mark.parametrize("text", [f"{BEGIN}\n{BODY}", f"{BODY}\n{BODY}\n{END}"], ids=["start", "end"])
+def test_part_of_a_key_block(text):
+    assert redact(text) == "[redacted]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1200 tokens",
+        "max_tokens=4096",
+        "commit " + "3f9a" * 10,
+        "Password:",
+        "Enter password: (y/n)",
+        "Unexpected token: }",
+        "12 passed, pass=12",
+        "task-runner-configuration-2024",
+        "https://example.com:8080/a@b",
+        "ssh://git@example.com/shop",
+        "the bearer of bad news",
+        "sort --key=2",
+        "PWD=/srv/shop",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+PIECES = [*" \n\"'=:@&?\\", "token", "--password", "Bearer ", "://", "hunter2x9", "curl -u ", *KEYS.values()]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
+def test_idempotent(text):
+    assert redact(redact(text)) == redact(text)
