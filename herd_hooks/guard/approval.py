@@ -45,7 +45,9 @@ def why_secrets_in_reach(command: Command, folder: str) -> str | None:
         shows_content = words[0] not in _NAMES_ONLY
         if is_secret(resolved) or (shows_content and is_private(resolved)):
             return f"{_brief(path)} may hold secrets"
-        if shows_content and path in command.globs and glob_may_match_secret(resolved):
+        # git expands a quoted glob itself.
+        expanded = path in command.globs or (words[0] == "git" and path.startswith(".") and "*" in path)
+        if shows_content and expanded and glob_may_match_secret(resolved):
             return f"{_brief(path)} could match a file of secrets"
     if words[0] == "cd" and command.globs:
         return "the folder is not known"
