@@ -1,0 +1,139 @@
+"""An agent's screen to its state.
+
+The live part of the screen decides: a dialog, else the input box. Then come the signs of work, and last the
+agent's final message. A title or an announced state only fills in what the screen leaves open.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+
+from herd_hooks.screen.dialog import Found, find_dialog, find_unfocused, find_unreadable
+from herd_hooks.screen.input_box import Box, find_box
+from herd_hooks.screen.limits import Failure, limited, read_failure, read_limit
+from herd_hooks.screen.messages import Ending, read_ending, role_of
+from herd_hooks.screen.model import Capture, Dialog, Limit, Reading
+from herd_hooks.screen.page import Page, context
+from herd_hooks.screen.profile import Profile
+from herd_hooks.screen.questions import find_prompt, find_question
+
+
+def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
+    page = Page(capture)
+    box = None
+    if not page.rows:
+        reading = Reading("starting", 70, "nothing is drawn yet")
+    elif not profile.has_interface:
+        reading = Reading("unknown", 0, "the profile describes no interface")
+    else:
+        box, found = _live_parts(profile, page)
+        if profile.wordings.shell.match(page.rows[-1]) and not (box and box.end == len(page.rows)):
+            box, reading = None, Reading("unknown", 30, "a shell's prompt follows the agent's output")
+        elif found:
+            reading = _in_dialog(profile, page, found, now)
+        elif box:
+            reading = _at_box(profile, page, box, now)
+        else:
+            reading = _without_box(profile, page)
+    transcript = page.lines[: box.top] if box else page.lines
+    return replace(reading, lines=page.lines, transcript=transcript, input_box=box.content if box else None)
+
+
+def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
+    """A saved screen, or a bare banner, which is read as the agent's last message."""
+    reading = read_agent(profile, Capture(text), now)
+    if reading.input_box or (reading.dialog and reading.dialog.options) or reading.state == "starting":
+        return reading
+    message = "\n".join(reading.lines).strip("\n")
+    failure = read_failure(profile, message, now)
+    if failure is None:
+        return replace(reading, last_message=reading.last_message or message, limit=read_limit(profile, message, now))
+    if reading.state == "working" and failure.limit.kind != "human":
+        return reading
+    return Reading(
+        failure.state, 80, failure.reason, reading.lines, reading.lines, last_message=message, limit=failure.limit
+    )
+
+
+def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]:
+    if profile.questions:
+        box = find_prompt(profile, page)
+        return box, None if box else find_question(profile, profile.questions, page)
+    box = find_box(profile, page)
+    if box is None:
+        return None, find_dialog(profile, page, 0) or find_unreadable(profile, page)
+    # Without a frame, what looks like a box may be a menu's selected row, or an echo over a menu.
+    typing = page.capture.cursor_visible and page.cursor_within(box.row, box.end)
+    found = find_dialog(profile, page, box.end if box.framed or typing else box.row)
+    if found and found.numbered:
+        return None, found
+    if profile.menus.draft_keeps_focus and box.content.content == "draft":
+        return box, find_unfocused(profile, page, box.top)
+    return box, None
+
+
+def _in_dialog(profile: Profile, page: Page, found: Found, now: datetime) -> Reading:
+    dialog = found.dialog
+    last = read_ending(profile, page, found.top).last.text
+    if dialog.kind == "limit":
+        limits = (read_limit(profile, text, now) for text in (found.head, last))
+        known = [limit for limit in limits if limit.kind != "none"] or [Limit("wait", "usage")]
+        limit = next((limit for limit in known if limit.reset_at or limit.kind == "human"), known[0])
+        return Reading("rate-limited", 95, limited(limit).reason, dialog=dialog, last_message=last, limit=limit)
+    if dialog.kind == "error":
+        return Reading("error", 95, "a menu asks what to do about an error", dialog=dialog, last_message=last)
+    if dialog.kind == "unknown":
+        return Reading("needs-input", 70, "a dialog of no known wording is open", dialog=dialog, last_message=last)
+    return Reading("needs-input", 95, f"a dialog asks: {dialog.question}", dialog=dialog, last_message=last)
+
+
+def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
+    ending = read_ending(profile, page, box.top)
+    last = ending.last.text if ending.last.role != "user" else ""
+    footer = " ".join(" ".join(page.rows[box.end :]).split())
+    if ending.spinning or profile.input.working.search(footer):
+        return Reading("working", 95, "the agent shows that it is working", last_message=last)
+    if failure := _failure(profile, ending, footer, now):
+        return Reading(failure.state, 90, failure.reason, last_message=last, limit=failure.limit)
+    title, announced = page.capture.title, page.capture.announced
+    if box.busy:
+        return Reading("working", 80, "the prompt sign is grey", last_message=last)
+    if profile.announced.working.search(announced) or profile.title.working.search(title):
+        return Reading("working", 70, "the agent announces that it is working", last_message=last)
+    if profile.announced.error.search(announced) and ending.last.role == "notice":
+        return Reading("error", 70, "the agent announces an error", last_message=last)
+    if profile.announced.blocked.search(announced):
+        return Reading("idle", 50, "the input box shows, but the agent announces a question", last_message=last)
+    return Reading("idle", 90, "the input box is waiting", last_message=last)
+
+
+def _failure(profile: Profile, ending: Ending, footer: str, now: datetime) -> Failure | None:
+    failure = read_failure(profile, ending.last.text, now) if ending.last.role == "notice" else None
+    if (failure is None or failure.limit.kind == "wait") and (armed := profile.wordings.automatic.search(footer)):
+        resumes_at = read_limit(profile, footer[armed.start() :], now).resumes_at
+        failure = limited(Limit("none", "automatic", resumes_at=failure.limit.reset_at if failure else resumes_at))
+    elif failure and failure.limit.cause == "automatic" and ending.before.role in ("notice", "result"):
+        # The banner before it also names the zone.
+        earlier = read_limit(profile, ending.before.text, now)
+        resumes_at = earlier.reset_at or failure.limit.resumes_at or earlier.resumes_at
+        failure = limited(replace(failure.limit, resumes_at=resumes_at))
+    return failure
+
+
+def _without_box(profile: Profile, page: Page) -> Reading:
+    end = len(page.rows)
+    ending = read_ending(profile, page, end)
+    title, announced = page.capture.title, page.capture.announced
+    if ending.spinning:
+        return Reading("working", 85, "the agent shows that it is working")
+    if profile.announced.blocked.search(announced) or profile.title.blocked.search(title):
+        text = context(page.rows, end)
+        dialog = Dialog("unknown", "", text, truncated=True)
+        return Reading("needs-input", 60, "the agent announces a question that cannot be read", dialog=dialog)
+    if profile.questions:
+        scrolled = page.capture.height is not None and end >= page.capture.height - 1
+        if scrolled or any(role_of(profile, page, row) in ("user", "closing") for row in range(end)):
+            return Reading("working", 75, "the prompt has not come back")
+        return Reading("starting" if page.cursor else "unknown", 50, "there has been no prompt yet")
+    if profile.announced.working.search(announced):
+        return Reading("working", 70, "the agent announces that it is working")
+    return Reading("unknown", 20, "neither an input box nor a dialog is on the screen")

@@ -1,0 +1,174 @@
+"""Finds the live dialog of an agent that draws menus."""
+
+from collections.abc import Sequence
+from textwrap import dedent
+from typing import NamedTuple
+
+from herd_hooks.screen.menu import NUMBER, Menu, inside, read_menu
+from herd_hooks.screen.messages import role_of
+from herd_hooks.screen.model import Dialog, Option
+from herd_hooks.screen.page import Page, context
+from herd_hooks.screen.profile import NEVER, DialogShape, Profile, SubjectShape
+from herd_hooks.screen.subject import Subject, read_subject
+
+_UNKNOWN = DialogShape(kind="unknown")
+_ENDS_A_DIALOG = ("user", "reply", "notice")
+_MOST_HEAD_ROWS = 8  # of a dialog with neither frame nor known heading
+_MOST_FOOT_ROWS = 6
+
+
+class Found(NamedTuple):
+    dialog: Dialog
+    top: int
+    head: str = ""  # the text over the options
+    numbered: bool = False
+
+
+def shape_of(profile: Profile, head: str, options: Sequence[Option]) -> DialogShape:
+    labels = "\n".join(option.label for option in options)
+    for shape in profile.dialogs:
+        if (not shape.text or shape.text.search(head)) and (not shape.option or shape.option.search(labels)):
+            return shape
+    return _UNKNOWN
+
+
+def find_dialog(profile: Profile, page: Page, start: int) -> Found | None:
+    """The last menu with a selector, from row `start` on, unless a message follows it."""
+    for row in range(len(page.rows) - 1, start - 1, -1):
+        if profile.menus.selector.match(inside(profile.menus, page.rows[row])):
+            menu = read_menu(profile.menus, page.rows, row, page.width)
+            return _dialog(profile, page, menu, row, len(page.rows)) if menu else None
+        if role_of(profile, page, row) in _ENDS_A_DIALOG:
+            break
+    return None
+
+
+def find_unfocused(profile: Profile, page: Page, end: int) -> Found | None:
+    """A framed menu of a known kind just over the input box, which waits for a draft to be sent."""
+    for row in range(end - 1, max(end - 2 * _MOST_FOOT_ROWS, 0) - 1, -1):
+        if role_of(profile, page, row) in _ENDS_A_DIALOG:
+            break
+        if NUMBER.match(page.rows[row]):
+            menu = read_menu(profile.menus, page.rows[:end], row, page.width)
+            if not menu or _frame_top(profile, page, menu.first)[1] == "message":
+                break
+            found = _dialog(profile, page, menu._replace(highlight=None), row, end)
+            return found if found and found.dialog.kind != "unknown" else None
+    return None
+
+
+def find_unreadable(profile: Profile, page: Page) -> Found | None:
+    """A dialog that shows which keys to press, but no options that can be read."""
+    end = len(page.rows)
+    for row in range(end - 1, max(end - _MOST_FOOT_ROWS, 0) - 1, -1):
+        if role_of(profile, page, row):
+            break
+        if profile.menus.hint.search(page.rows[row]):
+            top, edge = _frame_top(profile, page, row)
+            if edge == "message" and profile.menus.top is not NEVER:
+                break
+            top = top if edge == "frame" else max(top, row - _MOST_HEAD_ROWS)
+            text = _text([inside(profile.menus, line) for line in page.rows[top:]])
+            return Found(Dialog("unknown", _question(text), text, truncated=True, above=context(page.rows, top)), top)
+    return None
+
+
+def _frame_top(profile: Profile, page: Page, row: int) -> tuple[int, str]:
+    """The first row under the nearest frame, message or edge of the screen above, and which of these it is."""
+    for above in range(row - 1, -1, -1):
+        line = page.rows[above]
+        if profile.menus.top.match(line):
+            return above + 1, "frame"
+        # An indented row may be part of the command, whatever it looks like.
+        if line[:1] not in ("", " ") and role_of(profile, page, above) and not profile.menus.side.match(line):
+            return above + 1, "message"
+    return 0, "screen"
+
+
+def _unframed_top(profile: Profile, page: Page, first: int, end: int) -> tuple[int, bool]:
+    # The highest heading, because a command can hold a copy of it.
+    for row in range(first, end):
+        if profile.menus.heading.match(page.rows[row]):
+            return row, True
+    top, seen = end, False
+    while top > max(first, end - _MOST_HEAD_ROWS) and not (seen and not any(page.rows[max(top - 2, 0) : top])):
+        top -= 1
+        seen = seen or bool(page.rows[top])
+    return top, False
+
+
+def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Found | None:
+    menus, rows = profile.menus, page.rows
+    foot = range(menu.end, min(menu.end + _MOST_FOOT_ROWS, end))
+    hint = next((n for n in foot if menus.hint.search(rows[n])), None)
+    top, edge = _frame_top(profile, page, menu.first)
+    topped = edge == "frame"
+    if not topped:
+        if (edge == "message" and menus.quoted.match(rows[row])) or not (menu.numbered or hint):
+            return None
+        if edge == "message" or menus.top is NEVER:
+            top, topped = _unframed_top(profile, page, top, menu.first)
+            topped = topped and not menus.quoted.match(rows[row])
+    lines = [inside(menus, line) for line in rows[top : hint + 1 if hint else menu.end]]
+    head = "".join(line + "\n" for line in lines[: menu.first - top])
+    shape = shape_of(profile, head, menu.options)
+    subject = _subject(page, shape, head, top)
+    cut = bool(menus.cut.search("\n".join([*lines, *rows[top + len(lines) : foot.stop]])))
+    if shape.subjects:
+        # A cursor between the top and the options is still writing there.
+        truncated = cut or not (topped and subject.whole) or page.cursor_within(top, menu.first)
+    else:
+        truncated = shape.kind == "unknown" and (cut or (edge == "screen" and menus.top is not NEVER))
+    top -= edge == "frame"
+    dialog = Dialog(
+        kind=shape.kind,
+        question=_question(head),
+        text=_text(lines),
+        options=menu.options,
+        highlight=menu.highlight,
+        subject=subject.text,
+        readings=subject.readings,
+        truncated=truncated,
+        has_focus=end == len(rows),
+        above=context(rows, top),
+    )
+    return Found(dialog, top, head, menu.numbered)
+
+
+def _subject(page: Page, shape: DialogShape, head: str, top: int) -> Subject:
+    for field in shape.subjects:
+        if (found := field.regex.search(head)) and found["subject"]:
+            lines = found["subject"].rstrip("\n").split("\n")
+            if field.described and page.styled:
+                lines = _without_description(page, lines, top + head.count("\n", 0, found.start("subject")))
+            return read_subject(_trimmed(field, lines), page.width - field.margin, whole=field.whole)
+    return Subject()
+
+
+def _trimmed(field: SubjectShape, lines: list[str]) -> list[str]:
+    return [field.trim.sub("", line).rstrip(" ") for line in lines]
+
+
+def _without_description(page: Page, lines: list[str], first: int) -> list[str]:
+    def faint(n: int) -> bool:
+        return all(style.faint for style in page.styles(first + n, 1, len(lines[n])))
+
+    end = len(lines)
+    if not faint(0):  # where the command is faint too, nothing tells the two apart
+        while end > 1 and lines[end - 1] and faint(end - 1):
+            end -= 1
+    return lines[:end]
+
+
+def _is_drawing(line: str) -> bool:
+    return bool(line.strip()) and all("─" <= character <= "▟" for character in set(line) - {" "})
+
+
+def _text(lines: Sequence[str]) -> str:
+    return dedent("\n".join(line for line in lines if not _is_drawing(line))).strip("\n")
+
+
+def _question(head: str) -> str:
+    lines = [line.strip() for line in head.split("\n") if line.strip() and not _is_drawing(line)]
+    asking = [line for line in lines if line.endswith("?")] or [line for line in lines if "? " in line]
+    return asking[-1] if asking else lines[0] if lines else ""

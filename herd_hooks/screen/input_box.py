@@ -1,0 +1,87 @@
+"""Finds the live input box, and tells a draft from a placeholder."""
+
+import re
+from typing import NamedTuple
+
+from herd_hooks.screen.messages import role_of
+from herd_hooks.screen.model import InputBox
+from herd_hooks.screen.page import Page
+from herd_hooks.screen.profile import BoxShape, Profile
+
+
+class Box(NamedTuple):
+    content: InputBox
+    top: int  # the first row that is not transcript
+    row: int  # the prompt's row
+    end: int  # the footer's first row
+    framed: bool
+    busy: bool = False
+
+
+def find_box(profile: Profile, page: Page) -> Box | None:
+    """The last box on the screen, unless a message follows it, which makes it an echo."""
+    for row in range(len(page.rows) - 1, -1, -1):
+        if not page.rows[row]:
+            continue
+        role = role_of(profile, page, row)
+        for shape in profile.input.shapes if role != "spinner" else ():
+            if (prompt := shape.prompt.match(page.rows[row])) and (box := _box_at(profile, page, shape, prompt, row)):
+                return box
+        if role in ("reply", "notice", "tool"):
+            break
+    return None
+
+
+def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str], row: int) -> Box | None:
+    rows = page.rows
+    if shape.top and not shape.top.match(rows[row - 1] if row else ""):
+        return None
+    starts = [prompt.end()]
+    end = row + 1
+    while end < len(rows) and not (shape.bottom and shape.bottom.match(rows[end])):
+        if not (more := shape.more.match(rows[end])):
+            break
+        starts.append(more.end())
+        end += 1
+    framed = shape.bottom is not None
+    if shape.bottom and not (end < len(rows) and shape.bottom.match(rows[end])):
+        return None
+    content = _content(profile, page, row, starts)
+    if prompt.groupdict().get("mode"):
+        content = InputBox("draft", prompt["mode"] + content.text)
+    if not framed:
+        if end == len(rows) and content.content == "draft" and not page.cursor_within(row, end):
+            return None  # the echo of a message, before the box is drawn under it
+        if content.content == "empty" and page.capture.cursor_visible and page.cursor_within(end, len(rows) - 1):
+            content = InputBox("draft", "\n")  # it begins with blank rows
+        if any(profile.menus.hint.search(line) for line in rows[row:end]) and not page.cursor_within(row, end):
+            return None
+    top = max(row - framed, 0)
+    while top and profile.input.hints.match(rows[top - 1]):
+        top -= 1
+    busy = shape.faint_when_working and page.styled and any(s.faint for s in page.styles(row, 0, prompt.end()))
+    return Box(content, top, row, end + framed, framed, busy)
+
+
+def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> InputBox:
+    lines = []
+    for line, start in zip(page.rows[row:], starts, strict=False):
+        side = profile.menus.side.match(line)
+        lines.append(line[start : side.end("inside") if side else None].rstrip())
+    text = "\n".join(lines).strip()
+    if not text:
+        return InputBox("empty")
+    typed_past_start = (
+        page.cursor is not None
+        and page.cursor_within(row, row + len(lines))
+        and (page.cursor[1] > row or starts[0] + 1 < page.cursor[0] < page.width)
+    )
+    if not typed_past_start:
+        if profile.input.placeholders.fullmatch(" ".join(text.split())):
+            return InputBox("placeholder")
+        # An agent that hides the cursor draws its own, as one inverse character.
+        styles = page.styles(row, starts[0], starts[0] + len(lines[0])) if page.styled else []
+        styles = styles[1:] if styles and styles[0].inverse else styles
+        if styles and all(style.faint and not style.inverse for style in styles):
+            return InputBox("placeholder")
+    return InputBox("draft", text)

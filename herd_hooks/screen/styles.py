@@ -1,0 +1,84 @@
+"""The escapes that `capture-pane -e` adds: removing them, and telling how a character looks."""
+
+import re
+from typing import NamedTuple
+
+# Colours, then hyperlinks (tmux 3.4 and newer), then the shifts around line-drawing characters.
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?)?|[\x0e\x0f\r]")
+_SGR = re.compile(r"\x1b\[([0-9;:]{0,80})m")
+_RESET = re.compile(r"(?s:.*)\x1b\[0?[;m]")
+_CUBE = (0, 95, 135, 175, 215, 255)
+_BASIC = {0: (0, 0, 0), 7: (229, 229, 229), 8: (127, 127, 127), 15: (255, 255, 255)}
+_ANY_HUE = (205, 0, 0)  # the terminal's theme decides the other twelve colours
+
+
+class Style(NamedTuple):
+    bold: bool = False
+    dim: bool = False
+    inverse: bool = False
+    colour: tuple[int, ...] = ()  # red, green and blue; empty for the default
+
+    @property
+    def coloured(self) -> bool:
+        return bool(self.colour) and max(self.colour) - min(self.colour) > 30
+
+    @property
+    def faint(self) -> bool:
+        """Dim or mid-grey, as hints and placeholders are."""
+        return self.dim or (bool(self.colour) and not self.coloured and 85 <= max(self.colour) <= 190)
+
+
+def strip_styles(text: str) -> str:
+    return _ESCAPE.sub("", text)
+
+
+def style_after(text: str, style: Style) -> Style:
+    """The style in force at the end of `text`; tmux carries it from one row to the next."""
+    reset = _RESET.match(text)
+    for codes in _SGR.findall(text, text.rfind("\x1b", 0, reset.end()) if reset else 0):
+        style = _apply(codes, style)
+    return style
+
+
+def styled_characters(row: str, style: Style) -> list[tuple[str, Style]]:
+    characters: list[tuple[str, Style]] = []
+    for index, part in enumerate(_SGR.split(row)):
+        if index % 2:
+            style = _apply(part, style)
+        else:
+            characters += [(character, style) for character in strip_styles(part)]
+    return characters
+
+
+def _apply(parameters: str, style: Style) -> Style:
+    bold, dim, inverse, colour = style
+    codes = iter(parameters.split(";"))
+    for code in codes:
+        head, *rest = code.split(":")
+        number = int(head or 0)
+        if number in (38, 48, 58):
+            if not rest:
+                rest = [next(codes, "")]
+                rest += [next(codes, "") for _ in range(3 if rest[0] == "2" else 1)]
+            if number == 38:
+                values = [int(value) if value.isdigit() else 0 for value in rest]
+                colour = tuple(values[-3:]) if rest[0] == "2" else _palette(values[-1])
+        elif number == 0:
+            bold, dim, inverse, colour = Style()
+        elif number in (1, 2, 22):
+            bold, dim = number != 22 and (bold or number == 1), number != 22 and (dim or number == 2)
+        elif number in (7, 27):
+            inverse = number == 7
+        elif number == 39:
+            colour = ()
+        elif 30 <= number <= 37 or 90 <= number <= 97:
+            colour = _palette(number - (30 if number < 90 else 82))
+    return Style(bold, dim, inverse, colour)
+
+
+def _palette(index: int) -> tuple[int, ...]:
+    if index < 16:
+        return _BASIC.get(index, _ANY_HUE)
+    if index < 232:
+        return tuple(_CUBE[(index - 16) // step % 6] for step in (36, 6, 1))
+    return (8 + 10 * (index - 232),) * 3
