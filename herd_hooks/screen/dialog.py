@@ -1,5 +1,6 @@
 """Finds the live dialog of an agent that draws menus."""
 
+import re
 from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
@@ -15,6 +16,7 @@ _UNKNOWN = DialogShape(kind="unknown")
 _ENDS_A_DIALOG = ("user", "reply", "notice")
 _MOST_HEAD_ROWS = 8  # of a dialog with neither frame nor known heading
 _MOST_FOOT_ROWS = 6
+_SENTENCE = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)+")
 
 
 class Found(NamedTuple):
@@ -61,7 +63,7 @@ def find_unreadable(profile: Profile, page: Page) -> Found | None:
     """A dialog that shows which keys to press, but no options that can be read."""
     end = len(page.rows)
     for row in range(end - 1, max(end - _MOST_FOOT_ROWS, 0) - 1, -1):
-        if role_of(profile, page, row):
+        if role_of(profile, page, row) and not profile.menus.side.match(page.rows[row]):
             break
         if profile.menus.hint.search(page.rows[row]):
             top, edge = _frame_top(profile, page, row)
@@ -112,7 +114,7 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
     lines = [inside(menus, line) for line in rows[top : hint + 1 if hint else menu.end]]
     head = "".join(line + "\n" for line in lines[: menu.first - top])
     shape = shape_of(profile, head, menu.options)
-    subject = _subject(page, shape, head, top)
+    subject = _subject(page, shape, head, top, menu.end)
     cut = bool(menus.cut.search("\n".join([*lines, *rows[top + len(lines) : foot.stop]])))
     if shape.subjects:
         # A cursor between the top and the options is still writing there.
@@ -135,18 +137,25 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
     return Found(dialog, top, head, menu.numbered)
 
 
-def _subject(page: Page, shape: DialogShape, head: str, top: int) -> Subject:
+def _subject(page: Page, shape: DialogShape, head: str, top: int, end: int) -> Subject:
     for field in shape.subjects:
         if (found := field.regex.search(head)) and found["subject"]:
             lines = found["subject"].rstrip("\n").split("\n")
+            shown = len(lines)
             if field.described and page.styled:
                 lines = _without_description(page, lines, top + head.count("\n", 0, found.start("subject")))
-            return read_subject(_trimmed(field, lines), page.width - field.margin, whole=field.whole)
+            lines = [field.trim.sub("", line).rstrip(" ") for line in lines]
+            if len(lines) == shown == 2 and _is_echoed(field, context(page.rows, top - 1), *lines):
+                lines.pop()
+            fits = end - top + field.spare_rows <= (page.capture.height or len(page.lines))
+            return read_subject(lines, page.width - field.margin, whole=field.whole and fits)
     return Subject()
 
 
-def _trimmed(field: SubjectShape, lines: list[str]) -> list[str]:
-    return [field.trim.sub("", line).rstrip(" ") for line in lines]
+def _is_echoed(field: SubjectShape, above: str, command: str, description: str) -> bool:
+    """Whether the call over the dialog is just the first row, and the second reads as a sentence."""
+    echo = field.echo.search(above)
+    return bool(echo and echo["subject"] == command and _SENTENCE.fullmatch(description))
 
 
 def _without_description(page: Page, lines: list[str], first: int) -> list[str]:

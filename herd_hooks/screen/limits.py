@@ -15,7 +15,7 @@ _LONGEST_TIME = 120
 _GRACE = timedelta(hours=3)
 _SHORT_WINDOW_GRACE = timedelta(hours=12)
 _FRAME = " \xa0│┃║"
-_FIRST_OPTION = re.compile(r"(?:[^\w\s] )?1\. ")
+_MENU = re.compile(r"\n[ │]*+(?:[^\w\s] 1\. |1\. .*\n(?:.*\n)?\W{0,9}2\. )")
 _SECONDS = re.compile(r"""[\s:="'\\]*+(\d{1,8})(?!\d)""")
 _REASONS = {
     "usage": "a usage limit was reached",
@@ -57,11 +57,9 @@ def limited(limit: Limit) -> Failure:
 
 def _unwrapped(message: str) -> list[str]:
     """The message on one line, in each way that it may have been wrapped: at spaces, at the edge, or anywhere."""
-    rows: list[str] = []
-    for row in strip_styles(message)[-4 * _MOST_CHARACTERS :].split("\n"):
-        if rows and _FIRST_OPTION.match(row.strip(_FRAME)):
-            break  # a menu's offers are not what happened
-        rows.append(row.rstrip(_FRAME))
+    # A menu's offers are not what happened.
+    message = _MENU.split(strip_styles(message)[-4 * _MOST_CHARACTERS :], maxsplit=1)[0]
+    rows = [row.rstrip(_FRAME) for row in message.strip("\n").split("\n")]
     edge = max(map(len, rows))
     stripped = [row.lstrip(_FRAME) for row in rows]
     joints = ["" if len(row) == edge else " " for row in rows]

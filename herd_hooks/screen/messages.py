@@ -10,6 +10,8 @@ from herd_hooks.screen.profile import Profile, Role
 class Message(NamedTuple):
     role: Role
     text: str
+    row: int = 0
+    column: int = 0
 
 
 class Ending(NamedTuple):
@@ -27,7 +29,7 @@ def start_of(profile: Profile, page: Page, row: int) -> tuple[Role, int] | None:
         return None
     for message in profile.messages:
         if start := message.start.match(line):
-            if message.coloured and page.styled and not any(s.coloured for s in page.styles(row, start.end())[:1]):
+            if message.alarming and page.styled and not page.alarming(row, start.end()):
                 continue
             return message.role, start.end()
     return None
@@ -48,13 +50,27 @@ def read_ending(profile: Profile, page: Page, end: int) -> Ending:
                 spinning, found = True, []
         elif message.role != "aside":
             found.append(message)
-            if len(found) > 1 and any(each.role not in ("result", "user") for each in found):
+            if len(found) > 1 and not {found[0].role, message.role} <= {"result", "user"}:
                 break
     last, before = [*found, *Ending()[:2]][:2]
     if last.role == "result":
-        # The first result under a tool call is the tool's output. Any other is the agent speaking.
-        last = Message("tool" if before.role == "tool" else "notice", last.text)
+        last = _result(page, last, found[1:])
+    elif last.role == "user" and last.row == 0:
+        # Codex pins the user's message over a reply whose start has scrolled away.
+        last = Message("reply", last.text.partition("\n")[2].strip())
     return Ending(last, before, spinning)
+
+
+def _result(page: Page, result: Message, above: list[Message]) -> Message:
+    """A row that hangs under a message is a tool's output, a quotation, or the agent speaking."""
+    if above and above[0].role == "tool":
+        return result._replace(role="tool")
+    owner = next((message for message in above if message.role != "result"), None)
+    if owner and owner.role == "reply" and owner.text:
+        own = page.alarming(result.row, result.column) if page.styled else bool(page.rows[result.row - 1])
+        if not own:
+            return Message("reply", f"{owner.text}\n{result.text}")
+    return result._replace(role="notice")
 
 
 def _upwards(profile: Profile, page: Page, end: int) -> Iterator[Message]:
@@ -70,6 +86,6 @@ def _upwards(profile: Profile, page: Page, end: int) -> Iterator[Message]:
             yield Message("reply", "\n".join(page.rows[row + 1 : end]).strip())
             end, closed = row, False
         elif not closed:
-            yield Message(role, "\n".join((page.rows[row][column:], *page.rows[row + 1 : end])).strip())
+            yield Message(role, "\n".join((page.rows[row][column:], *page.rows[row + 1 : end])).strip(), row, column)
             end = row
     yield Message("reply", "\n".join(page.rows[:end]).strip())

@@ -27,6 +27,9 @@ class Page:
         characters = styled_characters(self._raw[row], self._style_before(row))
         return [style for character, style in characters[column:end] if not character.isspace()]
 
+    def alarming(self, row: int, column: int) -> bool:
+        return any(style.alarming for style in self.styles(row, column)[:1])
+
     def cursor_within(self, first: int, end: int) -> bool:
         return self.cursor is not None and first <= self.cursor[1] < end
 

@@ -74,7 +74,7 @@ class Input(_Data):
 class MessageStart(_Data):
     role: Role
     start: Shape
-    coloured: bool = False  # only if the text after `start` is in colour, which the model's prose is not
+    alarming: bool = False  # only if the text after `start` is red or yellow, which the model's prose is not
 
 
 class Menus(_Data):
@@ -104,7 +104,11 @@ class SubjectShape(_Data):
     trim: Shape = NEVER  # removed from each row
     margin: int = Field(default=8, ge=0)  # at most this many columns of the pane are not the subject's
     whole: bool = True  # false if the regex does not prove that both ends are visible
+    # An agent may clip a tall dialog before it marks the cut, so one is whole only with this many rows to spare.
+    spare_rows: int = Field(default=0, ge=0)
     described: bool = False  # faint rows at the end are the model's description
+    # Where colour does not set the description apart: the call over the dialog, which repeats the subject.
+    echo: Annotated[Shape, _with_groups("subject")] = NEVER
 
 
 class DialogShape(_Data):

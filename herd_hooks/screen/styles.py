@@ -8,8 +8,7 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1
 _SGR = re.compile(r"\x1b\[([0-9;:]{0,80})m")
 _RESET = re.compile(r"(?s:.*)\x1b\[0?[;m]")
 _CUBE = (0, 95, 135, 175, 215, 255)
-_BASIC = {0: (0, 0, 0), 7: (229, 229, 229), 8: (127, 127, 127), 15: (255, 255, 255)}
-_ANY_HUE = (205, 0, 0)  # the terminal's theme decides the other twelve colours
+_BRIGHT_BLACK = 8
 
 
 class Style(NamedTuple):
@@ -21,6 +20,11 @@ class Style(NamedTuple):
     @property
     def coloured(self) -> bool:
         return bool(self.colour) and max(self.colour) - min(self.colour) > 30
+
+    @property
+    def alarming(self) -> bool:
+        """Red, orange or yellow, as errors and warnings are."""
+        return self.coloured and self.colour[0] == max(self.colour)
 
     @property
     def faint(self) -> bool:
@@ -78,7 +82,7 @@ def _apply(parameters: str, style: Style) -> Style:
 
 def _palette(index: int) -> tuple[int, ...]:
     if index < 16:
-        return _BASIC.get(index, _ANY_HUE)
+        return (127,) * 3 if index == _BRIGHT_BLACK else tuple(229 * bool(index & bit) for bit in (1, 2, 4))
     if index < 232:
         return tuple(_CUBE[(index - 16) // step % 6] for step in (36, 6, 1))
     return (8 + 10 * (index - 232),) * 3

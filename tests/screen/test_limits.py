@@ -111,10 +111,8 @@ def test_cause(name):
     assert read_limit(PROFILES["generic"], CAUSES[name][0], FRIDAY_TEN).cause == CAUSES[name][1]
 
 
-WORDS = "resets at in Feb 29 Mon pm am : ( ) / UTC GMT + - Z T Europe/ .. h ms days noon ٣ ſ İ ſep ſat mın \0".split(
-    " "
-)
-PIECES = st.sampled_from([*WORDS, " ", "\n"]) | st.integers(0, 99).map(str) | st.integers(0, 10**13).map(str)
+WORDS = "resets at in Feb 29 Mon pm am : ( ) / UTC GMT + - Z T Europe/ .. h ms days noon ٣ ſ İ ſep ſat mın \0"
+PIECES = st.sampled_from([*WORDS.split(), " ", "\n"]) | st.integers(0, 99).map(str) | st.integers(0, 10**13).map(str)
 
 
 @settings(derandomize=True, deadline=None, max_examples=400, database=None)

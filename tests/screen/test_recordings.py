@@ -126,3 +126,8 @@ def test_last_message_draft_and_transcript(agent):
     assert "coupon" in "".join(reading.lines)
     assert "coupon" not in "".join(reading.transcript)
     assert " ".join(recorded(f"{agent}/idle-80x24.draft").input_box.text.split()).endswith("shipping form, then te")
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "aider"])
+def test_a_reply_whose_start_has_scrolled_away_is_the_last_message(agent):
+    assert recorded(f"{agent}/working-50x20.finished").last_message.endswith("That completes the tour.")
