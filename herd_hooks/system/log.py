@@ -16,7 +16,7 @@ from typing import Any
 import orjson
 
 from herd_hooks.errors import HerdError
-from herd_hooks.guard.secrets import redact
+from herd_hooks.guard.secrets import REDACTED, redact
 from herd_hooks.system.files import make_private_dir
 from herd_hooks.system.log_files import log_paths
 from herd_hooks.system.printable import shorten, without_surrogates
@@ -141,11 +141,7 @@ _clean_name = lru_cache(maxsize=2048)(_clean_text)
 
 def _hide_if_named_secret(key: str, value: Any) -> Any:
     """In {"password": "hunter2"}, only the key shows that the value is a secret."""
-    if not isinstance(value, str):
-        return value
-    assignment = f"{key}={value}"
-    cleaned = _clean(assignment)
-    return cleaned.removeprefix(f"{key}=") if cleaned != shorten(assignment, MAX_STRING_LENGTH) else value
+    return REDACTED if isinstance(value, str) and _clean(f"{key}=example").endswith(REDACTED) else value
 
 
 def _flatten(value: Any) -> Any:
