@@ -15,6 +15,7 @@ from herd_hooks.system.child import run_child
 from herd_hooks.system.printable import printable, shorten, without_surrogates
 from herd_hooks.system.web import WebError, post_json
 
+ON_MACOS = sys.platform == "darwin"
 TIME_LIMIT = 10.0
 MAX_TEXT_LENGTH = 1_000
 
@@ -62,7 +63,7 @@ def _clean(text: str) -> str:
 
 
 async def _show_on_desktop(notice: Notice) -> None:
-    if sys.platform == "darwin":
+    if ON_MACOS:
         # The title comes first and never starts with a dash, so it ends the options.
         argv = ["osascript", "-e", _APPLESCRIPT, notice.title, notice.text]
     else:
