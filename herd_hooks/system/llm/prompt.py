@@ -18,6 +18,7 @@ Reply with one JSON object and nothing else. Its keys are:
 "match": true if the rule applies to the pane, false if it does not or you are unsure.
 "command": one line to type into the pane if the rule asks for one, else "".
 "variables": the named values that the rule asks for, as """
+_REMINDER = 'Reply with the JSON object alone, starting with {"match":'
 
 
 @dataclass(frozen=True)
@@ -39,4 +40,4 @@ def build_prompt(question: str, status: Mapping[str, str], text: str, key: str) 
     data = f"Status:\n{facts}\nText:\n{clean(text).rstrip()[-MAX_PANE_CHARACTERS:]}"
     # No text holds its own digest, so the pane cannot print the closing marker.
     marker = f"UNTRUSTED PANE {hashlib.sha256(data.encode()).hexdigest()[:16]}"
-    return Prompt(f"BEGIN {marker}\n{data}\nEND {marker}\n\nThe rule's question:\n{clean(question)}")
+    return Prompt(f"BEGIN {marker}\n{data}\nEND {marker}\n\nThe rule's question:\n{clean(question)}\n\n{_REMINDER}")

@@ -159,8 +159,8 @@ def _complaint(reply: Reply) -> str:
 
 
 def _is_out_of_credit(reply: Reply) -> bool:
-    """OpenAI reports it as a 429, but waiting does not help."""
-    return reply.status == 402 or b"insufficient_quota" in reply.body
+    """Both vendors can report it as a 429, but waiting does not help."""
+    return reply.status == 402 or b"insufficient_quota" in reply.body or b"enforced_spend_limit_reached" in reply.body
 
 
 def _is_passing(reply: Reply) -> bool:
