@@ -148,16 +148,17 @@ class LogReader:
             yield self.read_new()
 
     def _open_files(self) -> list[_LogFile]:
-        # In the direction of rotation, so that a file which moves meanwhile is met twice rather than missed.
-        files: list[_LogFile] = []
-        for path in log_paths(self._folder):
-            with suppress(FileNotFoundError):
-                file = _LogFile(path)
-                if any(file.inode == other.inode for other in files):
-                    file.close()
-                else:
-                    files.append(file)
-        return files
+        """Newest first. Starts again if a rotation moved them meanwhile, as their order is then unknown."""
+        paths = log_paths(self._folder)
+        while True:
+            opened: dict[Path, _LogFile] = {}
+            for path in paths:
+                with suppress(FileNotFoundError):
+                    opened[path] = _LogFile(path)
+            if all(_inode(path) == (opened[path].inode if path in opened else None) for path in paths):
+                return list(opened.values())
+            for file in opened.values():
+                file.close()
 
     def _parse(self, lines: Iterable[bytes]) -> Iterator[Entry]:
         for line in lines:
@@ -167,6 +168,13 @@ class LogReader:
                 continue
             if isinstance(entry, dict) and self._wanted.accepts(entry):
                 yield entry
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return None
 
 
 def _changes(folder: Path, stop: threading.Event) -> Iterator[None]:
