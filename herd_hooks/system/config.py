@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
 from herd_hooks.rules.files.assembly import Assembly, Source, idle_switches
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.problem import Problem, UnreadableError
 from herd_hooks.rules.files.reader import Reading, read_rules, read_settings
-from herd_hooks.rules.files.validation import check_version, explain, keys_of, suggest
+from herd_hooks.rules.files.validation import VERSION, check_version, explain, keys_of, suggest
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.settings import Settings
@@ -32,6 +32,7 @@ from herd_hooks.system.places import config_dir
 __all__ = ["Loaded", "check_file", "load_config", "read_rule_file", "read_with_lines", "watched_folders"]
 
 GENERIC = "generic"
+MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
 Value = TypeVar("Value")
 
 
@@ -162,12 +163,11 @@ def _read_profile(
         return None, [document.problem((), "an agent's profile is an object; write it in { }")]
     if problems := check_version(document):
         return None, problems
+    data = {"version": VERSION} | {key: value for key, value in data.items() if key != "$schema"}
     try:
         return (build_profile(name, data, data if generic is None else generic), data), []
     except ValidationError as error:
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
-    except ValueError as error:
-        return None, [document.problem((), str(error))]
 
 
 def _document(path: Path) -> Document | None:
@@ -210,8 +210,7 @@ def kind_of(path: Path) -> str:
         return "settings"
     if path.absolute().parent.name == "agents" and "rules" not in keys:
         return "agents"
-    models = {"rules": RuleFile, "settings": Settings, "agents": Profile}
-    return max(models, key=lambda kind: len(keys.intersection(keys_of(models[kind]))))
+    return max(MODELS, key=lambda kind: len(keys.intersection(keys_of(MODELS[kind]))))
 
 
 def check_file(path: Path) -> list[Problem]:

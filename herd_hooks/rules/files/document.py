@@ -23,7 +23,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = re.compile(r"\r\n?|\n")
 _STRINGS = re.compile(f"(?s){STRING}")
 _COMMENTS = re.compile(f"(?s){STRING}|(?P<blank>{COMMENT}|[\xa0\ufeff\x1a])")
 _TRAILING_COMMAS = re.compile(rf"(?s){STRING}|[\[{{]\s*+,|(?P<blank>,)(?=\s*+[\]}}])")
@@ -45,7 +45,7 @@ class Document:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in _LINE_END.finditer(self.text))]
+        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
 
     def line(self, location: Location) -> int:
         return bisect_right(self._line_starts, self.root.nearest(location).lead)
@@ -60,7 +60,7 @@ class Document:
 
 class _SyntaxError(Exception):
     def __init__(self, text: str, offset: int, message: str) -> None:
-        super().__init__(len(_LINE_END.findall(text, 0, offset)) + 1, message)
+        super().__init__(len(LINE_END.findall(text, 0, offset)) + 1, message)
 
 
 def parse_document(name: str, content: bytes) -> Document:
@@ -156,7 +156,7 @@ def _syntax_error(text: str, offset: int) -> _SyntaxError:
         fix = "close the comment with */"
     elif rest.startswith(("True", "False", "None")):
         fix = "write true, false or null"
-    return _SyntaxError(text, offset, f"not valid JSON at {_LINE_END.split(rest[:20])[0]!r}; {fix}")
+    return _SyntaxError(text, offset, f"not valid JSON at {LINE_END.split(rest[:20])[0]!r}; {fix}")
 
 
 def _is_too_deep(data: Any) -> bool:

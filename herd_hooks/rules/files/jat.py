@@ -25,8 +25,16 @@ _MODES = {
     "startsWith": "starts_with",
     "endsWith": "ends_with",
 }
-_DIRECT_ACTIONS = {"send_text": "text", "run_command": "text", "tmux_command": "tmux", "notify_only": "notify"}
-_ACTIONS = (*_DIRECT_ACTIONS, "send_keys", "signal", "show_question_ui", "execute_workflow")
+_DIRECT_ACTIONS = {"send_text": "text", "tmux_command": "tmux"}
+_ACTIONS = (
+    *_DIRECT_ACTIONS,
+    "send_keys",
+    "notify_only",
+    "run_command",
+    "signal",
+    "show_question_ui",
+    "execute_workflow",
+)
 _STATE_NAMES = {"review": "ready-for-review", "complete": "completed"}
 _KEY_NAMES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace"}
 _VARIABLES = {"session", "agent", "timestamp", "match", "$0"}
@@ -56,6 +64,7 @@ class _Question(_Jat):
     question: str
     question_type: str = "choice"
     options: list[_Option] = Field(default_factory=list)
+    timeout: Any = None
 
 
 class _Action(_Jat):
@@ -162,16 +171,22 @@ def _actions(action: _Action, location: Location, notes: list[Fault]) -> list[Js
     for name in sorted(placeholders(value).intersection(CONTEXT_VARIABLES) - _VARIABLES):
         notes.append(Fault(location, f"{{{name}}} was plain text in JAT and is filled in here; reword it if unwanted"))
     if action.type in _DIRECT_ACTIONS:
-        if action.type == "run_command" and not value.strip():
+        steps.append({_DIRECT_ACTIONS[action.type]: value})
+    elif action.type == "notify_only":
+        steps.append({"notify": value or "{session}: {match}"})
+    elif action.type == "run_command":
+        if not value.strip():
             raise UnusableError(location, "`run_command` has no command; add one such as /compact")
-        is_bare_command = action.type == "run_command" and not value.startswith("/")
-        steps.append({_DIRECT_ACTIONS[action.type]: f"/{value}" if is_bare_command else value})
+        steps.append({"text": f"/{value.removeprefix('/')}"})
     elif action.type == "send_keys":
         steps.append(_keys(value))
     elif action.type == "signal":
         steps.append(_signal(value, location, notes))
     elif action.type == "show_question_ui":
-        steps.append({"ask": _question(action.question or _question_in(value, location, notes))})
+        question = action.question or _question_in(value, location, notes)
+        if question.timeout:
+            notes.append(Fault(location, "a question's `timeout` has no effect, as the menu waits; remove it"))
+        steps.append({"ask": _question(question)})
     elif action.type == "execute_workflow":
         notes.append(Fault(location, "`execute_workflow` needs JAT's server and is skipped; use a `run` action"))
     else:
@@ -190,7 +205,7 @@ def _keys(value: str) -> Json:
 def _signal(value: str, location: Location, notes: list[Fault]) -> Json:
     name, _, payload = value.strip().partition(" ")
     if not (state := _state(name)):
-        notes.append(Fault(location, f"the signal `{name}` is not a state, so it is only logged; {_fix_state(name)}"))
+        notes.append(Fault(location, f"the signal `{name}` is no state, so it is only logged; {suggest(name, STATES)}"))
         return {"log": f"signal {value}"}
     if not payload.strip():
         return {"signal": state}
@@ -230,8 +245,4 @@ def _state(name: str) -> str | None:
 def _known_state(name: str, location: Location) -> str:
     if state := _state(name):
         return state
-    raise UnusableError(location, f"`{name}` is not a state; {_fix_state(name)}")
-
-
-def _fix_state(name: str) -> str:
-    return suggest(name, STATES)
+    raise UnusableError(location, f"`{name}` is not a state; {suggest(name, STATES)}")

@@ -40,8 +40,8 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
     return (token for token in _TOKEN.finditer(text) if not token["comment"])
 
 
-def has_comment(text: str) -> bool:
-    return any(token["comment"] for token in _TOKEN.finditer(text))
+def comments(text: str) -> list[str]:
+    return [token[0] for token in _TOKEN.finditer(text) if token["comment"]] if "//" in text or "/*" in text else []
 
 
 def lay_out(text: str) -> Node:

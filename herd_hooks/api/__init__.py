@@ -1,0 +1,51 @@
+"""Manage rules, presets and settings from Python. docs/api.md describes it.
+
+Every function works on the user's config folder and raises HerdError. A running daemon picks up each change.
+"""
+
+from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rules
+from herd_hooks.api.editing import Change
+from herd_hooks.api.exporting import Export, export_rules
+from herd_hooks.api.importing import Import, import_rules
+from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
+from herd_hooks.api.rules import (
+    add_rule,
+    clone_rule,
+    disable_rule,
+    enable_rule,
+    move_rule,
+    remove_rule,
+    replace_rule_text,
+    update_rule,
+)
+from herd_hooks.api.schemas import get_schema
+from herd_hooks.api.settings import get_settings, update_settings
+from herd_hooks.errors import HerdError
+
+__all__ = [
+    "Change",
+    "Export",
+    "HerdError",
+    "Import",
+    "Preset",
+    "RuleEntry",
+    "add_rule",
+    "clone_rule",
+    "disable_rule",
+    "enable_rule",
+    "export_rules",
+    "get_rule",
+    "get_schema",
+    "get_settings",
+    "import_rules",
+    "install_preset",
+    "list_presets",
+    "list_problems",
+    "list_rules",
+    "move_rule",
+    "remove_rule",
+    "replace_rule_text",
+    "uninstall_preset",
+    "update_rule",
+    "update_settings",
+]

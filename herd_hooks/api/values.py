@@ -1,0 +1,30 @@
+"""Turn what callers pass into JSON data."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from herd_hooks.errors import HerdError
+
+
+def as_json(values: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        data: dict[str, Any] = json.loads(json.dumps(dict(values), allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise HerdError(f"this cannot be saved as JSON: {error}; give plain dicts, lists, text and numbers") from None
+    return data
+
+
+def with_changes(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A key such as `panes.window` reaches into an object, and None removes a key."""
+    changed = dict(data)
+    for path, value in changes.items():
+        key, _, rest = path.partition(".")
+        inner = changed.get(key)
+        if rest and (value is not None or isinstance(inner, dict)):
+            changed[key] = with_changes(inner if isinstance(inner, dict) else {}, {rest: value})
+        elif value is not None:
+            changed[key] = value
+        elif not rest:
+            changed.pop(key, None)
+    return changed

@@ -1,0 +1,86 @@
+"""`herd-hooks presets`."""
+
+import click
+
+from herd_hooks.cli.reports import json_option, print_change, print_json, print_notes, print_table
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List, install and uninstall ready-made sets of rules.
+
+    An installed preset is in force in every mode but `off`.
+
+    \b
+    Example:
+      herd-hooks presets list
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the presets, and the modes that include each.
+
+    \b
+    Example:
+      herd-hooks presets list --json
+    """
+    from herd_hooks import api
+
+    presets = api.list_presets()
+    if as_json:
+        print_json(
+            [
+                {
+                    "name": preset.name,
+                    "description": preset.description,
+                    "path": preset.path,
+                    "builtin": preset.is_builtin,
+                    "installed": preset.is_installed,
+                    "modes": preset.modes,
+                    "rules": [rule.id for rule in preset.rules],
+                }
+                for preset in presets
+            ]
+        )
+    else:
+        rows = [
+            (each.name, "yes" if each.is_installed else "no", ",".join(each.modes) or "-", each.description)
+            for each in presets
+        ]
+        print_table([("NAME", "INSTALLED", "MODES", "DESCRIPTION"), *rows])
+    print_notes(api.list_problems())
+
+
+@command.command()
+@click.argument("name")
+@json_option
+def install(name: str, as_json: bool) -> None:
+    """Put a preset in force in every mode.
+
+    \b
+    Example:
+      herd-hooks presets install notify
+    """
+    from herd_hooks import api
+
+    print_change(api.install_preset(name), "installed", name, as_json)
+
+
+@command.command()
+@click.argument("name")
+@json_option
+def uninstall(name: str, as_json: bool) -> None:
+    """Undo `install`. The modes that include the preset keep it.
+
+    \b
+    Example:
+      herd-hooks presets uninstall notify
+    """
+    from herd_hooks import api
+
+    print_change(api.uninstall_preset(name), "uninstalled", name, as_json)

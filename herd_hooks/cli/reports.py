@@ -1,0 +1,45 @@
+"""How the commands that manage rules print their results."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from herd_hooks.rules.templates import printable
+
+if TYPE_CHECKING:
+    from herd_hooks.api import Change
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def print_json(value: Any) -> None:
+    click.echo(orjson.dumps(value, default=str, option=orjson.OPT_INDENT_2))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+def print_notes(notes: Iterable[object]) -> None:
+    for note in notes:
+        click.echo(printable(str(note)), err=True)
+
+
+def change_json(change: "Change") -> dict[str, Any]:
+    return {"files": change.files, "notes": change.notes, "backups": change.backups}
+
+
+def print_change(change: "Change", done: str, name: str | None, as_json: bool) -> None:
+    if as_json:
+        print_json({"id": name, **change_json(change)})
+        return
+    files = " and ".join(map(str, change.files))
+    click.echo(printable(f"{done} {name} in {files}" if files else f"nothing to change for {name}"))
+    print_notes(change.notes)
