@@ -22,6 +22,7 @@ class Incoming:
     files: dict[str, RuleFile] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    is_herd: bool = False
 
     def take(self, reading: Reading) -> RuleFile:
         refuse(reading.problems)
@@ -42,12 +43,12 @@ def read_file(name: str, content: bytes, *, as_settings: bool) -> Incoming:
     data = reading.document.data if reading.document else None
     if isinstance(data, dict) and {"herd_modes", "stall_threshold_secs"} & data.keys():
         raise HerdError(f"{name} holds herd's settings; import the folder that it is in")
-    incoming = Incoming(settings=reading.settings)
+    incoming = Incoming(settings=reading.settings, is_herd="herd" in reading.formats.values())
     file = incoming.take(reading)
     if as_settings and reading.settings:
         file = file.model_copy(update={"limits": FileLimits()})
     stem = Path(name).stem
-    if file.dry_run or "herd" in reading.formats.values():
+    if file.dry_run or incoming.is_herd:
         incoming.add_mode(stem, file)
     else:
         # Limits cover a whole file, so rules that bring some get a file of their own.

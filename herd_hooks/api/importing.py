@@ -57,6 +57,8 @@ def import_rules(
         result, catalog = Import(settings=incoming.settings), Catalog()
         for default_name, file in incoming.files.items():
             name = file_name(to or default_name)
+            if incoming.is_herd and name.startswith("rules/"):
+                raise HerdError("herd's rules would nudge every pane from rules/; use --to modes/NAME")
             _check_includes(file)
             if replace:
                 _replace(editor, catalog, name, file, result, whole_folder=not to and name.startswith("rules/"))

@@ -44,7 +44,8 @@ def typed_keys(command: str | Sequence[str]) -> tuple[tuple[str, ...], bool] | N
     if name != "send" and not (len(name) > 5 and "send-keys".startswith(name)):
         holds_code = name not in _EXPANDED and name not in _SETS_OPTION
         pipes_in = name.startswith("pipe") and any(re.fullmatch(r"-\w*I\w*", word) for word in rest)
-        if pipes_in or _TYPES.search(" ".join([name, *rest]) if holds_code else name):
+        pastes = len(name) > 1 and "paste-buffer".startswith(name)  # tmux takes any unambiguous prefix
+        if pipes_in or pastes or _TYPES.search(" ".join([name, *rest]) if holds_code else name):
             raise ValueError("this tmux command would type without the checks; use `text` or `keys`")
         return None
     literal = False

@@ -116,7 +116,9 @@ def _removals(text: str, parent: Node, nodes: list[Node]) -> list[Edit]:
             edits.append((node.comma, node.comma + 1, ""))
         line_start = _line_start(text, start)
         if rest := _BLANK_TO_LINE_END.match(text, end):
-            if not rest["end"]:
+            if not rest["end"] and node.comma is None:
+                start = line_start + len(text[line_start:start].rstrip(" "))
+            elif not rest["end"]:
                 end = rest.end()
             elif not text[line_start:start].strip():
                 start, end = line_start, rest.end()
@@ -180,5 +182,5 @@ def _apply(document: Document, edits: list[Edit]) -> Document:
     pieces, position = [], 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [document.text[position:start], new]
-        position = end
+        position = max(position, end)
     return parse_document(document.name, document.encode("".join([*pieces, document.text[position:]])))
