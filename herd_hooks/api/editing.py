@@ -42,6 +42,7 @@ class Draft:
         self.name, self.path, self.before, self.start = name, config_dir() / name, before, start
         self.document = parse_document(str(self.path), start)
         self.loss = ""
+        self._reading = Reading()
         self._comments = Counter(comments(self.document.text))
 
     @property
@@ -53,7 +54,9 @@ class Draft:
         return self._comments - Counter(comments(self.document.text))
 
     def read(self) -> Reading:
-        return read_rules(str(self.path), self.content, self.path.parent.name)
+        if self._reading.document is None or self._reading.document.text != self.document.text:
+            self._reading = read_rules(str(self.path), self.content, self.path.parent.name)
+        return self._reading
 
     def problems(self) -> list[Problem]:
         return read_settings(str(self.path), self.content)[1] if self.name == SETTINGS else self.read().problems

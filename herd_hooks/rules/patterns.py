@@ -51,7 +51,7 @@ def compile_pattern(mode: str, value: str, case_sensitive: bool) -> Pattern:
     _check_size(source)
     try:
         return regex.compile(source, regex.MULTILINE | (0 if case_sensitive else regex.IGNORECASE))
-    except (regex.error, ValueError, OverflowError, KeyError) as error:
+    except (regex.error, ValueError, OverflowError, KeyError, RecursionError) as error:
         raise ValueError(f"bad regex: {error}; mend it, or use `contains` for plain text") from None
 
 

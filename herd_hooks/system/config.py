@@ -163,7 +163,7 @@ def _read_profile(
         return None, [document.problem((), "an agent's profile is an object; write it in { }")]
     if problems := check_version(document):
         return None, problems
-    data = {"version": VERSION} | {key: value for key, value in data.items() if key != "$schema"}
+    data = {key: value for key, value in data.items() if key != "$schema"} | {"version": VERSION}
     try:
         return (build_profile(name, data, data if generic is None else generic), data), []
     except ValidationError as error:

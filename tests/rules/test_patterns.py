@@ -36,6 +36,7 @@ REFUSED = {
     "no such code point": (r"\u{FFFFFF}", "bad regex"),
     "clashing flags": ("(?V0)(?V1)a", "bad regex"),
     "deep": ("(" * 21 + ")" * 21, "nest 20"),
+    "deep sets": ("(?V1)" + "[" * 900 + "a" + "]" * 900, "bad regex"),
     "nested counts": ("((a{1000}){1000}){1000}", "repeats too much"),
 }
 

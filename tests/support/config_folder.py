@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.cli.app import run
+from herd_hooks.cli.main import main
 from herd_hooks.system import config_files
 from herd_hooks.system.config import load_config
 from herd_hooks.system.places import shipped_dir
@@ -68,7 +68,7 @@ class ConfigFolder:
         """The exit status, stdout and stderr."""
         self._monkeypatch.setattr(sys, "argv", ["herd-hooks", "-S", str(self.root / "socket"), *map(str, arguments)])
         try:
-            status = run()
+            status = main()
         except SystemExit as stop:
             status = stop.code
         return status, *self._capsys.readouterr()

@@ -14,6 +14,7 @@ from herd_hooks.rules.files.problem import Problem, UnreadableError
 from herd_hooks.rules.values import MAX_FILE_BYTES, MAX_NESTING
 
 MAX_DEPTH = 4 * MAX_NESTING  # a level of matchers takes an object and a list
+MAX_VALUES = 200_000  # each can cost an error, and a file of real rules is too large before it has this many
 MAX_JSON5_LENGTH = 32_000  # the json5 parser needs about a second for this much
 
 _MARKS = {
@@ -95,8 +96,7 @@ def _parse(text: str) -> Any:
         # Blanks keep every offset, and spare most hand-written files the slow parser.
         plain = _TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, text))
         data = _parse_leniently(plain) if plain.strip() else {}
-    if _is_too_deep(data):
-        _check_depth(text)
+    _check_size(text, data)
     if _may_repeat_keys(plain, data) and (again := repeated_key(lay_out(text))):
         raise _SyntaxError(text, again.lead, f"the key `{again.key}` is given twice; remove one")
     return data
@@ -137,8 +137,8 @@ def _parse_json5(text: str, offset: int) -> Any:
     try:
         # JSON5 leaves the halves of an escaped emoji apart, and allows numbers that JSON does not.
         return orjson.loads(json5.dumps(data, quote_keys=True, trailing_commas=False))
-    except orjson.JSONDecodeError:
-        raise _SyntaxError(text, 0, "the file holds NaN, Infinity or half a character; remove it") from None
+    except ValueError:
+        raise _SyntaxError(text, 0, "the file holds NaN, an endless number or half a character; remove it") from None
 
 
 def _syntax_error(text: str, offset: int) -> _SyntaxError:
@@ -154,17 +154,25 @@ def _syntax_error(text: str, offset: int) -> _SyntaxError:
         fix = "start a comment with //"
     elif rest.startswith("/*"):
         fix = "close the comment with */"
+    elif rest.startswith("```"):
+        fix = "remove the Markdown fence"
+    elif rest.startswith(("NaN", "Infinity", "-Infinity")):
+        fix = "write a number, or leave the key out"
     elif rest.startswith(("True", "False", "None")):
         fix = "write true, false or null"
     return _SyntaxError(text, offset, f"not valid JSON at {LINE_END.split(rest[:20])[0]!r}; {fix}")
 
 
-def _is_too_deep(data: Any) -> bool:
-    level = [data]
+def _check_size(text: str, data: Any) -> None:
+    level, count = [data] if isinstance(data, dict | list) else [], 0
     for _ in range(MAX_DEPTH):
-        inside = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        count += sum(map(len, level))
+        if count > MAX_VALUES:
+            raise _SyntaxError(text, 0, f"a file may hold {MAX_VALUES:,} values; split it")
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
         level = [value for values in inside for value in values if isinstance(value, dict | list)]
-    return bool(level)
+    if level:
+        _check_depth(text)
 
 
 def _check_depth(text: str) -> None:

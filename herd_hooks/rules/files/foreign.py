@@ -1,12 +1,13 @@
 """What the readers of JAT's and herd's files share."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from herd_hooks.rules.files.layout import Location
-from herd_hooks.rules.files.validation import AnyModel, Fault, explain, keys_of, nearest
+from herd_hooks.rules.files.validation import MAX_FAULTS, AnyModel, Fault, explain, keys_of, nearest
 
 Json = dict[str, Any]
 
@@ -36,7 +37,7 @@ def read_foreign(model: type[AnyModel], data: Any, notes: list[Fault]) -> AnyMod
     except ValidationError as error:
         fault = explain(error, model, data)[0]
         raise UnusableError(fault.location, fault.message) from None
-    for location, known in _unknown_keys(parsed, ()):
+    for location, known in islice(_unknown_keys(parsed, ()), MAX_FAULTS):
         # Ignoring a misspelt filter or limit would let the rule type where it should not.
         if meant := nearest(str(location[-1]), known, cutoff=0.85):
             raise UnusableError(location, f"unknown key `{location[-1]}`; did you mean `{meant}`?")

@@ -66,14 +66,14 @@ def validate(model: type[AnyModel], document: Document, data: Any) -> tuple[AnyM
     if problems := check_version(document):
         return None, problems
     try:
-        return model.model_validate(data), []
+        return model.model_validate(data | {"version": VERSION} if isinstance(data, dict) else data), []
     except ValidationError as error:
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, model, data)]
 
 
 def check_version(document: Document) -> list[Problem]:
     version = document.data.get("version", VERSION) if isinstance(document.data, dict) else VERSION
-    if version == VERSION:
+    if version in (VERSION, str(VERSION)):
         return []
     if isinstance(version, int | float) and version > VERSION:
         return [document.problem(("version",), f"version {version} is newer than this program reads; upgrade it")]
@@ -116,6 +116,8 @@ def _word(details: ErrorDetails, location: Location, model: type[BaseModel]) -> 
     subject = f"`{key}`" if key else "the file"
     if location and isinstance(location[-1], int):
         subject = f"each entry of {subject}"
+    if value is None and kind != "extra_forbidden":
+        return f"{subject} cannot be null; give a value, or leave it out"
     if kind == "value_error":
         return str(context["error"])[:400]
     if kind == "extra_forbidden":

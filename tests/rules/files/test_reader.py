@@ -31,6 +31,7 @@ WRONG_RULES = {
     "wrong choice": (rule("a", on="promt"), '`on` cannot be "promt"; did you mean `prompt`?'),
     "wrong in a union": (rule("a", do=[{"tmux": 3}]), "`tmux` cannot be 3; write text in quotes"),
     "too small": (rule("a", max_per_hour=0), "`max_per_hour` is too small; give 1 or more"),
+    "null": (rule("a", cooldown=None), "`cooldown` cannot be null; give a value, or leave it out"),
     "bad duration": (rule("a", cooldown="soon"), "'soon' is not a duration"),
 }
 
@@ -79,6 +80,10 @@ def test_a_bare_list_and_a_missing_version_are_version_1():
     assert (
         read([rule("a")]).file == read({"rules": [rule("a")]}).file == read({"version": 1, "rules": [rule("a")]}).file
     )
+
+
+def test_the_version_may_be_text():
+    assert read({"version": "1"}).file.version == 1
 
 
 def test_two_keys_make_a_switch():
