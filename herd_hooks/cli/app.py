@@ -1,13 +1,10 @@
 """The `herd-hooks` command group. Each command is `command` in the module of its name."""
 
 import importlib
-import os
-import sys
 
 import click
 
 from herd_hooks import __version__
-from herd_hooks.errors import HerdError
 from herd_hooks.system.address import find_socket
 
 SECTIONS = {
@@ -52,14 +49,3 @@ def herd_hooks(context: click.Context, socket: str | None, name: str | None) -> 
     if socket and name:
         raise click.UsageError("give -S or -L, not both")
     context.obj = find_socket(socket, name)
-
-
-def run() -> int:
-    try:
-        herd_hooks.main(prog_name="herd-hooks")
-    except HerdError as error:
-        click.echo(f"herd-hooks: {error}", err=True)
-    except OSError as error:
-        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        print(f"herd-hooks: {where}{error.strerror or error}; check the path and its permissions", file=sys.stderr)
-    return 1

@@ -22,6 +22,8 @@ class ActiveRule:
         self.stops = self.types if rule.stop is None else rule.stop
         self.matcher = CompiledMatcher(rule.match) if rule.match else None
         anchors = self.matcher.anchors if self.matcher else ()
+        self.is_quarantined = False
+        self.can_grow = rule.match is not None and rule.match.contains is None and rule.match.starts_with is None
         self.spans_lines = any(spans_lines(anchor.pattern) for anchor in anchors)
         each = [required_words(anchor.pattern) for anchor in anchors]
         self.words: Words = frozenset().union(*each) if all(each) else frozenset()

@@ -172,7 +172,7 @@ class Rule(Model):
     states: tuple[State, ...] = ()
     dialogs: tuple[DialogKind | Literal["none"], ...] = Field(default=(), description="Only at these kinds of dialog.")
     limit: tuple[Literal["wait", "human", "automatic"], ...] = Field(default=(), description="Only at these limits.")
-    after: Duration = Field(default=0, description="How long the state must have lasted.")
+    after: Duration = Field(default=0, description="How long the prompt or state must have lasted.")
     unless_watched: bool = Field(default=False, description="Skip the pane that the person is looking at.")
     do: tuple[Action, ...] = Field(min_length=1, max_length=50)
     priority: int = 50
@@ -199,8 +199,10 @@ class Rule(Model):
             raise ValueError('a `prompt` rule needs `match` or `dialogs`; add one such as {"contains": "[y/n]"}')
         if self.on == "state" and not self.states:
             raise ValueError('a `state` rule needs `states`; add a list such as ["error"]')
-        if self.on not in ("state", "stall") and (self.scope != "screen" or self.after):
-            raise ValueError("`scope` and `after` are for `state` and `stall` rules; remove them")
+        if self.on not in ("state", "stall") and self.scope != "screen":
+            raise ValueError("`scope` is for `state` and `stall` rules; remove it")
+        if self.on == "output" and self.after:
+            raise ValueError('`after` is not for `output` rules; begin `do` with {"wait": ...} instead')
         if self.needs_allow and self.unguarded:
             raise ValueError("`needs_allow` and `unguarded` contradict each other; remove one")
         return self

@@ -71,7 +71,10 @@ def _plan(action: Action, variables: Variables, lenient: bool) -> Step:
 def _keys(keys: tuple[str, ...], literal: bool, filled: Callable[[str], str]) -> Step:
     """Captured text that happens to read `Enter` or `C-c` is typed as those letters."""
     marked = [LITERAL + filled(key) if literal or placeholders(key) or not is_key(key) else key for key in keys]
-    return Step("keys", tuple(new for new, old in zip(marked, keys, strict=True) if new != LITERAL or old == LITERAL))
+    kept = tuple(new for new, old in zip(marked, keys, strict=True) if new != LITERAL or old == LITERAL)
+    if not kept:
+        raise ValueError("the keys came out empty; capture something, or add a fixed key")
+    return Step("keys", kept)
 
 
 def _arguments(words: tuple[str, ...], filled: Callable[[str], str]) -> tuple[str, ...]:

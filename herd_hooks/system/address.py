@@ -19,3 +19,9 @@ def runtime_dir(socket: str) -> str:
     """Not under XDG_RUNTIME_DIR: that is deleted at logout while tmux lives on, and differs between panes."""
     folder, name = os.path.split(socket)
     return os.path.join(folder, f".{name}.herd")
+
+
+def own_pane(socket: str) -> str | None:
+    """The pane that this process runs in, if that belongs to the server on `socket`."""
+    is_inside = os.environ.get("TMUX") and find_socket() == socket
+    return os.environ.get("TMUX_PANE") if is_inside else None

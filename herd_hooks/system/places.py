@@ -29,3 +29,13 @@ def shipped_dir(name: str) -> Path:
     package = Path(__file__).resolve().parent.parent
     installed = package / "data" / name
     return installed if installed.is_dir() else package.parent / name
+
+
+def build_stamp() -> str | None:
+    """Changes when the package is installed again; None in the middle of that."""
+    marker = Path(__file__).parent.parent / "__init__.py"
+    try:
+        found = marker.stat()
+    except OSError:
+        return None
+    return f"{marker.resolve()} {found.st_ino} {found.st_mtime_ns}"

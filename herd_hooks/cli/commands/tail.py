@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import click
-from rich.console import Console
 
-from herd_hooks.system.log_format import EVENT_STYLES, format_entry, format_json
+from herd_hooks.cli.live_log import render_entry
+from herd_hooks.system.log_format import EVENT_STYLES
 from herd_hooks.system.log_reader import Entry, LogFilter, LogReader, clear_log
 from herd_hooks.system.places import state_dir
 
@@ -104,7 +105,7 @@ def command(
         panes=panes, rules=rules, events=events, since=since, until=until, hide_routine=not (verbose or as_json)
     )
     try:
-        _show(folder, wanted, count, follow, _choose_format(as_json))
+        _show(folder, wanted, count, follow, partial(render_entry, as_json=as_json))
     except KeyboardInterrupt:
         pass
     except BrokenPipeError:
@@ -123,24 +124,6 @@ def _show(folder: Path, wanted: LogFilter, count: int | None, follow: bool, rend
             _print(entries, render)
             if _pipe_is_closed() or (wanted.until is not None and time.time() > wanted.until):
                 return
-
-
-def _choose_format(as_json: bool) -> Callable[[Entry], bytes]:
-    if as_json:
-        return lambda entry: format_json(entry).encode()
-    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    console = Console(force_terminal=True, color_system="standard", soft_wrap=True) if coloured else None
-
-    def render(entry: Entry) -> bytes:
-        line = format_entry(entry)
-        text = line.plain
-        if console:
-            with console.capture() as captured:
-                console.print(line, end="")
-            text = captured.get()
-        return text.encode(sys.stdout.encoding, errors="backslashreplace")
-
-    return render
 
 
 def _print(entries: list[Entry], render: Callable[[Entry], bytes]) -> None:

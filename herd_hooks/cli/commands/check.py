@@ -1,0 +1,52 @@
+"""`herd-hooks check`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.engine.config import Config
+from herd_hooks.engine.trial import failed_examples
+from herd_hooks.rules.files.problem import Problem
+from herd_hooks.rules.templates import printable
+from herd_hooks.system.clock import local_zone
+from herd_hooks.system.config import check_file, kind_of, load_config, read_with_lines
+from herd_hooks.system.places import config_dir, shipped_dir
+
+
+@click.command()
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
+@json_option
+def command(files: tuple[Path, ...], as_json: bool) -> None:
+    """Validate rules, settings and profiles, and run each rule's examples.
+
+    Without FILE it checks your whole config folder. Exits with 1 on an error.
+
+    \b
+    Example:
+      herd-hooks check ~/.config/herd-hooks/rules/mine.json
+    """
+    loaded = load_config()
+    paths = list(files) or [path for path in loaded.files if not path.is_relative_to(shipped_dir("rules"))]
+    problems = [problem for path in files for problem in check_file(path)] if files else list(loaded.problems)
+    problems += [problem for path in paths for problem in _example_problems(loaded.config, path)]
+    is_fine = all(problem.is_warning for problem in problems)
+    if as_json:
+        print_json({"ok": is_fine, "files": paths, "problems": [asdict(problem) for problem in problems]})
+    else:
+        for problem in problems:
+            click.echo(printable(str(problem)))
+        if is_fine:
+            counted = f"{len(paths)} file{'s' * (len(paths) != 1)} checked"
+            click.echo(f"ok: {counted}" if paths else f"ok: no files in {config_dir()}, so the defaults apply")
+    raise SystemExit(not is_fine)
+
+
+def _example_problems(config: Config, path: Path) -> Iterator[Problem]:
+    reading = read_with_lines(path) if kind_of(path) == "rules" else None
+    for rule in reading.file.rules if reading and reading.file else ():
+        for failure in failed_examples(config, rule, datetime.now(local_zone())):
+            yield Problem(str(path), reading.line_of(rule.id) if reading else 1, failure)

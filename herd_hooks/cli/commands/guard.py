@@ -1,0 +1,28 @@
+"""`herd-hooks guard`."""
+
+import json
+import shlex
+from dataclasses import asdict
+
+import click
+
+from herd_hooks.guard.commands import judge
+from herd_hooks.rules.templates import printable
+from herd_hooks.system.config import load_config
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.argument("words", metavar="-- COMMAND", nargs=-1, required=True)
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Say whether the guard allows a shell command. It is not run.
+
+    Prints allow, ask or deny, and the reason. Exits with 0 only for allow.
+
+    \b
+    Example:
+      herd-hooks guard -- 'npm test | tail'
+    """
+    judgement = judge(words[0] if len(words) == 1 else shlex.join(words), load_config().config.policy)
+    click.echo(json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {printable(judgement.reason)}")
+    raise SystemExit(judgement.verdict != "allow")

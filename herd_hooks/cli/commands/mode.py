@@ -1,0 +1,58 @@
+"""`herd-hooks mode`."""
+
+import json
+
+import click
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.address import own_pane
+from herd_hooks.system.config import load_config
+from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.tmux.options import Scope, set_mode
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("-t", "--pane", "target", metavar="PANE", help="The pane; by default the one that this runs in.")
+@click.option("-w", "--window", "scope", flag_value="window", help="For the pane's window.")
+@click.option("-s", "--session", "scope", flag_value="session", help="For the pane's session.")
+@click.option("-g", "--global", "scope", flag_value="server", help="For the whole server.")
+@click.option("--unset", is_flag=True, help="Inherit the mode again.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def command(socket: str, name: str | None, target: str | None, scope: Scope | None, unset: bool, as_json: bool) -> None:
+    """Set the mode of a pane, window, session or server.
+
+    Without NAME it lists the modes, and marks the one in force.
+
+    \b
+    Examples:
+      herd-hooks mode auto
+      herd-hooks mode drive --window -t work:2
+    """
+    config = load_config().config
+    if name is None and not unset:
+        current = config.mode(_current(socket, target, scope)).name
+        described = {mode.name: mode.description for mode in config.modes.values()}
+        lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
+        click.echo(json.dumps({"mode": current, "modes": described}) if as_json else "\n".join(lines))
+        return
+    if name is not None and name.lower() not in config.modes:
+        raise HerdError(f"no mode {name!r}; use one of {', '.join(sorted(config.modes))}")
+    tmux, scope, mode = Tmux(socket), scope or "pane", None if unset or name is None else name.lower()
+    if scope != "server" and not (target or own_pane(socket)):
+        raise HerdError("this is not run in a pane; name one with -t, or use --global")
+    pane = None if scope == "server" else tmux.find_pane(target)
+    set_mode(tmux, scope, pane, mode)
+    where = {"server": "the server", "pane": pane}.get(scope, f"the {scope} of {pane}")
+    said = f"{where} is now in mode {mode}" if mode else f"{where} inherits its mode again"
+    click.echo(json.dumps({"mode": mode, "scope": scope, "pane": pane}) if as_json else said)
+
+
+def _current(socket: str, target: str | None, scope: Scope | None) -> str:
+    if scope == "server":
+        return Tmux(socket).run("show-options", "-gqv", "@herd-mode").strip()
+    if not (target or own_pane(socket)):
+        return ""
+    tmux = Tmux(socket)
+    return tmux.run("display-message", "-pt", tmux.find_pane(target), "#{@herd-mode}").strip()

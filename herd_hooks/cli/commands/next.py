@@ -1,0 +1,35 @@
+"""`herd-hooks next`."""
+
+import contextlib
+
+import click
+
+from herd_hooks.system.address import own_pane
+from herd_hooks.system.control import request
+from herd_hooks.system.tmux.client import Tmux, TmuxError
+from herd_hooks.system.tmux.navigation import jump_to
+
+
+@click.command()
+@click.option("--from", "origin", metavar="PANE", help="Start after this pane; by default the one that this runs in.")
+@click.option("--client", metavar="NAME", help="The tmux client to move.")
+@click.pass_obj
+def command(socket: str, origin: str | None, client: str | None) -> None:
+    """Jump to the next pane that needs you.
+
+    Set @herd-key-next to have a key for it.
+
+    \b
+    Example:
+      herd-hooks next
+    """
+    tmux, origin = Tmux(socket), origin or own_pane(socket)
+    panes = request(socket, "status")["panes"]
+    start = next((at + 1 for at, pane in enumerate(panes) if pane["pane"] == origin), 0)
+    wanted = next((pane["pane"] for pane in panes[start:] + panes[:start] if pane["needs_person"]), None)
+    if wanted:
+        jump_to(tmux, wanted, client)
+    elif client:
+        with contextlib.suppress(TmuxError):
+            tmux.run("display-message", "no pane needs you")
+    click.echo(wanted or "no pane needs you")

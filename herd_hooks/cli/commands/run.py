@@ -1,0 +1,35 @@
+"""`herd-hooks run`."""
+
+import asyncio
+
+import click
+
+from herd_hooks.cli.live_log import print_entry
+from herd_hooks.daemon.lifecycle import clean_up
+from herd_hooks.daemon.supervisor import Ending
+from herd_hooks.daemon.worker import Worker
+from herd_hooks.errors import HerdError
+from herd_hooks.system.lock import take_lock
+
+
+@click.command()
+@click.option("-v", "--verbose", is_flag=True, help="Also show each rule's start, skip and dispatch.")
+@click.pass_obj
+def command(socket: str, verbose: bool) -> None:
+    """Run the daemon in the foreground, printing its log.
+
+    Nothing restarts it. Ctrl-C stops it and detaches every pane.
+
+    \b
+    Example:
+      herd-hooks run -v
+    """
+    worker = Worker(socket)
+    if take_lock(socket) is None:
+        raise HerdError("a daemon is already running; end it with `herd-hooks stop`")
+    try:
+        ending = asyncio.run(worker.run(lambda entry: print_entry(entry, verbose=verbose)))
+    finally:
+        clean_up(socket)
+    if ending is Ending.LOST_ITS_FOLDER:
+        raise HerdError("the daemon's folder was deleted; run it again")

@@ -1,0 +1,19 @@
+"""`herd-hooks stop`."""
+
+import click
+
+from herd_hooks.daemon.lifecycle import stop
+
+
+@click.command()
+@click.pass_obj
+def command(socket: str) -> None:
+    """Stop the daemon and detach every pane.
+
+    Pending actions are kept, and are checked again at the next start.
+
+    \b
+    Example:
+      herd-hooks stop
+    """
+    click.echo("stopped" if stop(socket) else "no daemon was running")

@@ -1,0 +1,76 @@
+"""`herd-hooks test`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from herd_hooks.api.trial import try_pane, try_text
+from herd_hooks.cli.explanation import print_explanation
+from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.model import Rule
+from herd_hooks.system.config import load_config, read_rule_file
+
+LONGEST_TEXT = 1 << 20
+
+
+def _read_time(_context: click.Context, _option: click.Parameter, value: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(value) if value else None
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not a time; write one such as 2026-03-01T14:30+01:00") from None
+
+
+@click.command()
+@click.argument("source", metavar="[FILE | -]", type=click.File("rb"), required=False)
+@click.option("-t", "--pane", metavar="PANE", help="Read this pane instead of a file.")
+@click.option("--agent", metavar="NAME", help="Read the text as this agent's screen or last message.")
+@click.option("--mode", metavar="NAME", help="Try this mode's rules.")
+@click.option(
+    "--rules", "rule_file", metavar="FILE", type=click.Path(path_type=Path), help="Try only this file's rules."
+)
+@click.option("--now", metavar="ISO", callback=_read_time, help="The time from which a limit's reset is counted.")
+@json_option
+@click.pass_obj
+def command(
+    socket: str,
+    source: BinaryIO | None,
+    pane: str | None,
+    agent: str | None,
+    mode: str | None,
+    rule_file: Path | None,
+    now: datetime | None,
+    as_json: bool,
+) -> None:
+    """Show each rule's verdict on a text or a pane. Nothing is sent.
+
+    The text may be a saved `tmux capture-pane -p`, with or without -e. Its last line is the prompt.
+
+    \b
+    Examples:
+      printf 'Continue? [y/n] ' | herd-hooks test -
+      herd-hooks test -t %3 --mode auto
+    """
+    if (source is None) == (pane is None):
+        raise click.UsageError("give either a FILE, - for standard input, or -t PANE")
+    rules = _rules_of(rule_file) if rule_file else None
+    for problem in load_config().problems:
+        click.echo(str(problem), err=True)
+    if source is not None:
+        text = source.read()[-LONGEST_TEXT:].decode("utf-8-sig", errors="replace")
+        report = try_text(text, agent=agent, mode=mode, rules=rules, now=now)
+    else:
+        report = try_pane(socket, pane or "", agent=agent, mode=mode, rules=rules, now=now)
+    if as_json:
+        print_json(report)
+    else:
+        print_explanation(report)
+
+
+def _rules_of(path: Path) -> tuple[Rule, ...]:
+    file, problems = read_rule_file(path)
+    if file is None:
+        raise HerdError(str(problems[0]))
+    return file.rules

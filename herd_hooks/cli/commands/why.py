@@ -1,0 +1,27 @@
+"""`herd-hooks why`."""
+
+import click
+
+from herd_hooks.cli.explanation import print_explanation
+from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.system.control import request
+from herd_hooks.system.tmux.client import Tmux
+
+
+@click.command()
+@click.argument("target", metavar="[PANE]", required=False)
+@click.option("-t", "--pane", "option_target", metavar="PANE", help="The same as the argument.")
+@json_option
+@click.pass_obj
+def command(socket: str, target: str | None, option_target: str | None, as_json: bool) -> None:
+    """Explain a pane's state, and why each rule has not acted.
+
+    \b
+    Example:
+      herd-hooks why %3
+    """
+    report = request(socket, "why", pane=Tmux(socket).find_pane(target or option_target))
+    if as_json:
+        print_json(report)
+    else:
+        print_explanation(report)

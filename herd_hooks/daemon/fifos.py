@@ -1,0 +1,182 @@
+"""Read every pane's FIFO, and never let one fall far behind: tmux would buffer it without bound."""
+
+import asyncio
+import os
+import re
+import selectors
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from herd_hooks.engine.events import Event, Output, Skipped
+
+FIFO_NAME = re.compile(r"(%\d+)\.\d+")
+GIVE_UP_AFTER = 4  # seconds behind, before bytes are drained unmatched
+_SKIP_FOR = 1
+_SMALLEST_READ, _LARGEST_READ = 2048, 65_536
+_TURN = 0.01  # what one read may cost the other panes
+
+# Waking up costs more than a spinner's frame does, so panes that chatter to no effect share one wake-up.
+_ROUND = 0.05
+_CHATTY_AFTER_READS = 8
+_CROWD = 4
+_LULL = 1
+
+
+@dataclass(slots=True, eq=False)
+class _Fifo:
+    pane: str
+    path: Path
+    descriptor: int
+    size: int = _SMALLEST_READ
+    idle_reads: int = 0
+    last_read: float = 0
+    behind_since: float | None = None
+    skipped: int | None = None  # counts while bytes are drained unmatched
+
+
+class Fifos:
+    def __init__(self, folder: Path, feed: Callable[[Event], bool]) -> None:
+        self.on_open: Callable[[str], None] = lambda pane: None
+        self.on_end: Callable[[str], None] = lambda pane: None
+        self._taps: list[tuple[str, Callable[[bytes], None]]] = []
+        self._folder, self._feed = folder, feed
+        self._loop = asyncio.get_running_loop()
+        self._open: dict[str, _Fifo] = {}
+        self._chatty: set[_Fifo] = set()
+        self._in_rounds: set[_Fifo] = set()
+        self._round_selector = selectors.DefaultSelector()
+        self._round_timer: asyncio.TimerHandle | None = None
+        self._rung = b""
+        self._remove_files()
+        os.mkfifo(folder / "bell", 0o600)
+        self._bell = os.open(folder / "bell", os.O_RDWR | os.O_NONBLOCK)
+        self._loop.add_reader(self._bell, self._answer_bell)
+
+    def __contains__(self, pane: str) -> bool:
+        return pane in self._open
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def close(self) -> None:
+        for pane in list(self._open):
+            self.drop(pane)
+        self._loop.remove_reader(self._bell)
+        os.close(self._bell)
+        self._remove_files()
+        if self._round_timer:
+            self._round_timer.cancel()
+        self._round_selector.close()
+
+    def drop(self, pane: str) -> None:
+        if fifo := self._open.pop(pane, None):
+            self._leave_rounds(fifo)
+            self._loop.remove_reader(fifo.descriptor)
+            os.close(fifo.descriptor)
+            fifo.path.unlink(missing_ok=True)
+
+    def tap(self, pane: str, listener: Callable[[bytes], None]) -> Callable[[], None]:
+        """Pass on a pane's raw bytes until the returned function is called."""
+        self._taps.append((pane, listener))
+        return lambda: self._taps.remove((pane, listener))
+
+    def drain(self, pane: str) -> None:
+        """Read a closed pane's last words."""
+        for _ in range(64):
+            if pane not in self._open or not self._read(self._open[pane]):
+                return
+
+    def _remove_files(self) -> None:
+        for path in (*self._folder.glob("%*"), self._folder / "bell"):
+            path.unlink(missing_ok=True)
+
+    def _answer_bell(self) -> None:
+        """Each relay writes the name of its FIFO here."""
+        *names, self._rung = (self._rung + os.read(self._bell, _LARGEST_READ)).split(b"\n")
+        for name in names:
+            if not (found := FIFO_NAME.fullmatch(name.decode(errors="replace"))):
+                continue
+            path = self._folder / found[0]
+            try:
+                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            except OSError:
+                path.unlink(missing_ok=True)
+                continue
+            self.drop(found[1])
+            fifo = self._open[found[1]] = _Fifo(found[1], path, descriptor)
+            self._loop.add_reader(descriptor, self._read, fifo)
+            self.on_open(fifo.pane)
+            self._read(fifo)  # a relay that has already ended would never wake us
+
+    def _read(self, fifo: _Fifo) -> bool:
+        try:
+            data = os.read(fifo.descriptor, fifo.size if fifo.skipped is None else _LARGEST_READ)
+        except BlockingIOError:
+            fifo.behind_since = None
+            return False
+        if not data:
+            self.drop(fifo.pane)
+            self.on_end(fifo.pane)
+            return False
+        for pane, listener in self._taps:
+            if pane == fifo.pane:
+                listener(data)
+        if fifo.skipped is not None:
+            fifo.skipped += len(data)
+            return True
+        began = time.monotonic()
+        had_effect = self._feed(Output(fifo.pane, data))
+        if len(data) == fifo.size:
+            self._pace(fifo, began)
+        else:
+            fifo.behind_since = None
+        if had_effect or len(data) >= _SMALLEST_READ or began - fifo.last_read > _LULL:
+            fifo.idle_reads = 0
+            self._leave_rounds(fifo)
+        elif fifo not in self._in_rounds:
+            self._count_chatter(fifo)
+        fifo.last_read = began
+        return True
+
+    def _pace(self, fifo: _Fifo, began: float) -> None:
+        """More is waiting. Read as much at a time as the rules can match within one turn."""
+        is_slow = time.monotonic() - began > _TURN
+        fifo.size = max(_SMALLEST_READ, fifo.size // 2) if is_slow else min(_LARGEST_READ, fifo.size * 2)
+        if fifo.behind_since is None or began - fifo.last_read > _LULL:
+            fifo.behind_since = began
+        elif began - fifo.behind_since > GIVE_UP_AFTER:
+            fifo.behind_since, fifo.skipped = None, 0
+            self._loop.call_later(_SKIP_FOR, self._stop_skipping, fifo)
+
+    def _stop_skipping(self, fifo: _Fifo) -> None:
+        skipped, fifo.skipped = fifo.skipped, None
+        if skipped:
+            self._feed(Skipped(fifo.pane, skipped))
+
+    def _count_chatter(self, fifo: _Fifo) -> None:
+        fifo.idle_reads += 1
+        if fifo.idle_reads < _CHATTY_AFTER_READS:
+            return
+        self._chatty.add(fifo)
+        if len(self._chatty) >= _CROWD:
+            self._in_rounds.add(fifo)
+            self._loop.remove_reader(fifo.descriptor)
+            self._round_selector.register(fifo.descriptor, selectors.EVENT_READ, fifo)
+            self._round_timer = self._round_timer or self._loop.call_later(_ROUND, self._do_round)
+
+    def _leave_rounds(self, fifo: _Fifo) -> None:
+        self._chatty.discard(fifo)
+        if fifo in self._in_rounds:
+            self._in_rounds.remove(fifo)
+            self._round_selector.unregister(fifo.descriptor)
+            self._loop.add_reader(fifo.descriptor, self._read, fifo)
+
+    def _do_round(self) -> None:
+        for key, _ in self._round_selector.select(0):
+            self._read(key.data)
+        lull_began = time.monotonic() - _LULL
+        for fifo in [fifo for fifo in self._chatty if fifo.last_read < lull_began]:
+            self._leave_rounds(fifo)
+        self._round_timer = self._loop.call_later(_ROUND, self._do_round) if self._in_rounds else None

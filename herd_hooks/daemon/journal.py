@@ -1,0 +1,57 @@
+"""The daemon's side of the log."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from herd_hooks.guard.secrets import redact
+from herd_hooks.system.log import LogWriter
+
+Entry = dict[str, Any]
+
+
+class Journal:
+    """Entries are written after the work in hand, so that logging never stands between a prompt and its answer."""
+
+    def __init__(self, folder: Path) -> None:
+        self.listeners: set[Callable[[Entry], None]] = set()
+        self._writer = LogWriter(folder)
+        self._waiting: list[Entry] = []
+        self._said: dict[str, float] = {}
+
+    def add(self, entry: Entry) -> None:
+        if not self._waiting:
+            asyncio.get_running_loop().call_later(0.001, self.flush)
+        self._waiting.append(entry)
+
+    def say(self, event: str, reason: str, pane: str | None = None) -> None:
+        nothing = {"session": None, "window": None, "rule": None}
+        self.add({"time": time.time(), "event": event, "pane": pane, **nothing, "reason": reason})
+
+    def say_once(self, event: str, reason: str, pane: str | None = None) -> bool:
+        """For a trouble that would repeat: at most once in ten minutes."""
+        now = time.monotonic()
+        self._said = {said: at for said, at in self._said.items() if at > now - 600}
+        if reason in self._said:
+            return False
+        self._said[reason] = now
+        self.say(event, reason, pane)
+        return True
+
+    def fault(self, pane: str | None, trace: str) -> None:
+        if self.say_once("error", f"internal error, details in daemon.err: {trace.splitlines()[-1]}", pane):
+            print(redact(trace), file=sys.stderr, flush=True)
+
+    def flush(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for entry in waiting:
+            stored = self._writer.write(entry)
+            for listener in list(self.listeners):
+                listener(stored)
+
+    def close(self) -> None:
+        self.flush()
+        self._writer.close()

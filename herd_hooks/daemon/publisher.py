@@ -1,0 +1,53 @@
+"""Keep `@herd-state` and `@herd-summary` in tmux, so that status lines need start no process."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.report import summarize
+from herd_hooks.system.tmux import pipes
+from herd_hooks.system.tmux.client import TmuxError, command
+
+_GATHER = 0.1  # setting an option redraws every client
+
+
+class Publisher:
+    def __init__(self, driver: Driver) -> None:
+        self.listeners: set[Callable[[], None]] = set()
+        self._driver = driver
+        self._changed: set[str] = set()
+        self._states: dict[str, str | None] = {}
+        self._summary: str | None = None
+        driver.on_change = self._note
+
+    def _note(self, pane: str) -> None:
+        if not self._changed:
+            asyncio.get_running_loop().call_later(_GATHER, self._publish)
+        self._changed.add(pane)
+
+    def _publish(self) -> None:
+        changed, self._changed = self._changed, set()
+        panes, script = self._driver.engine.panes, []
+        for pane_id in changed:
+            if (pane := panes.get(pane_id)) is None:
+                self._states.pop(pane_id, None)
+                continue
+            state = pane.logged_state if pane.mode and pane.mode.name != OFF else None
+            if state != self._states.get(pane_id):
+                self._states[pane_id] = state
+                script.append(
+                    f"set -pqt {pane_id} @herd-state {state}" if state else pipes.unset(pane_id, "@herd-state")
+                )
+        if (summary := summarize(panes.values())) != self._summary:
+            self._summary = summary
+            script.append(command("set", "-g", "@herd-summary", summary))
+        if script:
+            self._driver.spawn(self._run("\n".join(script)))
+        for listener in list(self.listeners):
+            listener()
+
+    async def _run(self, script: str) -> None:
+        with contextlib.suppress(TmuxError):
+            await self._driver.batches.run(script)

@@ -1,0 +1,143 @@
+"""The daemon itself: wire the parts together, and run until told to stop or the tmux server ends."""
+
+import asyncio
+import contextlib
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from herd_hooks.daemon import supervisor
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.daemon.reloader import Reloader
+from herd_hooks.daemon.requests import Requests
+from herd_hooks.daemon.roster import Roster
+from herd_hooks.daemon.supervisor import Ending
+from herd_hooks.system.address import runtime_dir
+from herd_hooks.system.config import load_config
+from herd_hooks.system.control import SOCKET_NAME
+from herd_hooks.system.descriptors import PipeRoom, raise_own_limit
+from herd_hooks.system.files import make_private_dir
+from herd_hooks.system.places import build_stamp, state_dir
+from herd_hooks.system.saved_state import SavedState
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.bindings import bind_keys
+from herd_hooks.system.tmux.client import NoServerError, Tmux, TmuxError
+
+
+class Worker:
+    """The caller holds the server's lock."""
+
+    def __init__(self, socket: str, *, heartbeat: int | None = None, greeting: str = "started") -> None:
+        self._tmux, self._heartbeat, self._greeting = Tmux(socket), heartbeat, greeting
+        self._server = self._tmux.server()
+        self._build = build_stamp()
+
+    async def run(self, on_entry: Callable[[Entry], None] | None = None) -> Ending:
+        loop, socket = asyncio.get_running_loop(), self._tmux.socket
+        self._ending: asyncio.Future[Ending] = loop.create_future()
+        for stopping in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            loop.add_signal_handler(stopping, self._end, Ending.STOPPED)
+        room = PipeRoom(self._server.pid)
+        raise_own_limit()
+        folder = make_private_dir(Path(runtime_dir(socket)))
+        os.chdir(folder)  # a socket's path may be only about 100 bytes long
+
+        loaded, journal = load_config(), Journal(state_dir(socket))
+        journal.listeners.update(filter(None, [on_entry]))
+        journal.say("daemon", self._greeting)
+        state = SavedState(state_dir(socket), self._server.identity)
+        driver = Driver(loaded.config, Batches(self._tmux, self._server), state, journal)
+        fifos, publisher = Fifos(folder, driver.feed), Publisher(driver)
+        roster = Roster(driver, fifos, room)
+        reloader = Reloader(driver, loaded, roster.invalidate)
+        about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
+        requests = Requests(about, driver, roster, fifos, publisher, reloader)
+
+        chores = [self._beat(driver), self._keep_in_step(driver, roster, reloader, requests), reloader.watch()]
+        tasks = [loop.create_task(chore) for chore in chores]
+        for task in tasks:
+            task.add_done_callback(self._end_on_error)
+        gc.freeze()  # the rules live for good, so the collector need not walk them
+        try:
+            await self._ending
+            journal.say("daemon", self._ending.result().name.lower().replace("_", " "))
+            return self._ending.result()
+        finally:
+            reloader.stop()
+            for task in tasks:
+                task.cancel()
+            fifos.close()
+            await driver.close()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            journal.close()
+
+    def _end(self, ending: Ending) -> None:
+        if not self._ending.done():
+            self._ending.set_result(ending)
+
+    def _end_on_error(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()) and not self._ending.done():
+            self._ending.set_exception(error)
+
+    async def _beat(self, driver: Driver) -> None:
+        while True:
+            try:
+                if self._heartbeat is not None:
+                    os.write(self._heartbeat, b".")
+            except BrokenPipeError:
+                self._end(Ending.LOST_ITS_SUPERVISOR)
+            driver.tick()
+            driver.batches.reap()
+            await asyncio.sleep(1)
+
+    async def _keep_in_step(self, driver: Driver, roster: Roster, reloader: Reloader, requests: Requests) -> None:
+        with contextlib.suppress(NoServerError):
+            await roster.start()
+            await bind_keys(driver.batches)
+            Path(SOCKET_NAME).unlink(missing_ok=True)
+            with contextlib.closing(await asyncio.start_unix_server(requests.serve, SOCKET_NAME)):
+                await self._follow_tmux(driver, roster, reloader)
+        self._end(Ending.TMUX_HAS_ENDED)
+
+    async def _follow_tmux(self, driver: Driver, roster: Roster, reloader: Reloader) -> None:
+        new_build = None
+        while True:
+            await roster.wait_until_due()
+            try:
+                await roster.reconcile()
+            except NoServerError:
+                return
+            except TmuxError as error:
+                driver.journal.say_once("error", str(error))
+            if not Path(runtime_dir(self._tmux.socket), "bell").exists():
+                self._end(Ending.LOST_ITS_FOLDER)
+            reloader.check()
+            # Seen twice, so that the installer has finished.
+            if (build := build_stamp()) not in (None, self._build) and build == new_build and self._heartbeat:
+                self._end(Ending.UPGRADED)
+            new_build = build
+
+
+def main() -> int:
+    socket, lock, heartbeat, greeting = sys.argv[1:]
+    for descriptor in (lock, heartbeat):
+        os.set_inheritable(int(descriptor), False)
+    os.set_blocking(int(heartbeat), False)
+    try:
+        worker = Worker(socket, heartbeat=int(heartbeat), greeting=greeting)
+    except NoServerError:
+        return Ending.TMUX_HAS_ENDED
+    ending = asyncio.run(worker.run())
+    if ending is Ending.LOST_ITS_SUPERVISOR:
+        supervisor.become(socket)
+    return ending
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,170 @@
+"""What may be typed where. Every keystroke of every rule is cleared here first."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.prompts import lead_up
+from herd_hooks.engine.states import PERSON_TYPING, person_used
+from herd_hooks.guard.commands import judge, judge_readings
+from herd_hooks.guard.danger import asks_for_password, find_danger
+from herd_hooks.guard.paths import judge_edit
+from herd_hooks.guard.verdict import Judgement
+from herd_hooks.rules.model import Rule
+from herd_hooks.rules.steps import LITERAL, Step
+from herd_hooks.screen.model import Dialog, Option
+from herd_hooks.screen.plain import is_question
+
+_TYPED_AFTER_QUESTION = re.compile(r"[?\])]:? ?(\w+)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """One that `passes` holds the action back; any other blocks it."""
+
+    reason: str
+    passes: bool = False
+    until: float | None = None
+
+
+def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step, *, from_llm: bool) -> Obstacle | None:
+    """Obstacles that come from what the pane holds and from the guard."""
+    if from_llm and not rule.unguarded:
+        for text in (argument.removeprefix(LITERAL) for argument in step.args):
+            if (judgement := judge(text, ctx.config.policy)).verdict == "deny":
+                return Obstacle(f"the guard denies what the LLM wrote: {judgement.reason}")
+    if reason := _wrong_program(pane, rule):
+        return Obstacle(reason)
+    if pane.interface is None:
+        return _at_plain_program(pane, rule, step)
+    if pane.reading.dialog:
+        return _at_dialog(ctx, pane, rule, step, pane.reading.dialog)
+    if step.kind == "choose":
+        return Obstacle("there is no menu to choose from")
+    if pane.reading.input_box is None:
+        return Obstacle("the agent shows no input box", passes=True)
+    if pane.reading.input_box.content == "draft":
+        return Obstacle("there is a draft in the input box", passes=True)
+    return None
+
+
+def find_hindrance(pane: Pane) -> Obstacle | None:
+    """Obstacles that come from tmux and from the person. All of them pass."""
+    facts = pane.facts
+    for is_there, reason in (
+        (facts.paused, "actions are paused"),
+        (facts.in_mode, "the pane is in copy mode"),
+        (facts.synchronized, "the window's panes are synchronized"),
+        (facts.input_off, "the pane's input is turned off"),
+        (person_used(pane, PERSON_TYPING), "a person is typing in the pane"),
+        (not pane.is_steady, "the screen is being drawn"),
+    ):
+        if is_there:
+            return Obstacle(reason, passes=True)
+    return None
+
+
+def _wrong_program(pane: Pane, rule: Rule) -> str | None:
+    facts, program = pane.facts, pane.facts.program
+    is_named = pane.runs(tuple(glob for glob in rule.panes.command if glob.strip("*?")))
+    if facts.dead:
+        return "the pane is dead"
+    if facts.hides_input or asks_for_password(pane.reading.prompt):
+        return "the pane is asking for a password"
+    if program.kind == "viewer":
+        return "the pane shows herd-hooks itself"
+    if is_named or pane.agent:
+        return None
+    fix = f'to allow it, add "panes": {{"command": "{program.name}"}}'
+    if program.kind == "shell":
+        return f"the pane is an idle shell; {fix}"
+    if facts.alternate:
+        return f"{program.name} is a full-screen program; {fix}"
+    if program.kind == "relay" and rule.on != "prompt":
+        return f"{program.name} gets only `prompt` rules; {fix}"
+    return None
+
+
+def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
+    if step.kind == "choose":
+        return Obstacle("`choose` needs a recognised agent's menu; use `text` or `keys`")
+    line = pane.reading.prompt
+    is_answer = rule.on == "prompt" or is_question(line) or pane.status.state == "needs-input"
+    if is_answer and not rule.unguarded and (danger := find_danger(lead_up(pane))):
+        return Obstacle(f'the question follows the danger word "{danger}"')
+    incident = pane.memory.incidents.get("prompt")
+    if incident and incident.answered is None:
+        has_grown = is_question(pane.settled_prompt) and len(line.strip()) > len(pane.settled_prompt)
+        typed = _TYPED_AFTER_QUESTION.search(line[-80:])
+        # A word after the question is someone's answer, unless the rule expects it there.
+        is_expected = typed is not None and any(text.endswith(typed[0]) for text in incident.fired.values())
+        if has_grown or (typed and not is_expected and is_question(line[: -len(typed[1])])):
+            return Obstacle("someone has begun to answer", passes=True)
+    return None
+
+
+def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Obstacle | None:
+    if step.kind in ("text", "ask"):
+        return Obstacle("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
+    if not rule.unguarded:
+        judgement = judge_dialog(ctx, pane, dialog)
+        if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow"):
+            return Obstacle(f"the guard says {judgement.verdict}: {judgement.reason}")
+    if step.kind == "choose" and find_option(dialog.options, step.args) is None:
+        return Obstacle(f"no single option is labelled {' or '.join(map(repr, step.args))}")
+    if not dialog.has_focus:
+        return Obstacle("a draft has the keyboard, not the dialog", passes=True)
+    return None
+
+
+def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
+    if dialog.kind == "permission":
+        judgement = _judge_command(dialog.readings, ctx.config.policy)
+        if judgement.verdict != "deny" and (dialog.truncated or not dialog.readings):
+            return Judgement("deny", "the command is not visible from end to end")
+        return judgement
+    if dialog.kind == "unknown" and (danger := find_danger(dialog.text)):
+        return Judgement("deny", f'the dialog holds the danger word "{danger}"')
+    if dialog.kind not in ("edit", "trust"):
+        return Judgement("ask", f"only a person can judge a dialog of the kind `{dialog.kind}`")
+    if dialog.kind == "trust":
+        folders = ctx.config.settings.trusted_folders
+        shown = [dialog.subject] if dialog.subject.startswith("/") else []
+        if all(any(_is_within(path, folder) for folder in folders) for path in (pane.facts.path, *shown)):
+            return Judgement("allow", "the folder is in `trusted_folders`")
+        return Judgement("ask", "the folder is not in `trusted_folders`")
+    path = edited_path(pane, dialog)
+    return judge_edit(path, pane.facts.path) if path else Judgement("ask", "the file's path is not visible whole")
+
+
+_judge_command = lru_cache(maxsize=256)(judge_readings)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    path, folder = posixpath.normpath(path), folder.rstrip("/")
+    return bool(folder) and (fnmatchcase(path, folder) or fnmatchcase(path, f"{folder}/*"))
+
+
+def edited_path(pane: Pane, dialog: Dialog) -> str | None:
+    subject = dialog.subject
+    if dialog.kind != "edit" or dialog.truncated or not subject or re.search(r"^~|…|\.\.\.|\n", subject):
+        return None
+    return posixpath.normpath(posixpath.join(pane.facts.path, subject))
+
+
+def find_option(options: tuple[Option, ...], labels: tuple[str, ...]) -> int | None:
+    """A label must fit the whole option, so "Yes" is never "Yes, and don't ask again". `*` stands for any text."""
+    for label in labels:
+        pattern = re.compile(".*".join(map(re.escape, _plain(label).split("*"))))
+        fitting = [number for number, option in enumerate(options) if pattern.fullmatch(_plain(option.label))]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _plain(label: str) -> str:
+    return " ".join(label.replace("’", "'").lower().split())

@@ -1,0 +1,170 @@
+"""How one step is typed, and how we know that it worked.
+
+Each procedure is a generator. It yields `Keys` and gets the result, or yields seconds and resumes after a new look.
+"""
+
+import re
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from herd_hooks.engine.clearance import edited_path, find_hindrance, find_option
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.events import Sent
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.records import Job
+from herd_hooks.rules.model import Rule
+from herd_hooks.rules.steps import LITERAL, Step
+from herd_hooks.screen.model import Dialog
+from herd_hooks.screen.plain import is_question
+from herd_hooks.screen.profile import Profile
+
+PATIENCE = 3
+_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
+_FOLDED_PASTE = re.compile(r"\[[^\]]*past[^\]]*\]", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Keys:
+    keys: tuple[str, ...]
+    at_cursor: bool = True
+    take_back: bool = False
+    edit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """After `untyped` the program has read nothing, so the step can be tried again."""
+
+    kind: Literal["done", "untyped", "blocked", "failed"]
+    reason: str = ""
+
+
+Procedure = Generator[Keys | float, Any, Outcome]
+
+
+def deliver(ctx: Context, pane: Pane, job: Job, rule: Rule, step: Step) -> Procedure:
+    dialog = pane.reading.dialog
+    edit = edited_path(pane, dialog) if dialog and rule.needs_allow else None
+    if step.kind == "choose" and dialog:
+        return (yield from _choose(ctx, pane, dialog, step.args, edit))
+    if step.kind == "text" and pane.interface and step.args[0].strip():
+        return (yield from _message(ctx, pane, pane.interface, step.args[0]))
+    keys = step.args if step.kind == "keys" else (*([LITERAL + step.args[0]] if step.args[0] else []), "Enter")
+    is_asked = job.trigger == "prompt" or dialog is not None or is_question(pane.reading.prompt)
+    # A busy program never holds its cursor still, and with no question on screen the cursor proves little.
+    at_cursor = is_asked or job.attempts < 2
+    take_back = not is_asked and pane.interface is None and pane.facts.program.has_shell_behind
+    return _outcome((yield Keys(keys, at_cursor, take_back, edit)))
+
+
+def _outcome(sent: Sent) -> Outcome:
+    if sent.outcome in ("refused", "taken-back"):
+        return Outcome("untyped", sent.reason)
+    if sent.outcome == "forbidden":
+        return Outcome("blocked", sent.reason)
+    return Outcome("done" if sent.outcome == "sent" else "failed", sent.reason)
+
+
+def _until(ctx: Context, pane: Pane, holds: Callable[[], object], first: float = 0.02) -> Generator[float, Any, bool]:
+    deadline, pause = ctx.now.steady + first + PATIENCE, 0.02
+    yield first
+    while not (pane.is_steady and holds()):
+        if ctx.now.steady >= deadline:
+            return False
+        yield pause
+        pause = min(pause * 1.5, 0.3) if pane.is_steady else 0.02
+    return True
+
+
+def _message(ctx: Context, pane: Pane, profile: Profile, text: str) -> Procedure:
+    """Agents drop an Enter that follows text too closely, and a stray Enter would approve a dialog."""
+    text = text.replace("\x1b", "")
+    typed = f"{_PASTE_START}{text}{_PASTE_END}" if profile.paste else " ".join(text.splitlines())
+    pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working")))
+    if pasted.kind != "done":
+        return pasted
+
+    def is_ready() -> bool:
+        return _holds_only(pane, text) and find_hindrance(pane) is None
+
+    presses = 0
+    for attempt in range(6):
+        if not (yield from _until(ctx, pane, is_ready, profile.submit_delay if attempt == 0 else 0.02)):
+            return Outcome("failed", f"Enter was not pressed because {_what_changed(pane)}")
+        entered = _outcome((yield Keys(("Enter",))))
+        if entered.kind == "untyped":
+            continue
+        if entered.kind != "done" or (yield from _until(ctx, pane, lambda: _has_taken(pane, text))):
+            return entered
+        if (presses := presses + 1) == 2:
+            break
+    return Outcome("failed", "the agent did not take the message; it is still in the input box")
+
+
+def _holds_only(pane: Pane, text: str) -> bool:
+    box = pane.reading.input_box
+    if pane.reading.dialog or box is None or box.content != "draft":
+        return False
+    shown, ours = "".join(box.text.split()), "".join(text.split())
+    is_long = len(ours) > 100 or "\n" in text
+    # A long message scrolls in the box, or is folded into a note.
+    return shown == ours or (is_long and (ours.endswith(shown) or _FOLDED_PASTE.fullmatch(shown) is not None))
+
+
+def _has_taken(pane: Pane, text: str) -> bool:
+    return pane.reading.state != "unknown" and not _holds_only(pane, text)
+
+
+def _what_changed(pane: Pane) -> str:
+    if hindrance := find_hindrance(pane):
+        return hindrance.reason
+    if pane.reading.dialog:
+        return "a dialog opened"
+    if pane.reading.input_box and pane.reading.input_box.content == "draft":
+        return "the input box holds other text too"
+    return "the text did not appear in the input box"
+
+
+def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
+    """Move one row at a time, and confirm only what a new look shows as highlighted."""
+    target = find_option(dialog.options, labels)
+    if target is None or (dialog.highlight is None and not dialog.options[target].keys):
+        return Outcome("blocked", "the menu shows no highlight")
+
+    def highlight() -> int | None:
+        shown = pane.reading.dialog
+        return shown.highlight if shown and _identity(shown) == _identity(dialog) else None
+
+    has_moved = False
+    while not dialog.options[target].keys and (at := highlight()) != target:
+        if at is None:
+            return Outcome("failed", "the dialog changed while the highlight was being moved")
+        moved = _outcome((yield Keys(("Down" if at < target else "Up",))))
+        if moved.kind != "done":
+            return moved
+        has_moved = True
+        yield from _until(ctx, pane, lambda at=at: highlight() != at)  # type: ignore[misc]
+        if not pane.is_steady or highlight() not in (None, at + (1 if at < target else -1)):
+            return Outcome("failed", "the highlight did not move, so nothing was confirmed")
+    if has_moved and (hindrance := find_hindrance(pane)):
+        return Outcome("untyped", hindrance.reason)
+    confirmed = _outcome((yield Keys(_option_keys(dialog, target), edit=edit)))
+    if confirmed.kind != "done":
+        return confirmed
+
+    def is_gone() -> bool:
+        shown = pane.reading.dialog
+        return shown is None or (_identity(shown), shown.above) != (_identity(dialog), dialog.above)
+
+    if (yield from _until(ctx, pane, is_gone)):
+        return Outcome("done", f'picked "{dialog.options[target].label}"')
+    return Outcome("failed", "the dialog is still there")
+
+
+def _option_keys(dialog: Dialog, target: int) -> tuple[str, ...]:
+    return dialog.options[target].keys or ("Enter",)
+
+
+def _identity(dialog: Dialog) -> object:
+    return dialog.kind, dialog.question, dialog.readings, dialog.options, dialog.has_focus

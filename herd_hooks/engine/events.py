@@ -1,0 +1,108 @@
+"""What happens to the engine."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from herd_hooks.engine.config import Config
+from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.rules.llm_verdict import LlmVerdict
+from herd_hooks.rules.values import State
+from herd_hooks.screen.model import Capture
+
+
+@dataclass(slots=True)
+class Noticed:
+    """A pane is new, or tmux says that something about it changed."""
+
+    pane: str
+    streamed: bool  # its bytes reach us; if not, it is looked at once a second
+    unseen: bool = False  # it began after the snippet was sourced but before its pipe, so its screen is news
+
+
+@dataclass(slots=True)
+class Gone:
+    pane: str
+
+
+@dataclass(slots=True)
+class Output:
+    pane: str
+    data: bytes
+
+
+@dataclass(slots=True)
+class Skipped:
+    """Bytes were drained without being matched."""
+
+    pane: str
+    size: int
+
+
+@dataclass(slots=True)
+class Looked:
+    """The answer to a `Look`."""
+
+    pane: str
+    facts: PaneFacts
+    capture: Capture
+    buffer: str | None = None
+
+
+@dataclass(slots=True)
+class LookFailed:
+    pane: str
+
+
+SendOutcome = Literal["sent", "refused", "taken-back", "forbidden", "unknown"]
+
+
+@dataclass(slots=True)
+class Sent:
+    """The answer to a `Send`. After `refused` and `taken-back` the program has read nothing."""
+
+    pane: str
+    outcome: SendOutcome
+    reason: str = ""
+
+
+@dataclass(slots=True)
+class Finished:
+    """The answer to a `Run` or a `Menu`."""
+
+    pane: str
+    job: int
+    error: str = ""
+    answer: str | None = None
+
+
+@dataclass(slots=True)
+class LlmAnswered:
+    pane: str
+    key: str
+    verdict: LlmVerdict | str  # a string is the error
+
+
+@dataclass(slots=True)
+class Declared:
+    pane: str
+    state: State
+    data: str = "{}"
+
+
+@dataclass(slots=True)
+class Cancel:
+    pane: str
+
+
+@dataclass(slots=True)
+class Reloaded:
+    config: Config
+
+
+@dataclass(slots=True)
+class Tick:
+    """Time has passed."""
+
+
+PaneEvent = Output | Skipped | Looked | LookFailed | Sent | Finished | LlmAnswered | Declared | Cancel | Gone
+Event = PaneEvent | Noticed | Reloaded | Tick

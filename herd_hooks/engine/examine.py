@@ -1,0 +1,143 @@
+"""Would this rule act on this pane now, and if not, what is the first reason? Nothing here changes anything."""
+
+import zlib
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from herd_hooks.engine.budgets import rule_limit
+from herd_hooks.engine.clearance import find_block
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.prompts import lead_up
+from herd_hooks.engine.records import Incident
+from herd_hooks.engine.sightings import Sighting
+from herd_hooks.engine.states import PERSON_WATCHING, person_used
+from herd_hooks.engine.variables import context_variables
+from herd_hooks.rules.matching import Found
+from herd_hooks.rules.mode import ActiveRule
+from herd_hooks.rules.steps import Step, plan_steps
+from herd_hooks.rules.templates import TemplateError
+
+MAX_LLM_TEXT = 12_000
+
+# unfit: not for this pane or state. slow: its pattern timed out. The last three are answered by the engine.
+Why = Literal[
+    "unfit", "no-match", "skipped", "limited", "blocked", "error", "slow", "early", "needs-buffer", "needs-llm"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    why: Why
+    reason: str
+    until: float | None = None
+    matched: str | None = None
+    llm_key: str = ""
+    llm_text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    matched: str
+    steps: tuple[Step, ...]
+    from_llm: bool
+
+
+def examine(
+    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident | None, sighting: Sighting | None = None
+) -> Plan | Skip:
+    rule = active.rule
+    if reason := misfit(ctx, pane, active):
+        return Skip("unfit", reason)
+    if active.is_quarantined:
+        return Skip("slow", "it is quarantined because its pattern is too slow")
+    if incident and ctx.now.steady < incident.opened + rule.after:
+        return Skip("early", "it has not lasted for `after` yet", incident.opened + rule.after)
+    texts = (sighting.line, sighting.context) if sighting else texts_for(pane, active)
+    if texts is None:
+        return Skip("needs-buffer", "its scope is the buffer, which is read only when the rule is due")
+    try:
+        found = sighting.found if sighting else _find(active, *texts)
+    except TimeoutError:
+        return Skip("slow", "its pattern is too slow")
+    if found is None:
+        return Skip("no-match", "its pattern does not match")
+    if rule.unless_watched and person_used(pane, PERSON_WATCHING):
+        return Skip("skipped", "the person is looking at the pane", matched=found.text)
+    if obstacle := rule_limit(ctx, pane, active):
+        return Skip("limited", obstacle.reason, obstacle.until, found.text)
+    from_llm = _llm_variables(ctx, pane, active, texts[1])
+    if isinstance(from_llm, Skip):
+        return from_llm
+    variables = (from_llm or {}) | found.groups | context_variables(ctx, pane, found.text)
+    try:
+        steps = plan_steps(rule, variables)
+    except TemplateError as error:
+        return Skip("error", str(error), matched=found.text)
+    typing = next((step for step in steps if step.types), None)
+    block = typing and find_block(ctx, pane, rule, typing, from_llm=from_llm is not None)
+    if block and not block.passes:
+        return Skip("blocked", block.reason, matched=found.text)
+    return Plan(found.text, steps, from_llm is not None)
+
+
+def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
+    rule, facts, status = active.rule, pane.facts, pane.status
+    panes = rule.panes
+    if panes.agent and not (pane.agent and _fits(pane.agent.lower(), panes.agent)):
+        return f"it is for the agent {' or '.join(panes.agent)}" if pane.agent else "the pane holds no agent"
+    for key, value in (("session", facts.session), ("window", facts.window), ("path", facts.path)):
+        if (globs := getattr(panes, key)) and not _fits(value, globs):
+            return f"`panes.{key}` does not fit {value!r}"
+    if panes.command and not pane.runs(panes.command):
+        return f"`panes.command` does not fit {facts.command!r}"
+    if rule.states and status.state not in rule.states:
+        return f"the state is {status.state}, not {' or '.join(rule.states)}"
+    kind = pane.reading.dialog.kind if pane.reading.dialog else "none"
+    if rule.dialogs and kind not in rule.dialogs:
+        return f"the dialog is {kind}, not {' or '.join(rule.dialogs)}"
+    limit = pane.reading.limit
+    cause = {"automatic": "automatic", "cancelled": "cancelled"}.get(limit.cause, limit.kind)
+    if rule.limit and cause not in rule.limit:
+        return f"the limit is {cause}, not {' or '.join(rule.limit)}"
+    if rule.on in ("state", "stall") and status.confidence < ctx.config.settings.min_confidence:
+        return f"the state's confidence, {status.confidence}, is under `min_confidence`"
+    return None
+
+
+def _fits(value: str, globs: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(value, glob) for glob in globs)
+
+
+def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:
+    """The text that must hold the match, and the wider one that `all`, `not` and an LLM see."""
+    if active.matcher is None:
+        return pane.question, ""
+    if active.rule.on != "prompt":
+        text = pane.buffer if active.rule.scope == "buffer" else "\n".join(pane.reading.lines)
+        return None if text is None else (text.rstrip(), text.rstrip())
+    if dialog := pane.reading.dialog:
+        return dialog.text, dialog.text
+    return pane.reading.prompt, lead_up(pane) if active.matcher.needs_context else ""
+
+
+def _find(active: ActiveRule, text: str, context: str) -> Found | None:
+    return active.matcher.find(text, context) if active.matcher else Found(text, (0, len(text)), {})
+
+
+def _llm_variables(ctx: Context, pane: Pane, active: ActiveRule, text: str) -> dict[str, str | None] | Skip | None:
+    if active.matcher is None or active.matcher.question is None:
+        return None
+    if ctx.config.settings.llm is None:
+        return Skip("error", "it asks an LLM, but none is set up; add `llm` to settings.json")
+    text = text[-MAX_LLM_TEXT:]
+    key = f"{active.digest} {len(text)} {zlib.crc32(text.encode(errors='replace')):08x}"
+    verdict = pane.verdicts.get(key)
+    if verdict is None:
+        return Skip("needs-llm", "the LLM has not answered for this screen", llm_key=key, llm_text=text)
+    if isinstance(verdict, str):
+        return Skip("error", verdict)
+    if not verdict.match:
+        return Skip("no-match", "the LLM said no")
+    return {**verdict.variables, "command": verdict.command or None}

@@ -1,0 +1,50 @@
+"""What the system tells the engine about the time and about a pane."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Now(NamedTuple):
+    steady: float  # never set back, and runs on through a laptop's sleep
+    wall: float  # for times that a person or an agent names
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """The process that would read a keystroke.
+
+    A `shell` is interactive and idle; a `relay` (ssh, docker, a REPL) may hide anything; a `viewer` is herd-hooks.
+    """
+
+    identity: str = ""  # the foreground command, a slash, and the process within it
+    name: str = ""
+    kind: Literal["program", "shell", "relay", "viewer"] = "program"
+    agent: str | None = None
+    has_shell_behind: bool = False  # what it leaves unread would be run as a command
+
+
+@dataclass(frozen=True, slots=True)
+class PaneFacts:
+    pid: int = 0
+    tty: str = ""
+    session: str = ""
+    window: str = ""
+    index: str = ""  # window.pane
+    command: str = ""
+    path: str = ""
+    mode_option: str = ""
+    agent_option: str = ""
+    last_send: str = ""  # the token of the last send that tmux carried out
+    paused: bool = False
+    dead: bool = False
+    in_mode: bool = False
+    synchronized: bool = False
+    input_off: bool = False
+    alternate: bool = False
+    history: int = 0
+    program: Program = Program()
+    hides_input: bool = False  # the terminal reads lines with echo off
+    echoes: bool = True
+    has_unread_input: bool = False
+    person_idle: float | None = None  # seconds since a client that shows this pane was used
+    has_clients: bool = False

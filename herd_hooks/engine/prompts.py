@@ -1,0 +1,128 @@
+"""Tell a new prompt from the one that was there before: a repaint, a resize or our echo is not new."""
+
+import re
+import zlib
+
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.looking import QUIET, look_at
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.records import Incident
+from herd_hooks.engine.states import close_incident, keep_incident
+from herd_hooks.guard.secrets import redact
+from herd_hooks.screen.model import Dialog
+from herd_hooks.screen.plain import is_question
+
+# An agent that has had our answer this long, and shows the same dialog under other text, is asking again.
+_REPEATED_DIALOG_AFTER = 3
+
+
+def update_prompt(ctx: Context, pane: Pane) -> Incident | None:
+    """The incident of the prompt or dialog that is on the screen now."""
+    if pane.interface is None:
+        return _update_line(ctx, pane)
+    if pane.reading.dialog:
+        return _update_dialog(ctx, pane, pane.reading.dialog)
+    if pane.reading.state not in ("unknown", "starting"):
+        _close(ctx, pane)
+    return None
+
+
+def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
+    key = f"{dialog.kind} {_digest(dialog.question + dialog.subject, keep_digits=True)}"
+    context, width = _digest(dialog.above, keep_digits=False), pane.capture.width or 0
+    old = pane.memory.incidents.get("prompt")
+    if old and old.width != width and old.key.split()[0] == dialog.kind:
+        old.key, old.context, old.width = key, context, width  # a resize may cut or uncover its text
+    if old and old.key == key and old.answered is None:
+        old.context = context
+    elif old and old.key == key and old.answered is not None and old.context != context:
+        if ctx.now.steady < old.answered + _REPEATED_DIALOG_AFTER:
+            look_at(ctx, pane, old.answered + _REPEATED_DIALOG_AFTER)
+        elif not pane.facts.has_unread_input:
+            _close(ctx, pane)
+    elif old and old.key != key:
+        _close(ctx, pane)
+    incident = keep_incident(ctx, pane, "prompt", key)
+    if incident and not incident.width:
+        incident.context, incident.width = context, width
+    return incident
+
+
+def _digest(text: str, *, keep_digits: bool) -> str:
+    """Blind to wrapping; without digits also to timers and blinking bullets."""
+    kept = re.sub(r"[\s│]" if keep_digits else r"[\W\d]", "", text)
+    return f"{zlib.crc32(kept.encode(errors='replace')):08x}"
+
+
+def _update_line(ctx: Context, pane: Pane) -> Incident | None:
+    line, width = pane.reading.prompt.strip(), pane.capture.width or 0
+    row = pane.facts.history + (pane.capture.cursor or (0, 0))[1]
+    if pane.facts.program.kind == "shell" and pane.is_quiet and line:
+        pane.context_starts = (line, "")
+    old = pane.memory.incidents.get("prompt")
+    if old and _is_same_text(old, line):
+        if not _is_asked_again(ctx, pane, old, row, width):
+            old.row, old.width = row, width
+            if pane.is_quiet and not pane.settled_prompt:
+                pane.settled_prompt = line
+            if old.answered is None:
+                old.key = line
+            return old
+    elif old and old.fired and not pane.is_quiet and row <= old.row and not is_question(line):
+        return None  # perhaps half of a repaint
+    _close(ctx, pane)
+    incident = keep_incident(ctx, pane, "prompt", line) if line else None
+    if incident:
+        incident.row, incident.width = row, width
+        pane.settled_prompt = line if pane.is_quiet else ""
+    return incident
+
+
+def _is_same_text(old: Incident, line: str) -> bool:
+    if not line:
+        return False
+    if line.startswith(old.key) or any(matched and matched in line for matched in old.fired.values()):
+        return True
+    return old.key.startswith(line) or ("[redacted]" in old.key and redact(line).startswith(old.key))
+
+
+def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: int) -> bool:
+    if width != old.width or (old.answered is not None and pane.facts.has_unread_input):
+        return False
+    if row != old.row:
+        # A question that nobody answered has only been pushed down by other output, unless an answer shows above.
+        is_answered = old.answered is not None or not old.fired
+        return is_answered or any(line.lstrip().startswith(old.key) for line in pane.reading.above)
+    if old.answered is None or pane.stream_at_answer is None or not pane.facts.echoes:
+        return False
+    # On a wiped screen the same question has the same place. The echo of our Enter shows that it is new.
+    if (pane.stream.row, pane.stream.wipes) == pane.stream_at_answer:
+        return False
+    if pane.attention.began < old.answered + QUIET:
+        look_at(ctx, pane, old.answered + QUIET)
+        return False
+    return True
+
+
+def _close(ctx: Context, pane: Pane) -> None:
+    old = pane.memory.incidents.get("prompt")
+    if old and pane.interface is None and (old.answered is not None or is_question(pane.settled_prompt)):
+        question = old.key if old.answered is not None else pane.settled_prompt
+        # A blocked question that comes back, as after a mistyped answer, is still about the same danger.
+        if not (old.was_blocked and pane.reading.prompt.strip().startswith(question)):
+            pane.context_starts = (pane.context_starts[0], question)
+    close_incident(ctx, pane, "prompt")
+    pane.waiting_sightings, pane.stream_at_answer, pane.settled_prompt = [], None, ""
+
+
+def lead_up(pane: Pane) -> str:
+    """The prompt and the lines that led to it, since the last answer or shell prompt."""
+    lines, (shell_prompt, question) = pane.reading.above, pane.context_starts
+    for number in range(len(lines) - 1, -1, -1):
+        if question and lines[number].lstrip().startswith(question):
+            lines = lines[number + 1 :]
+            break
+        if len(shell_prompt) > 2 and lines[number].lstrip().startswith(shell_prompt):
+            lines = lines[number:]
+            break
+    return "\n".join([*lines, pane.reading.prompt])

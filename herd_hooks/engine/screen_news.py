@@ -1,0 +1,63 @@
+"""Occurrences of `output` rules in a pane that repaints: what is on the screen more often than before."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+from herd_hooks.engine.sightings import Sighting, occurrences
+from herd_hooks.rules.mode import ActiveRule, Mode
+
+# A capture can show half a frame, so text must stay away this long before its return is news.
+FORGET_AFTER = 1.5
+
+
+class ScreenScanner:
+    def __init__(self, on_slow: Callable[[ActiveRule], None]) -> None:
+        self._on_slow = on_slow
+        self._lines: frozenset[str] = frozenset()
+        self._known: dict[tuple[str, str], int] = {}
+        self._missing_since: dict[tuple[str, str], float] = {}
+
+    def scan(
+        self, mode: Mode, lines: Sequence[str], now: float, *, quiet: bool, only: Collection[ActiveRule] | None = None
+    ) -> list[Sighting]:
+        """Rules that are not in `only` take what is there as old."""
+        text = "\n".join(lines).replace("\xa0", " ")
+        lines = text.split("\n")
+        new_lines = [line for line in lines if line not in self._lines]
+        counts: Counter[tuple[str, str]] = Counter()
+        sightings: list[Sighting] = []
+        for active in mode.prefilter.candidates(text):
+            if active.rule.on != "output" or active.matcher is None:
+                continue
+            try:
+                for row, piece in [(0, text)] if active.spans_lines else enumerate(lines):
+                    for match in occurrences(active, piece):
+                        key = (active.id, match[0].strip())
+                        is_wanted = only is None or active in only
+                        may_grow = active.can_grow and match.end() == len(piece) and piece not in self._lines
+                        if is_wanted and may_grow and not (quiet or active.spans_lines) and key not in self._known:
+                            continue
+                        counts[key] += 1
+                        if not is_wanted or counts[key] <= self._known.get(key, 0):
+                            continue
+                        if not active.matcher.is_anchored and any(seen.rule is active for seen in sightings):
+                            continue
+                        context = "\n".join([piece, *new_lines])
+                        if found := active.matcher.confirm(match, context):
+                            sightings.append(Sighting(active, found, piece, row, context))
+            except TimeoutError:
+                self._on_slow(active)
+        self._lines = frozenset(lines)
+        self._remember(counts, now, quiet)
+        return sightings
+
+    def _remember(self, counts: Counter[tuple[str, str]], now: float, quiet: bool) -> None:
+        for key in self._known.keys() | counts.keys():
+            is_missing = counts[key] < self._known.get(key, 0)
+            if is_missing and not quiet and now - self._missing_since.setdefault(key, now) < FORGET_AFTER:
+                continue
+            self._missing_since.pop(key, None)
+            if counts[key]:
+                self._known[key] = counts[key]
+            else:
+                del self._known[key]

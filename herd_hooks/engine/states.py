@@ -1,0 +1,184 @@
+"""A pane's state, from its screen, the time and what was declared; and the incidents that states open."""
+
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.effects import Changed, Signal
+from herd_hooks.engine.looking import look_at
+from herd_hooks.engine.pane import Pane, Status
+from herd_hooks.engine.records import Incident, Slot
+from herd_hooks.rules.values import State, format_duration
+from herd_hooks.screen.plain import find_marker
+
+PERSON_TYPING = 3  # tmux reports a client's activity to the second
+PERSON_WATCHING = 60
+_ANNOUNCE_AFTER = 0.25
+_EXIT_SHOWN_FOR = 3
+_BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
+_NEEDS_HELP = frozenset({"error", "rate-limited"})
+
+
+def person_used(pane: Pane, within: float) -> bool:
+    return pane.facts.person_idle is not None and pane.facts.person_idle < within
+
+
+def take_program(ctx: Context, pane: Pane) -> None:
+    """A new process starts with a clean slate."""
+    memory, program = pane.memory, pane.facts.program
+    if program.identity == memory.program:
+        return
+    is_same_command = program.identity.partition("/")[0] == memory.program.partition("/")[0]
+    memory.program = program.identity
+    if is_same_command:
+        return  # a script has moved on to its next program
+    memory.incidents.clear()
+    memory.nudges = memory.failures = 0
+    memory.expects_reply = False
+    pane.active_at, pane.activity, pane.waiting_sightings = ctx.now.steady, "", []
+    if not pane.agent:
+        pane.announced = ""
+    if program.kind in ("program", "relay") and ctx.now.steady > memory.declared_at + 1:
+        memory.declared = None
+    if memory.usage:
+        ctx.remember(pane)
+
+
+def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None = None) -> None:
+    pane.memory.declared, pane.memory.declared_at = state, ctx.now.steady
+    ctx.log("action", pane, rule, "declared", sent=f"signal {state}", ok=True, data=data)
+    ctx.effects.append(Signal(pane.facts.session, state, data))
+    ctx.remember(pane)
+    _set_status(ctx, pane, Status(state, 100, "it was declared"))
+    look_at(ctx, pane, ctx.now.steady)
+
+
+def update_state(ctx: Context, pane: Pane) -> None:
+    _follow_activity(ctx, pane)
+    status = _read_status(ctx, pane)
+    declared = pane.memory.declared
+    screen_wins = pane.reading.dialog or status.state in _NEEDS_HELP or pane.facts.dead
+    if declared and not screen_wins and not (declared in _BUSY and status.state == "stalled"):
+        status = Status(declared, 100, "it was declared")
+    _set_status(ctx, pane, status)
+    limit = pane.reading.limit
+    if status.state == "unknown":
+        keep_incident(ctx, pane, "unknown", "unknown")
+    else:
+        keep_incident(ctx, pane, "unknown", None)
+        cause = limit.cause if status.state == "rate-limited" else ""
+        incident = keep_incident(ctx, pane, "state", f"{status.state} {cause}")
+        if incident and incident.reset_at is None and (reset := limit.reset_at or limit.resumes_at):
+            incident.reset_at = reset.timestamp()  # read once, or "in 5 hours" would slide
+    keep_incident(ctx, pane, "stall", "stall" if is_stalled(ctx, pane) else None)
+
+
+def is_stalled(ctx: Context, pane: Pane) -> bool:
+    if pane.status.state == "needs-input" and pane.interface is None:
+        return _has_lasted(ctx, pane, ctx.config.settings.waiting_grace)
+    return pane.status.state == "stalled"
+
+
+def keep_incident(ctx: Context, pane: Pane, slot: Slot, key: str | None) -> Incident | None:
+    """Leave the slot's incident open while its key holds; else close it and open the next."""
+    incidents = pane.memory.incidents
+    if slot in incidents and incidents[slot].key != key:
+        close_incident(ctx, pane, slot)
+    if key is not None and slot not in incidents:
+        incidents[slot] = Incident(pane.memory.next_serial(), key, ctx.now.steady)
+    return incidents.get(slot)
+
+
+def close_incident(ctx: Context, pane: Pane, slot: Slot) -> None:
+    closed = pane.memory.incidents.pop(slot, None)
+    if closed and closed.fired:
+        ctx.remember(pane)
+
+
+def announce_state(ctx: Context, pane: Pane) -> None:
+    """A state is logged once it has lasted a moment, so that a busy pane does not fill the log."""
+    status = pane.status
+    if ctx.now.steady < status.since + _ANNOUNCE_AFTER:
+        ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
+    elif status.state != pane.logged_state:
+        # An ordinary pane changes state with every command, which is news only to someone who asked.
+        is_asked_for = pane.agent or pane.memory.declared or status.state not in ("idle", "working", "unknown")
+        if is_asked_for or pane.logged_state not in (None, "idle", "working", "unknown"):
+            ctx.log("state", pane, None, status.reason, state=status.state)
+        pane.logged_state = status.state
+        ctx.effects.append(Changed(pane.id))
+
+
+def _set_status(ctx: Context, pane: Pane, status: Status) -> None:
+    is_same = status.state == pane.status.state and pane.status.confidence > 0
+    status.since = pane.status.since if is_same else ctx.now.steady
+    pane.status = status
+    if not is_same:
+        ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
+
+
+def _follow_activity(ctx: Context, pane: Pane) -> None:
+    """Track when the pane last did something, and whether that was new work or a reply to us."""
+    memory, reading, before = pane.memory, pane.reading, pane.activity
+    if pane.interface:
+        activity = "typing" if reading.input_box and reading.input_box.content == "draft" else reading.state
+        if activity == "unknown":
+            return
+        if activity != before:
+            pane.active_at = ctx.now.steady
+        began_work = activity == "working" and before in ("idle", "typing")
+        has_rested = activity == "idle" and before == "working"
+        if reading.state == "idle":
+            memory.failures = 0
+    else:
+        activity = reading.state
+        has_printed = pane.attention.last_output > pane.active_at
+        began_work = has_printed and "stall" in memory.incidents
+        pane.active_at = max(pane.active_at, pane.attention.last_output)
+        last_line = reading.last_message.rpartition("\n")[2]
+        has_rested = "stall" in memory.incidents and not has_printed and not _ends_with_echo(pane, last_line)
+        if activity != "rate-limited" and "stall" in memory.incidents:
+            memory.failures = 0
+    pane.activity = activity
+    if memory.nudges and (person_used(pane, PERSON_TYPING) or (began_work and not memory.expects_reply)):
+        memory.nudges = 0
+        ctx.remember(pane)
+    if has_rested:
+        memory.expects_reply = False
+    if memory.declared and ctx.now.steady > memory.declared_at + 1:
+        resumed = began_work or (activity == "working" and before not in ("working", ""))
+        if (has_rested and pane.interface is not None) if memory.declared in _BUSY else resumed:
+            memory.declared = None
+            ctx.remember(pane)
+
+
+def _ends_with_echo(pane: Pane, line: str) -> bool:
+    return not pane.echoes or line.endswith(pane.echoes[-1][0][-20:])
+
+
+def _read_status(ctx: Context, pane: Pane) -> Status:
+    reading, settings, kind = pane.reading, ctx.config.settings, pane.facts.program.kind
+    if pane.facts.dead:
+        return Status("exited", 100, "the pane is dead")
+    if kind == "shell":
+        if pane.agent_left_at is not None and pane.attention.last_output < pane.agent_left_at + _EXIT_SHOWN_FOR:
+            return Status("exited", 95, "the agent has left a shell behind")
+        return Status("idle", 95, "a shell is waiting for a command")
+    if kind == "viewer":
+        return Status("idle", 95, "it shows herd-hooks itself")
+    if pane.facts.hides_input:
+        return Status("needs-input", 95, "it is asking for a password")
+    if pane.interface and reading.state == "idle":
+        if marker := find_marker(reading.last_message, settings.finished_markers):
+            return Status("finished", min(reading.confidence, 85), f'its last message says "{marker}"')
+        can_stall = pane.activity == "idle"
+    else:
+        can_stall = pane.interface is None and reading.state == "working"
+    if can_stall and _has_lasted(ctx, pane, settings.stall_after):
+        return Status("stalled", 90, f"it has done nothing for {format_duration(settings.stall_after)}")
+    return Status(reading.state, reading.confidence, reading.reason)
+
+
+def _has_lasted(ctx: Context, pane: Pane, seconds: float) -> bool:
+    """If not, look again when it has."""
+    due = pane.active_at + seconds
+    if ctx.now.steady < due:
+        look_at(ctx, pane, due)
+    return ctx.now.steady >= due

@@ -1,0 +1,123 @@
+"""Try rules on one screen, with the engine's own reading and judging, and send nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from random import Random
+from typing import Literal
+
+from herd_hooks.engine import prompts, reading, states
+from herd_hooks.engine.config import Config
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.events import Looked
+from herd_hooks.engine.examine import Plan, Skip, examine, misfit
+from herd_hooks.engine.facts import Now, PaneFacts, Program
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.report import Report, describe_reading
+from herd_hooks.engine.screen_news import ScreenScanner
+from herd_hooks.engine.sightings import Sighting, StreamScanner
+from herd_hooks.rules.mode import ActiveRule, Mode
+from herd_hooks.rules.model import Rule, Selector
+from herd_hooks.rules.settings import LlmSettings, Settings
+from herd_hooks.screen.agent import read_saved
+from herd_hooks.screen.model import Capture
+from herd_hooks.screen.styles import strip_styles
+
+EXAMPLE_FOLDER = "/srv/shop"  # where examples take place; it counts as trusted for them
+
+Outcome = Literal["fires", "asks-llm", "blocked", "error", "skipped", "no-match"]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    rule: str
+    verdict: Outcome
+    reason: str | None = None
+    matched: str | None = None
+    actions: tuple[str, ...] = ()
+
+
+class Trial:
+    """A pane that has just been looked at. Its whole screen counts as new, and no limit has been used up."""
+
+    def __init__(self, config: Config, looked: Looked, now: datetime, *, is_live: bool = False) -> None:
+        self._ctx = ctx = Context(config, now.tzinfo or UTC, Random(0), now=Now(0, now.timestamp()))
+        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.quarantine), ctx.quarantine)
+        self._is_live = is_live
+        self.mode = reading.take_facts(ctx, pane, looked)
+        pane.attention.began = 0
+        reading.read_screen(ctx, pane, looked)
+        if pane.agent and not is_live:
+            saved = read_saved(config.profile(pane.agent), looked.capture.text, now)
+            is_failure = saved.state in ("rate-limited", "error")
+            pane.reading = saved if pane.interface or is_failure else replace(pane.reading, limit=saved.limit)
+        pane.is_steady = True
+        states.take_program(ctx, pane)
+        states.update_state(ctx, pane)
+        self._prompt = prompts.update_prompt(ctx, pane)
+
+    @classmethod
+    def of_text(cls, config: Config, text: str, now: datetime, agent: str | None = None) -> "Trial":
+        has_interface = agent is not None and config.profile(agent).has_interface
+        text = text.replace("\r\n", "\n") if has_interface else strip_styles(text.replace("\r\n", "\n"))
+        program = Program("0/0", agent or "program")
+        facts = PaneFacts(session="main", window="main", path=EXAMPLE_FOLDER, agent_option=agent or "", program=program)
+        return cls(config, Looked("%0", facts, Capture(text), strip_styles(text)), now)
+
+    def report(self) -> Report:
+        status = self._pane.status
+        about = {"agent": self._pane.agent, "state": status.state, "confidence": status.confidence}
+        return about | {"reason": status.reason} | describe_reading(self._ctx, self._pane)
+
+    def judge(self, rule: Rule, *, pattern_only: bool = False) -> Verdict:
+        """A text has no session, window, command or path, so those selectors hold only for a live pane."""
+        changes: dict[str, object] = {"after": 0, "unless_watched": False}
+        if not self._is_live:
+            changes["panes"] = Selector(agent=() if pattern_only else rule.panes.agent)
+        if pattern_only:
+            changes |= {"states": (), "dialogs": (), "limit": ()}
+        active = ActiveRule(rule.model_copy(update=changes))
+        result = self._examine(active, pattern_only)
+        if isinstance(result, Plan):
+            return Verdict(rule.id, "fires", None, result.matched, tuple(map(str, result.steps)))
+        outcomes: dict[str, Outcome] = {"needs-llm": "asks-llm", "slow": "error", "unfit": "skipped"}
+        outcomes |= {"no-match": "no-match", "blocked": "blocked", "error": "error"}
+        return Verdict(rule.id, outcomes.get(result.why, "skipped"), result.reason, result.matched)
+
+    def _examine(self, active: ActiveRule, pattern_only: bool) -> Plan | Skip:
+        ctx, pane, on = self._ctx, self._pane, active.rule.on
+        sighting: Sighting | None = None
+        if reason := misfit(ctx, pane, active):
+            return Skip("unfit", reason)
+        if on == "output":
+            found = ScreenScanner(ctx.quarantine).scan(Mode("", (active,)), pane.reading.transcript, 0, quiet=True)
+            if not found and not active.is_quarantined:
+                return Skip("no-match", "its pattern does not match")
+            sighting = next(iter(found), None)
+        if on == "prompt" and self._prompt is None:
+            return Skip("no-match", "there is no prompt")
+        could_stall = ("idle",) if pane.interface else ("working", "needs-input")
+        if on == "stall" and not pattern_only and pane.status.state not in could_stall:
+            return Skip("unfit", f"a pane that is {pane.status.state} does not stall")
+        return examine(ctx, pane, active, None, sighting)
+
+
+def failed_examples(config: Config, rule: Rule, now: datetime) -> Iterator[str]:
+    """What is wrong, for each example that does not do what it says. No LLM is asked."""
+    stand_in = LlmSettings(provider="command", command=("true",))
+    settings: Settings = config.settings.model_copy(
+        update={"trusted_folders": (EXAMPLE_FOLDER,), "llm": stand_in, "min_confidence": 0, "max_nudges": 1}
+    )
+    config, agent = replace(config, settings=settings), rule.examples.agent
+    for should_fire, texts in ((True, rule.examples.match), (False, rule.examples.ignore)):
+        for text in texts:
+            result = Trial.of_text(config, text, now, agent).judge(rule, pattern_only=agent is None)
+            shown = repr(text if len(text) <= 60 else text[:59] + "…")
+            # Without an agent there is no menu, so only the pattern of a rule that chooses can be tried.
+            lacks_menu = agent is None and result.verdict == "blocked" and "`choose`" in (result.reason or "")
+            if result.verdict == "error" or (
+                should_fire and result.verdict not in ("fires", "asks-llm") and not lacks_menu
+            ):
+                yield f"rule {rule.id} does not fire on its example {shown}: {result.reason}; mend one of them"
+            elif not should_fire and (result.verdict == "fires" or lacks_menu):
+                yield f"rule {rule.id} fires on {shown}, which it should ignore; narrow its pattern"

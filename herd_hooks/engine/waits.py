@@ -1,0 +1,57 @@
+"""How long a `wait` step lasts."""
+
+from herd_hooks.engine.context import Context
+from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.records import Job
+from herd_hooks.rules.values import format_duration
+
+TELL_AFTER_FAILURES = 5
+_LIMIT_FACTOR = 4  # a limit that names no time is tried more slowly than an error
+_LONGEST_SELF_RESUME = 5 * 3600
+_CLOCK_CHECK = 5
+
+
+def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
+    now, incident = ctx.now, pane.memory.incidents.get("state")
+    reset_at = incident.reset_at if incident and how == "reset" else None
+    if how not in ("backoff", "reset"):
+        seconds = float(how)
+    elif reset_at is None and how == "reset" and pane.reading.limit.cause == "automatic":
+        seconds = _LONGEST_SELF_RESUME
+    elif reset_at is not None and not pane.memory.failures:
+        seconds = 0
+    else:
+        seconds = _backoff(ctx, pane, _LIMIT_FACTOR if how == "reset" else 1)
+    job.due = now.steady + seconds
+    if how == "reset":
+        job.due_on_wall = (reset_at + ctx.config.settings.reset_margin) if reset_at else 0
+    cause = {"backoff": ", then trying again", "reset": " for the limit to reset"}.get(how, "")
+    ctx.log("wait", pane, job.rule, f"waiting {format_duration(time_left(ctx, job))}{cause}")
+    if cause and pane.memory.failures == TELL_AFTER_FAILURES:
+        ctx.notify(pane, job.rule, f"{TELL_AFTER_FAILURES} attempts to resume have failed; still trying")
+
+
+def _backoff(ctx: Context, pane: Pane, factor: int) -> float:
+    settings = ctx.config.settings
+    grown = settings.first_retry * factor * 2.0 ** min(pane.memory.failures, 30)
+    return min(grown, settings.longest_retry) * ctx.random.uniform(0.7, 1)
+
+
+def time_left(ctx: Context, job: Job) -> float:
+    return max(0, (job.due or 0) - ctx.now.steady, (job.due_on_wall or 0) - ctx.now.wall)
+
+
+def is_over(ctx: Context, pane: Pane, job: Job) -> bool:
+    """If not, the pane's job timer is set."""
+    now, left = ctx.now.steady, time_left(ctx, job)
+    if not left and job.due_on_wall is not None and ctx.shared.last_resume is not None:
+        # A fleet that shares one limit must not come back all at once.
+        left = max(0, ctx.shared.last_resume + ctx.config.settings.stagger - now)
+    if left:
+        # The wall clock can be set at any time, so a wait for it is checked often.
+        ctx.timers.set(pane.id, "job", now + (min(left, _CLOCK_CHECK) if job.due_on_wall else left) + 1e-4)
+        return False
+    if job.due_on_wall is not None:
+        ctx.shared.last_resume = now
+    job.due = job.due_on_wall = None
+    return True

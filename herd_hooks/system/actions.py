@@ -1,0 +1,59 @@
+"""The `run` action, and the file that JAT reads a signal from."""
+
+import asyncio
+import contextlib
+import os
+import re
+import signal
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import orjson
+
+from herd_hooks.engine.effects import Run, Signal
+from herd_hooks.system.files import write_atomically
+
+RUN_TIME_LIMIT = 600
+
+
+async def run_program(run: Run, socket: str) -> str:
+    """What went wrong, or nothing. Whatever the program leaves in the background keeps running."""
+    environment = os.environ | {"TMUX": f"{socket},0,0", "TMUX_PANE": run.pane}
+    try:
+        with tempfile.TemporaryFile() as complaints:
+            process = await asyncio.create_subprocess_exec(
+                *run.argv,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.DEVNULL,
+                stderr=complaints,
+                cwd=run.folder or Path.home(),
+                env=environment,
+                start_new_session=True,
+            )
+            try:
+                status = await asyncio.wait_for(process.wait(), RUN_TIME_LIMIT)
+            except TimeoutError:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                return f"{run.argv[0]} was stopped after {RUN_TIME_LIMIT} s; start long jobs in the background"
+            complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - 300))
+            said = complaints.read().decode(errors="replace").strip()
+    except (OSError, ValueError) as error:
+        return f"cannot run {run.argv[0]}: {error}; check its name, the daemon's PATH and the pane's folder"
+    return f"{run.argv[0]} ended with status {status}{': ' + said if said else ''}" if status else ""
+
+
+def write_signal(folder: str, declared: Signal) -> None:
+    content = {
+        "type": "state",
+        "state": declared.state,
+        "tmux_session": declared.session,
+        "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "data": orjson.loads(declared.data),
+    }
+    name = re.sub(r"[/\x00]", "_", declared.session)
+    path = Path(folder).expanduser() / f"jat-signal-tmux-{name}.json"
+    if path.is_symlink():  # JAT's folder is /tmp, where anyone can plant a link
+        path.unlink()
+    write_atomically(path, orjson.dumps(content), durable=False)

@@ -1,0 +1,44 @@
+"""One small file for each pane that has something to remember."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from herd_hooks.system.files import make_private_dir
+
+
+class SavedState:
+    """The folder is named after the tmux server, so an earlier server's state never meets a reused pane id."""
+
+    def __init__(self, state_dir: Path, server: str) -> None:
+        self._folder = state_dir / f"panes-{server}"
+        for earlier in state_dir.glob("panes-*"):
+            if earlier != self._folder:
+                shutil.rmtree(earlier, ignore_errors=True)
+
+    def read_all(self) -> Iterator[tuple[str, bytes]]:
+        for path in self._folder.glob("%*.json"):
+            with contextlib.suppress(OSError):
+                yield path.stem, path.read_bytes()
+
+    def write(self, pane: str, content: bytes) -> None:
+        """Atomic, but not flushed to the disk: a power cut ends the tmux server too."""
+        scratch = self._folder / f".{pane}"
+        try:
+            descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        except FileNotFoundError:
+            make_private_dir(make_private_dir(self._folder.parent) / self._folder.name)
+            descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+        scratch.replace(self._folder / f"{pane}.json")
+
+    def set_aside(self, pane: str) -> None:
+        with contextlib.suppress(OSError):
+            (self._folder / f"{pane}.json").replace(self._folder / f"{pane}.unreadable")
+
+    def remove(self, pane: str) -> None:
+        with contextlib.suppress(OSError):
+            (self._folder / f"{pane}.json").unlink()

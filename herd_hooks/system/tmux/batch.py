@@ -1,0 +1,132 @@
+"""Run a batch of tmux commands without blocking the event loop.
+
+asyncio's own subprocesses cost a thread and about a millisecond each, which is a fifth of a whole answer.
+"""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import signal
+from collections.abc import Callable
+
+from herd_hooks.system.lock import is_alive
+from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError
+
+# Pane text cannot forge the marks between answers, because it cannot know this.
+MARK = f"|{secrets.token_hex(4)}|"
+
+
+class Batches:
+    def __init__(self, tmux: Tmux, server: Server) -> None:
+        self.tmux, self.server = tmux, server
+        self._end = f"{MARK}{server.pid}\n".encode()
+        # A client sends its whole environment to the server, one message for each variable.
+        self._environment = {
+            name: value for name, value in tmux.environment.items() if name.startswith(("LD_", "DYLD_"))
+        }
+        self._unreaped: list[int] = []
+
+    async def run(self, script: str | Callable[[], str], *, pane: str | None = None, limit: float = TIME_LIMIT) -> str:
+        """The output of the commands that worked. With `pane` that is the default target, and any failure raises.
+
+        A callable is called while tmux is starting, so its work costs no time.
+        """
+        self.reap()
+        if not is_alive(self.server.pid):  # a new server on the same socket reuses pane ids
+            raise NoServerError("the tmux server has ended")
+        environment = self._environment if pane is None else self.tmux.environment | {"TMUX_PANE": pane}
+        client = _Client(self.tmux, environment, end=self._end if pane is None else None)
+        self._unreaped.append(client.pid)
+        try:
+            text = script if isinstance(script, str) else script()
+            client.start(f"{text}\ndisplay-message -p '{MARK}#{{pid}}'\n".encode(errors="surrogateescape"), limit)
+            output = await client.output
+            complaint = client.complaint() if pane is not None or not output.endswith(self._end) else ""
+        finally:
+            client.close()
+        if not complaint and not output.endswith(self._end) and MARK.encode() in output[-32:]:
+            raise NoServerError("another tmux server has taken over the socket")
+        if complaint or not output.endswith(self._end):
+            raise self.tmux.error(complaint or output.decode(errors="replace"))
+        return output[: -len(self._end)].decode(errors="replace")
+
+    def reap(self) -> None:
+        self._unreaped = [pid for pid in self._unreaped if not os.waitpid(pid, os.WNOHANG)[0]]
+
+
+class _Client:
+    def __init__(self, tmux: Tmux, environment: dict[str, str], *, end: bytes | None) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.output: asyncio.Future[bytes] = self._loop.create_future()
+        self._end = end  # seeing it saves waiting for the client to exit
+        self._received = b""
+        self._timer: asyncio.TimerHandle | None = None
+        descriptors: list[int] = []
+        try:
+            for _ in range(3):
+                descriptors += os.pipe()
+            theirs = (descriptors[0], descriptors[3], descriptors[5])
+            actions = [(os.POSIX_SPAWN_DUP2, descriptor, number) for number, descriptor in enumerate(theirs)]
+            self.pid = os.posix_spawn(tmux.argv[0], [*tmux.argv, "source-file", "-"], environment, file_actions=actions)
+        except OSError as error:
+            for descriptor in descriptors:
+                os.close(descriptor)
+            raise TmuxError(f"cannot run tmux: {error.strerror}; check PATH and `ulimit -n`") from None
+        for descriptor in theirs:
+            os.close(descriptor)
+        self._stdin: int | None = descriptors[1]
+        self._stdout, self._stderr = descriptors[2], descriptors[4]
+
+    def start(self, script: bytes, limit: float) -> None:
+        if self._stdin is not None:
+            os.set_blocking(self._stdin, False)
+            self._write(self._stdin, script, is_waiting=False)
+        self._loop.add_reader(self._stdout, self._read)
+        self._timer = self._loop.call_later(limit, self._give_up)
+
+    def _write(self, stdin: int, script: bytes, is_waiting: bool) -> None:
+        try:
+            script = script[os.write(stdin, script) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            script = b""
+        if script:
+            self._loop.add_writer(stdin, self._write, stdin, script, True)
+            return
+        if is_waiting:
+            self._loop.remove_writer(stdin)
+        os.close(stdin)
+        self._stdin = None
+
+    def _read(self) -> None:
+        data = os.read(self._stdout, 1 << 16)
+        self._received += data
+        if (not data or (self._end and self._received.endswith(self._end))) and not self.output.done():
+            self.output.set_result(self._received)
+
+    def _give_up(self) -> None:
+        if not self.output.done():
+            self.output.set_exception(TmuxError("tmux did not answer in time; check that its server is not stopped"))
+
+    def complaint(self) -> str:
+        os.set_blocking(self._stderr, False)
+        try:
+            return os.read(self._stderr, 4096).decode(errors="replace")
+        except BlockingIOError:
+            return ""
+
+    def close(self) -> None:
+        if not self.output.done() or self.output.cancelled() or self.output.exception():
+            # Before its input closes, or it would run half a script.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+        if self._timer:
+            self._timer.cancel()
+        if self._stdin is not None:
+            self._loop.remove_writer(self._stdin)
+            os.close(self._stdin)
+        self._loop.remove_reader(self._stdout)
+        os.close(self._stdout)
+        os.close(self._stderr)

@@ -1,0 +1,82 @@
+"""The commands that list panes, and that put our pipes, hooks and options on a server or take them off."""
+
+from dataclasses import dataclass
+
+from herd_hooks.system.address import runtime_dir
+from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.tmux.batch import MARK
+from herd_hooks.system.tmux.client import Tmux, TmuxError, command
+
+HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane"))
+_PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
+_SERVER_OPTIONS = ("@herd-dir", "@herd-relay", "@herd-summary")
+
+# The last field is there to show that something changed without a byte being printed.
+LIST_PANES = (
+    f"list-panes -aF '{MARK}#{{pane_id}} #{{pane_pipe}}#{{?@herd-own,1,0}}#{{?@herd-unseen,1,0}}#{{pane_dead}} "
+    f"#{{@herd-mode}}\t#{{pane_pid}} #{{pane_in_mode}} #{{@herd-paused}} #{{@herd-agent}} #{{pane_current_command}} "
+    "#{session_name} #{window_name}'"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    piped: bool
+    own: bool
+    unseen: bool
+    dead: bool
+    mode: str
+    rest: str
+
+
+def parse_listing(output: str) -> dict[str, Listed]:
+    """A pane of a linked window is listed once for each session; the first stands."""
+    listing: dict[str, Listed] = {}
+    for line in output.split(MARK)[1:]:
+        pane, flags, more = line.split(" ", 2)
+        mode, _, rest = more.partition("\t")
+        piped, own, unseen, dead = (flag == "1" for flag in flags)
+        listing.setdefault(pane, Listed(piped, own, unseen, dead, mode, rest))
+    return listing
+
+
+def install_hooks(socket: str) -> str:
+    return "\n".join(
+        [
+            command("set", "-g", "@herd-relay", str(shipped_dir("tmux") / "relay.sh")),
+            accept_pipes(socket, True),
+            # source-file takes a glob.
+            command(
+                "source-file", "".join(f"\\{c}" if c in "*?[\\" else c for c in str(shipped_dir("tmux") / "hooks.conf"))
+            ),
+        ]
+    )
+
+
+def accept_pipes(socket: str, accept: bool) -> str:
+    return command("set", "-g", "@herd-dir", runtime_dir(socket)) if accept else "set -gu @herd-dir"
+
+
+def attach(pane: str) -> str:
+    """Only if the pane has no pipe or ours. A literal `%12` would be mangled by strftime, hence the format."""
+    is_free = f"#{{&&:#{{==:#{{pane_id}}#{{pane_dead}},{pane}0}},#{{||:#{{@herd-own}},#{{==:#{{pane_pipe}},0}}}}}}"
+    relay = "exec sh #{q:@herd-relay} #{q:@herd-dir} #{pane_id}"
+    return f"if -Ft {pane} '{is_free}' {{ pipe-pane -Ot {pane} '{relay}' ; set -pt {pane} @herd-own 1 }}"
+
+
+def detach(pane: str) -> str:
+    return f"if -Ft {pane} '#{{&&:#{{==:#{{pane_id}},{pane}}},#{{@herd-own}}}}' 'pipe-pane -t {pane}'"
+
+
+def unset(pane: str, option: str) -> str:
+    return f"set -pqut {pane} {option}"
+
+
+def remove_all(tmux: Tmux) -> None:
+    """Leave the server as it was before the snippet, but for the options that the user has set."""
+    tmux.script(*(f"set -gu {name}" for name in _SERVER_OPTIONS), *(f"set-hook -gu '{hook}'" for hook in HOOKS))
+    for pane in parse_listing(tmux.script(LIST_PANES)):
+        try:
+            tmux.script(detach(pane), *(unset(pane, option) for option in _PANE_OPTIONS))
+        except TmuxError:
+            continue  # it has closed meanwhile, or is dead
