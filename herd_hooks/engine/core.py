@@ -78,6 +78,7 @@ class Engine:
                 self._work(pane, has_looked=False)
             case events.LlmAnswered():
                 pane.verdicts[event.key] = event.verdict
+                ctx.remember(pane)
                 looking.look(ctx, pane)
             case events.Declared():
                 states.declare(ctx, pane, event.state, event.data)

@@ -44,6 +44,7 @@ class Job:
     incident: int | None = None  # it ends with this incident, until it has typed
     matched: str = ""
     from_llm: bool = False
+    is_retry: bool = False  # it waits out a failure, so the next wait is longer
     has_typed: bool = False
     due: float | None = None
     due_on_wall: float | None = None

@@ -14,6 +14,7 @@ from herd_hooks.engine.pane import Pane
 from herd_hooks.engine.records import Job, Memory, SharedMemory
 from herd_hooks.engine.typist import mark_typed
 from herd_hooks.guard.secrets import redact
+from herd_hooks.rules.llm_verdict import LlmVerdict
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class SavedPane:
     activity: str = ""
     active_at: float = 0
     echoes: list[tuple[str, float]] = field(default_factory=list)
+    declined: list[str] = field(default_factory=list)  # screens that an LLM has already said no to
 
 
 def encode(ctx: Context, pane: Pane) -> bytes:
@@ -42,9 +44,9 @@ def encode(ctx: Context, pane: Pane) -> bytes:
     last_action = memory.last_action and replace(memory.last_action, action=redact(memory.last_action.action))
     private = replace(memory, incidents=incidents, jobs=list(map(_private, memory.jobs)), last_action=last_action)
     echoes = [(redact(text), at) for text, at in pane.echoes]
-    return orjson.dumps(
-        SavedPane(1, private, ctx.shared, ctx.now.steady, _screen_digest(pane), pane.activity, pane.active_at, echoes)
-    )
+    declined = [key for key, verdict in pane.verdicts.items() if isinstance(verdict, LlmVerdict) and not verdict.match]
+    stillness = (_screen_digest(pane), pane.activity, pane.active_at)
+    return orjson.dumps(SavedPane(1, private, ctx.shared, ctx.now.steady, *stillness, echoes, declined))
 
 
 def _private(job: Job) -> Job:
@@ -72,6 +74,7 @@ def restore(ctx: Context, pane: Pane, saved: SavedPane) -> None:
     if saved.screen == _screen_digest(pane):
         pane.activity, pane.active_at = saved.activity, saved.active_at
     pane.echoes.extend(saved.echoes)
+    pane.verdicts |= dict.fromkeys(saved.declined, LlmVerdict(match=False))
     for job in list(pane.memory.jobs):
         if not job.underway or job not in pane.memory.jobs:
             continue

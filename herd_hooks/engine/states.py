@@ -12,6 +12,8 @@ PERSON_TYPING = 3  # tmux reports a client's activity to the second
 PERSON_WATCHING = 60
 _ANNOUNCE_AFTER = 0.25
 _EXIT_SHOWN_FOR = 3
+_REST = 5
+_WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
 _NEEDS_HELP = frozenset({"error", "rate-limited"})
 
@@ -67,7 +69,9 @@ def update_state(ctx: Context, pane: Pane) -> None:
         incident = keep_incident(ctx, pane, "state", f"{status.state} {cause}")
         if incident and incident.reset_at is None and (reset := limit.reset_at or limit.resumes_at):
             incident.reset_at = reset.timestamp()  # read once, or "in 5 hours" would slide
-    keep_incident(ctx, pane, "stall", "stall" if is_stalled(ctx, pane) else None)
+    stall = keep_incident(ctx, pane, "stall", "stall" if is_stalled(ctx, pane) else None)
+    if stall and stall.opened == ctx.now.steady and _has_replied(pane):
+        pane.memory.expects_reply = False
 
 
 def is_stalled(ctx: Context, pane: Pane) -> bool:
@@ -116,41 +120,51 @@ def _set_status(ctx: Context, pane: Pane, status: Status) -> None:
 
 def _follow_activity(ctx: Context, pane: Pane) -> None:
     """Track when the pane last did something, and whether that was new work or a reply to us."""
-    memory, reading, before = pane.memory, pane.reading, pane.activity
-    if pane.interface:
-        activity = "typing" if reading.input_box and reading.input_box.content == "draft" else reading.state
-        if activity == "unknown":
-            return
-        if activity != before:
-            pane.active_at = ctx.now.steady
-        began_work = activity == "working" and before in ("idle", "typing")
-        has_rested = activity == "idle" and before == "working"
-        if reading.state == "idle":
-            memory.failures = 0
-    else:
-        activity = reading.state
-        has_printed = pane.attention.last_output > pane.active_at
-        began_work = has_printed and "stall" in memory.incidents
-        pane.active_at = max(pane.active_at, pane.attention.last_output)
-        last_line = reading.last_message.rpartition("\n")[2]
-        has_rested = "stall" in memory.incidents and not has_printed and not _ends_with_echo(pane, last_line)
-        if activity != "rate-limited" and "stall" in memory.incidents:
-            memory.failures = 0
-    pane.activity = activity
-    if memory.nudges and (person_used(pane, PERSON_TYPING) or (began_work and not memory.expects_reply)):
+    memory = pane.memory
+    began_work, is_new_work = _follow_agent(ctx, pane) if pane.interface else _follow_program(ctx, pane)
+    if memory.nudges and (person_used(pane, PERSON_TYPING) or (is_new_work and not memory.expects_reply)):
         memory.nudges = 0
         ctx.remember(pane)
-    if has_rested:
-        memory.expects_reply = False
     if memory.declared and ctx.now.steady > memory.declared_at + 1:
-        resumed = began_work or (activity == "working" and before not in ("working", ""))
-        if (has_rested and pane.interface is not None) if memory.declared in _BUSY else resumed:
+        has_rested_since = pane.activity == "idle" and pane.active_at > memory.declared_at
+        if has_rested_since if memory.declared in _BUSY else began_work:
             memory.declared = None
             ctx.remember(pane)
 
 
-def _ends_with_echo(pane: Pane, line: str) -> bool:
-    return not pane.echoes or line.endswith(pane.echoes[-1][0][-20:])
+def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
+    """Whether work has begun, and whether it came after a real rest rather than a pause within a turn."""
+    memory, box, before = pane.memory, pane.reading.input_box, pane.activity
+    activity = "typing" if pane.reading.state == "idle" and box and box.content == "draft" else pane.reading.state
+    if activity in ("unknown", before):
+        return False, False
+    lasted = ctx.now.steady - pane.active_at
+    pane.activity, pane.active_at = activity, ctx.now.steady
+    if activity == "idle" or (before == "working" and lasted > _WORK_THAT_PROVES_HEALTH):
+        memory.failures = 0
+    if activity == "idle":
+        memory.expects_reply &= before != "working"
+        ctx.remember(pane)
+    began_work = activity == "working" and before in ("idle", "typing")
+    return began_work, began_work and (before == "typing" or lasted >= min(_REST, ctx.config.settings.stall_after))
+
+
+def _follow_program(ctx: Context, pane: Pane) -> tuple[bool, bool]:
+    memory, before, was_stalled = pane.memory, pane.activity, "stall" in pane.memory.incidents
+    has_printed = pane.attention.last_output > pane.active_at
+    pane.activity, pane.active_at = pane.reading.state, max(pane.active_at, pane.attention.last_output)
+    if was_stalled:
+        memory.failures = 0
+    began_work = has_printed and (was_stalled or (pane.activity == "working" and before not in ("working", "")))
+    # Nothing shows where a plain program's reply ends, so only output long after our nudge is new work.
+    reply_ends = (memory.last_nudge or 0) + max(_REST, 3 * ctx.config.settings.stall_after)
+    return began_work, began_work and was_stalled and ctx.now.steady > reply_ends
+
+
+def _has_replied(pane: Pane) -> bool:
+    return pane.interface is not None or not any(
+        pane.reading.last_message.endswith(text[-20:]) for text, _ in pane.echoes
+    )
 
 
 def _read_status(ctx: Context, pane: Pane) -> Status:

@@ -147,8 +147,7 @@ def mark_typed(ctx: Context, pane: Pane, job: Job) -> None:
     job.has_typed = memory.expects_reply = True
     if active := pane.mode and pane.mode.by_id.get(job.rule):
         count_answer(ctx, pane, active.rule)
-    if pane.status.state in ("error", "rate-limited") and (job.steps[0].kind == "text" or pane.reading.dialog):
-        memory.failures += job.steps[0].kind == "text" or job.started < ctx.now.steady - 1
+    memory.failures += job.is_retry
     prompt = memory.incidents.get("prompt")
     if prompt and (prompt.serial == job.incident or prompt.opened <= job.started or pane.reading.dialog):
         prompt.answered = ctx.now.steady

@@ -23,6 +23,7 @@ def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
     else:
         seconds = _backoff(ctx, pane, _LIMIT_FACTOR if how == "reset" else 1)
     job.due = now.steady + seconds
+    job.is_retry |= how in ("backoff", "reset")
     if how == "reset":
         job.due_on_wall = (reset_at + ctx.config.settings.reset_margin) if reset_at else 0
     cause = {"backoff": ", then trying again", "reset": " for the limit to reset"}.get(how, "")

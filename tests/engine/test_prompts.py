@@ -1,0 +1,250 @@
+"""One prompt gets one answer."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from herd_hooks.engine.events import Cancel
+from herd_hooks.engine.facts import Program
+from tests.support.herd import QUESTION, YES
+from tests.support.simulation import Simulation
+
+SLOW_YES = YES | {"do": [{"wait": "5s"}, {"text": "y"}]}
+
+
+def test_a_prompt_costs_one_look_before_its_answer():
+    simulation = Simulation(YES)
+    pane = simulation.pane()
+    looks = simulation.looks
+    pane.print(QUESTION, then=0.0065)
+    assert (pane.typed, simulation.looks - looks) == (["y\r"], 1)
+
+
+def test_a_silent_pane_is_not_looked_at():
+    simulation = Simulation(YES, stall_after="2h")
+    simulation.pane().print("waiting for work\n", then=2)
+    looks = simulation.looks
+    simulation.wait(3600)
+    assert simulation.looks == looks
+
+
+def test_a_spinner_is_looked_at_once_a_second():
+    simulation = Simulation(YES)
+    pane = simulation.pane()
+    for tick in range(600):
+        pane.print(f"\rworking {tick}", then=0.1)
+    assert 55 <= simulation.looks <= 65
+
+
+@pytest.mark.parametrize("between", ["", "\f"], ids=["on the next line", "on a wiped screen"])
+def test_the_same_question_again_is_new(between):
+    simulation = Simulation(YES)
+    pane = simulation.pane()
+    for _ in range(30):
+        pane.print(between + QUESTION, then=0.01 if not between else 0.4)
+    assert pane.typed == ["y\r"] * 30
+
+
+@pytest.mark.parametrize(
+    "repaint",
+    ["\r" + QUESTION, "\f" + QUESTION, f"\r{QUESTION}(9 s) ", "\rCont"],
+    ids=["line", "screen", "timer", "half"],
+)
+def test_a_repaint_is_not_new(repaint):
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    for _ in range(5):
+        pane.print("\r" + QUESTION, then=0.5)
+        pane.print(repaint, then=0.5)
+    assert pane.typed == ["y\r"]
+
+
+def test_a_program_that_has_not_read_its_answer_gets_no_second():
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    pane.print(QUESTION, then=1)
+    pane.change(has_unread_input=True)
+    pane.print("\na log line\n" + QUESTION, then=5)
+    assert pane.typed == ["y\r"]
+
+
+def test_a_prompt_rule_and_an_output_rule_do_not_both_answer():
+    simulation = Simulation(YES, YES | {"id": "also", "on": "output", "do": [{"text": "n"}]})
+    pane = simulation.pane()
+    pane.print(QUESTION, then=5)
+    assert pane.typed == ["y\r"]
+
+
+def test_rules_that_do_not_stop_type_in_order():
+    simulation = Simulation(SLOW_YES | {"stop": False}, YES | {"id": "second", "do": [{"text": "more"}]})
+    pane = simulation.pane()
+    pane.print(QUESTION, then=9)
+    assert pane.typed == ["y\r", "more\r"]
+
+
+@pytest.mark.parametrize("passes, typed", [(False, ["n\r", "n\r"]), (True, ["n\r", "y\r"])])
+def test_a_cooling_rule_keeps_its_claim_unless_it_passes(passes, typed):
+    simulation = Simulation(YES | {"id": "no", "do": [{"text": "n"}], "cooldown": 10, "pass_when_limited": passes}, YES)
+    pane = simulation.pane()
+    pane.print(QUESTION, then=1)
+    pane.print(QUESTION, then=20)
+    assert pane.typed == typed
+
+
+LIMITS = {
+    "cooldown": ({"cooldown": "30s"}, {}, [0, 30, 60]),
+    "max_per_hour": ({"max_per_hour": 2}, {}, [0, 0, 3600]),
+    "max_per_pane": ({"max_per_pane": 2}, {}, [0, 0]),
+    "global_cooldown": ({}, {"global_cooldown": 7}, [0, 7, 14]),
+    "max_actions_per_minute": ({}, {"max_actions_per_minute": 2}, [0, 0, 60]),
+}
+
+
+@pytest.mark.parametrize("restarts", [False, True], ids=["running", "restarted"])
+@pytest.mark.parametrize("limit, setting, times", LIMITS.values(), ids=LIMITS)
+def test_a_limited_prompt_is_answered_when_the_limit_ends(limit, setting, times, restarts):
+    simulation = Simulation(YES | limit, **setting)
+    pane = simulation.pane()
+    echo = pane.press
+
+    def ask_again(text):
+        echo(text)
+        if len(pane.typed) < 3:
+            pane.print(QUESTION)
+
+    pane.press = ask_again
+    pane.print(QUESTION, then=2)
+    if restarts:
+        simulation.restart()
+    simulation.wait(4000)
+    assert [round(at - pane.typed_at[0]) for at in pane.typed_at] == times
+
+
+def test_the_global_limit_holds_for_panes_that_ask_together():
+    simulation = Simulation(YES, max_actions_per_minute=3)
+    panes = [simulation.pane() for _ in range(8)]
+    for pane in panes:
+        pane.print(QUESTION)
+    simulation.wait(30)
+    assert sum(len(pane.typed) for pane in panes) == 3
+    simulation.wait(100)
+    assert [pane.typed for pane in panes] == [["y\r"]] * 8
+
+
+MEANWHILE = {
+    "the person answers": (lambda pane: pane.print("n\n"), "the prompt has gone"),
+    "another process": (lambda pane: pane.change(program=Program("2/2", "job")), "has gone"),
+    "a script's next program": (lambda pane: pane.change(program=Program("1/7", "job")), "has gone"),
+    "cancel": (lambda pane: pane.simulation.feed(Cancel(pane.id)), "by the person"),
+    "the rule is removed": (lambda pane: pane.simulation.reload(), "no longer in force"),
+    "watch mode": (lambda pane: pane.change(mode_option="watch"), "only watches"),
+}
+
+
+@pytest.mark.parametrize("happen, reason", MEANWHILE.values(), ids=MEANWHILE)
+def test_a_pending_answer_is_checked_again(happen, reason):
+    simulation = Simulation(SLOW_YES)
+    pane = simulation.pane()
+    pane.print(QUESTION, then=1)
+    happen(pane)
+    simulation.wait(4.5)
+    assert pane.typed == []
+    assert reason in simulation.reasons("cancelled")[0]
+
+
+def test_a_changed_rule_starts_over_and_an_unchanged_one_keeps_its_wait():
+    simulation = Simulation(SLOW_YES)
+    kept = simulation.pane()
+    kept.print(QUESTION, then=3)
+    simulation.reload(SLOW_YES | {"description": "only reworded"})
+    simulation.wait(2.5)
+    changed = simulation.pane()
+    changed.print(QUESTION, then=3)
+    simulation.reload(YES | {"do": [{"text": "n"}]})
+    simulation.wait(9)
+    assert (kept.typed, changed.typed) == (["y\r"], ["n\r"])
+
+
+def test_a_prompt_seen_while_paused_is_answered_on_resume():
+    simulation = Simulation(YES)
+    pane = simulation.pane(paused=True)
+    pane.print(QUESTION, then=30)
+    assert (pane.typed, simulation.reasons("skip")) == ([], ['actions are paused; it would text "y"'])
+    pane.change(paused=False)
+    simulation.reload(YES)
+    simulation.wait(1)
+    assert pane.typed == ["y\r"]
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_crash_during_a_send_neither_loses_nor_repeats_it(moment):
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    simulation.crash_at_send = moment
+    pane.print(QUESTION, then=10)
+    assert pane.typed == ["y\r"]
+
+
+def test_saved_state_holds_no_secret_and_the_prompt_stays_answered():
+    secret = "ghp_" + "a1B2" * 9
+    simulation = Simulation(YES | {"do": [{"text": f"use {secret}"}]})
+    pane = simulation.pane(echoes=False)
+    pane.print(f"token {secret}: {QUESTION}", then=1)
+    assert secret.encode() not in simulation.disk[pane.id]
+    simulation.restart()
+    simulation.wait(5)
+    assert len(pane.typed) == 1
+
+
+HAPPENINGS = [
+    "ask",
+    "repaint",
+    "resize",
+    "copy mode",
+    "pause",
+    "restart",
+    "crash before",
+    "crash after",
+    "reload",
+    "clock",
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.sampled_from([YES, SLOW_YES, YES | {"cooldown": 3}]),
+    st.booleans(),
+    st.lists(st.tuples(st.sampled_from(HAPPENINGS), st.sampled_from([0, 0.002, 0.005, 0.05, 0.4, 3, 7])), max_size=25),
+)
+def test_each_question_is_answered_exactly_once_whatever_happens(rule, echoes, happenings):
+    simulation = Simulation(rule, max_actions_per_minute=0)
+    pane = simulation.pane(echoes=echoes)
+    asked, read, echo = 0, [], pane.press
+    pane.press = lambda text: (read.append(text), echo(text))
+    for happening, pause in happenings:
+        is_waiting = asked > len(read)
+        if happening == "ask" and not is_waiting:
+            asked += 1
+            pane.print(f"\n{QUESTION}")
+        elif happening == "repaint" and (is_waiting or (asked and not echoes)):
+            pane.print(f"\r{QUESTION}")
+        elif happening == "resize" and is_waiting:
+            pane.width = 170 - pane.width
+        elif happening == "copy mode":
+            pane.change(in_mode=not pane.facts.in_mode)
+        elif happening == "pause":
+            pane.change(paused=not pane.facts.paused)
+        elif happening == "restart":
+            simulation.restart()
+        elif happening.startswith("crash"):
+            simulation.crash_at_send = happening.split()[1]
+        elif happening == "reload":
+            simulation.reload(rule, max_actions_per_minute=0)
+        elif happening == "clock":
+            simulation.wall_offset -= 86_400
+        simulation.wait(pause)
+        assert len(pane.typed) <= asked
+    pane.change(in_mode=False, paused=False)
+    simulation.reload(rule, max_actions_per_minute=0)
+    simulation.wait(60)
+    assert pane.typed == ["y\r"] * asked
