@@ -7,6 +7,7 @@ from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rule
 from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
 from herd_hooks.api.importing import Import, import_rules
+from herd_hooks.api.log import clear_log, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
 from herd_hooks.api.rules import (
     add_rule,
@@ -20,6 +21,7 @@ from herd_hooks.api.rules import (
 )
 from herd_hooks.api.schemas import get_schema
 from herd_hooks.api.settings import get_settings, update_settings
+from herd_hooks.api.trial import PatternMatch, find_matching_rules, match_pattern, try_pane, try_text
 from herd_hooks.errors import HerdError
 
 __all__ = [
@@ -27,13 +29,16 @@ __all__ = [
     "Export",
     "HerdError",
     "Import",
+    "PatternMatch",
     "Preset",
     "RuleEntry",
     "add_rule",
+    "clear_log",
     "clone_rule",
     "disable_rule",
     "enable_rule",
     "export_rules",
+    "find_matching_rules",
     "get_rule",
     "get_schema",
     "get_settings",
@@ -42,9 +47,13 @@ __all__ = [
     "list_presets",
     "list_problems",
     "list_rules",
+    "match_pattern",
     "move_rule",
+    "read_log",
     "remove_rule",
     "replace_rule_text",
+    "try_pane",
+    "try_text",
     "uninstall_preset",
     "update_rule",
     "update_settings",

@@ -10,6 +10,7 @@ from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.settings import LlmSettings, NotifySettings
+from herd_hooks.rules.tmux_actions import aimed_at
 from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
 from herd_hooks.system.llm.client import LlmClient
 from herd_hooks.system.notifiers import deliver
@@ -35,7 +36,7 @@ class Outreach:
             if run.kind == "run":
                 return Finished(run.pane, run.job, await run_program(run, self._batches.tmux.socket))
             try:
-                await self._batches.run(command(*run.argv), pane=run.pane, limit=RUN_TIME_LIMIT)
+                await self._batches.run(command(*aimed_at(run.argv, run.pane)), strict=True, limit=RUN_TIME_LIMIT)
             except TmuxError as error:
                 return Finished(run.pane, run.job, str(error))
         return Finished(run.pane, run.job)

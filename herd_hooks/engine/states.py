@@ -1,5 +1,7 @@
 """A pane's state, from its screen, the time and what was declared; and the incidents that states open."""
 
+import orjson
+
 from herd_hooks.engine.context import Context
 from herd_hooks.engine.effects import Changed, Signal
 from herd_hooks.engine.looking import look_at
@@ -45,7 +47,7 @@ def take_program(ctx: Context, pane: Pane) -> None:
 
 def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None = None) -> None:
     pane.memory.declared, pane.memory.declared_at = state, ctx.now.steady
-    ctx.log("action", pane, rule, "declared", sent=f"signal {state}", ok=True, data=data)
+    ctx.log("action", pane, rule, "declared", sent=f"signal {state}", ok=True, data=orjson.loads(data))
     ctx.effects.append(Signal(pane.facts.session, state, data))
     ctx.remember(pane)
     _set_status(ctx, pane, Status(state, 100, "it was declared"))

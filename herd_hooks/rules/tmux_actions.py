@@ -23,6 +23,27 @@ _EXPANDED = {
 }
 _SETS_OPTION = ("set-option", "set", "set-window-option", "setw")
 
+# Left to itself, tmux would aim these at whichever pane was used last.
+_TARGETED = """capture-pane capturep choose-tree clear-history clearhist clock-mode copy-mode display-menu menu
+display-message display display-popup popup if-shell if kill-pane killp kill-session kill-window killw last-pane lastp
+last-window last next-layout nextl next-window next pipe-pane pipep previous-layout prevl previous-window prev
+rename-session rename rename-window renamew resize-pane resizep resize-window resizew respawn-pane respawnp
+respawn-window respawnw rotate-window rotatew run-shell run select-layout selectl select-pane selectp select-window
+selectw set-environment setenv set-hook set-option set set-window-option setw split-window splitw switch-client switchc
+unlink-window unlinkw"""
+_SOURCED = """break-pane breakp join-pane joinp link-window linkw move-pane movep move-window movew swap-pane swapp
+swap-window swapw"""
+_TARGET_FLAGS = dict.fromkeys(_TARGETED.split(), "-t") | dict.fromkeys(_SOURCED.split(), "-s")
+
+
+def aimed_at(words: Sequence[str], pane: str) -> tuple[str, ...]:
+    """The command with `pane` as its target. A target of its own comes later, so that one wins."""
+    name, *rest = words
+    flag = _TARGET_FLAGS.get(name) or next(
+        (flag for full, flag in _TARGET_FLAGS.items() if full.startswith(name)), None
+    )
+    return (name, flag, pane, *rest) if flag and name != "new" else tuple(words)
+
 
 def split_command(command: str | Sequence[str]) -> tuple[str, ...]:
     try:

@@ -59,13 +59,13 @@ def _held_back(entry: Entry) -> bool:
 
 
 def _details(entry: Entry) -> list[tuple[str, str]]:
-    failed = entry.get("ok") is False
+    failed = entry.get("ok") is False and entry.get("event") in ("sent", "action")
     return [
         ("not done" if _held_back(entry) else "failed" if failed else "", "bold red"),
         (_plain(entry.get("state")), "magenta"),
-        (_quoted(entry.get("sent")), "bold"),
+        (_plain(entry.get("sent")), "bold"),
         (_plain(entry.get("text")), ""),
-        (_plain(entry.get("reason")), ""),
+        (_plain(entry.get("reason")) if entry.get("reason") != entry.get("text") else "", ""),
         (f"on {_quoted(entry['matched'])}" if entry.get("matched") else "", "dim"),
         (_plain(entry.get("data") or None), "dim"),
     ]

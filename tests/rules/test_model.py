@@ -16,7 +16,7 @@ REFUSED = {
     "output without match": ({"match": None}, "needs `match`"),
     "prompt without match": ({"on": "prompt", "match": None, "dialogs": ["none"]}, "needs `match` or `dialogs`"),
     "state without states": ({"on": "state"}, "needs `states`"),
-    "scope on output": ({"scope": "buffer"}, "are for `state` and `stall`"),
+    "scope on output": ({"scope": "buffer"}, "is for `state` and `stall`"),
     "guarded and not": ({"needs_allow": True, "unguarded": True}, "contradict"),
     "two patterns": ({"match": {"regex": "a", "contains": "b"}}, "exactly one of"),
     "stray case_sensitive": ({"match": {"all": [{"regex": "a"}], "case_sensitive": True}}, "beside a pattern"),

@@ -12,7 +12,7 @@ BASE = {"time": TIME, "pane": "%3", "session": "work", "window": "api", "rule": 
 COLUMNS = "%3   work:api         retry              "
 
 LINES = {
-    "sent": ({"event": "sent", "sent": "y", "ok": True}, f'sent      {COLUMNS}"y"'),
+    "sent": ({"event": "sent", "sent": 'text "y"', "ok": True}, f'sent      {COLUMNS}text "y"'),
     "failed": (
         {"event": "action", "sent": ["make", "x"], "ok": False, "reason": "exit 2"},
         f'action    {COLUMNS}failed  ["make","x"]  exit 2',

@@ -27,22 +27,23 @@ class Batches:
         }
         self._unreaped: list[int] = []
 
-    async def run(self, script: str | Callable[[], str], *, pane: str | None = None, limit: float = TIME_LIMIT) -> str:
-        """The output of the commands that worked. With `pane` that is the default target, and any failure raises.
+    async def run(self, script: str | Callable[[], str], *, strict: bool = False, limit: float = TIME_LIMIT) -> str:
+        """The output of the commands that worked. With `strict`, any failure raises.
 
         A callable is called while tmux is starting, so its work costs no time.
         """
         self.reap()
         if not is_alive(self.server.pid):  # a new server on the same socket reuses pane ids
             raise NoServerError("the tmux server has ended")
-        environment = self._environment if pane is None else self.tmux.environment | {"TMUX_PANE": pane}
-        client = _Client(self.tmux, environment, end=self._end if pane is None else None)
+        client = _Client(
+            self.tmux, self.tmux.environment if strict else self._environment, end=None if strict else self._end
+        )
         self._unreaped.append(client.pid)
         try:
             text = script if isinstance(script, str) else script()
             client.start(f"{text}\ndisplay-message -p '{MARK}#{{pid}}'\n".encode(errors="surrogateescape"), limit)
             output = await client.output
-            complaint = client.complaint() if pane is not None or not output.endswith(self._end) else ""
+            complaint = client.complaint() if strict or not output.endswith(self._end) else ""
         finally:
             client.close()
         if not complaint and not output.endswith(self._end) and MARK.encode() in output[-32:]:

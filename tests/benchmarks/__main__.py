@@ -1,0 +1,33 @@
+import argparse
+import json
+from pathlib import Path
+
+from tests.benchmarks import chart, cost, latency
+
+CASES = {
+    case.__name__: case
+    for case in (
+        *(latency.reaction, latency.crowd, latency.agents, latency.start_up),
+        *(cost.idle, cost.busy, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
+    )
+}
+PANELS = {
+    "reaction": ("Prompt to answer, median", " ms", "median ms"),
+    "idle": ("Share of a core, 100 silent panes", "%", "% of a core"),
+    "busy": ("Share of a core, 50 panes with spinners", "%", "% of a core"),
+}
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
+parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+parser.add_argument("--chart", type=Path, help="write an SVG of the cases reaction, idle and busy")
+options = parser.parse_args()
+if unknown := set(options.cases) - set(CASES):
+    parser.error(f"no case {unknown.pop()}; use {', '.join(CASES)}")
+
+results = {}
+for name in options.cases or CASES:
+    results[name] = CASES[name]()
+    print(name, json.loads(json.dumps(results[name]), parse_float=lambda text: round(float(text), 2)), flush=True)
+if options.chart:
+    panels = [(title, unit, results[name][key]) for name, (title, unit, key) in PANELS.items() if name in results]
+    options.chart.write_text(chart.draw(panels))

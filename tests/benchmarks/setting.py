@@ -1,0 +1,68 @@
+"""The scene that every case measures in."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.support.herd import YES, until
+
+SPINNER = r"""
+    for frame in range(10**9):
+        say(f"\r\x1b[33m{'⠋⠙⠸⠴⠦⠇'[frame % 6]}\x1b[3GThinking… \x1b[2m{frame} tokens\x1b[m\x1b[K")
+        time.sleep(0.1)
+"""
+SILENT = "say('nothing to do\\n')"
+
+
+def user_rules(count):
+    shapes = (r"shard{} .*unreachable", r"queue{} (?:stalled|drained) at (\d+)", r"(?<who>\w+) lost lease{}\b")
+    fillers = [
+        {"id": f"r{n}", "match": {"regex": shapes[n % 3].format(n)}, "do": [{"notify": "{match}"}]}
+        for n in range(count)
+    ]
+    return [YES, *fillers]
+
+
+@contextlib.contextmanager
+def watching(herd, tool, *, rules=100, more=(), pane=None):
+    """Yields the tool's processes. `tool` is "herd-hooks", "floor", "nothing", or a poller's seconds."""
+    if tool == "nothing":
+        yield []
+    elif tool == "herd-hooks":
+        herd.start(*user_rules(rules), *more)
+        until(lambda: all(each["attached"] for each in herd.status()["panes"]), 120)
+        daemon = psutil.Process(herd.daemon_pid)
+        yield [daemon, daemon.parent()]
+    else:
+        arguments = ["floor", pane] if tool == "floor" else ["poll", str(tool)]
+        script = Path(__file__).with_name("yardsticks.py")
+        with subprocess.Popen([sys.executable, script, herd.socket, *arguments], env=herd.environment) as process:
+            try:
+                yield [psutil.Process(process.pid)]
+            finally:
+                process.kill()
+
+
+def cpu_seconds(processes):
+    """Their own time to the nanosecond, and that of the children that they have waited for."""
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error, OSError):
+            times, threads = process.cpu_times(), Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+            own = sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+            total += (own or times.user + times.system) + times.children_user + times.children_system
+    return total
+
+
+def share_of_a_core(herd, tool_processes, seconds=10):
+    """Of the tool, tmux and the relays together."""
+    server = psutil.Process(int(herd.tmux("display", "-p", "#{pid}")))
+    programs = set(map(int, herd.tmux("list-panes", "-aF", "#{pane_pid}").split()))
+    counted = [server, *tool_processes, *(child for child in server.children() if child.pid not in programs)]
+    before = cpu_seconds(counted)
+    time.sleep(seconds)
+    return (cpu_seconds(counted) - before) / seconds

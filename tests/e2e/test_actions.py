@@ -1,0 +1,108 @@
+"""The actions that do not type, and the ways to reach the person."""
+
+import json
+import time
+
+from tests.support.herd import YES, until
+from tests.support.web_server import Answer, web_server
+
+HOSTILE = "#(touch pwned) #{pane_id} %Y ; kill-server"
+
+
+def saying(*do):
+    return {"id": "said", "match": {"regex": "say <(?<what>.*)>"}, "do": do}
+
+
+def say(herd, text):
+    return herd.program(f"say({f'say <{text}>'!r} + '\\n')")
+
+
+def test_run_passes_captured_text_as_one_argument(herd):
+    herd.start(saying({"run": ["sh", "-c", 'printf "%s" "$1 in $TMUX_PANE" > out', "sh", "{what}"]}))
+    pane = say(herd, "$(id); x")
+    assert pane.logs("action")["ok"]
+    assert (herd.home / "out").read_text() == f"$(id); x in {pane.id}"
+
+
+def test_a_failed_step_is_logged_and_ends_its_rule(herd):
+    herd.start(saying({"run": ["sh", "-c", "echo no such port >&2; exit 3"]}, {"text": "done"}))
+    pane = say(herd, "x")
+    assert pane.logs("action")["reason"] == "sh ended with status 3: no such port"
+    pane.logs("cancelled", "the step before it failed")
+
+
+def test_a_tmux_action_targets_its_pane_and_expands_no_captured_format(herd):
+    herd.start(
+        saying({"tmux": "rename-window {what}"}, {"tmux": "set -p @where {pane_id}"}, {"tmux": "kill-pane -t %99"})
+    )
+    pane = say(herd, HOSTILE)
+    assert not pane.logs("action", "can't find pane")["ok"]
+    assert pane.format("#{window_name}|#{@where}") == f"{HOSTILE}|{pane.id}"
+
+
+def test_captured_text_is_refused_where_tmux_would_run_it(herd):
+    herd.start(saying({"tmux": ["run-shell", "echo {what}"]}))
+    assert "as code" in say(herd, "; touch pwned").logs("error")["reason"]
+
+
+def test_signals_set_the_state_and_write_jats_file(herd):
+    herd.settings(signal_dir=str(herd.home))
+    herd.start(saying({"signal": "ready-for-review", "data": {"task": "{what}"}}))
+    pane = say(herd, 'a"b')
+    until(lambda: pane.format("#{@herd-state}") == "ready-for-review")
+    written = json.loads((herd.home / "jat-signal-tmux-main.json").read_text())
+    assert (written["state"], written["tmux_session"], written["data"]) == ("ready-for-review", "main", {"task": 'a"b'})
+    hook = herd.pane("herd-hooks signal needs-input; exec cat")
+    hook.reaches(state="needs-input", needs_person=True)
+    until(lambda: pane.format("#{@herd-summary}") == "1 waiting")
+
+
+def test_a_notification_reaches_tmux_the_bell_and_a_webhook_as_text(herd):
+    with web_server(Answer()) as server:
+        herd.settings(notify={"webhook": server.url})
+        herd.start(saying({"notify": "{what}"}))
+        viewer = herd.attach(width=160)
+        viewer("new-window")  # a bell is flagged only in a window that is not the current one
+        pane = say(herd, HOSTILE)
+        until(lambda: f"{pane.id}: {HOSTILE}" in viewer("capture-pane", "-pt", "%0"))
+        until(lambda: viewer("display", "-pt", "%0", "#{window_bell_flag}") == "1")
+        assert until(lambda: server.requests)[0].json["text"] == HOSTILE
+    assert not (herd.home / "pwned").exists()
+
+
+def test_ask_opens_a_menu_in_a_pause_and_types_the_choice(herd):
+    options = [{"label": "-Cards #1", "value": "use cards"}, {"label": "Invoice", "value": "use invoices"}]
+    herd.start(YES | {"do": [{"ask": {"question": "Which provider?", "options": options}}]})
+    pane = herd.asker()
+    pane.logs("skip", "nobody is attached")
+    viewer = herd.attach()
+    until(lambda: "-Cards #1" in viewer("capture-pane", "-p"))
+    assert time.time() - int(herd.tmux("list-clients", "-F", "#{client_activity}")) >= 3
+    viewer("send-keys", "2")
+    assert pane.reads() == ["use invoices"]
+
+
+def test_ask_without_options_types_the_persons_words(herd):
+    herd.start(YES | {"do": [{"ask": {"question": "Name, please"}}]})
+    viewer = herd.attach()
+    pane = herd.asker()
+    until(lambda: "please" in viewer("capture-pane", "-p"))
+    viewer("send-keys", 'say "hi"; $x', "Enter")
+    assert pane.reads() == ['say "hi"; $x']
+
+
+def test_an_llm_command_decides_what_a_stalled_pane_is_told(herd):
+    reply = json.dumps({"match": True, "command": "pick them"})
+    herd.settings(
+        stall_after="0.5s",
+        llm={
+            "provider": "command",
+            "command": ["sh", "-c", f"cat >asked; echo '{reply}'".replace("asked", str(herd.home / "asked"))],
+        },
+    )
+    herd.start(
+        {"id": "llm", "on": "stall", "scope": "buffer", "match": {"llm": "Next?"}, "do": [{"text": "{command}"}]}
+    )
+    pane = herd.program("say('counting apples\\n' + 'more\\n' * 100)")
+    assert pane.reads() == ["pick them"]
+    assert "counting apples" in (herd.home / "asked").read_text()

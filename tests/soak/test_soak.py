@@ -1,0 +1,68 @@
+"""Opt-in: `pytest -s tests/soak`. 200 panes come and go for ten minutes while the daemon is killed at random."""
+
+import contextlib
+import os
+import random
+import statistics
+import time
+
+import psutil
+
+from tests.support.herd import QUESTION, YES, read_lines, until
+
+SECONDS = float(os.environ.get("SOAK_SECONDS", 600))
+PANES = 200
+SLOWLY = YES | {"id": "slowly", "match": {"contains": "Slowly?"}, "do": [{"wait": "2s"}, {"text": "y"}]}
+
+# It lingers after each answer, so that a second one would be seen.
+SCRIPT = """
+    import random, select
+    chance = random.Random({seed})
+    if chance.random() < 0.3:
+        no_echo()
+    for _ in range(chance.randint(1, 6)):
+        say("\\n" + "some work\\n" * chance.randint(0, 40))
+        ask(chance.choice([{question!r}, "Slowly? "]))
+        if select.select([0], [], [], chance.uniform(2, 15))[0]:
+            note(extra=True)
+    note(ended=True)
+    sys.exit()
+"""
+
+
+def test_soak(herd):
+    chance, panes, samples, kills = random.Random(5), [], [], 0
+    herd.start(YES, SLOWLY)
+    server, began = psutil.Process(int(herd.tmux("display", "-p", "#{pid}"))), time.monotonic()
+    next_kill = began + 10
+    while (elapsed := time.monotonic() - began) < SECONDS:
+        for _ in range(min(20, PANES + 1 - len(herd.tmux("list-panes", "-a").splitlines()))):
+            panes.append(herd.program(SCRIPT.format(seed=len(panes), question=QUESTION)))
+        # One daemon lives through the second half, or a leak could not show.
+        is_calm = elapsed > SECONDS / 2
+        with contextlib.suppress(psutil.Error):
+            daemon = psutil.Process(herd.daemon_pid)
+            if is_calm and elapsed > SECONDS * 0.6:
+                sizes = [(each.memory_info().rss / 1e6, each.num_fds()) for each in (daemon, server)]
+                samples.append([*sizes[0], *sizes[1]])
+            elif not is_calm and time.monotonic() > next_kill:
+                time.sleep(chance.random())
+                daemon.kill()
+                kills, next_kill = kills + 1, time.monotonic() + chance.uniform(6, 20)
+        time.sleep(0.5)
+    with contextlib.suppress(TimeoutError):
+        until(lambda: len(herd.tmux("list-panes", "-a").splitlines()) == 1, 180)
+
+    entries = [entry for pane in panes for entry in read_lines(pane.record)]
+    asked, answered, extra = (sum(key in entry for entry in entries) for key in ("asked", "line", "extra"))
+    third = len(samples) // 3
+    early, late = (
+        [statistics.median(column) for column in zip(*part, strict=True)]
+        for part in (samples[:third], samples[-third:])
+    )
+    print(f"\n{len(panes)} panes, {kills} kills, {asked} prompts, {answered} answered, {extra} answered twice")
+    for name, before, after in zip(("daemon MB", "daemon fds", "tmux MB", "tmux fds"), early, late, strict=True):
+        print(f"{name}: {before:.1f} -> {after:.1f}")
+    assert (answered, extra) == (asked, 0)
+    assert {entry["line"] for entry in entries if "line" in entry} == {"y"}
+    assert all(after <= before * 1.05 + 1 for before, after in zip(early, late, strict=True))

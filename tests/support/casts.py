@@ -1,0 +1,46 @@
+"""Real agents' recordings, for playing into a pane."""
+
+import json
+from pathlib import Path
+
+RECORDINGS = Path(__file__).parent.parent / "data" / "recordings"
+AGENTS = ("claude", "codex", "gemini", "aider")
+LABELS = json.loads((RECORDINGS / "labels.json").read_text(encoding="utf-8"))
+
+
+def label_of(screen):
+    return next(label for label in LABELS if label["screen"] == f"{screen}.txt")
+
+
+def frames(label):
+    """The times and texts that lead up to a label's marker."""
+    lines = (RECORDINGS / label["cast"]).read_text(encoding="utf-8").split("\n")[1:]
+    events = [json.loads(line) for line in lines if line]
+    end = next(at for at, (_, kind, text) in enumerate(events) if (kind, text) == ("m", label["marker"]))
+    return [(time, text) for time, kind, text in events[:end] if kind == "o"]
+
+
+def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None):
+    """A pane that draws the recording as its agent did, then records every key. tmux's own replies are left out."""
+    script = f"""
+        import re, select
+        tty.setraw(0)
+        {f"wait_for({gate!r})" if gate else ""}
+        for _ in range({10**6 if repeat else 1}):
+            before = 0
+            for at, text in {only or frames(label)!r}:
+                time.sleep(min(at - before, {longest_pause}))
+                before = at
+                say(text)
+                if select.select([0], [], [], 0)[0]:
+                    if keys := re.sub(REPLIES, b"", os.read(0, 4096)):
+                        note(line=keys.decode())
+        note(drawn=True)
+        while True:
+            if keys := re.sub(REPLIES, b"", os.read(0, 4096)):
+                note(line=keys.decode())
+    """.replace("REPLIES", repr(rb"(?s)\x1b\[[?>]?[0-9;]*[$]?[cnRtuyIO]|\x1b[]P].*?(\x07|\x1b\\)"))
+    herd.tmux("set", "-g", "status", "off")
+    pane = herd.program(script, "new-session", f"-x{label['cols']}", f"-y{label['rows']}")
+    herd.tmux("set", "-pt", pane.id, "@herd-agent", label["agent"])
+    return pane
