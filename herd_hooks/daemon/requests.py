@@ -12,6 +12,7 @@ import orjson
 from herd_hooks import __version__
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.roster import Roster
@@ -85,6 +86,8 @@ class Requests:
                 pane = await self._pane(asked["pane"])
                 driver.feed(Declared(pane.id, asked["state"], orjson.dumps(asked.get("data") or {}).decode()))
                 return {}
+            case "probe":
+                return await probe(driver.batches, self._fifos, asked["pane"])
             case "cancel":
                 panes = [await self._pane(asked["pane"])] if asked.get("pane") else list(driver.engine.panes.values())
                 cancelled = [{"pane": pane.id, "rule": job.rule} for pane in panes for job in pane.memory.jobs]

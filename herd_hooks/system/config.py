@@ -234,3 +234,13 @@ def check_file(path: Path) -> list[Problem]:
     assembly = Assembly((), presets)
     assembly.included_by([source])
     return reading.problems + assembly.problems
+
+
+def load_as_mode(path: Path) -> tuple[Mode | None, list[Problem]]:
+    """One file's rules and the presets that it includes, without the rules that are in force in every mode."""
+    reading = read_with_lines(path)
+    if not reading.file:
+        return None, reading.problems
+    assembly = Assembly((), _Loader(None, config_dir()).load_sources("presets"))
+    rules = assembly.rules_of(Source(str(path), reading.file, reading))
+    return Mode.of(path.stem.lower(), rules, dry_run=reading.file.dry_run), reading.problems + assembly.problems

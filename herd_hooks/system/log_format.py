@@ -54,6 +54,19 @@ def format_entry(entry: Entry) -> Text:
     return line
 
 
+def format_brief(entry: Entry, when: str) -> Text:
+    """For a narrow view, or one of a single pane: no date and no place."""
+    event = _plain(entry.get("event"))
+    line = Text.assemble(
+        (f"{when} ", "dim"),
+        _column(event, 7, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
+        _column(_plain(entry.get("rule")), 15, "cyan"),
+        *((f"{text}  ", style) for text, style in _details(entry) if text),
+    )
+    line.rstrip()
+    return line
+
+
 def _held_back(entry: Entry) -> bool:
     return entry.get("event") == "skip" and entry.get("ok") is False
 

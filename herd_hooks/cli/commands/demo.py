@@ -1,0 +1,71 @@
+"""`herd-hooks demo`."""
+
+import os
+import sys
+from itertools import chain
+
+import click
+from rich.console import Console
+
+from herd_hooks.cli.live_log import print_entry
+from herd_hooks.daemon.demo import SMALLEST, open_demo
+from herd_hooks.errors import HerdError
+from herd_hooks.system.log_format import format_brief
+from herd_hooks.system.log_reader import LogFilter, LogReader, entry_time
+from herd_hooks.system.places import state_dir
+from herd_hooks.system.tmux.private import exit_on_signals
+
+_PACE = 1.5
+_SIZE_UNSEEN = (100, 30)
+_NEWS = LogFilter(events=("sent", "wait", "blocked", "notify", "cancelled", "warning", "error"))
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Show no panes, and print each log entry as a line of JSON.")
+@click.option("--show-log", is_flag=True, hidden=True, help="Be the demo's own log pane.")
+@click.pass_obj
+def command(socket: str, as_json: bool, show_log: bool) -> None:
+    """Watch rules answer scripted panes, on a private tmux server.
+
+    It touches none of your config, and leaves nothing behind. Press q to leave. Without a terminal it prints the
+    log, and exits with 0 only if every prompt was dealt with as it should be.
+
+    \b
+    Example:
+      herd-hooks demo
+    """
+    if show_log:
+        _follow_log(socket)
+        return
+    size = None if as_json else _terminal_size()
+    with exit_on_signals(), open_demo(size or _SIZE_UNSEEN, pace=_PACE if size else 0) as demo:
+        if size:
+            if demo.tmux.attach():
+                raise HerdError("tmux could not use this terminal; check TERM, or run `herd-hooks demo | cat`")
+        elif shortfalls := demo.play_out(lambda entry: print_entry(entry, as_json=as_json)):
+            raise HerdError(f"the demo failed: {shortfalls[0]}; please report that, with the log above")
+        elif not as_json:
+            click.echo("\nThree prompts were answered, and two dangerous ones were left for you.")
+    if not as_json:
+        click.echo("The demo has left nothing behind. To watch your own panes, run `herd-hooks install`.")
+
+
+def _terminal_size() -> tuple[int, int] | None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
+        return None
+    columns, rows = os.get_terminal_size()
+    if columns < SMALLEST[0] or rows < SMALLEST[1]:
+        click.echo(f"The panes need a terminal of {SMALLEST[0]}x{SMALLEST[1]}, so here is only the log.", err=True)
+        return None
+    return columns, rows - 1  # tmux's status line
+
+
+def _follow_log(socket: str) -> None:
+    """`tail`'s lines are too long for half a small terminal."""
+    console = Console()
+    with LogReader(state_dir(socket), _NEWS) as reader:
+        for entries in chain([reader.last(None)], reader.follow()):
+            for entry in entries:
+                is_echo = entry.get("text") == entry.get("reason")
+                brief = entry | {"matched": None} | ({"text": None} if is_echo else {})
+                console.print(format_brief(brief, f"{entry_time(entry):%H:%M:%S}"))
