@@ -31,6 +31,7 @@ class Driver:
         self.batches, self.journal = batches, journal
         self.keeper = Keeper(self.engine, state, journal)
         self.on_change: Callable[[str], None] = lambda pane: None
+        self.before_gone: Callable[[str], None] = lambda pane: None
         self._outreach = Outreach(batches, journal)
         self._programs = Programs(config.profiles.values())
         self._loop = asyncio.get_running_loop()
@@ -135,4 +136,6 @@ class Driver:
             except Exception:
                 self.journal.fault(None, traceback.format_exc())
             for answer in answers:
+                if isinstance(answer, events.Gone):
+                    self.before_gone(answer.pane)
                 self.feed(answer)

@@ -44,7 +44,7 @@ class Roster:
         self._is_accepting = True
         self._wanted = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
-        fifos.on_open, fifos.on_end = self._on_open, self._on_end
+        fifos.on_open, fifos.on_end, driver.before_gone = self._on_open, self._on_end, fifos.drain
 
     async def start(self) -> None:
         output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{pipes.LIST_PANES}")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -31,12 +32,23 @@ class Obstacle:
     until: float | None = None
 
 
-def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step, *, from_llm: bool) -> Obstacle | None:
-    """Obstacles that come from what the pane holds and from the guard."""
-    if from_llm and not rule.unguarded:
-        for text in (argument.removeprefix(LITERAL) for argument in step.args):
+def find_denied_command(ctx: Context, steps: tuple[Step, ...]) -> Obstacle | None:
+    """For steps that hold what an LLM wrote."""
+    for step in steps:
+        if step.kind == "keys":
+            texts = ["".join(key[1:] if key.startswith(LITERAL) else "\n" for key in step.args)]
+        elif step.kind == "run":
+            texts = [shlex.join(step.args)]
+        else:
+            texts = list(step.args) if step.types or step.kind == "tmux" else []
+        for text in texts:
             if (judgement := judge(text, ctx.config.policy)).verdict == "deny":
                 return Obstacle(f"the guard denies what the LLM wrote: {judgement.reason}")
+    return None
+
+
+def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
+    """Obstacles that come from what the pane holds and from the guard."""
     if reason := _wrong_program(pane, rule):
         return Obstacle(reason)
     if pane.interface is None:
@@ -57,6 +69,7 @@ def find_hindrance(pane: Pane) -> Obstacle | None:
     facts = pane.facts
     for is_there, reason in (
         (facts.paused, "actions are paused"),
+        (pane.mode is None or pane.mode.dry_run or not pane.mode.rules, "the mode has changed"),
         (facts.in_mode, "the pane is in copy mode"),
         (facts.synchronized, "the window's panes are synchronized"),
         (facts.input_off, "the pane's input is turned off"),
@@ -132,7 +145,7 @@ def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     if dialog.kind not in ("edit", "trust"):
         return Judgement("ask", f"only a person can judge a dialog of the kind `{dialog.kind}`")
     if dialog.kind == "trust":
-        folders = ctx.config.settings.trusted_folders
+        folders = ctx.config.expand(ctx.config.settings.trusted_folders)
         shown = [dialog.subject] if dialog.subject.startswith("/") else []
         if all(any(_is_within(path, folder) for folder in folders) for path in (pane.facts.path, *shown)):
             return Judgement("allow", "the folder is in `trusted_folders`")

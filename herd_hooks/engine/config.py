@@ -21,6 +21,10 @@ class Config:
     settings: Settings
     modes: Mapping[str, Mode]
     profiles: Mapping[str, Profile]
+    home: str = "~"
+
+    def expand(self, paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(self.home + path[1:] if path == "~" or path.startswith("~/") else path for path in paths)
 
     def mode_name(self, option: str) -> str:
         return (option or self.settings.default_mode).lower()

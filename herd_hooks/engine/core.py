@@ -66,6 +66,8 @@ class Engine:
             case events.Sent():
                 typist.take_sent(ctx, pane, event)
                 self._work(pane, has_looked=False)
+                if pane.is_closed:
+                    self._on_gone(pane)
             case events.LookFailed():
                 pane.attention.looking = False
                 looking.look_at(ctx, pane, ctx.now.steady + 1)
@@ -169,6 +171,10 @@ class Engine:
     def _on_gone(self, pane: Pane) -> None:
         """Its last words can still be worth a notification."""
         ctx = self.ctx
+        pane.is_closed = True
+        if pane.delivery and pane.delivery.look_after is None:
+            return  # the answer to a send is on its way, and belongs in the log
+        typist.abandon(ctx, pane, "the pane has closed since")
         for job in [job for job in pane.memory.jobs if job.types or job.incident is not None]:
             jobs.cancel(ctx, pane, job, "the pane has closed")
         if pane.mode is None:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from herd_hooks.engine.budgets import rule_limit
-from herd_hooks.engine.clearance import find_block
+from herd_hooks.engine.clearance import find_block, find_denied_command
 from herd_hooks.engine.context import Context
 from herd_hooks.engine.pane import Pane
 from herd_hooks.engine.prompts import lead_up
@@ -41,7 +41,6 @@ class Skip:
 class Plan:
     matched: str
     steps: tuple[Step, ...]
-    from_llm: bool
 
 
 def examine(
@@ -76,10 +75,11 @@ def examine(
     except TemplateError as error:
         return Skip("error", str(error), matched=found.text)
     typing = next((step for step in steps if step.types), None)
-    block = typing and find_block(ctx, pane, rule, typing, from_llm=from_llm is not None)
+    block = find_denied_command(ctx, steps) if from_llm is not None and not rule.unguarded else None
+    block = block or (typing and find_block(ctx, pane, rule, typing))
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
-    return Plan(found.text, steps, from_llm is not None)
+    return Plan(found.text, steps)
 
 
 def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
@@ -87,8 +87,12 @@ def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     panes = rule.panes
     if panes.agent and not (pane.agent and _fits(pane.agent.lower(), panes.agent)):
         return f"it is for the agent {' or '.join(panes.agent)}" if pane.agent else "the pane holds no agent"
-    for key, value in (("session", facts.session), ("window", facts.window), ("path", facts.path)):
-        if (globs := getattr(panes, key)) and not _fits(value, globs):
+    for key, value, globs in (
+        ("session", facts.session, panes.session),
+        ("window", facts.window, panes.window),
+        ("path", facts.path, panes.path and ctx.config.expand(panes.path)),
+    ):
+        if globs and not _fits(value, globs):
             return f"`panes.{key}` does not fit {value!r}"
     if panes.command and not pane.runs(panes.command):
         return f"`panes.command` does not fit {facts.command!r}"

@@ -188,7 +188,7 @@ def _start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, pla
     if active.types or incident.serial:
         pane.attention.haste = 0
     job = Job(memory.next_serial(), rule.id, active.digest, rule.on, steps, memory.program, ctx.now.steady)
-    job.incident, job.matched, job.from_llm = incident.serial or None, matched, plan.from_llm
+    job.incident, job.matched = incident.serial or None, matched
     memory.jobs.append(job)
     ctx.remember(pane)
 

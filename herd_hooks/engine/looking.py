@@ -53,7 +53,7 @@ def scan_stream(ctx: Context, pane: Pane, text: str) -> None:
         hurry(ctx, pane)
     elif len(stream.sightings) > known:
         hurry(ctx, pane, at_most=0.1)
-    elif not stream.piece and any(active.words for active in prompt_rules):
+    elif not stream.piece and not text.endswith("\n") and any(active.words for active in prompt_rules):
         hurry(ctx, pane, after=BRIEFLY)  # a prompt that ends by moving the cursor
     if stream.awaits_quiet:
         ctx.timers.set(pane.id, "burst", ctx.now.steady + BRIEFLY)

@@ -41,6 +41,7 @@ class Attention:
     looking: bool = False
     again: bool = False
     began: float = NEVER
+    seen_up_to: int = 0  # the ring's end at the last look
     styled: bool = False
     wants_buffer: bool = False
 
@@ -63,6 +64,7 @@ class Pane:
     decoder: Decoder = field(default_factory=Decoder)
     attention: Attention = field(default_factory=Attention)
     streamed: bool = True
+    is_closed: bool = False
     screen_is_news: bool = False
     title_words: str = ""
     announced: str = ""

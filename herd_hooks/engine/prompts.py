@@ -81,18 +81,26 @@ def _update_line(ctx: Context, pane: Pane) -> Incident | None:
 def _is_same_text(old: Incident, line: str) -> bool:
     if not line:
         return False
-    if line.startswith(old.key) or any(matched and matched in line for matched in old.fired.values()):
+    if line.startswith(old.key) or any(_leads_alike(old.key, line, matched) for matched in old.fired.values()):
         return True
     return old.key.startswith(line) or ("[redacted]" in old.key and redact(line).startswith(old.key))
 
 
+def _leads_alike(old_line: str, line: str, matched: str) -> bool:
+    """A spinner or a clock may change around a question; other words before it make it another question."""
+    old_lead, lead = (_digest(text.partition(matched or text)[0], keep_digits=False) for text in (old_line, line))
+    return bool(matched) and matched in line and lead == old_lead
+
+
 def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: int) -> bool:
-    if width != old.width or (old.answered is not None and pane.facts.has_unread_input):
+    if old.answered is not None and pane.facts.has_unread_input:
         return False
+    is_also_above = any(line.lstrip().startswith(old.key) for line in pane.reading.above)
+    if width != old.width:  # lines have been wrapped anew, so rows say nothing
+        return is_also_above and pane.stream_at_answer is not None and pane.stream.row > pane.stream_at_answer[0]
     if row != old.row:
-        # A question that nobody answered has only been pushed down by other output, unless an answer shows above.
-        is_answered = old.answered is not None or not old.fired
-        return is_answered or any(line.lstrip().startswith(old.key) for line in pane.reading.above)
+        # A question that we have not answered may only have been pushed down by other output.
+        return old.answered is not None or not old.fired or is_also_above
     if old.answered is None or pane.stream_at_answer is None or not pane.facts.echoes:
         return False
     # On a wiped screen the same question has the same place. The echo of our Enter shows that it is new.

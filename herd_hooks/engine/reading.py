@@ -7,7 +7,7 @@ from herd_hooks.engine.events import Looked
 from herd_hooks.engine.looking import FRAME, QUIET, hurry, scan_stream
 from herd_hooks.engine.pane import Pane
 from herd_hooks.engine.screen_news import ScreenScanner
-from herd_hooks.engine.sightings import Sighting
+from herd_hooks.engine.sightings import Sighting, StreamScanner
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent
@@ -28,7 +28,9 @@ def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
     had_agent, is_new_mode = pane.agent, was_unread or facts.mode_option != pane.facts.mode_option
     if mode is not pane.mode and pane.screen is not None:
         pane.screen = None  # what is on the screen is old to the new rules too
-    pane.mode, pane.facts = mode, facts
+    if is_new_mode and pane.mode is not None:
+        _catch_up(pane, pane.mode, mode)
+    pane.mode, pane.facts, pane.attention.seen_up_to = mode, facts, pane.stream.ring.end
     pane.agent = (facts.agent_option or program.agent) if program.kind != "shell" else None
     profile = ctx.config.profile(pane.agent) if pane.agent else None
     had_interface, pane.interface = pane.interface, profile if profile and profile.has_interface else None
@@ -44,6 +46,16 @@ def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
             ctx.log("gap", pane, None, "its first output came faster than the pane could be identified")
         scan_stream(ctx, pane, pane.stream.ring.since(pane.stream.scanned))
     return mode
+
+
+def _catch_up(pane: Pane, old: Mode, new: Mode) -> None:
+    """Only a look shows that the mode has changed, so the text since the last one was matched by the old rules."""
+    added = Mode(new.name, tuple(active for active in new.by_trigger["output"] if active.id not in old.by_id))
+    again = StreamScanner(pane.on_slow)
+    again.ring.append(text := pane.stream.ring.since(pane.attention.seen_up_to))
+    again.scan(added, text)
+    again.judge_burst()
+    pane.stream.sightings += again.sightings
 
 
 def read_screen(ctx: Context, pane: Pane, looked: Looked) -> None:
@@ -105,7 +117,7 @@ def collect_sightings(ctx: Context, pane: Pane, mode: Mode) -> list[Sighting]:
         return []
     if not repaints and not screen_is_news:
         pane.screen = None
-        return [sighting for sighting in sightings if mode.by_id.get(sighting.rule.id) is sighting.rule]
+        return [sighting for sighting in sightings if sighting.rule in mode.rank]
     only = None
     if pane.screen is None:
         pane.screen = ScreenScanner(pane.on_slow)

@@ -43,7 +43,6 @@ class Job:
     started: float
     incident: int | None = None  # it ends with this incident, until it has typed
     matched: str = ""
-    from_llm: bool = False
     is_retry: bool = False  # it waits out a failure, so the next wait is longer
     has_typed: bool = False
     due: float | None = None

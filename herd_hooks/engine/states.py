@@ -17,6 +17,7 @@ _EXIT_SHOWN_FOR = 3
 _REST = 5
 _WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
+_EVERYDAY = frozenset({"idle", "working", "unknown", None})
 _NEEDS_HELP = frozenset({"error", "rate-limited"})
 
 
@@ -104,10 +105,9 @@ def announce_state(ctx: Context, pane: Pane) -> None:
     if ctx.now.steady < status.since + _ANNOUNCE_AFTER:
         ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
     elif status.state != pane.logged_state:
-        # An ordinary pane changes state with every command, which is news only to someone who asked.
-        is_asked_for = pane.agent or pane.memory.declared or status.state not in ("idle", "working", "unknown")
-        if is_asked_for or pane.logged_state not in (None, "idle", "working", "unknown"):
-            ctx.log("state", pane, None, status.reason, state=status.state)
+        # A shell changes state with every command, which would push all else out of the log.
+        if pane.agent or pane.memory.declared or not {status.state, pane.logged_state} <= _EVERYDAY:
+            ctx.log("state", pane, None, status.reason, state=status.state, agent=pane.agent)
         pane.logged_state = status.state
         ctx.effects.append(Changed(pane.id))
 

@@ -28,7 +28,7 @@ def begin_typing(ctx: Context, pane: Pane, job: Job, active: ActiveRule) -> None
         look_at(ctx, pane, job.started + _EXIT_GRACE)
         return
     obstacle = (
-        find_block(ctx, pane, active.rule, step, from_llm=job.from_llm)
+        find_block(ctx, pane, active.rule, step)
         or find_hindrance(pane)
         or _own_obstacle(ctx, pane, job)
         or (None if job.attempts else typing_limit(ctx, active))
@@ -95,14 +95,20 @@ def take_look(ctx: Context, pane: Pane) -> None:
     delivery = pane.delivery
     if delivery is None or delivery.look_after is None:
         return
-    job = _job_of(pane, delivery)
-    if job.program != pane.memory.program:
-        pane.delivery = None
-        _conclude(ctx, pane, job, Outcome("done", "the program has ended since"))
+    if _job_of(pane, delivery).program != pane.memory.program:
+        abandon(ctx, pane, "the program has ended since")
     elif pane.attention.began >= delivery.look_after:
         _resume(ctx, pane, delivery, None)
     else:
         look_at(ctx, pane, delivery.look_after)
+
+
+def abandon(ctx: Context, pane: Pane, reason: str) -> None:
+    """Keys have left, but their effect can no longer be seen. That is still a send, and the log must say so."""
+    if pane.delivery:
+        job, pane.delivery = _job_of(pane, pane.delivery), None
+        record(ctx, pane, job, "sent", reason, ok=job.steps[0].kind != "text")
+        finish_step(ctx, pane, job)
 
 
 def _job_of(pane: Pane, delivery: Delivery) -> Job:

@@ -55,7 +55,7 @@ class Loaded:
 def load_config(previous: Loaded | None = None, folder: Path | None = None) -> Loaded:
     loader = _Loader(previous, folder or config_dir())
     modes = loader.load_modes()
-    config = Config(loader.load_settings(modes), modes, loader.load_profiles())
+    config = Config(loader.load_settings(modes), modes, loader.load_profiles(), os.path.realpath(Path.home()))
     return Loaded(config, loader.problems, loader.files)
 
 

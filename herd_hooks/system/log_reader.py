@@ -29,8 +29,10 @@ def entry_time(entry: Entry) -> datetime | None:
 
 
 def is_routine(entry: Entry) -> bool:
-    """Whether it only traces the evaluation of rules. A skip with `ok: false` is an action that was held back."""
+    """What only `-v` shows: the steps of an evaluation that held nothing back, and the states of ordinary panes."""
     event = entry.get("event")
+    if event == "state":
+        return entry.get("agent", "") is None
     return event in ("start", "dispatch") or (event == "skip" and entry.get("ok") is not False)
 
 

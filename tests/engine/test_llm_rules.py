@@ -93,3 +93,12 @@ def test_cheap_patterns_come_first_and_each_occurrence_gets_its_verdict():
     for how in ("bad", "worse"):
         answer(simulation, LlmVerdict(True, None, {"how": how}))
     assert simulation.notices == ["7 is bad", "8 is worse"]
+
+
+@pytest.mark.parametrize(
+    "action", [{"run": ["sh", "-c", "{command}"]}, {"keys": ["{command}", "Enter"]}], ids=["run", "keys"]
+)
+def test_a_denied_command_is_blocked_in_any_step(action):
+    simulation, pane = stalled(ASK | {"do": [{"text": "next:"}, action]})
+    answer(simulation, LlmVerdict(True, "rm -rf /srv/shop"))
+    assert (pane.typed, simulation.outside[1:], len(simulation.reasons("blocked"))) == ([], [], 1)

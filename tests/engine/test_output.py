@@ -171,3 +171,19 @@ def test_a_missing_variable_sends_nothing_and_a_capture_cannot_overwrite_context
     pane.print("in hostile\n", then=2)
     assert pane.typed == ["go\r", "main\r"]
     assert "{rest} has no value" in simulation.reasons("error")[0]
+
+
+def test_a_mode_that_was_just_set_sees_the_output_that_follows():
+    simulation = Simulation(logging(JOB, id="always"), files={"modes/mine.json": {"rules": [logging(JOB)]}})
+    pane = simulation.pane()
+    pane.print("job 1\n", then=2)
+    pane.change(mode_option="mine")
+    pane.print("job 2\n", then=2)
+    assert simulation.matches() == ["job 1", "job 2", "job 2"]
+
+
+def test_a_path_may_begin_with_the_home_folder():
+    simulation = Simulation(logging(JOB, panes={"path": "~/work/*"}))
+    for path in (f"{simulation.config.home}/work/shop", "/work/shop"):
+        simulation.pane(path=path).print(f"job {len(simulation.panes)}\n", then=1)
+    assert simulation.matches() == ["job 1"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.engine.events import Cancel
+from herd_hooks.engine.events import Cancel, Gone
 from herd_hooks.engine.facts import Program
 from tests.support.herd import QUESTION, YES
 from tests.support.simulation import Simulation
@@ -248,3 +248,28 @@ def test_each_question_is_answered_exactly_once_whatever_happens(rule, echoes, h
     simulation.reload(rule, max_actions_per_minute=0)
     simulation.wait(60)
     assert pane.typed == ["y\r"] * asked
+
+
+@pytest.mark.parametrize("second, answers", [("Move b?", 2), ("Copy a? |", 1)], ids=["other words", "a spinner"])
+def test_a_question_painted_over_another_is_new_if_its_words_are(second, answers):
+    pane = Simulation(YES).pane(echoes=False)
+    pane.print(f"Copy a? / {QUESTION}", then=1)
+    pane.print(f"\r{second} {QUESTION}", then=1)
+    assert len(pane.typed) == answers
+
+
+def test_a_question_asked_again_after_a_resize_is_new():
+    pane = Simulation(YES).pane(echoes=False)
+    pane.print(QUESTION, then=5)
+    pane.width = 50
+    pane.print(f"\n{QUESTION}", then=1)
+    assert len(pane.typed) == 2
+
+
+def test_a_send_is_logged_even_if_the_pane_closes_at_once():
+    simulation = Simulation(YES)
+    pane = simulation.pane()
+    pane.print(QUESTION, then=0.004)
+    simulation.feed(Gone(pane.id))
+    simulation.wait(1)
+    assert (simulation.reasons("sent"), simulation.engine.panes) == ([None], {})
