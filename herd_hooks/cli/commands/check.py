@@ -21,7 +21,7 @@ from herd_hooks.system.places import config_dir, shipped_dir
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path))
 @json_option
 def command(files: tuple[Path, ...], as_json: bool) -> None:
-    """Validate rules, settings and profiles, and run each rule's examples.
+    """Validate your files, and run each rule's examples.
 
     Without FILE it checks your whole config folder. Exits with 1 on an error.
 
