@@ -33,8 +33,9 @@ find_python() {
 
 # Two servers may start at once. The lock names its holder, so that one left by a crash is taken over.
 lock() {
+	waited=0
 	until ln -s "$$" "$folder/lock"; do
-		[ -L "$folder/lock" ] || [ -w "$folder" ] || fail "cannot write to $folder; make it writable"
+		[ -w "$folder" ] && [ $((waited += 1)) -lt 900 ] || fail "cannot create $folder/lock; check the folder and the disk"
 		kill -0 "$(readlink "$folder/lock")" || rm -f "$folder/lock"
 		sleep 1
 	done

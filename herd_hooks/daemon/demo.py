@@ -105,8 +105,8 @@ class Demo:
             opening = ("split-window", "-dPF", "#{pane_id}", "-t", self._panes[beside], *how)
             self._panes[name] = self.tmux.run(*opening, *argv).strip()
 
-        split("agent", "log", ("-bl", str(rows + 1)), "pretend_agent.py", 4.5 * pace)
-        split("installer", "agent", ("-bh",), "questions.py", "installer", pace)
+        split("installer", "log", ("-bl", str(rows + 1)), "questions.py", "installer", pace)
+        split("agent", "installer", ("-h",), "pretend_agent.py", 4.5 * pace)
         split("jobs", "installer", ("-l", str(2 * (rows + 1) // 3 - 1)), "questions.py", "jobs", 2 * pace)
         split("cleanup", "jobs", (), "questions.py", "cleanup", 3.5 * pace)
         self.tmux.script(*(command("set", "-pt", pane, "@title", _TITLES[name]) for name, pane in self._panes.items()))

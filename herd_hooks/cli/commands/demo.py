@@ -47,7 +47,7 @@ def command(socket: str, as_json: bool, show_log: bool) -> None:
         elif not as_json:
             click.echo("\nThree prompts were answered, and two dangerous ones were left for you.")
     if not as_json:
-        click.echo("The demo has left nothing behind. To watch your own panes, run `herd-hooks install`.")
+        click.echo("Nothing is left behind. To watch your own panes, run `herd-hooks install`.")
 
 
 def _terminal_size() -> tuple[int, int] | None:

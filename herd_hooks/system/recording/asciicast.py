@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from herd_hooks.errors import HerdError
+from herd_hooks.system.printable import without_surrogates
 
 OWN_KEY = "herd_hooks"
 OWN_VERSION = 1
@@ -112,7 +113,8 @@ def _origin_in(header: dict[str, Any]) -> Origin:
     own = header.get(OWN_KEY, {"version": OWN_VERSION})
     if not isinstance(own, dict) or own.get("version") != OWN_VERSION:
         raise ValueError(f"`{OWN_KEY}` is not of version {OWN_VERSION}, so it needs a newer herd-hooks or must go")
-    return Origin(**{each.name: own[each.name] for each in fields(Origin) if isinstance(own.get(each.name), str)})
+    texts = {each.name: own[each.name] for each in fields(Origin) if isinstance(own.get(each.name), str)}
+    return Origin(**{name: without_surrogates(text) for name, text in texts.items()})
 
 
 def _frames(header: dict[str, Any]) -> Iterator[tuple[int, Any]]:
@@ -138,5 +140,6 @@ def _event(item: Any, before: float, *, is_relative: bool) -> CastEvent:
                 raise ValueError(f"the time must be from 0 to {LONGEST // 86_400} days")
             if kind == RESIZE:
                 parse_size(data)
-            return CastEvent(before + seconds if is_relative else max(before, seconds), kind, str(data))
+            at = before + seconds if is_relative else max(before, seconds)
+            return CastEvent(at, kind, without_surrogates(str(data)))
     raise ValueError('an event must look like [1.5, "o", "text"]')

@@ -1,14 +1,13 @@
 """Which agent a recording shows."""
 
 import shlex
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from herd_hooks.screen.agent import read_agent
-from herd_hooks.screen.model import Capture, Reading
+from herd_hooks.screen.model import Capture
 from herd_hooks.screen.profile import Profile, identify
 from herd_hooks.system.recording.asciicast import OUTPUT, Cast
 from herd_hooks.system.recording.stage import open_stage
@@ -24,21 +23,18 @@ def agent_in_header(cast: Cast, profiles: Collection[Profile]) -> str | None:
 
 def agent_on_screens(cast: Cast, profiles: Collection[Profile]) -> str | None:
     """The profile that can read most of them. Agents' layouts overlap, so being named on a screen counts too."""
-    readable: Counter[str] = Counter()
-    named: Counter[str] = Counter()
-    now = datetime.now(UTC)
-    for capture in _screens(cast):
-        for profile in (profile for profile in profiles if profile.has_interface):
-            readable[profile.name] += _evidence(read_agent(profile, capture, now))
-            named[profile.name] += profile.name in f"{capture.title} {capture.text}".lower()
-    return max(+readable, key=lambda name: (readable[name] + named[name] / 2, name), default=None)
+    captures = list(_screens(cast))
+    scores = {profile.name: _score(profile, captures) for profile in profiles if profile.has_interface}
+    return max(filter(scores.get, scores), key=scores.__getitem__, default=None)
 
 
-def _evidence(reading: Reading) -> int:
-    """Any program may draw a menu, so only one of a known wording counts."""
-    if reading.dialog:
-        return 2 * (reading.dialog.kind not in ("unknown", "other"))
-    return 2 * (reading.input_box is not None)
+def _score(profile: Profile, captures: list[Capture]) -> float:
+    readings = [read_agent(profile, capture, datetime.now(UTC)) for capture in captures]
+    named = sum(profile.name in f"{capture.title} {capture.text}".lower() for capture in captures)
+    # Any program may draw a menu, or prompt with `>`. So a menu needs a known wording, and a bare prompt the name.
+    dialogs = sum(each.dialog is not None and each.dialog.kind not in ("unknown", "other") for each in readings)
+    boxes = sum(each.input_box is not None for each in readings) if named or dialogs or not profile.questions else 0
+    return dialogs + boxes + named / 4 if dialogs or boxes else 0
 
 
 def _screens(cast: Cast) -> Iterator[Capture]:

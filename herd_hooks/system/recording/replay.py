@@ -93,7 +93,7 @@ class _Run:
         self._stage.play(event)
         if event.kind == OUTPUT and event.data:
             self._last_output = self._clock
-            self._feed(events.Output(_PANE, event.data.encode(errors="replace")))
+            self._feed(events.Output(_PANE, event.data.encode()))
         elif event.kind == MARKER:
             self._pass(hold, is_held=True)
             self._markers.popleft()

@@ -59,7 +59,7 @@ class Stage:
         # Our request must not land inside an escape sequence, so half of one waits for its other half.
         cut = found.start() if (found := _UNFINISHED.search(text)) else len(text)
         self._undrawn = [text[cut:]]
-        unsent = memoryview((text[:cut].replace(_ASK, "") + _END_OF_STRING + _ASK).encode(errors="replace"))
+        unsent = memoryview((text[:cut].replace(_ASK, "") + _END_OF_STRING + _ASK).encode())
         replies = b""
         while unsent or _ANSWER not in replies:
             readable, writable, _ = select.select([self._terminal], [self._terminal] * bool(unsent), [], TIME_LIMIT)

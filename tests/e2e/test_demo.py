@@ -1,0 +1,64 @@
+import json
+import shlex
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from tests.support.herd import until
+
+
+@pytest.fixture
+def temporary(herd):
+    """Where the demo puts its folder."""
+    (folder := herd.home / "tmp").mkdir()
+    herd.environment["TMPDIR"] = str(folder)
+    return folder
+
+
+def check_nothing_is_left(herd, temporary):
+    def mentions_it(process):
+        return str(temporary) in " ".join(process.info["cmdline"] or ())
+
+    until(lambda: not any(map(mentions_it, psutil.process_iter(["cmdline"]))))
+    assert list(temporary.iterdir()) == []
+    assert not (herd.home / "state").exists()
+
+
+def test_without_a_terminal_it_prints_the_log_and_ignores_the_users_config(herd, temporary):
+    herd.settings(default_mode="off")
+    herd.write("rules/broken.json", "{")
+    (herd.home / ".tmux.conf").write_text("kill-server\n")
+    done = herd.cli("demo", "--json")
+    assert (done.returncode, done.stderr) == (0, "")
+    entries = [json.loads(line) for line in done.stdout.splitlines()]
+    assert sorted((e["event"], e["rule"], e.get("sent")) for e in entries if e["event"] in ("sent", "blocked")) == [
+        ("blocked", "approve-command", None),
+        ("blocked", "continue", None),
+        ("sent", "approve-command", 'choose "Yes"'),
+        ("sent", "continue", 'text "y"'),
+        ("sent", "retry-job", 'text "42"'),
+    ]
+    assert ["rm -rf" in entry["text"] for entry in entries if entry["event"] == "notify"] == [True]
+    check_nothing_is_left(herd, temporary)
+
+
+def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
+    demo = f"TMPDIR={shlex.quote(str(temporary))} herd-hooks demo; echo status $?; exec cat"
+    pane = herd.pane(demo, "new-session", "-x80", "-y24")
+    pane.shows('sent    continue        text "y"')
+    screen = pane.screen
+    assert screen.index("Continue? [y/n] y") < screen.index("the log") < screen.index("press q to leave")
+    pane.type("q")
+    pane.shows("status 0")
+    check_nothing_is_left(herd, temporary)
+
+
+def test_being_terminated_leaves_nothing_behind(herd, temporary):
+    with subprocess.Popen(["herd-hooks", "demo"], env=herd.environment, stdout=subprocess.PIPE) as demo:
+        until(lambda: list(temporary.glob("*/tmux")))
+        demo.send_signal(signal.SIGTERM)
+        demo.communicate()
+    assert demo.returncode == 128 + signal.SIGTERM
+    check_nothing_is_left(herd, temporary)
