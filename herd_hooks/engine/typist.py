@@ -18,6 +18,7 @@ OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its
 TELL_WHEN_HELD = 60
 _EXIT_GRACE = 0.15  # a program that prints and exits must be gone before we answer it
 _MAX_TAKEN_BACK = 4
+_AFTER_DRAFT = 2  # an agent empties its input box a moment before it shows that the draft was sent
 
 
 def begin_typing(ctx: Context, pane: Pane, job: Job, active: ActiveRule) -> None:
@@ -61,6 +62,9 @@ def _own_obstacle(ctx: Context, pane: Pane, job: Job) -> Obstacle | None:
             return Obstacle("a dialog has opened meanwhile", passes=True)
     if job.due is not None and ctx.now.steady < job.due:
         return Obstacle("the program is not reading its input", passes=True, until=job.due)
+    settles = pane.signature_since + _AFTER_DRAFT
+    if pane.interface and job.steps[0].kind == "text" and job.held_since is not None and ctx.now.steady < settles:
+        return Obstacle("the input box has only just become free", passes=True, until=settles)
     if job.steps[0].kind == "ask" and not pane.facts.has_clients:
         return Obstacle("nobody is attached to answer the menu", passes=True)
     return None
