@@ -42,7 +42,8 @@ def find_denied_command(ctx: Context, steps: tuple[Step, ...]) -> Obstacle | Non
         else:
             texts = list(step.args) if step.types or step.kind == "tmux" else []
         for text in texts:
-            if (judgement := judge(text, ctx.config.policy)).verdict == "deny":
+            # After a `!`, agents run the rest of a message in a shell.
+            if (judgement := judge(text.lstrip("! "), ctx.config.policy)).verdict == "deny":
                 return Obstacle(f"the guard denies what the LLM wrote: {judgement.reason}")
     return None
 

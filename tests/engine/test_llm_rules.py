@@ -102,3 +102,9 @@ def test_a_denied_command_is_blocked_in_any_step(action):
     simulation, pane = stalled(ASK | {"do": [{"text": "next:"}, action]})
     answer(simulation, LlmVerdict(True, "rm -rf /srv/shop"))
     assert (pane.typed, simulation.outside[1:], len(simulation.reasons("blocked"))) == ([], [], 1)
+
+
+def test_a_denied_command_is_blocked_behind_an_agents_shell_sign():
+    simulation, pane = stalled(ASK | {"do": [{"text": "{command}"}]})
+    answer(simulation, LlmVerdict(True, "!rm -rf /srv/shop"))
+    assert (pane.typed, len(simulation.reasons("blocked"))) == ([], 1)
