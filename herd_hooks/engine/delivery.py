@@ -80,7 +80,8 @@ def _until(ctx: Context, pane: Pane, holds: Callable[[], object], first: float =
 def _message(ctx: Context, pane: Pane, profile: Profile, text: str) -> Procedure:
     """Agents drop an Enter that follows text too closely, and a stray Enter would approve a dialog."""
     text = text.replace("\x1b", "")
-    typed = f"{_PASTE_START}{text}{_PASTE_END}" if profile.paste else " ".join(text.splitlines())
+    typed = f"{text} " if profile.completes.search(text) else text
+    typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.splitlines())
     pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working")))
     if pasted.kind != "done":
         return pasted
@@ -97,6 +98,8 @@ def _message(ctx: Context, pane: Pane, profile: Profile, text: str) -> Procedure
             continue
         if entered.kind != "done" or (yield from _until(ctx, pane, lambda: _has_taken(pane, text))):
             return entered
+        if pane.reading.input_box and not _holds_only(pane, text):
+            return Outcome("failed", "Enter left other text in the input box")
         if (presses := presses + 1) == 2:
             break
     return Outcome("failed", "the agent did not take the message; it is still in the input box")
@@ -113,7 +116,10 @@ def _holds_only(pane: Pane, text: str) -> bool:
 
 
 def _has_taken(pane: Pane, text: str) -> bool:
-    return pane.reading.state != "unknown" and not _holds_only(pane, text)
+    """A draft that has merely changed proves nothing: Enter may have picked a completion."""
+    box, state = pane.reading.input_box, pane.reading.state
+    has_draft = box is not None and box.content == "draft" and pane.reading.dialog is None
+    return not _holds_only(pane, text) and (state == "working" or (state != "unknown" and not has_draft))
 
 
 def _what_changed(pane: Pane) -> str:
@@ -136,6 +142,12 @@ def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], e
         shown = pane.reading.dialog
         return shown.highlight if shown and _identity(shown) == _identity(dialog) else None
 
+    # Claude drops an Enter that comes just after a dialog opens, and a second one could land on the next dialog.
+    prompt = pane.memory.incidents.get("prompt")
+    too_early = prompt.opened + pane.interface.confirm_delay - ctx.now.steady if prompt and pane.interface else 0
+    if too_early > 0:
+        yield too_early
+        return Outcome("untyped", "the dialog has only just opened")
     has_moved = False
     while not dialog.options[target].keys and (at := highlight()) != target:
         if at is None:
@@ -155,7 +167,7 @@ def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], e
 
     def is_gone() -> bool:
         shown = pane.reading.dialog
-        return shown is None or (_identity(shown), shown.above) != (_identity(dialog), dialog.above)
+        return shown is None or (_identity(shown), _words(shown.above)) != (_identity(dialog), _words(dialog.above))
 
     if (yield from _until(ctx, pane, is_gone)):
         return Outcome("done", f'picked "{dialog.options[target].label}"')
@@ -166,5 +178,10 @@ def _option_keys(dialog: Dialog, target: int) -> tuple[str, ...]:
     return dialog.options[target].keys or ("Enter",)
 
 
+def _words(text: str) -> str:
+    """Without the timers and blinking bullets that change while a dialog waits."""
+    return re.sub(r"[\W\d]", "", text)
+
+
 def _identity(dialog: Dialog) -> object:
-    return dialog.kind, dialog.question, dialog.readings, dialog.options, dialog.has_focus
+    return dialog.kind, dialog.question, dialog.readings, dialog.truncated, dialog.options, dialog.has_focus

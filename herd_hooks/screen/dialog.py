@@ -124,7 +124,7 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
     top -= edge == "frame"
     dialog = Dialog(
         kind=shape.kind,
-        question=_question(head),
+        question=_question(head, shape.text or NEVER),
         text=_text(lines),
         options=menu.options,
         highlight=menu.highlight,
@@ -177,7 +177,9 @@ def _text(lines: Sequence[str]) -> str:
     return dedent("\n".join(line for line in lines if not _is_drawing(line))).strip("\n")
 
 
-def _question(head: str) -> str:
+def _question(head: str, wording: re.Pattern[str] = NEVER) -> str:
+    """The agent's own question, in preference to one in the model's description or in the command."""
     lines = [line.strip() for line in head.split("\n") if line.strip() and not _is_drawing(line)]
     asking = [line for line in lines if line.endswith("?")] or [line for line in lines if "? " in line]
+    asking = [line for line in asking if wording.search(line)] or asking
     return asking[-1] if asking else lines[0] if lines else ""

@@ -44,6 +44,9 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
         starts.append(more.end())
         end += 1
     framed = shape.bottom is not None
+    if not framed and (page.capture.cursor_visible or shape.hides_cursor):
+        starts += _paragraphs(page, shape, end)
+        end = row + len(starts)
     if shape.bottom and not (end < len(rows) and shape.bottom.match(rows[end])):
         return None
     content = _content(profile, page, row, starts)
@@ -63,6 +66,19 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
     return Box(content, top, row, end + framed, framed, busy)
 
 
+def _paragraphs(page: Page, shape: BoxShape, end: int) -> list[int]:
+    """The starts of a draft's rows after a blank one. With no frame, only the cursor shows that the box goes on."""
+    if page.cursor is None or not page.cursor_within(end, len(page.rows) - 1):
+        return []
+    starts: list[int] = []
+    for row in range(end, len(page.rows)):
+        more = shape.more.match(page.rows[row])
+        if not more and (page.rows[row] or row > page.cursor[1]):
+            return starts if row > page.cursor[1] else []
+        starts.append(more.end() if more else 0)
+    return []
+
+
 def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> InputBox:
     lines = []
     for line, start in zip(page.rows[row:], starts, strict=False):
@@ -70,7 +86,7 @@ def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> Input
         lines.append(line[start : side.end("inside") if side else None].rstrip())
     text = "\n".join(lines).strip()
     if not text:
-        return InputBox("empty")
+        return InputBox("draft", "\n") if page.cursor_within(row + 1, row + len(lines)) else InputBox("empty")
     typed_past_start = (
         page.cursor is not None
         and page.cursor_within(row, row + len(lines))
@@ -84,4 +100,4 @@ def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> Input
         styles = styles[1:] if styles and styles[0].inverse else styles
         if styles and all(style.faint and not style.inverse for style in styles):
             return InputBox("placeholder")
-    return InputBox("draft", text)
+    return InputBox("draft", profile.input.scroll_marks.sub("", text))

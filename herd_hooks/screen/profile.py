@@ -61,6 +61,7 @@ class BoxShape(_Data):
     more: Shape = NEVER  # the same for a draft's further rows
     top: Shape | None = None
     bottom: Shape | None = None
+    hides_cursor: bool = False  # the cursor is hidden, yet kept where the next letter would go
     faint_when_working: bool = False  # the prompt sign turns grey during a turn
 
 
@@ -68,6 +69,7 @@ class Input(_Data):
     shapes: tuple[BoxShape, ...] = ()
     placeholders: Shape = NEVER
     hints: Shape = NEVER  # rows just over the box that belong to it
+    scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
     working: Wording = NEVER  # in the footer
 
 
@@ -152,6 +154,8 @@ class Profile(_Data):
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
+    completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
+    confirm_delay: float = Field(default=0, ge=0, le=10)  # how long a new dialog may ignore keys
     input: Input = Input()
     messages: tuple[MessageStart, ...] = ()
     menus: Menus = Menus()

@@ -1,5 +1,7 @@
 """What real agents do with keys and text."""
 
+import pytest
+
 from tests.support.simulation import Simulation
 
 
@@ -30,3 +32,38 @@ def test_a_blinking_bullet_does_not_pass_for_an_answer():
     for second in range(10):
         agent.draw(1, transcript=[f"{'● '[second % 2]} Running the tests ({second}s)"])
     assert (agent.typed, simulation.reasons("sent")) == (["\r"], ["the dialog is still there"])
+
+
+def sending(text):
+    return Simulation({"id": "next", "on": "state", "states": ["finished"], "max_per_pane": 1, "do": [{"text": text}]})
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [("Read @cart", "Read @cart "), ("Read @cart now", "Read @cart now"), ("Ask a@b", "Ask a@b")],
+    ids=["a mention at the end", "a mention within", "an address"],
+)
+def test_a_space_closes_the_list_of_completions(text, message):
+    simulation = sending(text)
+    agent = simulation.agent()
+    agent.say("● The cart is finished.", 10)
+    assert (agent.messages, simulation.notices) == ([message], [])
+
+
+def test_an_enter_that_only_changes_the_draft_is_reported_and_not_repeated():
+    simulation = sending("Read the cart")
+    agent = simulation.agent()
+    press = agent.press
+    agent.press = lambda text: agent.draw(draft="Read the cart.js") if text == "\r" else press(text)
+    agent.say("● The cart is finished.", 60)
+    assert (agent.typed.count("\r"), simulation.reasons("sent")) == (1, ["Enter left other text in the input box"])
+
+
+def test_a_resume_does_not_follow_a_draft_that_has_just_been_sent():
+    simulation = Simulation()
+    agent = simulation.agent()
+    agent.say("∷ API Error: 529 Overloaded", 2)
+    agent.draw(20, draft="try another way")
+    agent.draw(1.5, draft="")
+    agent.draw(600, is_working=True)
+    assert agent.typed == []

@@ -289,3 +289,8 @@ def test_a_half_drawn_frame_never_offers_a_wrong_command(name):
 
 def asks(row):
     return row.strip("│ ").startswith(("Bash command", "Would you like", "? Shell"))
+
+
+def test_the_question_is_the_agents_own_not_the_models():
+    text = codex_command(["npm test"]).replace("  $ ", "  Reason: May I run it?\n\n  $ ")
+    assert read("codex", text).dialog.question == "Would you like to run the following command?"
