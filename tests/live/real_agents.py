@@ -1,0 +1,169 @@
+"""What makes each agent start offline, and how its model asks for a command or an edit, or fails."""
+
+import json
+from pathlib import Path
+
+from tests.live.scripted_model import Refusal, Reply
+
+KEY = "sk-made-up-for-the-scripted-model-0000"
+OLD_LINE, NEW_LINE = "export const shipping = 5;", "export const shipping = 7;"
+
+
+def put(path: Path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+
+
+class Agent:
+    name: str
+
+    def __init__(self, scratch, home, project, url):
+        self.scratch, self.home, self.project, self.url = scratch, home, project, url
+        self.modules = scratch / "node_modules"
+
+    def runs(self, *commands):
+        return Reply("I will run that.", tuple(map(self.shell_call, commands)))
+
+    def edits(self, path):
+        return [Reply("I will mend it.", (self.edit_call(path),))]
+
+    def server_error(self):
+        return Refusal(500, {"error": {"type": "server_error", "code": "server_error", "message": "Internal error"}})
+
+
+class Claude(Agent):
+    name = "claude"
+
+    def prepare(self, *, trusted=True, subscription=False):
+        """Write its settings, and return its argv and environment."""
+        state = {
+            "hasCompletedOnboarding": True,
+            "hasSeenAutoDefaultNudge": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.project): {"hasTrustDialogAccepted": trusted}},
+        }
+        put(self.home / ".claude.json", state)
+        put(self.home / ".claude/settings.json", {"permissions": {"defaultMode": "default"}})
+        return [next(self.modules.glob("@anthropic-ai/claude-code-linux-*64/claude"))], {
+            "CLAUDE_CODE_OAUTH_TOKEN" if subscription else "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_MODEL": "demo-model",
+            "CLAUDE_CODE_MAX_RETRIES": "2",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def shell_call(self, command):
+        return "Bash", {"command": command, "description": "Run a project command"}
+
+    def edit_call(self, path):
+        return "Edit", {"file_path": str(path), "old_string": OLD_LINE, "new_string": NEW_LINE}
+
+    def edits(self, path):
+        return [Reply("I will read it.", (("Read", {"file_path": str(path)}),)), *super().edits(path)]
+
+    def server_error(self):
+        return Refusal(529, {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})
+
+    def usage_limit(self, resets_at):
+        headers = {"status": "rejected", "reset": resets_at, "representative-claim": "seven_day"}
+        return Refusal(
+            429,
+            {"type": "error", "error": {"type": "rate_limit_error", "message": "Rate limited"}},
+            {f"anthropic-ratelimit-unified-{name}": value for name, value in headers.items()},
+        )
+
+
+class Codex(Agent):
+    name = "codex"
+
+    def prepare(self, *, trusted=True):
+        lines = [
+            'model = "demo-model"',
+            'model_provider = "scripted"',
+            'approval_policy = "on-request"',
+            'sandbox_mode = "read-only"',
+            "check_for_update_on_startup = false",
+            "analytics.enabled = false",
+            "feedback.enabled = false",
+            "[model_providers.scripted]",
+            'name = "Scripted"',
+            f'base_url = "{self.url}/v1"',
+            'env_key = "SCRIPTED_KEY"',
+            'wire_api = "responses"',
+            "request_max_retries = 0",
+            "stream_max_retries = 2",
+            *([f'[projects."{self.project}"]', 'trust_level = "trusted"'] if trusted else []),
+        ]
+        put(self.home / ".codex/config.toml", "\n".join(lines))
+        return [self.modules / ".bin/codex", "--no-daemon"], {"SCRIPTED_KEY": KEY}
+
+    def shell_call(self, command):
+        arguments = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I run it?"}
+        return "exec_command", arguments
+
+    def edit_call(self, path):
+        patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{OLD_LINE}\n+{NEW_LINE}\n*** End Patch"
+        return "exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"}
+
+    def usage_limit(self, resets_at):
+        return Refusal(429, {"error": {"type": "usage_limit_reached", "resets_at": resets_at}})
+
+
+class Gemini(Agent):
+    name = "gemini"
+
+    def prepare(self, *, trusted=True):
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 2},
+            "ui": {"errorVerbosity": "full"},
+            "model": {"name": "demo-model"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+        }
+        put(self.home / ".gemini/settings.json", settings)
+        put(self.home / ".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"} if trusted else {})
+        return [self.modules / ".bin/gemini"], {
+            "GEMINI_API_KEY": KEY,
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+        }
+
+    def shell_call(self, command):
+        return "run_shell_command", {"command": command, "description": "Run it"}
+
+    def edit_call(self, path):
+        change = {"file_path": str(path), "instruction": "Mend it", "old_string": OLD_LINE, "new_string": NEW_LINE}
+        return "replace", change
+
+    def server_error(self):
+        """Any 5xx opens a menu instead of ending the turn."""
+        return Refusal(408, {"error": {"code": 408, "status": "DEADLINE_EXCEEDED", "message": "Request timed out."}})
+
+    def overload(self):
+        return Refusal(503, {"error": {"code": 503, "status": "UNAVAILABLE", "message": "The model is overloaded."}})
+
+
+class Aider(Agent):
+    name = "aider"
+
+    def prepare(self):
+        model = {"litellm_provider": "openai", "mode": "chat", "max_input_tokens": 100_000, "max_output_tokens": 4000}
+        models = {"openai/demo-model": model | {"input_cost_per_token": 0, "output_cost_per_token": 0}}
+        put(self.home / ".aider.model.metadata.json", models)
+        put(self.home / ".aider/caches/model_prices_and_context_window.json", models)
+        off = ("check-update", "show-release-notes", "show-model-warnings", "gitignore", "auto-commits", "auto-lint")
+        options = ["--model=openai/demo-model", "--edit-format=diff", "--map-tokens=0", "--no-analytics"]
+        return [self.scratch / "aider/bin/aider", *options, *(f"--no-{name}" for name in off)], {
+            "OPENAI_API_KEY": KEY,
+            "OPENAI_API_BASE": f"{self.url}/v1",
+            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            "BROWSER": "true",
+        }
+
+    def runs(self, *commands):
+        return Reply("".join(f"Run this:\n\n```bash\n{command}\n```\n\n" for command in commands))
+
+    def edits(self, path):
+        block = f"<<<<<<< SEARCH\n{OLD_LINE}\n=======\n{NEW_LINE}\n>>>>>>> REPLACE"
+        return [Reply(f"I will mend it.\n\n{path.name}\n```js\n{block}\n```\n")] * 2

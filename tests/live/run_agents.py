@@ -1,0 +1,95 @@
+"""Install the agents and a fresh wheel into a scratch folder, then run test_agents.py where there is no network.
+
+    python tests/live/run_agents.py [--scratch DIR] [pytest's options]
+
+Needs Linux, root (for unshare), tmux, git, iproute2, Node 20, and Python 3.11 or 3.12 (for Aider).
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+NODE_PACKAGES = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0")
+AIDER = "aider-chat==0.86.2"
+TOOLS = ("unshare", "mount", "hostname", "ip", "tmux", "git", "node", "npm")
+# Only loopback, a private /tmp, and no process that outlives the run.
+UNSHARE = ("unshare", "--net", "--uts", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
+# The scratch folder may lie under /tmp, so it is mounted again from the working directory.
+ENTER = """
+ip link set lo up
+hostname demo
+mount -t tmpfs tmp /tmp
+mkdir -p "$HERD_LIVE_SCRATCH"
+mount --no-canonicalize --bind . "$HERD_LIVE_SCRATCH"
+cd "$HERD_LIVE_SCRATCH/suite"
+"$@"
+exit
+"""
+
+
+def run(*argv):
+    if subprocess.run(list(map(str, argv))).returncode:
+        sys.exit(f"`{' '.join(map(str, argv))}` failed; its output above says why")
+
+
+def pip(venv, *arguments):
+    if not (venv / "bin/pip").exists():
+        run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin/pip", "--quiet", *arguments)
+
+
+def install_agents(scratch):
+    stamp, wanted = scratch / "installed", "\n".join((*NODE_PACKAGES, AIDER, ""))
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing the agents into {scratch}", flush=True)
+    run("npm", "install", "--prefix", scratch, "--ignore-scripts", "--no-audit", "--no-fund", *NODE_PACKAGES)
+    pip(scratch / "aider", "install", AIDER)
+    stamp.write_text(wanted)
+
+
+def install_product(scratch):
+    shutil.rmtree(scratch / "wheel", ignore_errors=True)
+    pip(scratch / "product", "wheel", "--no-deps", "--wheel-dir", scratch / "wheel", CHECKOUT)
+    [wheel] = (scratch / "wheel").iterdir()
+    pip(scratch / "product", "install", "--force-reinstall", "--no-deps", wheel)
+    pip(scratch / "product", "install", wheel, "pytest", "pytest-xdist")
+
+
+def copy_suite(suite):
+    """Away from the checkout, the tests can import only the installed product."""
+    shutil.rmtree(suite, ignore_errors=True)
+    for folder in ("tests/live", "tests/support"):
+        shutil.copytree(CHECKOUT / folder, suite / folder)
+    for name in ("pyproject.toml", "tests/__init__.py"):
+        shutil.copy(CHECKOUT / name, suite / name)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    parser.add_argument("--scratch", type=Path, default=cache / "herd-hooks-live", help="default: %(default)s")
+    options, for_pytest = parser.parse_known_args()
+    if sys.platform != "linux" or os.geteuid():
+        sys.exit("the agents run in Linux namespaces, which need root; run this as root on Linux")
+    tools = {name: shutil.which(name) for name in TOOLS}
+    if missing := [name for name, path in tools.items() if path is None]:
+        sys.exit(f"{', '.join(missing)} not found on PATH; install what is missing and run this again")
+    scratch = options.scratch.resolve()
+    scratch.mkdir(parents=True, exist_ok=True)
+    install_agents(scratch)
+    install_product(scratch)
+    copy_suite(scratch / "suite")
+    folders = dict.fromkeys([*(str(Path(path).parent) for path in tools.values()), "/usr/bin", "/bin"])
+    environment = {"PATH": os.pathsep.join(folders), "LANG": "C.UTF-8", "HERD_LIVE_SCRATCH": str(scratch)}
+    pytest = (str(scratch / "product/bin/python"), "-m", "pytest", "tests/live/test_agents.py", *for_pytest)
+    os.chdir(scratch)
+    os.execvpe("unshare", [*UNSHARE, "sh", "-ec", ENTER, "sh", *pytest], environment)
+
+
+if __name__ == "__main__":
+    main()
