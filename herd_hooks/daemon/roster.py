@@ -55,10 +55,15 @@ class Roster:
         await self.reconcile()
 
     async def wait_until_due(self) -> None:
-        is_unsettled = self._awaited_since or self._ended_at
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._wanted.wait(), 1 if is_unsettled else LIST_EVERY)
-            await asyncio.sleep(0.02)  # panes often close together
+        due = clock.steady() + (1 if self._awaited_since or self._ended_at else LIST_EVERY)
+        while (left := due - clock.steady()) > 0 and not self._wanted.is_set():
+            # No relay rings for new panes now, yet each takes a descriptor, so our pipes must make way in time.
+            is_tight = not self._is_accepting and len(self._fifos) > 0
+            if is_tight and self._room.left(len(self._fifos)) < 0:
+                break
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), min(left, 0.1) if is_tight else left)
+        await asyncio.sleep(0.02)  # panes often close together
         self._wanted.clear()
 
     def invalidate(self) -> None:

@@ -25,6 +25,8 @@ def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None)
     script = f"""
         import re, select
         tty.setraw(0)
+        while os.get_terminal_size() != ({label["cols"]}, {label["rows"]}):
+            time.sleep(0.02)
         {f"wait_for({gate!r})" if gate else ""}
         for _ in range({10**6 if repeat else 1}):
             before = 0
@@ -41,6 +43,7 @@ def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None)
                 note(line=keys.decode())
     """.replace("REPLIES", repr(rb"(?s)\x1b\[[?>]?[0-9;]*[$]?[cnRtuyIO]|\x1b[]P].*?(\x07|\x1b\\)"))
     herd.tmux("set", "-g", "status", "off")
-    pane = herd.program(script, "new-session", f"-x{label['cols']}", f"-y{label['rows']}")
+    pane = herd.program(script, "new-session")
+    herd.tmux("resize-window", "-t", pane.id, "-x", label["cols"], "-y", label["rows"])
     herd.tmux("set", "-pt", pane.id, "@herd-agent", label["agent"])
     return pane
