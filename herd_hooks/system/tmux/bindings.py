@@ -6,6 +6,8 @@ import sys
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import command
 
+_CLIENT = "<client>"
+
 
 def own_command(socket: str) -> list[str]:
     """Runs this very installation, whatever is on tmux's PATH."""
@@ -15,7 +17,9 @@ def own_command(socket: str) -> list[str]:
 async def bind_keys(batches: Batches) -> None:
     ui_key, next_key = (await batches.run("display -p '#{@herd-key-ui}\t#{@herd-key-next}'")).rstrip("\n").split("\t")
     own = shlex.join(own_command(batches.tmux.socket))
-    popup = ("display-popup", "-E", "-w", "95%", "-h", "95%", f"{own} ui --popup")
+    # display-popup expands no format in its command, so run-shell fills in the client that pressed the key.
+    opener = command("display-popup", "-E", "-w", "95%", "-h", "95%", f"{own} ui --popup --client {_CLIENT}")
+    popup = ("run-shell", "-C", opener.replace("#", "##").replace(_CLIENT, "#{client_name}"))
     jump = (
         "run-shell",
         "-b",

@@ -1,0 +1,1 @@
+"""The first page: panes, the live screen and the log."""

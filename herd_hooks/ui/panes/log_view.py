@@ -1,0 +1,127 @@
+"""The log."""
+
+from collections import deque
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from rich.text import Text
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.log_format import EVENT_STYLES, format_entry
+from herd_hooks.system.log_reader import Entry, LogFilter, LogReader, entry_time, is_routine
+from herd_hooks.ui.lines import Lines
+from herd_hooks.ui.text import plain
+
+MOST_LINES = 10_000
+
+_COLUMNS = ("pane", "session", "window", "rule")
+_SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data")
+_DETAILS_START = format_entry({"text": "|"}).plain.index("|")
+_TIME_AND_PADDING = 40
+
+
+class Line:
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.words = " ".join(str(value) for key in _SEARCHED if (value := entry.get(key))).lower()
+
+    @cached_property
+    def text(self) -> Text:
+        """Shorter than `tail`'s line, whose columns alone would fill the view."""
+        entry, moment = self.entry, entry_time(self.entry)
+        event = str(entry.get("event"))
+        parts = (
+            plain(f"{moment:%H:%M:%S}" if moment else "", "dim"),
+            plain(entry.get("pane"), "bold"),
+            plain(event, EVENT_STYLES.get(event, "")),
+            plain(entry.get("rule"), "cyan"),
+            format_entry(entry | dict.fromkeys(_COLUMNS))[_DETAILS_START:],
+        )
+        return Text(" ").join(filter(None, parts))
+
+
+def read_history(folder: Path) -> tuple[list[Line], list[Line]]:
+    """The last entries of any kind, and the last that are not routine."""
+
+    def last(wanted: LogFilter) -> list[Line]:
+        with LogReader(folder, wanted) as reader:
+            return [Line(entry) for entry in reader.last(MOST_LINES)]
+
+    try:
+        return last(LogFilter()), last(LogFilter(hide_routine=True))
+    except OSError as error:
+        raise HerdError(f"cannot read the log in {folder}: {error.strerror}; check its permissions") from None
+
+
+class LogView(Lines):
+    """Routine entries are kept apart, so that hidden ones never push the others out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shows_routine = False
+        self.pane: str | None = None
+        self.search = ""
+        self._all: deque[Line] = deque(maxlen=MOST_LINES)
+        self._notable: deque[Line] = deque(maxlen=MOST_LINES)
+        self._shown: deque[Line] = deque(maxlen=MOST_LINES)
+        self._read_early: list[Entry] = []
+        self._arrived: list[Line] = []
+
+    def load(self, everything: list[Line], notable: list[Line]) -> None:
+        self._all, self._notable = deque(everything, MOST_LINES), deque(notable, MOST_LINES)
+        self._read_early, self._arrived = [line.entry for line in everything[-1000:]], []
+        self.refilter()
+
+    def add(self, entry: Entry) -> None:
+        """An entry that was written between subscribing and reading the file arrives both ways."""
+        if entry in self._read_early:
+            del self._read_early[: self._read_early.index(entry) + 1]
+            return
+        self._read_early = []
+        if not self._arrived:
+            self.set_timer(0.05, self._show_arrived)
+        self._arrived.append(Line(entry))
+
+    def refilter(self) -> None:
+        self._shown = deque(self._wanted(self._all if self.shows_routine else self._notable), MOST_LINES)
+        self.is_following = True
+        self.resize_to(_width(self._shown), len(self._shown))
+        self._show_title()
+
+    def line_at(self, index: int) -> Text:
+        return self._shown[index].text
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.call_later(self._show_title)
+
+    def _show_arrived(self) -> None:
+        arrived, self._arrived = self._arrived, []
+        notable = [line for line in arrived if not is_routine(line.entry)]
+        self._all.extend(arrived)
+        self._notable.extend(notable)
+        if new := self._wanted(arrived if self.shows_routine else notable):
+            dropped = max(0, len(self._shown) + len(new) - MOST_LINES)
+            self._shown.extend(new)
+            self.resize_to(max(self.virtual_size.width, _width(new)), len(self._shown), dropped=dropped)
+
+    def _wanted(self, lines: Iterable[Line]) -> list[Line]:
+        words = self.search.lower().split()
+        in_pane = (line for line in lines if self.pane in (None, line.entry.get("pane")))
+        return [line for line in in_pane if all(word in line.words for word in words)]
+
+    def _show_title(self) -> None:
+        filters = (
+            self.pane and f"only {self.pane}",
+            self.search and f"/{self.search}",
+            self.shows_routine and "verbose",
+        )
+        self.border_title = plain(" · ".join(["Log", *(each for each in filters if each)]))
+        self.border_subtitle = "" if self.is_following else "End follows"
+
+
+def _width(lines: Iterable[Line]) -> int:
+    """An upper estimate, as formatting every line to measure it would take seconds."""
+    widths = (len(line.words) * (1 if line.words.isascii() else 2) for line in lines)
+    return max(widths, default=-_TIME_AND_PADDING) + _TIME_AND_PADDING

@@ -1,0 +1,249 @@
+"""The panes, the selected one's screen, and the log."""
+
+from datetime import UTC, datetime
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input, Static
+
+from herd_hooks.daemon.lifecycle import start
+from herd_hooks.system.config import load_config
+from herd_hooks.system.places import state_dir
+from herd_hooks.system.tmux.navigation import jump_to
+from herd_hooks.system.tmux.options import set_mode, set_paused
+from herd_hooks.ui.dialogs import Reading
+from herd_hooks.ui.explanation import evidence, verdicts
+from herd_hooks.ui.fields import Entry
+from herd_hooks.ui.grouped_list import GroupedList
+from herd_hooks.ui.link import Link, Message
+from herd_hooks.ui.page import COMMON_KEYS, Page
+from herd_hooks.ui.panes.live_screen import LiveScreen
+from herd_hooks.ui.panes.log_view import LogView, read_history
+from herd_hooks.ui.panes.mode_picker import ModePicker
+from herd_hooks.ui.panes.pane_rows import headline, in_order, pane_rows, place, plan
+from herd_hooks.ui.text import plain
+
+
+class PanesPage(Page):
+    NAME = "panes"
+    ABOUT = "● marks a pane that needs you. A time beside a pane counts down to its pending action."
+    AUTO_FOCUS = "GroupedList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "jump", "Jump", priority=True, tooltip="Jump to the pane"),
+        Binding("n", "next", show=False, tooltip="Select the next pane that needs you"),
+        Binding("w", "why", "Why", tooltip="Why the pane is in its state, and why each rule has not acted"),
+        Binding("m", "mode", "Mode", tooltip="Set the mode of the pane, its window, its session or the server"),
+        Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane"),
+        Binding("p", "pause(False)", "Resume all"),
+        Binding("P", "pause_pane", show=False, tooltip="Pause or resume this pane"),
+        Binding("c", "cancel", "Cancel", tooltip="Cancel the pane's pending actions"),
+        Binding("slash", "filter", "Filter", tooltip="Filter the log by words; Esc clears the filter"),
+        Binding("o", "only", show=False, tooltip="Only the selected pane in the log, or all"),
+        Binding("v", "verbose", show=False, tooltip="Show routine skips in the log, or hide them"),
+        Binding("z", "zoom", show=False, tooltip="Fill the window with the screen, then the log, then neither"),
+        Binding("s", "start", "Start", tooltip="Start the daemon if it is down"),
+        Binding("escape", "clear", "Clear filter"),
+        Binding("escape", "back", show=False, tooltip="Leave the zoom or the filter; close the popup"),
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self, link: Link, *, popup: bool) -> None:
+        super().__init__(link)
+        self._is_popup = popup
+        self._list, self._screen, self._log_view = GroupedList(id="panes"), LiveScreen(link), LogView()
+        self._filter = Entry(placeholder="words to find in the log", id="filter")
+        self._banner, self._headline, self._plan = Static(classes="banner"), Static(id="headline"), Static(id="plan")
+        self._frame = Vertical(self._headline, self._plan, self._screen, id="pane", classes="box")
+        self._footer_state: tuple[object, ...] = ()
+
+    def body(self) -> ComposeResult:
+        yield self._banner
+        with Horizontal():
+            yield self._list.add_class("box")
+            with Vertical(id="right"):
+                yield self._frame
+                yield self._log_view.add_class("box")
+                yield self._filter
+
+    def on_mount(self) -> None:
+        self.link.listeners.append(self._show)
+        self.set_interval(1, self._count_down)
+        self.run_worker(self.link.watch(self._load_log, self._log_view.add))
+
+    def on_unmount(self) -> None:
+        self.link.listeners.remove(self._show)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._show)
+
+    def on_screen_suspend(self) -> None:
+        if self.app.current_mode != self.NAME:
+            self._screen.follow(None)
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._show_selected()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._log_view.search = event.value.strip()
+        self._log_view.refilter()
+
+    def on_input_submitted(self) -> None:
+        self._log_view.focus()
+
+    def on_input_blurred(self) -> None:
+        self._filter.display = False
+
+    @property
+    def selected(self) -> Message | None:
+        return next((pane for pane in self.link.panes if pane["pane"] == self._list.key), None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """False hides a key, and lets it through to the focused widget."""
+        match action:
+            case "jump" | "filter":
+                return self.focused is not self._filter
+            case "clear":
+                return self.focused is self._filter
+            case "start":
+                return self.link.is_up is False
+            case "why" | "cancel":
+                return self.link.is_up is not False
+            case "pause":
+                return parameters != (self.link.is_all_paused,)
+        return True
+
+    async def _load_log(self) -> None:
+        self._log_view.load(*await self.attempt(lambda: read_history(state_dir(self.link.tmux.socket))) or ([], []))
+
+    def _count_down(self) -> None:
+        if any(pane["pending"] for pane in self.link.panes):
+            self._show()
+
+    def _show(self) -> None:
+        link = self.link
+        if self.app.current_mode != self.NAME:
+            return
+        down = link.tmux_trouble or "The daemon is down: no rule acts. Reconnecting; press s to start it."
+        trouble = down if link.is_up is False else next(iter(link.problems), "")
+        self._banner.display = bool(trouble)
+        self._banner.update(plain(trouble))
+        self._list.border_title = f"Panes ({len(link.panes)})"
+        self._list.border_subtitle = plain(link.summary if len(link.summary) <= self._list.size.width - 4 else "")
+        self._list.show(pane_rows(link.panes, self._list.content_size.width - 1, datetime.now(UTC)))
+        self._show_selected()
+        if self._footer_state != (state := (link.is_up, link.is_all_paused)):
+            self._footer_state = state
+            self.refresh_bindings()
+
+    def _show_selected(self) -> None:
+        pane = self.selected
+        self._frame.border_title = plain(place(pane) if pane else "Screen")
+        self._headline.update(headline(pane) if pane else plain("No pane to show", "dim"))
+        self._plan.update(doing := plan(pane, datetime.now(UTC)) if pane else plain(""))
+        self._plan.display = bool(doing)
+        self._screen.follow(pane["pane"] if pane else None)
+        if pane and self._log_view.pane not in (None, pane["pane"]):
+            self._log_view.pane = pane["pane"]
+            self._log_view.refilter()
+
+    @work
+    async def action_jump(self) -> None:
+        def jump() -> bool:
+            if pane := self._list.key:
+                jump_to(self.link.tmux, pane, self.link.client)
+            return pane is not None
+
+        has_jumped = await self.attempt(jump)
+        if has_jumped and self._is_popup:
+            await self.app.run_action("quit")
+
+    def action_next(self) -> None:
+        needy = [pane["pane"] for pane in in_order(self.link.panes) if pane["needs_person"]]
+        if not needy:
+            self.say("No pane needs you")
+            return
+        at = needy.index(self._list.key) + 1 if self._list.key in needy else 0
+        self._list.highlighted = self._list.get_option_index(needy[at % len(needy)])
+
+    @work(exclusive=True, group="dialog")
+    async def action_why(self) -> None:
+        pane = self.selected
+        if pane and (why := await self.attempt(lambda: self.link.request("why", pane=pane["pane"]))):
+            self.app.push_screen(Reading(f"Why: {place(pane)}", [evidence(why), verdicts(why)]))
+
+    @work(exclusive=True, group="dialog")
+    async def action_mode(self) -> None:
+        if not (pane := self.selected) or not (loaded := await self.attempt(load_config)):
+            return
+        descriptions = {name: mode.description for name, mode in sorted(loaded.config.modes.items())}
+        current = {"mode": loaded.config.mode(pane["mode"]).name}
+        if chosen := await self.app.push_screen_wait(ModePicker(pane | current, descriptions)):
+            scope, mode = chosen
+            await self.attempt(lambda: set_mode(self.link.tmux, scope, pane["pane"], mode))
+
+    @work
+    async def action_pause(self, paused: bool) -> None:
+        async with self.in_turn:
+            await self.attempt(lambda: set_paused(self.link.tmux, None, paused))
+
+    @work
+    async def action_pause_pane(self) -> None:
+        if pane := self.selected:
+            async with self.in_turn:
+                await self.attempt(lambda: set_paused(self.link.tmux, pane["pane"], not pane["paused"]))
+
+    @work
+    async def action_cancel(self) -> None:
+        if pane := self.selected:
+            reply = await self.attempt(lambda: self.link.request("cancel", pane=pane["pane"]))
+            if reply:
+                rules = ", ".join(each["rule"] for each in reply["cancelled"])
+                self.say(f"Cancelled {rules} in {pane['pane']}" if rules else f"Nothing is pending in {pane['pane']}")
+
+    @work
+    async def action_start(self) -> None:
+        self.say("Starting the daemon")
+        async with self.in_turn:
+            await self.attempt(lambda: start(self.link.tmux.socket))
+
+    def action_filter(self) -> None:
+        self.remove_class("zoom-screen")
+        self._filter.display = True
+        self._filter.focus()
+
+    def action_only(self) -> None:
+        self._log_view.pane = None if self._log_view.pane else self._list.key
+        self._log_view.refilter()
+
+    def action_verbose(self) -> None:
+        self._log_view.shows_routine = not self._log_view.shows_routine
+        self._log_view.refilter()
+
+    def action_zoom(self) -> None:
+        if self.has_class("zoom-log"):
+            self._zoom(None)
+        else:
+            self._zoom("log" if self.has_class("zoom-screen") or self._log_view.has_focus else "screen")
+
+    def _zoom(self, part: str | None) -> None:
+        self.set_class(part == "screen", "zoom-screen").set_class(part == "log", "zoom-log")
+        {"screen": self._screen, "log": self._log_view, None: self._list}[part].focus()
+        self.call_after_refresh(self._show)
+
+    def action_clear(self) -> None:
+        self._filter.value = ""
+        (self._log_view if self.has_class("zoom-log") else self._list).focus()
+
+    async def action_back(self) -> None:
+        if self._filter.value:
+            self.action_clear()
+        elif not self._list.has_focus:
+            self._zoom(None)
+        elif self._is_popup:
+            await self.app.run_action("quit")

@@ -1,0 +1,93 @@
+"""Browse and install presets."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Static
+
+from herd_hooks import api
+from herd_hooks.ui.dialogs import Confirm
+from herd_hooks.ui.grouped_list import GroupedList
+from herd_hooks.ui.link import Link
+from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
+from herd_hooks.ui.rules.summary import describe_rule
+from herd_hooks.ui.text import facts, plain
+
+
+class PresetsPage(Page):
+    NAME = "presets"
+    ABOUT = "An installed preset is in force in every mode but off. A mode may also include a preset itself."
+    AUTO_FOCUS = "GroupedList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "install", "Install or uninstall", tooltip="Install the preset after asking, or uninstall it"),
+        BACK,
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._presets: dict[str, api.Preset] = {}
+        self._list, self._about = GroupedList(classes="box side"), Static()
+        self._details = VerticalScroll(self._about, classes="box details")
+
+    def body(self) -> ComposeResult:
+        self._list.border_title, self._list.border_subtitle = "Presets", "✓ installed · ○ in a mode"
+        yield Horizontal(self._list, self._details)
+
+    @work
+    async def on_screen_resume(self) -> None:
+        async with self.in_turn:
+            self._presets = {preset.name: preset for preset in await self.attempt(api.list_presets) or ()}
+            self._list.show(
+                [
+                    (
+                        name,
+                        plain(" ✓ " if preset.is_installed else " ○ " if preset.modes else "   ", "green")
+                        + plain(name),
+                    )
+                    for name, preset in self._presets.items()
+                ]
+            )
+            self.on_option_list_option_highlighted()
+
+    def on_option_list_option_highlighted(self) -> None:
+        if preset := self._presets.get(self._list.key or ""):
+            self._details.border_title = plain(preset.name)
+            self._about.update(Group(*_describe(preset)))
+            self._details.scroll_home()
+
+    @work
+    async def action_install(self) -> None:
+        if (preset := self._presets.get(self._list.key or "")) is None:
+            return
+        question = f"Put `{preset.name}` in force in every mode but off? {preset.description}"
+        if not preset.is_installed and not await Confirm("Install", question).ask(self):
+            return
+        apply = api.uninstall_preset if preset.is_installed else api.install_preset
+        async with self.in_turn:
+            if change := await self.attempt(lambda: apply(preset.name)):
+                self.report(f"{'Uninstalled' if preset.is_installed else 'Installed'} {preset.name}", change)
+        self.on_screen_resume()
+
+
+def _describe(preset: api.Preset) -> Iterator[RenderableType]:
+    yield plain(preset.description or "No description.")
+    yield plain("")
+    yield facts(
+        [
+            ("installed", "yes, so it is in every mode but off" if preset.is_installed else "no"),
+            ("part of", ", ".join(preset.modes)),
+            ("file", not preset.is_builtin and preset.path),
+        ]
+    )
+    for rule in preset.rules:
+        yield plain("")
+        yield plain(rule.id, "bold cyan") + plain("" if rule.enabled else " off", "dim italic")
+        if rule.description:
+            yield plain(rule.description)
+        yield facts(describe_rule(rule))

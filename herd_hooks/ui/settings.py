@@ -1,0 +1,139 @@
+"""Edit settings.json. Only the fields that were changed are written."""
+
+import asyncio
+from typing import Any, ClassVar
+
+import orjson
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from herd_hooks import api
+from herd_hooks.api.editing import editing
+from herd_hooks.api.values import with_changes
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.files.reader import read_settings
+from herd_hooks.system.config import load_config
+from herd_hooks.system.config_files import SETTINGS
+from herd_hooks.ui.dialogs import Confirm
+from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus
+from herd_hooks.ui.link import Link
+from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
+from herd_hooks.ui.settings_fields import NO_PROVIDER, sections
+from herd_hooks.ui.text import plain
+
+
+class SettingsPage(Page):
+    NAME = "settings"
+    ABOUT = "An empty field has the default that it shows in grey. A running daemon takes up what you save."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save", priority=True, tooltip="Save the fields that you changed"),
+        Binding("ctrl+r", "revert", "Revert", priority=True, tooltip="Read the file again, dropping your changes"),
+        BACK,
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._data: dict[str, Any] | None = None
+        self._form, self._hint, self._verdict = Form(classes="box"), Static(id="hint"), Static(id="verdict")
+
+    def body(self) -> ComposeResult:
+        self._form.border_title = SETTINGS
+        yield self._form
+        yield self._hint
+        yield self._verdict
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self._form.edited)
+
+    def on_screen_resume(self) -> None:
+        if not self.is_unsaved:
+            self._load()
+
+    def on_input_changed(self) -> None:
+        self._check()
+
+    def on_select_changed(self) -> None:
+        self._check()
+
+    def on_descendant_focus(self) -> None:
+        self._hint.update(plain(hint_in_focus(self)))
+
+    @work
+    async def _load(self, *, afresh: bool = False) -> None:
+        async with self.in_turn:
+            try:
+                data, modes = await asyncio.to_thread(_read)
+            except HerdError as error:
+                self._refuse(error)
+                return
+            if afresh or data != self._data:
+                self._data = data
+                async with self._form.batch():
+                    await self._form.remove_children()
+                    for title, fields in sections(modes).items():
+                        await self._form.mount(
+                            Static(title, classes="section"), *(FieldRow(each, data) for each in fields)
+                        )
+                self._form.query(FieldRow).first().control.focus()
+            self._check()
+
+    def _changes(self) -> dict[str, Any]:
+        changes = self._form.changes()
+        if changes.get("llm.provider") == NO_PROVIDER:
+            return {key: value for key, value in changes.items() if not key.startswith("llm.")} | {"llm": None}
+        return changes
+
+    def _refuse(self, message: object) -> None:
+        self._verdict.update(plain(f"✗ {message}", "red"))
+
+    def _check(self) -> None:
+        try:
+            changes = self._changes()
+        except HerdError as error:
+            self._refuse(error)
+            return
+        _, problems = read_settings(SETTINGS, orjson.dumps(with_changes(self._data or {}, changes)))
+        if problems:
+            self._refuse(problems[0].message)
+        elif changes:
+            self._verdict.update(plain(f"Not saved yet: {', '.join(changes)}", "yellow"))
+        else:
+            self._verdict.update(plain("✓ Nothing to save", "green"))
+
+    @work
+    async def action_save(self) -> None:
+        async with self.in_turn:
+            try:
+                texts = {row: row.text for row in self._form.edited}
+                change = await asyncio.to_thread(api.update_settings, self._changes())
+                self._data, _ = await asyncio.to_thread(_read)
+            except HerdError as error:
+                self._refuse(error)
+                return
+            for row, text in texts.items():
+                row.saved = text
+            if "llm" not in self._data:
+                # What is left in these fields is no longer in the file.
+                for row in self._form.query(FieldRow):
+                    if row.field.key.startswith("llm.") and isinstance(row.control, Entry):
+                        row.control.value = row.saved = ""
+            self._check()
+            self.report("Saved the settings", change)
+
+    @work
+    async def action_revert(self) -> None:
+        if not self.is_unsaved or await Confirm("Revert", "Discard your changes?").ask(self):
+            self._load(afresh=True)
+
+
+def _read() -> tuple[dict[str, Any], list[str]]:
+    """The settings as written, valid or not, and the modes' names."""
+    with editing(preview=True) as editor:
+        draft = editor.open(SETTINGS)
+    if not isinstance(draft.document.data, dict):
+        raise HerdError(f"{draft.path}:1: settings are an object; write them in {{ }}")
+    return draft.document.data, sorted(load_config().config.modes)

@@ -1,0 +1,101 @@
+"""The dashboard and the opt-in keys, in real tmux against a live daemon."""
+
+import os
+import signal
+from pathlib import Path
+
+from tests.support.herd import QUESTION, YES, until
+
+SLOW = YES | {"do": [{"wait": "10m"}, {"text": "y"}]}
+
+
+def needy(herd, *how):
+    pane = herd.program("say('what now?')", *how)
+    herd.cli("signal", "needs-input", "-t", pane.id).check_returncode()
+    pane.reaches(needs_person=True)
+    return pane
+
+
+def test_the_dashboard_steers_a_live_daemon_and_outlives_it(herd):
+    herd.start(SLOW, {"id": "seen", "match": {"contains": "Continue?"}, "do": [{"log": "noticed {match}"}]})
+    asker = herd.asker("new-window", "-n", "asker")
+    ui = herd.pane("herd-hooks ui; echo ended $?; exec cat")
+    ui.shows(f"{asker.id} asker")
+    ui.type("Down")
+    ui.shows(f"│{QUESTION}")
+    ui.shows('text "y" · yes')
+    ui.type("c")
+    asker.logs("cancelled")
+    ui.shows(f"{asker.id} cancelled yes")
+    ui.type("p")
+    ui.shows("PAUSED")
+    asker.reaches(paused=True)
+    ui.type("p")
+    asker.reaches(paused=False)
+    ui.type("w")
+    ui.shows(f"Why: {asker.id} main:asker")
+    ui.type("q")
+    herd.cli("stop").check_returncode()
+    ui.shows("DAEMON DOWN")
+    ui.type("s")
+    ui.shows("nobody needs you")
+    asker.type("typed later")
+    ui.shows("typed later")
+    assert herd.events("match", pane=ui.id) == []
+    ui.type("q")
+    ui.shows("ended 0")
+    assert (ui.format("#{@herd-mode}"), asker.lines) == ("", [])
+
+
+def test_a_terminated_dashboard_gives_its_pane_the_mode_back(herd):
+    ui = herd.pane("read go; sh -c 'echo $$ >pid; exec herd-hooks ui'; echo ended; exec cat")
+    herd.tmux("set", "-pt", ui.id, "@herd-mode", "watch")
+    ui.type("Enter")
+    ui.shows("DAEMON DOWN")
+    assert ui.format("#{@herd-mode}") == "off"
+    os.kill(int((herd.home / "pid").read_text()), signal.SIGTERM)
+    ui.shows("ended")
+    assert ui.format("#{@herd-mode}") == "watch"
+
+
+def test_without_a_terminal_it_names_the_other_commands(herd):
+    done = herd.cli("ui")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "needs a terminal" in done.stderr
+
+
+def test_the_keys_move_the_client_that_pressed_them(herd):
+    def shown():
+        return [row.split()[1] for row in sorted(herd.tmux("list-clients", "-F", clients).split("\n"))]
+
+    clients = "#{client_width} #{pane_id}"
+    herd.tmux("set", "-g", "@herd-key-ui", "H", ";", "set", "-g", "@herd-key-next", "N")
+    herd.start()
+    until(lambda: "herd-hooks: next pane" in herd.tmux("list-keys", "-N"))
+    viewer = herd.attach(100)
+    viewer("send-keys", "C-b", "N")
+    until(lambda: "no pane needs you" in viewer("capture-pane", "-p"))
+    first, second = needy(herd, "new-session", "-s", "one"), needy(herd, "new-session", "-s", "two")
+    other = herd.attach(120)
+    until(lambda: len(shown()) == 2)
+    for pane in (first, second, first, second):
+        viewer("send-keys", "C-b", "N")
+        until(lambda wanted=pane.id: shown() == [wanted, "%0"])
+    viewer("send-keys", "C-b", "H")
+    until(lambda: f"{first.id} one:" in viewer("capture-pane", "-p"))
+    other("send-keys", "later")
+    until(lambda: "later" in other("capture-pane", "-p"))
+    viewer("send-keys", "Enter")
+    until(lambda: shown() != [second.id, "%0"])
+    assert shown() == [first.id, "%0"]
+    until(lambda: "Presets" not in viewer("capture-pane", "-p"))
+
+
+def test_the_documented_status_line_and_borders(herd):
+    manual = (Path(__file__).parents[2] / "docs/dashboard.md").read_text(encoding="utf-8")
+    (herd.home / "tmux.conf").write_text(manual.split("```tmux\n")[1].split("```")[0])
+    herd.tmux("source-file", herd.home / "tmux.conf")
+    herd.start()
+    viewer = herd.attach()
+    needy(herd, "split-window")
+    until(lambda: all(text in viewer("capture-pane", "-p") for text in ("1 waiting", " needs-input ")))
