@@ -20,7 +20,7 @@ from herd_hooks.rules.steps import LITERAL, Step
 from herd_hooks.screen.model import Dialog, Option
 from herd_hooks.screen.plain import is_question
 
-_TYPED_AFTER_QUESTION = re.compile(r"[?\])]:? ?(\w+)$")
+_TYPED_AFTER_QUESTION = re.compile(r"[?\])]:? ?(\w+)$", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,15 +110,23 @@ def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
     is_answer = rule.on == "prompt" or is_question(line) or pane.status.state == "needs-input"
     if is_answer and not rule.unguarded and (danger := find_danger(lead_up(pane))):
         return Obstacle(f'the question follows the danger word "{danger}"')
-    incident = pane.memory.incidents.get("prompt")
-    if incident and incident.answered is None:
-        has_grown = is_question(pane.settled_prompt) and len(line.strip()) > len(pane.settled_prompt)
-        typed = _TYPED_AFTER_QUESTION.search(line[-80:])
-        # A word after the question is someone's answer, unless the rule expects it there.
-        is_expected = typed is not None and any(text.endswith(typed[0]) for text in incident.fired.values())
-        if has_grown or (typed and not is_expected and is_question(line[: -len(typed[1])])):
-            return Obstacle("someone has begun to answer", passes=True)
+    if _has_half_an_answer(pane):
+        return Obstacle("someone has begun to answer", passes=True)
     return None
+
+
+def _has_half_an_answer(pane: Pane) -> bool:
+    incident, line, settled = pane.memory.incidents.get("prompt"), pane.reading.prompt, pane.settled_prompt
+    if incident is None or incident.answered is not None:
+        return False
+    matched = [text.strip() for text in incident.fired.values()]
+    if is_question(settled) and len(line.strip()) > len(settled) and all(text in settled for text in matched):
+        return True
+    # Typed before we first looked: a lone word after the question, unless the rule expects it there.
+    typed = _TYPED_AFTER_QUESTION.search(line[-80:])
+    if typed is None or any(text.endswith(typed[0]) for text in matched):
+        return False
+    return is_question(line[: -len(typed[1])])
 
 
 def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Obstacle | None:

@@ -103,3 +103,17 @@ def test_built_in_modes_leave_ordinary_panes_alone():
     pane = simulation.pane()
     pane.print(f"API Error: 529 Overloaded\nYou've hit your limit · resets 1pm (UTC)\n{QUESTION}", then=9000)
     assert (pane.typed, simulation.notices) == ([], [])
+
+
+def test_an_answer_begun_during_a_wait_is_left_alone():
+    pane = Simulation(YES | {"match": {"contains": "Name:"}, "do": [{"wait": 5}, {"text": "x"}]}).pane()
+    pane.print("Name: ", then=2)
+    pane.print("Ada L", then=60)
+    assert pane.typed == []
+
+
+def test_a_question_that_the_program_adds_to_its_line_is_no_draft():
+    pane = Simulation(YES).pane()
+    pane.print("Checking: ", then=2)
+    pane.print(QUESTION, then=1)
+    assert pane.typed == ["y\r"]
