@@ -41,6 +41,9 @@ def _staleness(pane: Pane, job: Job) -> str | None:
         return "the mode now only watches"
     if job.types and job.program != pane.memory.program:
         return "the process that it was meant for has gone"
+    dialog = pane.reading.dialog if pane.is_steady and not job.has_typed else None
+    if job.types and dialog and active.rule.dialogs and dialog.kind not in active.rule.dialogs:
+        return "a dialog has opened"  # or the dialog's answer would queue behind a job that waits for it to close
     if job.incident is not None and job.steps and pane.memory.incident(job.incident) is None:
         return "the prompt has gone" if job.trigger in ("prompt", "output") else "the pane's state has changed"
     return None

@@ -67,3 +67,13 @@ def test_a_resume_does_not_follow_a_draft_that_has_just_been_sent():
     agent.draw(1.5, draft="")
     agent.draw(600, is_working=True)
     assert agent.typed == []
+
+
+def test_a_limit_menu_that_opens_after_its_banner_is_still_left():
+    simulation = Simulation()
+    agent = simulation.agent()
+    agent.say("❯ go on\n  ⎿  You've hit your weekly limit · resets 2pm (UTC)", 1)
+    agent.ask([" What do you want to do?", ""], ("Stop and wait for limit to reset", "Upgrade your plan"), 10)
+    assert (agent.picked, agent.messages) == (["Stop and wait for limit to reset"], [])
+    simulation.wait(7300)
+    assert agent.messages == ["continue"]
