@@ -131,7 +131,7 @@ class Row(Horizontal):
 
     def compose(self) -> ComposeResult:
         yield Label(plain(self.label))
-        yield Horizontal(*self._controls, classes="controls")
+        yield from self._controls
         yield Static(plain(self.hint), classes="hint")
 
 

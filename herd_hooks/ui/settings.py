@@ -1,12 +1,14 @@
 """Edit settings.json. Only the fields that were changed are written."""
 
 import asyncio
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import orjson
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.widget import Widget
 from textual.widgets import Static
 
 from herd_hooks import api
@@ -74,10 +76,7 @@ class SettingsPage(Page):
                 self._data = data
                 async with self._form.batch():
                     await self._form.remove_children()
-                    for title, fields in sections(modes).items():
-                        await self._form.mount(
-                            Static(title, classes="section"), *(FieldRow(each, data) for each in fields)
-                        )
+                    await self._form.mount_all(_rows(data, modes))
                 self._form.query(FieldRow).first().control.focus()
             self._check()
 
@@ -128,6 +127,12 @@ class SettingsPage(Page):
     async def action_revert(self) -> None:
         if not self.is_unsaved or await Confirm("Revert", "Discard your changes?").ask(self):
             self._load(afresh=True)
+
+
+def _rows(data: dict[str, Any], modes: list[str]) -> Iterator[Widget]:
+    for title, fields in sections(modes).items():
+        yield Static(title, classes="section")
+        yield from (FieldRow(field, data) for field in fields)
 
 
 def _read() -> tuple[dict[str, Any], list[str]]:

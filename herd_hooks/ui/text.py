@@ -27,7 +27,7 @@ STATE_STYLES = {
 _COLOUR = re.compile(r"(\x1b\[[0-9;]{0,80}m)")
 _LINE_DRAWING = str.maketrans("jklmnqtuvwx", "┘┐┌└┼─├┤┴┬│")
 _SHIFTED = re.compile("\x0e([^\x0f]*)")
-_LEAST_CONTRAST = 0.22
+_LEAST_CONTRAST = 0.33
 
 
 def plain(value: object, style: str = "") -> Text:

@@ -66,17 +66,18 @@ def test_without_a_terminal_it_names_the_other_commands(herd):
 
 def test_the_keys_move_the_client_that_pressed_them(herd):
     def shown():
-        return [row.split()[1] for row in sorted(herd.tmux("list-clients", "-F", clients).split("\n"))]
+        """Each client's pane, the first to attach first."""
+        panes = dict(row.split() for row in herd.tmux("list-clients", "-F", "#{client_name} #{pane_id}").split("\n"))
+        return [panes.pop(viewer("display", "-p", "#{pane_tty}")), *panes.values()]
 
-    clients = "#{client_width} #{pane_id}"
     herd.tmux("set", "-g", "@herd-key-ui", "H", ";", "set", "-g", "@herd-key-next", "N")
     herd.start()
     until(lambda: "herd-hooks: next pane" in herd.tmux("list-keys", "-N"))
-    viewer = herd.attach(100)
+    viewer = herd.attach()
     viewer("send-keys", "C-b", "N")
     until(lambda: "no pane needs you" in viewer("capture-pane", "-p"))
     first, second = needy(herd, "new-session", "-s", "one"), needy(herd, "new-session", "-s", "two")
-    other = herd.attach(120)
+    other = herd.attach()
     until(lambda: len(shown()) == 2)
     for pane in (first, second, first, second):
         viewer("send-keys", "C-b", "N")

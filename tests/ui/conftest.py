@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from herd_hooks.ui import link, tester
@@ -8,6 +10,15 @@ from tests.ui.driving import ScriptedDaemon
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def _collect_seldom():
+    """Widgets are many small cycles, and collecting them at the usual rate takes a fifth of the time."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    yield
+    gc.set_threshold(*before)
 
 
 @pytest.fixture(autouse=True)

@@ -17,11 +17,11 @@ from tests.support.herd import Herd, until
 
 ROOT = Path(__file__).parents[2]
 RECORDINGS = ROOT / "tests/data/recordings"
-SIZE = (150, 38)
+SIZE = (150, 34)
 # Session, window, mode, recording and the markers at which it stops.
 PANES = (
-    ("shop", "checkout", "auto", "claude/danger-rm", "prompt"),
-    ("shop", "search", "auto", "codex/working", "spinner"),
+    ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
+    ("shop", "search", "auto", "claude/working", "spinner"),
     ("shop", "billing", "recover", "codex/error-529", "gave-up"),
     ("shop", "reviews", "drive", "gemini/working", "spinner"),
     ("docs", "guide", "recover", "gemini/edit", "prompt"),
@@ -95,6 +95,7 @@ def main():
         open_panes(herd)
         svg = asyncio.run(photograph(herd))
         assert str(herd.home) not in svg and os.uname().nodename not in svg
+        assert svg.count("://") == 1, "only the SVG namespace may name a host"
     target.write_text(svg, encoding="utf-8")
 
 

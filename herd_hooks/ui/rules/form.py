@@ -30,7 +30,7 @@ _ABOVE = (
     Field(
         "on",
         "Trigger",
-        "output: new text. prompt: the cursor's line or a dialog. state: on entering one. stall: an idle agent.",
+        "output: new text. prompt: a question. state: a new state. stall: no progress.",
         default="output",
         choices=get_args(Trigger),
     ),
@@ -97,7 +97,7 @@ class KindRow(Row):
     def on_select_changed(self) -> None:
         if not self.entry.disabled:
             self.entry.placeholder = self._kinds.get(self.kind, (TEXT, ""))[1]
-            self.entry.display = bool(self.kind)
+            self.entry.visible = bool(self.kind)
 
 
 class RuleForm(Form):
