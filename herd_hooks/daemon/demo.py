@@ -73,6 +73,7 @@ class Demo:
         )
         self._await_daemon()
         self._lay_out(max(_AGENT_ROWS, min(size[1] // 2, 18)), pace)
+        self.tmux.run("set", "-wu", "window-size")
 
     def _write_config(self) -> None:
         # The pretend agent draws Claude Code's dialogs, so that profile can read it.

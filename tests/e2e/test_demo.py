@@ -46,7 +46,7 @@ def test_without_a_terminal_it_prints_the_log_and_ignores_the_users_config(herd,
 
 def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
     demo = f"TMPDIR={shlex.quote(str(temporary))} herd-hooks demo; echo status $?; exec cat"
-    pane = herd.pane(demo, "new-session", "-x80", "-y24")
+    pane = herd.pane(demo)
     pane.shows('sent    continue        text "y"')
     screen = pane.screen
     assert screen.index("Continue? [y/n] y") < screen.index("the log") < screen.index("press q to leave")

@@ -35,6 +35,7 @@ def test_it_starts_with_the_screen_and_draws_the_same_one_after_a_resize(herd):
     """)
     herd.tmux("set", "-pt", pane.id, "@herd-agent", "robot")
     pane.shows("half a")
+    size = pane.format("#{pane_width}x#{pane_height}")
     with recording(herd, pane) as recorder:
         herd.tmux("resize-window", "-t", pane.id, "-x60", "-y20")
         herd.open()
@@ -45,7 +46,7 @@ def test_it_starts_with_the_screen_and_draws_the_same_one_after_a_resize(herd):
         assert json.loads(recorder.communicate()[0])["end"] == "it was interrupted"
         assert recorder.returncode == 0
     cast = read_cast(herd.home / "pane.cast")
-    assert (cast.size[0], cast.origin.agent, cast.origin.session) == (100, "robot", "main")
+    assert (f"{cast.size[0]}x{cast.size[1]}", cast.origin.agent, cast.origin.session) == (size, "robot", "main")
     assert stat.S_IMODE((herd.home / "pane.cast").stat().st_mode) == 0o600
     with open_stage(cast.size) as stage:
         for event in cast.events:

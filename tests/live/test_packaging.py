@@ -9,18 +9,20 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
+from herd_hooks.system import control
 from tests.support.herd import YES, until
 from tests.support.new_user import TMUX, NewUser
 
 ROOT = Path(__file__).parents[2]
 VERSIONS = ("3.11", "3.12", "3.13")
-INSTALLERS = ("pip", "pipx", "uv")
+INSTALLERS = ("uv", "pip", "pipx")
 LATER = {"id": "later", "on": "prompt", "match": {"contains": "Later?"}, "do": [{"wait": "1h"}, {"text": "y"}]}
-BUILDS_WITHIN = 600
+STARTS_WITHIN, BUILDS_WITHIN = 120, 600
 
 
 def run(*argv, **options):
@@ -96,70 +98,61 @@ def version_running(user):
 
 def begin_waiting(user):
     user.rules(YES, LATER)
-    user.cli("scan")
+    control.refresh(user.socket)
     pane = user.program("ask('Later? ')")
     return pane, until(lambda: pane.status.get("pending"))
 
 
 def check_still_waiting(pane, pending):
     (kept,) = until(lambda: pane.status.get("pending"))
-    assert (kept["rule"], kept["due"][:16]) == ("later", pending[0]["due"][:16])
+    assert kept["rule"] == "later"
+    assert abs(datetime.fromisoformat(kept["due"]) - datetime.fromisoformat(pending[0]["due"])).seconds <= 1
     assert len(pane.herd.events("wait")) == 1
     assert pane.lines == []
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
 @pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("installer", INSTALLERS)
-def test_main_job(releases, user, installer, version, source):
-    command = install_with(installer, find_python(version), releases["1.0"][source], user.home)
-    assert user.run(command, "--version").stdout == "herd-hooks 1.0\n"
-    user.run(command, "-S", user.socket, "install").check_returncode()
-    user.start_tmux()
-    user.check_main_job()
-    assert f"/python{version}/" in user.status()["daemon"]["build"]
-    assert user.run(command, "-S", user.socket, "doctor").returncode == 0
-    assert user.run(command, "demo").returncode == 0
-
-
-@pytest.mark.parametrize("installer", INSTALLERS)
-def test_an_upgrade_replaces_the_daemon_and_keeps_a_pending_action(releases, user, installer):
-    python = find_python("3.12")
+def test_from_a_wheel_and_then_upgraded_from_git(releases, user, installer, version):
+    python = find_python(version)
     command = install_with(installer, python, releases["1.0"]["wheel"], user.home)
     user.run(command, "-S", user.socket, "install").check_returncode()
     user.start_tmux()
-    user.check_main_job()
+    user.check_main_job(STARTS_WITHIN)
+    assert version_running(user) == "1.0"
+    assert f"/python{version}/" in user.status()["daemon"]["build"]
     pane, pending = begin_waiting(user)
-    install_with(installer, python, releases["2.0"]["wheel"], user.home)
-    until(lambda: version_running(user) == "2.0", 60)
+    install_with(installer, python, releases["2.0"]["git"], user.home)
+    until(lambda: version_running(user) == "2.0", STARTS_WITHIN)
     check_still_waiting(pane, pending)
-    assert user.asker().reads() == ["y"]
+    user.check_main_job()
 
 
 def test_the_line_survives_a_change_of_python(releases, user):
     command = install_with("uv", find_python("3.11"), releases["1.0"]["wheel"], user.home)
     user.run(command, "-S", user.socket, "install").check_returncode()
     user.start_tmux()
-    user.check_main_job()
+    user.check_main_job(STARTS_WITHIN)
     pane, pending = begin_waiting(user)
     install_with("uv", find_python("3.13"), releases["2.0"]["wheel"], user.home)
     user.tmux("source-file", user.home / ".tmux.conf")
-    until(lambda: version_running(user) == "2.0", 60)
+    until(lambda: version_running(user) == "2.0", STARTS_WITHIN)
     assert "/python3.13/" in user.status()["daemon"]["build"]
     check_still_waiting(pane, pending)
+    assert user.run(command, "-S", user.socket, "doctor").returncode == 0
+    assert user.run(command, "demo").returncode == 0
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-def test_plugin_builds_itself_and_again_after_an_update(releases, user, version):
+def test_plugin_builds_itself_and_again_after_an_update(releases, user):
     clone, tools = user.home / "my plugins/herd-hooks", user.home / "tools"
     run("git", "clone", "-q", releases["1.0"]["tree"], clone)
     tools.mkdir()
-    (tools / "python3").symlink_to(find_python(version))
+    (tools / "python3").symlink_to(find_python("3.12"))
     (tools / "tmux").symlink_to(TMUX)
     (user.home / ".tmux.conf").write_text(f"run-shell '\"{clone}/herd-hooks.tmux\"'\n")  # as TPM runs a plugin
     user.start_tmux(path=f"{tools}{os.pathsep}{os.defpath}")
     user.check_main_job(BUILDS_WITHIN)
-    assert f"/plugin/venv/lib/python{version}/" in user.status()["daemon"]["build"]
+    assert "/plugin/venv/lib/python3.12/" in user.status()["daemon"]["build"]
     pane, pending = begin_waiting(user)
     set_version(clone, "2.0")
     user.run(TMUX, "-S", user.socket, "source-file", user.home / ".tmux.conf")

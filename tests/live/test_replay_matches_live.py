@@ -1,28 +1,37 @@
 """Over every recording, `replay` in `auto` mode reports the keys that a live daemon types. It takes minutes.
 
-pytest -s tests/live/test_replay_matches_live.py
+    pytest -s tests/live/test_replay_matches_live.py
+
+RECORDINGS may name another folder of AGENT/NAME.cast files. Run it on an idle machine: a busy daemon misses screens.
 """
 
-import json
+import os
+from dataclasses import asdict
+from pathlib import Path
 
+from herd_hooks.system.config import load_config
+from herd_hooks.system.recording.asciicast import read_cast
+from herd_hooks.system.recording.guessing import agent_on_screens
+from herd_hooks.system.recording.replay import replay
 from tests.support.herd import Herd
 from tests.support.playback import RECORDINGS, play_live, replayed_keys
 
-CASTS = sorted(RECORDINGS.glob("*/*.cast"))
+CASTS = sorted(Path(os.environ.get("RECORDINGS", RECORDINGS)).resolve().glob("*/*.cast"))
 AT_ONCE = 30
 
 
 def test_every_recording():
-    live, reports = {}, {}
+    live, replayed, config = {}, {}, load_config().config
     for start in range(0, len(CASTS), AT_ONCE):
         with Herd() as herd:
             live |= play_live(herd, CASTS[start : start + AT_ONCE])()
-    with Herd() as herd:
-        for cast in CASTS:
-            reports[cast] = json.loads(herd.cli("replay", cast, "--mode", "auto", "--json").stdout)
-    replayed = {cast: replayed_keys(report) for cast, report in reports.items()}
-    misread = {str(cast): report["agent"] for cast, report in reports.items() if report["agent"] != cast.parent.name}
-    different = {str(cast): (live[cast], replayed[cast]) for cast in CASTS if live[cast] != replayed[cast]}
-    print(f"\n{len(CASTS)} recordings; the agent was guessed in {len(CASTS) - len(misread)}; not in {misread}")
+    for path in CASTS:
+        cast = read_cast(path)
+        agent = agent_on_screens(cast, config.profiles.values())
+        replayed[path] = replayed_keys(asdict(replay(cast, config, mode="auto", agent=agent)))
+        if (agent, replayed[path]) != (path.parent.name, live[path]):
+            print(f"\n{path.parent.name}/{path.stem}: read as {agent}; live {live[path]}, replayed {replayed[path]}")
+    same = sum(live[path] == replayed[path] for path in CASTS)
+    print(f"\n{same} of {len(CASTS)} recordings get the same keys")
     print(f"moments with keys: {sum(map(len, live.values()))} live, {sum(map(len, replayed.values()))} replayed")
-    assert different == {}
+    assert same == len(CASTS)

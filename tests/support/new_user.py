@@ -2,17 +2,19 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from tests.support.herd import YES, Herd, until
 
 TMUX = shutil.which("tmux")
+BARE_PATH = f"{Path(TMUX).parent}{os.pathsep}{os.defpath}"
 
 
 class NewUser(Herd):
     def __enter__(self):
         return self
 
-    def start_tmux(self, *flags, path=os.defpath):
+    def start_tmux(self, *flags, path=BARE_PATH):
         """By default herd-hooks is not on the server's PATH."""
         self.run(TMUX, "-u", "-S", self.socket, *flags, "new-session", "-ds", "main", "exec cat", PATH=path)
 

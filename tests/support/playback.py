@@ -15,7 +15,6 @@ KEY_BYTES = {"Enter": "\r", "Up": "\x1b[A", "Down": "\x1b[B", "Escape": "\x1b"}
 def play_live(herd, casts):
     """Start each in a pane whose process has its agent's name. Returns a function that waits for their keys."""
     herd.settings(default_mode="auto")
-    herd.tmux("set", "-g", "status", "off")
     herd.start()
     notes, panes = {}, []
     for number, cast in enumerate(casts):
@@ -24,7 +23,8 @@ def play_live(herd, casts):
             program.write_bytes(PLAYER.read_bytes())
         notes[cast] = herd.home / f"keys-{number}"
         command = shlex.join(map(str, [sys.executable, "-IS", program, cast, herd.home / "go", notes[cast]]))
-        panes.append(herd.pane(f"exec {command}", "new-session", f"-x{header['width']}", f"-y{header['height']}"))
+        panes.append(herd.pane(f"exec {command}"))
+        herd.tmux("resize-window", "-t", panes[-1].id, f"-x{header['width']}", f"-y{header['height']}")
     for pane in panes:
         pane.reaches(attached=True)
     herd.open()

@@ -66,6 +66,4 @@ def _follow_log(socket: str) -> None:
     with LogReader(state_dir(socket), _NEWS) as reader:
         for entries in chain([reader.last(None)], reader.follow()):
             for entry in entries:
-                is_echo = entry.get("text") == entry.get("reason")
-                brief = entry | {"matched": None} | ({"text": None} if is_echo else {})
-                console.print(format_brief(brief, f"{entry_time(entry):%H:%M:%S}"))
+                console.print(format_brief(entry | {"matched": None}, f"{entry_time(entry):%H:%M:%S}"))

@@ -38,11 +38,9 @@ class Stage:
             self._seen.clear()
         elif event.kind == RESIZE:
             self._draw()
-            self.resize(parse_size(event.data))
-
-    def resize(self, size: tuple[int, int]) -> None:
-        self._tmux.run("resize-window", "-t", self._pane, "-x", str(size[0]), "-y", str(size[1]))
-        self._seen.clear()
+            width, height = parse_size(event.data)
+            self._tmux.run("resize-window", "-t", self._pane, "-x", str(width), "-y", str(height))
+            self._seen.clear()
 
     def look(self, *, styled: bool, with_buffer: bool = False) -> Looked:
         look = Look(self._pane, styled, with_buffer)
@@ -82,13 +80,11 @@ def open_stage(size: tuple[int, int]) -> Iterator[Stage]:
         pane = start_server(tmux, "replay", size, "cat", str(lifeline))
         # Once `cat` has opened it, tmux has finished setting the terminal's modes and will not undo ours.
         opened.callback(os.close, _open_when_read(lifeline))
-        device = tmux.run("set", "-g", "status", "off", ";", "display", "-pt", pane, "#{pane_tty}").strip()
+        device = tmux.run("display", "-pt", pane, "#{pane_tty}").strip()
         terminal = os.open(device, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
         opened.callback(os.close, terminal)
         tty.setraw(terminal)
-        stage = Stage(tmux, pane, terminal, runner)
-        stage.resize(size)
-        yield stage
+        yield Stage(tmux, pane, terminal, runner)
 
 
 def _open_when_read(fifo: Path) -> int:

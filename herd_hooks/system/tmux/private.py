@@ -42,9 +42,10 @@ def private_tmux() -> Iterator[tuple[Tmux, Path]]:
 
 
 def start_server(tmux: Tmux, session: str, size: tuple[int, int], *argv: str) -> str:
-    """The id of its first pane, which runs `argv`."""
-    opening = ("new-session", "-dPF", "#{pane_id}", "-s", session, "-x", str(size[0]), "-y", str(size[1]))
-    return tmux.run("-f", os.devnull, *opening, *argv).strip()
+    """The id of its first pane, which runs `argv`. The window keeps its size until `window-size` is unset on it."""
+    opening = ("new-session", "-dPF", "#{pane_id}", "-s", session, *argv)
+    # 3.2a ignores the -x and -y of new-session.
+    return tmux.run("-f", os.devnull, *opening, ";", "resize-window", "-x", str(size[0]), "-y", str(size[1])).strip()
 
 
 def kill_server(tmux: Tmux) -> None:
