@@ -179,4 +179,5 @@ class Roster:
 
 
 def _differs(old: Listed | None, new: Listed) -> bool:
-    return old is not None and (old.dead, old.mode, old.rest) != (new.dead, new.mode, new.rest)
+    """A pane that a hook attached may have had its options set between our first look and its first listing."""
+    return old is None or (old.dead, old.mode, old.rest) != (new.dead, new.mode, new.rest)

@@ -48,7 +48,7 @@ def format_entry(entry: Entry) -> Text:
         _column(place, _PLACE_WIDTH, ""),
         # Never cut, as it is what --rule takes.
         _column(_plain(entry.get("rule")), _RULE_WIDTH, "cyan"),
-        *((f"{text}  ", style) for text, style in _details(entry) if text),
+        format_details(entry),
     )
     line.rstrip()
     return line
@@ -61,10 +61,14 @@ def format_brief(entry: Entry, when: str) -> Text:
         (f"{when} ", "dim"),
         _column(event, 7, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
         _column(_plain(entry.get("rule")), 15, "cyan"),
-        *((f"{text}  ", style) for text, style in _details(entry) if text),
+        format_details(entry),
     )
     line.rstrip()
     return line
+
+
+def format_details(entry: Entry) -> Text:
+    return Text("  ").join(Text(text, style) for text, style in _details(entry) if text)
 
 
 def _held_back(entry: Entry) -> bool:

@@ -181,3 +181,13 @@ def test_a_relay_without_a_daemon_ends_instead_of_blocking(herd):
     pane = herd.pane("while :; do seq 2000; sleep 0.05; done")
     assert pane.format("#{pane_pipe}") == "1"
     until(lambda: pane.format("#{pane_pipe}") == "0")
+
+
+def test_an_option_set_on_a_new_silent_pane_is_noticed(herd):
+    herd.tmux("set", "-g", "@herd-mode", "watch")
+    herd.start(YES)
+    pane = herd.asker()
+    pane.logs("skip", "only watches")
+    pane.logs("state")
+    herd.tmux("set", "-pt", pane.id, "@herd-mode", "auto")
+    assert pane.reads() == ["y"]

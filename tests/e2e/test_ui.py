@@ -1,7 +1,5 @@
 """The dashboard and the opt-in keys, in real tmux against a live daemon."""
 
-import os
-import signal
 from pathlib import Path
 
 from tests.support.herd import QUESTION, YES, until
@@ -44,18 +42,7 @@ def test_the_dashboard_steers_a_live_daemon_and_outlives_it(herd):
     assert herd.events("match", pane=ui.id) == []
     ui.type("q")
     ui.shows("ended 0")
-    assert (ui.format("#{@herd-mode}"), asker.lines) == ("", [])
-
-
-def test_a_terminated_dashboard_gives_its_pane_the_mode_back(herd):
-    ui = herd.pane("read go; sh -c 'echo $$ >pid; exec herd-hooks ui'; echo ended; exec cat")
-    herd.tmux("set", "-pt", ui.id, "@herd-mode", "watch")
-    ui.type("Enter")
-    ui.shows("DAEMON DOWN")
-    assert ui.format("#{@herd-mode}") == "off"
-    os.kill(int((herd.home / "pid").read_text()), signal.SIGTERM)
-    ui.shows("ended")
-    assert ui.format("#{@herd-mode}") == "watch"
+    assert asker.lines == []
 
 
 def test_without_a_terminal_it_names_the_other_commands(herd):

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.text import Text
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log_format import EVENT_STYLES, format_entry
+from herd_hooks.system.log_format import EVENT_STYLES, format_details
 from herd_hooks.system.log_reader import Entry, LogFilter, LogReader, entry_time, is_routine
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.text import plain
@@ -17,7 +17,6 @@ MOST_LINES = 10_000
 
 _COLUMNS = ("pane", "session", "window", "rule")
 _SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data")
-_DETAILS_START = format_entry({"text": "|"}).plain.index("|")
 _TIME_AND_PADDING = 40
 
 
@@ -36,7 +35,7 @@ class Line:
             plain(entry.get("pane"), "bold"),
             plain(event, EVENT_STYLES.get(event, "")),
             plain(entry.get("rule"), "cyan"),
-            format_entry(entry | dict.fromkeys(_COLUMNS))[_DETAILS_START:],
+            format_details(entry),
         )
         return Text(" ").join(filter(None, parts))
 
