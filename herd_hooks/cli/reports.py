@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import orjson
 
-from herd_hooks.rules.templates import printable
+from herd_hooks.rules.templates import without_controls
 
 if TYPE_CHECKING:
     from herd_hooks.api import Change
@@ -21,7 +21,7 @@ def print_json(value: Any) -> None:
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     from rich.cells import cell_len, set_cell_size
 
-    cells = [[printable(cell) for cell in row] for row in rows]
+    cells = [[without_controls(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
@@ -29,7 +29,7 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 def print_notes(notes: Iterable[object]) -> None:
     for note in notes:
-        click.echo(printable(str(note)), err=True)
+        click.echo(without_controls(str(note)), err=True)
 
 
 def change_json(change: "Change") -> dict[str, Any]:
@@ -41,5 +41,5 @@ def print_change(change: "Change", done: str, name: str | None, as_json: bool) -
         print_json({"id": name, **change_json(change)})
         return
     files = " and ".join(map(str, change.files))
-    click.echo(printable(f"{done} {name} in {files}" if files else f"nothing to change for {name}"))
+    click.echo(without_controls(f"{done} {name} in {files}" if files else f"nothing to change for {name}"))
     print_notes(change.notes)

@@ -17,6 +17,9 @@ FRAME = 0.02  # two looks this far apart do not both show the same half-drawn fr
 ALERT = 0.15
 HASTE_BURST = 12
 HASTE_PER_SECOND = 2
+ANIMATION_LOOK = 4
+_ANIMATION_CHARACTERS = 4000
+_WORD = re.compile(r"[^\W\d]+")
 
 
 def take_output(ctx: Context, pane: Pane, data: bytes) -> None:
@@ -114,9 +117,21 @@ def do_routine(ctx: Context, pane: Pane) -> None:
         attention.routine_second = math.floor(now)
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
-        look(ctx, pane)
+        if is_quiet or now - attention.began > ANIMATION_LOOK - 0.5 or not _only_animates(pane):
+            look(ctx, pane)
     if not is_quiet or not pane.streamed:
         plan_routine(ctx, pane)
+
+
+def _only_animates(pane: Pane) -> bool:
+    """An ordinary program's spinner or progress bar: it has printed no new word since the last look."""
+    ring, seen_up_to = pane.stream.ring, pane.attention.seen_up_to
+    if pane.agent or pane.facts.alternate or not pane.streamed or pane.stream.sightings:
+        return False
+    if not 0 < (fresh := ring.end - seen_up_to) <= _ANIMATION_CHARACTERS:
+        return False
+    text = ring.since(seen_up_to - fresh)
+    return set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh]))
 
 
 def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1) -> None:

@@ -14,7 +14,7 @@ from herd_hooks.engine.records import Job, Slot
 from herd_hooks.engine.waits import time_left
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
-from herd_hooks.rules.templates import printable
+from herd_hooks.rules.templates import without_controls
 
 Report = dict[str, Any]
 
@@ -27,7 +27,7 @@ _NOTHING_OPEN = {
 
 
 def _shown(text: str) -> str:
-    return printable(redact(text))[:500]
+    return without_controls(redact(text))[:500]
 
 
 def _iso(ctx: Context, wall: float) -> str:

@@ -14,7 +14,7 @@ class TemplateError(ValueError):
     pass
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     return _CONTROLS.sub("", _LINE_BREAKS.sub(" ", text))
 
 
@@ -43,7 +43,7 @@ def fill(
             raise TemplateError(f"{{{name}}} has no value; capture it, or write {{{{{name}}}}} for the braces")
         if name not in variables and not name.startswith("$"):
             return found[0]
-        text = quote(printable(value or ""))
+        text = quote(without_controls(value or ""))
         return f"{{{text}}}" if escaped else text
 
     return _PLACEHOLDER.sub(value_of, template)

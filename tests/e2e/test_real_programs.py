@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.support.herd import until
+from tests.support.herd import needs, until
 
 
 def answer(pattern, text="y"):
@@ -16,6 +16,7 @@ def shell(herd, command):
     return pane
 
 
+@needs("git")
 def test_git_add_stages_each_hunk(herd):
     numbers = [f"line {number}\n" for number in range(40)]
     (herd.home / "cart.txt").write_text("".join(numbers))
@@ -40,6 +41,7 @@ def test_cp_overwrites(herd):
     assert herd.logs("sent")["sent"] == 'text "y"'
 
 
+@needs("ssh-keygen")
 def test_ssh_keygen_overwrites_but_its_passphrase_is_left_to_the_person(herd):
     (herd.home / "key").write_text("an old key")
     herd.start(answer(r"Overwrite \(y/n\)\?|passphrase"))

@@ -1,11 +1,10 @@
 """Keys arrive as they were meant, and only where they may."""
 
-import shutil
 import sys
 
 import pytest
 
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, needs, until
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
 RETRY = {"id": "retry", "match": {"regex": "job 42 failed"}, "do": [{"text": "touch ran"}]}
@@ -120,10 +119,11 @@ def test_text_is_not_given_to_a_scripts_next_program(herd):
     assert pane.lines == []
 
 
+@needs("less")
 def test_a_pager_and_a_repl_get_no_text_from_an_output_rule(herd):
     (herd.home / "notes").write_text("job 42 failed\n")
     herd.start(RETRY)
-    pager = herd.pane(f"exec {shutil.which('less')} notes")
+    pager = herd.pane("exec less notes")
     repl = herd.pane(f"exec {sys.executable} -q")
     repl.shows(">>>")
     repl.type("print('job', 42, 'failed')", "Enter")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.engine.events import Cancel, Gone
+from herd_hooks.engine.events import Cancel, Gone, Output
 from herd_hooks.engine.facts import Program
 from tests.support.herd import QUESTION, YES
 from tests.support.simulation import Simulation
@@ -28,12 +28,32 @@ def test_a_silent_pane_is_not_looked_at():
     assert simulation.looks == looks
 
 
-def test_a_spinner_is_looked_at_once_a_second():
+BUSY_PANES = {
+    "a spinner": (lambda tick: f"\rworking {tick}", {}, 4),
+    "new words": (lambda tick: f"\rworking on {'x' * (tick // 10)}y", {}, 1),
+    "a full-screen spinner": (lambda tick: f"\rworking {tick}", {"alternate": True}, 1),
+}
+
+
+@pytest.mark.parametrize("frame, facts, seconds", BUSY_PANES.values(), ids=BUSY_PANES)
+def test_how_often_a_busy_pane_is_looked_at(frame, facts, seconds):
+    simulation = Simulation(YES)
+    pane = simulation.pane(**facts)
+    for tick in range(600):
+        pane.print(frame(tick), then=0.1)
+    assert simulation.looks == pytest.approx(60 / seconds, abs=5)
+
+
+def test_a_prompt_that_the_bytes_hide_is_found_under_a_spinner_within_a_second():
     simulation = Simulation(YES)
     pane = simulation.pane()
-    for tick in range(600):
-        pane.print(f"\rworking {tick}", then=0.1)
-    assert 55 <= simulation.looks <= 65
+    for tick in range(95):
+        if tick == 83:
+            pane.rows = [QUESTION]
+            simulation.feed(Output(pane.id, b"\rCon\x1b[5Ginue"))  # the other letters were on the screen already
+        simulation.feed(Output(pane.id, f"\rworking {tick}".encode()))
+        simulation.wait(0.1)
+    assert pane.typed == ["y\r"]
 
 
 @pytest.mark.parametrize("between", ["", "\f"], ids=["on the next line", "on a wiped screen"])

@@ -1,10 +1,11 @@
 """Limit banners and their reset times."""
 
+import textwrap
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from herd_hooks.screen.agent import read_saved
@@ -121,3 +122,27 @@ def test_no_text_raises(pieces):
     limit = read_limit(PROFILES["generic"], "limit reached, resets " + "".join(pieces), FRIDAY_TEN)
     assert limit.kind == "wait"
     assert limit.reset_at is None or limit.reset_at.tzinfo is UTC
+
+
+ZONES = ("UTC", "Europe/Dublin", "America/Los_Angeles", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Kiritimati")
+CLOCKS = ("{hour12}:{0:%M}{half}", "{hour12}:{0:%M} {0:%p}", "{0:%H:%M}", "{0:%H:%M:%S}")
+DAYS = {"": 20, "{0:%a} ": 140, "{0:%b} {0.day}, ": 4000, "{0.day} {0:%B %Y} at ": 9000, "{0:%Y-%m-%d} ": 9000}
+
+
+@settings(derandomize=True, deadline=None, max_examples=400, database=None)
+@given(
+    st.datetimes(datetime(2024, 1, 1), datetime(2030, 1, 1), timezones=st.sampled_from(ZONES).map(ZoneInfo)),
+    st.sampled_from(ZONES),
+    st.sampled_from(CLOCKS),
+    st.sampled_from(list(DAYS)),
+    st.floats(0.001, 1),
+    st.integers(30, 100),
+)
+def test_a_written_time_is_read_back_across_zones_and_wraps(now, zone, clock, day, share, width):
+    reset = (now.astimezone(UTC) + timedelta(hours=DAYS[day] * share)).replace(second=0, microsecond=0)
+    local = reset.astimezone(ZoneInfo(zone))
+    assume(local.replace(fold=0).utcoffset() == local.replace(fold=1).utcoffset())  # else the words name two moments
+    written = (day + clock).format(local, hour12=local.hour % 12 or 12, half="pm" if local.hour >= 12 else "am")
+    line = f"You've hit your usage limit · resets {written} ({zone})"
+    for rows in (textwrap.wrap(line, width), [line[at : at + width] for at in range(0, len(line), width)]):
+        assert read_limit(PROFILES["generic"], "\n".join(rows), now).reset_at == reset

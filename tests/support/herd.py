@@ -13,6 +13,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import pytest
+
 from herd_hooks.system import control
 from herd_hooks.system.places import shipped_dir
 
@@ -29,6 +31,10 @@ def until(condition, seconds=30):
             raise TimeoutError(f"still false after {seconds} s")
         time.sleep(0.02)
     return value
+
+
+def needs(program):
+    return pytest.mark.skipif(shutil.which(program) is None, reason=f"{program} is not installed")
 
 
 def read_lines(path):

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from herd_hooks.guard.commands import judge
-from herd_hooks.rules.templates import printable
+from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.config import load_config
 
 
@@ -24,5 +24,7 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
       herd-hooks guard -- 'npm test | tail'
     """
     judgement = judge(words[0] if len(words) == 1 else shlex.join(words), load_config().config.policy)
-    click.echo(json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {printable(judgement.reason)}")
+    click.echo(
+        json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
+    )
     raise SystemExit(judgement.verdict != "allow")

@@ -74,14 +74,14 @@ def show(rule_id: str, file: str | None, as_json: bool) -> None:
     """
     from herd_hooks import api
     from herd_hooks.rules.files.writer import dump_rule, to_json
-    from herd_hooks.rules.templates import printable
+    from herd_hooks.rules.templates import without_controls
 
     entry = api.get_rule(rule_id, file=file)
     if as_json:
         print_json(_entry_json(entry))
         return
     where = f"// {entry.path}:{entry.line}, in force in: {', '.join(entry.modes) or 'no mode'}"
-    click.echo("\n".join(map(printable, [where, *to_json(dump_rule(entry.rule)).split("\n")])))
+    click.echo("\n".join(map(without_controls, [where, *to_json(dump_rule(entry.rule)).split("\n")])))
 
 
 @command.command()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from herd_hooks.rules.templates import printable
+from herd_hooks.rules.templates import without_controls
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Problem:
     is_warning: bool = False
 
     def __str__(self) -> str:
-        return printable(f"{self.file}:{self.line}: {'warning: ' if self.is_warning else ''}{self.message}")
+        return without_controls(f"{self.file}:{self.line}: {'warning: ' if self.is_warning else ''}{self.message}")
 
 
 class UnreadableError(Exception):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from herd_hooks.engine.effects import Menu
 from herd_hooks.engine.states import PERSON_TYPING
-from herd_hooks.rules.templates import printable
+from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, as_text, command
 
@@ -34,7 +34,7 @@ async def tell(batches: Batches, text: str, *, message: bool, bell: bool) -> Non
     if message and clients:
         # On 3.2, -c takes no argument, so only the latest client can be told.
         targets = [("-c", client.name) for client in clients] if batches.server.version > (3, 2) else [()]
-        shown = as_text(printable(text)[:400])
+        shown = as_text(without_controls(text)[:400])
         await batches.run("\n".join(command("display", *to, "-d", _MESSAGE_MS, "--", shown) for to in targets))
     for client in clients if bell else ():
         with contextlib.suppress(OSError):
@@ -54,7 +54,7 @@ async def ask(batches: Batches, menu: Menu) -> str | None:
         if time.time() - client.activity >= PERSON_TYPING:
             break
         await asyncio.sleep(1)
-    pane, question = menu.pane, printable(menu.question).replace("#", "##")
+    pane, question = menu.pane, without_controls(menu.question).replace("#", "##")
     await batches.run(f"set -pqut {pane} @herd-answer")
     if not menu.options:
         prompt = f"{pane} {question}".replace(",", "‚")  # a comma would start a second prompt
@@ -65,7 +65,7 @@ async def ask(batches: Batches, menu: Menu) -> str | None:
         part
         for number, (label, _) in enumerate(menu.options)
         for part in (
-            f" {printable(label).replace('#', '##')}",
+            f" {without_controls(label).replace('#', '##')}",
             str(number + 1) if number < 9 else "",
             _pick(pane, number),
         )
@@ -89,7 +89,7 @@ async def _typed_answer(batches: Batches, pane: str) -> str | None:
     """On 3.2, command-prompt returns before the person has answered."""
     for _ in range(TYPED_ANSWER_LASTS):
         if answer := await _take_answer(batches, pane):
-            return printable(answer)
+            return without_controls(answer)
         await asyncio.sleep(1)
     return None
 
