@@ -7,7 +7,15 @@ from zoneinfo import ZoneInfo
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_SPELLINGS = {
+    0.001: "ms millisecond milliseconds",
+    1: "s sec secs second seconds",
+    60: "m min mins minute minutes",
+    3600: "h hr hrs hour hours",
+    86400: "d day days",
+    604800: "w week weeks",
+}
+_UNITS = {unit: seconds for seconds, spellings in _SPELLINGS.items() for unit in spellings.split()}
 # Hours east of UTC. Others, such as IST, name several zones and are understood only as the user's own.
 _OFFSETS = {
     "Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "SGT": 8, "HKT": 8,
@@ -22,7 +30,7 @@ _FILLER = re.compile(
 _EPOCH = re.compile(r"(\d{10})(?:\d{3})?(?!\d)")
 _AMOUNT = re.compile(
     r"(\d{1,9}(?:\.\d{1,12})?|(?:less than )?(?:an?|one) ) ?"
-    r"(ms|mil(?=liseconds?)|s|m|h|d|w)(?:liseconds?|ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|ays?|eeks?)?(?![a-z])",
+    rf"({'|'.join(_UNITS)})(?![a-z])",
     re.I,
 )
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"

@@ -55,6 +55,8 @@ TIMES = {
     "just-passed": ("resets 9:58am", "2026-07-10T07:58"),
     "long-passed": ("resets 2am", "2026-07-11T00:00"),
     "five-hour-window-long-passed": ("5-hour limit resets 2am", "2026-07-10T00:00"),
+    "may-is-not-minutes": ("resets 20 May 2027 at 3pm", "2027-05-20T13:00"),
+    "dec-is-not-days": ("resets 5 Dec, 3pm", "2026-12-05T14:00"),
     "noon": ("resets 12pm", "2026-07-10T10:00"),
     "midnight": ("resets at midnight", "2026-07-10T22:00"),
     "tomorrow": ("resets tomorrow at 11am", "2026-07-11T09:00"),
