@@ -76,7 +76,8 @@ def examine(
         return Skip("error", str(error), matched=found.text)
     typing = next((step for step in steps if step.types), None)
     block = find_denied_command(ctx, steps) if from_llm is not None and not rule.unguarded else None
-    block = block or (typing and find_block(ctx, pane, rule, typing))
+    if typing and not block:
+        block = find_block(ctx, pane, rule, typing)
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
     return Plan(found.text, steps)
