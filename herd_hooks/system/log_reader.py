@@ -145,7 +145,6 @@ class LogReader:
     def follow(self, stop: threading.Event | None = None) -> Iterator[list[Entry]]:
         """Batches of new entries until `stop` is set; an empty one about each second while the log is quiet."""
         stop = stop or threading.Event()
-        yield self.read_new()
         for _ in _changes(self._folder, stop):
             yield self.read_new()
 
@@ -183,6 +182,7 @@ def _changes(folder: Path, stop: threading.Event) -> Iterator[None]:
     """Wakes on the kernel's notice. A slow timer covers a folder that is missing or cannot be watched."""
     from watchfiles import watch
 
+    yield  # only after the import, during which Python can lose a Ctrl-C
     while not stop.is_set():
         with suppress(OSError, RuntimeError):
             watched = folder.stat().st_ino
