@@ -7,8 +7,9 @@ from herd_hooks.system.config import load_config
 from herd_hooks.system.recording.asciicast import read_cast
 from herd_hooks.system.recording.guessing import agent_in_header, agent_on_screens
 from herd_hooks.system.recording.replay import replay
+from tests.support.casts import RECORDINGS
 from tests.support.herd import QUESTION, YES
-from tests.support.playback import RECORDINGS, play_live, replayed_keys
+from tests.support.playback import play_live, replayed_keys
 
 V2 = {"version": 2, "width": 40, "height": 10}
 V3 = {"version": 3, "term": {"cols": 40, "rows": 10}}
@@ -51,6 +52,14 @@ def test_it_reports_the_keys_that_a_live_daemon_types(herd):
     reports = {cast: json.loads(herd.cli("replay", cast, "--json").stdout) for cast in casts}
     assert [report["agent"] for report in reports.values()] == [cast.parent.name for cast in casts]
     assert {cast: replayed_keys(report) for cast, report in reports.items()} == live_keys() == casts
+
+
+def test_now_decides_whether_a_limit_has_reset(herd):
+    def actions(*options):
+        done = herd.cli("replay", RECORDINGS / "gemini/limit-usage-50x20.cast", "--json", *options)
+        return [send["action"] for send in json.loads(done.stdout)["sends"]]
+
+    assert (actions(), actions("--now", "2026-12-25T13:00Z")) == ([], ['choose "Keep trying"'])
 
 
 SAME_STORY = {

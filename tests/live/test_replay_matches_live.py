@@ -6,27 +6,29 @@ RECORDINGS may name another folder of AGENT/NAME.cast files. Run it on an idle m
 """
 
 import os
-from dataclasses import asdict
+import time
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from herd_hooks.system.config import load_config
 from herd_hooks.system.recording.asciicast import read_cast
 from herd_hooks.system.recording.guessing import agent_on_screens
 from herd_hooks.system.recording.replay import replay
+from tests.support.casts import RECORDINGS
 from tests.support.herd import Herd
-from tests.support.playback import RECORDINGS, play_live, replayed_keys
+from tests.support.playback import play_live, replayed_keys
 
 CASTS = sorted(Path(os.environ.get("RECORDINGS", RECORDINGS)).resolve().glob("*/*.cast"))
 AT_ONCE = 30
 
 
 def test_every_recording():
-    live, replayed, config = {}, {}, load_config().config
+    live, replayed, config, now = {}, {}, load_config().config, time.time()
     for start in range(0, len(CASTS), AT_ONCE):
         with Herd() as herd:
             live |= play_live(herd, CASTS[start : start + AT_ONCE])()
     for path in CASTS:
-        cast = read_cast(path)
+        cast = replace(read_cast(path), started=now)  # or the two would differ on whether a limit has reset
         agent = agent_on_screens(cast, config.profiles.values())
         replayed[path] = replayed_keys(asdict(replay(cast, config, mode="auto", agent=agent)))
         if (agent, replayed[path]) != (path.parent.name, live[path]):

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from tests.support.herd import read_lines, until
 
-RECORDINGS = Path(__file__).parent.parent / "data/recordings"
 PLAYER = Path(__file__).with_name("cast_player.py")
 KEY_BYTES = {"Enter": "\r", "Up": "\x1b[A", "Down": "\x1b[B", "Escape": "\x1b"}
 
 
 def play_live(herd, casts):
     """Start each in a pane whose process has its agent's name. Returns a function that waits for their keys."""
-    herd.settings(default_mode="auto")
+    herd.settings(default_mode="auto", stagger=0)  # a replay has one pane, so nothing staggers it
     herd.start()
     notes, panes = {}, []
     for number, cast in enumerate(casts):

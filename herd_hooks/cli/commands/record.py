@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from herd_hooks.cli.durations import read_duration
 from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.cli.times import read_duration
 from herd_hooks.system.recording.recorder import record
 from herd_hooks.system.tmux.client import Tmux
 

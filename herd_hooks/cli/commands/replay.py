@@ -1,14 +1,15 @@
 """`herd-hooks replay`."""
 
 from dataclasses import asdict, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
 from rich.console import Console
 
-from herd_hooks.cli.durations import read_duration
 from herd_hooks.cli.reports import json_option, print_json, print_notes
+from herd_hooks.cli.times import read_duration, read_time
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.problem import errors_in
@@ -34,6 +35,7 @@ _FILE_MODE = "--rules"  # no mode file can have this name by accident
     "--hold", metavar="TIME", default=f"{HOLD}s", callback=read_duration, help=f"Hold each marker this long ({HOLD}s)."
 )
 @click.option("--linger", metavar="TIME", default="0s", callback=read_duration, help="Keep the last screen this long.")
+@click.option("--now", metavar="ISO", callback=read_time, help="Start the clock here, not at the recording's own time.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show states, matches, and each rule's start and skip.")
 @json_option
 def command(
@@ -43,6 +45,7 @@ def command(
     agent: str | None,
     hold: float,
     linger: float,
+    now: datetime | None,
     verbose: bool,
     as_json: bool,
 ) -> None:
@@ -58,6 +61,7 @@ def command(
     if mode and rule_file:
         raise click.UsageError("give --mode or --rules, not both")
     cast, loaded = read_cast(file), load_config()
+    cast = replace(cast, started=now.timestamp()) if now else cast
     print_notes(loaded.problems)
     config = _with_file(loaded.config, rule_file) if rule_file else loaded.config
     mode = _FILE_MODE if rule_file else _choose_mode(config, cast, mode)

@@ -9,18 +9,12 @@ import click
 from herd_hooks.api.trial import try_pane, try_text
 from herd_hooks.cli.explanation import print_explanation
 from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.cli.times import read_time
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import Rule
 from herd_hooks.system.config import load_config, read_rule_file
 
 LONGEST_TEXT = 1 << 20
-
-
-def _read_time(_context: click.Context, _option: click.Parameter, value: str | None) -> datetime | None:
-    try:
-        return datetime.fromisoformat(value) if value else None
-    except ValueError:
-        raise click.BadParameter(f"{value!r} is not a time; write one such as 2026-03-01T14:30+01:00") from None
 
 
 @click.command()
@@ -31,7 +25,7 @@ def _read_time(_context: click.Context, _option: click.Parameter, value: str | N
 @click.option(
     "--rules", "rule_file", metavar="FILE", type=click.Path(path_type=Path), help="Try only this file's rules."
 )
-@click.option("--now", metavar="ISO", callback=_read_time, help="The time from which a limit's reset is counted.")
+@click.option("--now", metavar="ISO", callback=read_time, help="The time from which a limit's reset is counted.")
 @json_option
 @click.pass_obj
 def command(
