@@ -8,6 +8,8 @@ fifo=$1/$2.$$
 
 # Opening a FIFO for both reading and writing never waits for the other end.
 exec 3<>"$fifo" >"$fifo" 4<"$fifo" 3>&-
+# A daemon that was starting may have removed it just before, and then that made a plain file.
+[ -p "$fifo" ] || exec rm -f "$fifo"
 (sleep 2 <&4 >/dev/null &)
 echo "$2.$$" 1<>"$1/bell"
 exec cat 4<&-

@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import selectors
+import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,8 +51,10 @@ class Fifos:
         self._round_timer: asyncio.TimerHandle | None = None
         self._rung = b""
         self._remove_files()
-        os.mkfifo(folder / "bell", 0o600)
-        self._bell = os.open(folder / "bell", os.O_RDWR | os.O_NONBLOCK)
+        # Moved into place, because a relay that rings just now leaves a plain file of that name.
+        os.mkfifo(new_bell := folder / "%bell", 0o600)
+        self._bell = os.open(new_bell, os.O_RDWR | os.O_NONBLOCK)
+        new_bell.replace(folder / "bell")
         self._loop.add_reader(self._bell, self._answer_bell)
 
     def __contains__(self, pane: str) -> bool:
@@ -102,6 +105,10 @@ class Fifos:
             try:
                 descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
             except OSError:
+                path.unlink(missing_ok=True)
+                continue
+            if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
+                os.close(descriptor)
                 path.unlink(missing_ok=True)
                 continue
             self.drop(found[1])

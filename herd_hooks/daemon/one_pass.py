@@ -36,7 +36,7 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
         return not pane.is_steady or pane.delivery is not None or any(is_due_soon)
 
     try:
-        listing = pipes.parse_listing(await driver.batches.run(pipes.LIST_PANES))
+        listing = pipes.parse_listing(await driver.batches.query([pipes.LIST_PANES]))
         driver.keeper.restore(listing)
         for pane in listing:
             driver.feed(Noticed(pane, streamed=True))

@@ -16,6 +16,7 @@ from herd_hooks.system import clock
 from herd_hooks.system.descriptors import PipeRoom
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import MARK
+from herd_hooks.system.tmux.client import command
 from herd_hooks.system.tmux.pipes import Listed
 
 LIST_EVERY = 4
@@ -47,7 +48,7 @@ class Roster:
         fifos.on_open, fifos.on_end, driver.before_gone = self._on_open, self._on_end, fifos.drain
 
     async def start(self) -> None:
-        output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{pipes.LIST_PANES}")
+        output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{command(*pipes.LIST_PANES)}")
         listing = pipes.parse_listing(output)
         self._driver.keeper.restore(listing)
         # An earlier daemon's relays write into FIFOs that are gone.
@@ -87,8 +88,8 @@ class Roster:
     async def reconcile(self) -> None:
         async with self._one_at_a_time:
             known, ended = set(self._driver.engine.panes), set(self._ended_at)
-            hooks = " ; ".join(f"show-hooks -g '{hook.partition('[')[0]}'" for hook in pipes.HOOKS)
-            output = await self._driver.batches.run(f"{hooks}\n{pipes.LIST_PANES}")
+            hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
+            output = await self._driver.batches.query([*hooks, pipes.LIST_PANES])
             is_settled = not self._awaited_since and not ended and known == self._listing.keys()
             if output == self._last_output and is_settled and self._is_accepting:
                 return

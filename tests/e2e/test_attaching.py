@@ -1,6 +1,7 @@
 """Every pane is watched, whatever is done to it, and tmux is left as it was."""
 
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -190,4 +191,24 @@ def test_an_option_set_on_a_new_silent_pane_is_noticed(herd):
     pane.logs("skip", "only watches")
     pane.logs("state")
     herd.tmux("set", "-pt", pane.id, "@herd-mode", "auto")
+    assert pane.reads() == ["y"]
+
+
+def test_a_relay_whose_fifo_was_just_removed_writes_no_output_to_disk(herd):
+    (folder := herd.home / "pipes").mkdir()
+    os.mkfifo(folder / "bell")
+    (herd.home / "mkfifo").symlink_to(shutil.which("true"))
+    path = f"{herd.home}{os.pathsep}{os.defpath}"
+    herd.run("sh", shipped_dir("tmux") / "relay.sh", folder, "%1", stdin="private text", PATH=path)
+    assert [each.name for each in folder.iterdir()] == ["bell"]
+
+
+def test_a_plain_file_is_not_taken_for_a_panes_fifo(herd):
+    herd.start(YES)
+    pane = herd.program(f"wait_for(); ask({QUESTION!r})")
+    pane.reaches(attached=True)
+    (plain := Path(runtime_dir(herd.socket), f"{pane.id}.1")).touch()
+    plain.with_name("bell").write_text(f"{plain.name}\n")
+    until(lambda: not plain.exists())
+    herd.open()
     assert pane.reads() == ["y"]

@@ -8,13 +8,14 @@ import contextlib
 import os
 import secrets
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from herd_hooks.system.lock import is_alive
-from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError
+from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError, quote
 
 # Pane text cannot forge the marks between answers, because it cannot know this.
 MARK = f"|{secrets.token_hex(4)}|"
+_SAY_END = ("display-message", "-p", f"{MARK}#{{pid}}")
 
 
 class Batches:
@@ -32,16 +33,34 @@ class Batches:
 
         A callable is called while tmux is starting, so its work costs no time.
         """
+        return await self._call(("source-file", "-"), script, strict, limit)
+
+    async def query(self, lines: Sequence[Sequence[str]]) -> str:
+        """For commands that only read, and that run all day. A line holds their words, with `;` between commands."""
+        if self.server.version < (3, 3):
+            # 3.2 leaks a little for each command in a script; 3.3 does for each in argv.
+            # In argv one closed pane fails all the rest, so the script is still needed then.
+            with contextlib.suppress(TmuxError):
+                return await self._call([*(word for line in lines for word in (*line, ";")), *_SAY_END])
+        return await self.run("\n".join(map(_as_script, lines)))
+
+    async def _call(
+        self,
+        arguments: Sequence[str],
+        script: str | Callable[[], str] | None = None,
+        strict: bool = False,
+        limit: float = TIME_LIMIT,
+    ) -> str:
         self.reap()
         if not is_alive(self.server.pid):  # a new server on the same socket reuses pane ids
             raise NoServerError("the tmux server has ended")
-        client = _Client(
-            self.tmux, self.tmux.environment if strict else self._environment, end=None if strict else self._end
-        )
+        environment = self.tmux.environment if strict else self._environment
+        client = _Client([*self.tmux.argv, *arguments], environment, end=None if strict else self._end)
         self._unreaped.append(client.pid)
         try:
-            text = script if isinstance(script, str) else script()
-            client.start(f"{text}\ndisplay-message -p '{MARK}#{{pid}}'\n".encode(errors="surrogateescape"), limit)
+            text = script() if callable(script) else script
+            stdin = "" if text is None else f"{text}\n{_as_script(_SAY_END)}\n"
+            client.start(stdin.encode(errors="surrogateescape"), limit)
             output = await client.output
             complaint = client.complaint() if strict or not output.endswith(self._end) else ""
         finally:
@@ -56,8 +75,12 @@ class Batches:
         self._unreaped = [pid for pid in self._unreaped if not os.waitpid(pid, os.WNOHANG)[0]]
 
 
+def _as_script(words: Sequence[str]) -> str:
+    return " ".join(word if word == ";" else quote(word) for word in words)
+
+
 class _Client:
-    def __init__(self, tmux: Tmux, environment: dict[str, str], *, end: bytes | None) -> None:
+    def __init__(self, argv: list[str], environment: dict[str, str], *, end: bytes | None) -> None:
         self._loop = asyncio.get_running_loop()
         self.output: asyncio.Future[bytes] = self._loop.create_future()
         self._end = end  # seeing it saves waiting for the client to exit
@@ -69,7 +92,7 @@ class _Client:
                 descriptors += os.pipe()
             theirs = (descriptors[0], descriptors[3], descriptors[5])
             actions = [(os.POSIX_SPAWN_DUP2, descriptor, number) for number, descriptor in enumerate(theirs)]
-            self.pid = os.posix_spawn(tmux.argv[0], [*tmux.argv, "source-file", "-"], environment, file_actions=actions)
+            self.pid = os.posix_spawn(argv[0], argv, environment, file_actions=actions)
         except OSError as error:
             for descriptor in descriptors:
                 os.close(descriptor)

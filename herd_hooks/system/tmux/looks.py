@@ -35,15 +35,15 @@ _HEADER = _NEXT_PANE + _FIELD.join([_NUMBERS, *_TEXTS, ""])
 
 
 async def look_at_panes(batches: Batches, programs: Programs, looks: Sequence[Look]) -> list[Looked | Gone]:
-    script = ["list-clients -F '#{pane_id} #{client_activity}'"]
+    lines = [["list-clients", "-F", "#{pane_id} #{client_activity}"]]
     for look in looks:
-        line = f"display -pt {look.pane} '{_HEADER}' ; capture-pane -p{'e' if look.styled else 'J'}t {look.pane}"
+        line = ["display", "-pt", look.pane, _HEADER, ";", "capture-pane", "-pet" if look.styled else "-pJt", look.pane]
         if look.with_buffer:
             # On the alternate screen, history belongs to the program underneath.
             whole, visible = (f"capture-pane -pJt {look.pane}{start}" for start in (f" -S -{BUFFER_LINES}", ""))
-            line += f" ; display -p '{_BUFFER}' ; if -Ft {look.pane} '#{{alternate_on}}' '{visible}' '{whole}'"
-        script.append(line)
-    clients, *answers = (await batches.run("\n".join(script))).split(_NEXT_PANE)
+            line += [";", "display", "-p", _BUFFER, ";", "if", "-Ft", look.pane, "#{alternate_on}", visible, whole]
+        lines.append(line)
+    clients, *answers = (await batches.query(lines)).split(_NEXT_PANE)
     idle: dict[str, float] = {}
     for pane, _, activity in (line.partition(" ") for line in clients.splitlines()):
         if activity.isdigit():

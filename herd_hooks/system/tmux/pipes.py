@@ -13,9 +13,11 @@ _SERVER_OPTIONS = ("@herd-dir", "@herd-relay", "@herd-summary")
 
 # The last field is there to show that something changed without a byte being printed.
 LIST_PANES = (
-    f"list-panes -aF '{MARK}#{{pane_id}} #{{pane_pipe}}#{{?@herd-own,1,0}}#{{?@herd-unseen,1,0}}#{{pane_dead}} "
+    "list-panes",
+    "-aF",
+    f"{MARK}#{{pane_id}} #{{pane_pipe}}#{{?@herd-own,1,0}}#{{?@herd-unseen,1,0}}#{{pane_dead}} "
     f"#{{@herd-mode}}\t#{{pane_pid}} #{{pane_in_mode}} #{{@herd-paused}} #{{@herd-agent}} #{{pane_current_command}} "
-    "#{session_name} #{window_name}'"
+    "#{session_name} #{window_name}",
 )
 
 
@@ -75,7 +77,7 @@ def unset(pane: str, option: str) -> str:
 def remove_all(tmux: Tmux) -> None:
     """Leave the server as it was before the snippet, but for the options that the user has set."""
     tmux.script(*(f"set -gu {name}" for name in _SERVER_OPTIONS), *(f"set-hook -gu '{hook}'" for hook in HOOKS))
-    for pane in parse_listing(tmux.script(LIST_PANES)):
+    for pane in parse_listing(tmux.run(*LIST_PANES)):
         try:
             tmux.script(detach(pane), *(unset(pane, option) for option in _PANE_OPTIONS))
         except TmuxError:
