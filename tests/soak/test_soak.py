@@ -12,6 +12,8 @@ from tests.support.herd import QUESTION, YES, read_lines, until
 
 SECONDS = float(os.environ.get("SOAK_SECONDS", 600))
 PANES = 200
+SAMPLED = 0.4  # the last part of the run
+TMUX_LEAKS = 3000  # it never frees the commands of an `if-shell`, which every checked send needs
 SLOWLY = YES | {"id": "slowly", "match": {"contains": "Slowly?"}, "do": [{"wait": "2s"}, {"text": "y"}]}
 
 # It lingers after each answer, so that a second one would be seen.
@@ -42,7 +44,7 @@ def test_soak(herd):
         is_calm = elapsed > SECONDS / 2
         with contextlib.suppress(psutil.Error):
             daemon = psutil.Process(herd.daemon_pid)
-            if is_calm and elapsed > SECONDS * 0.6:
+            if elapsed > SECONDS * (1 - SAMPLED):
                 sizes = [(each.memory_info().rss / 1e6, each.num_fds()) for each in (daemon, server)]
                 samples.append([*sizes[0], *sizes[1]])
             elif not is_calm and time.monotonic() > next_kill:
@@ -56,13 +58,19 @@ def test_soak(herd):
     entries = [entry for pane in panes for entry in read_lines(pane.record)]
     asked, answered, extra = (sum(key in entry for entry in entries) for key in ("asked", "line", "extra"))
     third = len(samples) // 3
-    early, late = (
-        [statistics.median(column) for column in zip(*part, strict=True)]
-        for part in (samples[:third], samples[-third:])
-    )
+    trends = {
+        name: [statistics.median(column[at * third : (at + 1) * third]) for at in range(3)]
+        for name, column in zip(
+            ("daemon MB", "daemon fds", "tmux MB", "tmux fds"), zip(*samples, strict=True), strict=True
+        )
+    }
     print(f"\n{len(panes)} panes, {kills} kills, {asked} prompts, {answered} answered, {extra} answered twice")
-    for name, before, after in zip(("daemon MB", "daemon fds", "tmux MB", "tmux fds"), early, late, strict=True):
-        print(f"{name}: {before:.1f} -> {after:.1f}")
+    for name, trend in trends.items():
+        print(f"{name}:", " -> ".join(f"{value:.1f}" for value in trend))
+    before, _, after = trends.pop("tmux MB")
+    kept_per_answer = (after - before) * 1e6 / (answered * SAMPLED * 2 / 3)
+    print(f"tmux kept {kept_per_answer:.0f} bytes for each answer")
     assert (answered, extra) == (asked, 0)
     assert {entry["line"] for entry in entries if "line" in entry} == {"y"}
-    assert all(after <= before * 1.05 + 1 for before, after in zip(early, late, strict=True))
+    assert all(after <= before * 1.05 + 1 for before, _, after in trends.values())
+    assert kept_per_answer < TMUX_LEAKS
