@@ -125,6 +125,8 @@ class Driver:
 
     async def _look(self) -> None:
         looks, self._looks = self._looks, []
+        if any(look.expects_send for look in looks):
+            self._loop.call_soon(self.batches.start_spare)  # once the capture is under way
         for start in range(0, len(looks), _PANES_PER_BATCH):
             part = looks[start : start + _PANES_PER_BATCH]
             answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]

@@ -12,6 +12,7 @@ class Look:
     pane: str
     styled: bool = False  # rows with their colours, for an agent; else lines with wraps joined
     with_buffer: bool = False
+    expects_send: bool = False
 
 
 @dataclass(frozen=True, slots=True)

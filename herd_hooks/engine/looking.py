@@ -52,8 +52,8 @@ def scan_stream(ctx: Context, pane: Pane, text: str) -> None:
         return
     stream, known = pane.stream, len(pane.stream.sightings)
     prompt_rules = stream.scan(pane.mode, text)
-    if prompt_rules and stream.piece and any(_matches(pane, active, stream.piece) for active in prompt_rules):
-        hurry(ctx, pane)
+    if stream.piece and (asked := next((each for each in prompt_rules if _matches(pane, each, stream.piece)), None)):
+        hurry(ctx, pane, expects_send=asked.types)
     elif len(stream.sightings) > known:
         hurry(ctx, pane, at_most=0.1)
     elif not stream.piece and not text.endswith("\n") and any(active.words for active in prompt_rules):
@@ -134,7 +134,7 @@ def _only_animates(pane: Pane) -> bool:
     return set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh]))
 
 
-def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1) -> None:
+def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, expects_send: bool = False) -> None:
     """Look out of turn. A pane whose hints keep leading to nothing has to wait for the grid."""
     attention, now = pane.attention, ctx.now.steady
     attention.haste = max(0, attention.haste - (now - attention.haste_at) * HASTE_PER_SECOND)
@@ -145,10 +145,10 @@ def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1) -> 
     elif after:
         ctx.timers.set(pane.id, "look", max(now + after, attention.began + FRAME))
     else:
-        look(ctx, pane, out_of_turn=True)
+        look(ctx, pane, out_of_turn=True, expects_send=expects_send)
 
 
-def look(ctx: Context, pane: Pane, *, out_of_turn: bool = False) -> None:
+def look(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_send: bool = False) -> None:
     attention = pane.attention
     if attention.looking:
         attention.again = True
@@ -156,7 +156,7 @@ def look(ctx: Context, pane: Pane, *, out_of_turn: bool = False) -> None:
     attention.looking, attention.again, attention.began = True, False, ctx.now.steady
     attention.haste = min(attention.haste + out_of_turn, HASTE_BURST + 1)
     attention.styled = pane.interface is not None
-    ctx.effects.append(Look(pane.id, attention.styled, attention.wants_buffer))
+    ctx.effects.append(Look(pane.id, attention.styled, attention.wants_buffer, expects_send))
 
 
 def look_at(ctx: Context, pane: Pane, when: float) -> None:

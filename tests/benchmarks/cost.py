@@ -60,7 +60,7 @@ def _pour(tool, rules=100):
         return times[-1] - times[1], len(herd.events("match", rule="needle")), used
 
 
-def flood(rounds=3):
+def flood(rounds=7):
     runs = [(_pour("nothing"), _pour("herd-hooks")) for _ in range(rounds)]
     alone, ours = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
     found = min(run[1][1] for run in runs)

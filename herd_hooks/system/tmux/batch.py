@@ -16,6 +16,8 @@ from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmu
 # Pane text cannot forge the marks between answers, because it cannot know this.
 MARK = f"|{secrets.token_hex(4)}|"
 _SAY_END = ("display-message", "-p", f"{MARK}#{{pid}}")
+_READ_SCRIPT = ("source-file", "-")
+_SPARE_WAITS = 0.05
 
 
 class Batches:
@@ -27,13 +29,14 @@ class Batches:
             name: value for name, value in tmux.environment.items() if name.startswith(("LD_", "DYLD_"))
         }
         self._unreaped: list[int] = []
+        self._spare: _Client | None = None
 
     async def run(self, script: str | Callable[[], str], *, strict: bool = False, limit: float = TIME_LIMIT) -> str:
         """The output of the commands that worked. With `strict`, any failure raises.
 
         A callable is called while tmux is starting, so its work costs no time.
         """
-        return await self._call(("source-file", "-"), script, strict, limit)
+        return await self._call(_READ_SCRIPT, script, strict, limit)
 
     async def query(self, lines: Sequence[Sequence[str]]) -> str:
         """For commands that only read, and that run all day. A line holds their words, with `;` between commands."""
@@ -43,6 +46,25 @@ class Batches:
             with contextlib.suppress(TmuxError):
                 return await self._call([*(word for line in lines for word in (*line, ";")), *_SAY_END])
         return await self.run("\n".join(map(_as_script, lines)))
+
+    def start_spare(self) -> None:
+        """Starting a client is most of a batch's time, so do it now for a script that is about to come."""
+        if self._spare is None and is_alive(self.server.pid):
+            with contextlib.suppress(TmuxError):
+                self._spare = self._start(_READ_SCRIPT, strict=False)
+                asyncio.get_running_loop().call_later(_SPARE_WAITS, self._dismiss, self._spare)
+
+    def _dismiss(self, spare: "_Client") -> None:
+        if spare is self._spare:
+            self._spare = None
+            spare.output.set_result(b"")  # so it is not killed, but ends with an empty script
+            spare.close()
+
+    def _start(self, arguments: Sequence[str], *, strict: bool) -> "_Client":
+        environment = self.tmux.environment if strict else self._environment
+        client = _Client([*self.tmux.argv, *arguments], environment, end=None if strict else self._end)
+        self._unreaped.append(client.pid)
+        return client
 
     async def _call(
         self,
@@ -54,9 +76,10 @@ class Batches:
         self.reap()
         if not is_alive(self.server.pid):  # a new server on the same socket reuses pane ids
             raise NoServerError("the tmux server has ended")
-        environment = self.tmux.environment if strict else self._environment
-        client = _Client([*self.tmux.argv, *arguments], environment, end=None if strict else self._end)
-        self._unreaped.append(client.pid)
+        if self._spare and arguments is _READ_SCRIPT and not strict:
+            client, self._spare = self._spare, None
+        else:
+            client = self._start(arguments, strict=strict)
         try:
             text = script() if callable(script) else script
             stdin = "" if text is None else f"{text}\n{_as_script(_SAY_END)}\n"
