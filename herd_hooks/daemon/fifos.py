@@ -37,6 +37,17 @@ class _Fifo:
     skipped: int | None = None  # counts while bytes are drained unmatched
 
 
+def _open_fifo(path: Path) -> int | None:
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return None
+    if stat.S_ISFIFO(os.fstat(descriptor).st_mode):
+        return descriptor
+    os.close(descriptor)
+    return None
+
+
 class Fifos:
     def __init__(self, folder: Path, feed: Callable[[Event], bool]) -> None:
         self.on_open: Callable[[str], None] = lambda pane: None
@@ -102,13 +113,7 @@ class Fifos:
             if not (found := FIFO_NAME.fullmatch(name.decode(errors="replace"))):
                 continue
             path = self._folder / found[0]
-            try:
-                descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-            except OSError:
-                path.unlink(missing_ok=True)
-                continue
-            if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
-                os.close(descriptor)
+            if (descriptor := _open_fifo(path)) is None:
                 path.unlink(missing_ok=True)
                 continue
             self.drop(found[1])

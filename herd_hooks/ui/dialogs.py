@@ -1,5 +1,6 @@
 """Small windows over a page."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
@@ -23,8 +24,9 @@ class Dialog(ModalScreen[Result | None]):
         super().__init__()
         self._heading = title
 
+    @abstractmethod
     def body(self) -> ComposeResult:
-        raise NotImplementedError
+        """The widgets inside the frame."""
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:

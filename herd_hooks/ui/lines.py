@@ -1,5 +1,7 @@
 """A scrolling view of many lines that draws only those in sight."""
 
+from abc import abstractmethod
+
 from rich.text import Text
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -11,8 +13,9 @@ class Lines(ScrollView, can_focus=True):
 
     is_following = True
 
+    @abstractmethod
     def line_at(self, index: int) -> Text:
-        raise NotImplementedError
+        """Called only for the lines in sight."""
 
     def resize_to(self, width: int, count: int, *, dropped: int = 0) -> None:
         """`dropped` lines have gone from the top; what is being read stays in place."""

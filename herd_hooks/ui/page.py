@@ -1,6 +1,7 @@
 """What the five pages share: the top bar, the footer, the help, and a way to run calls that block."""
 
 import asyncio
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
 
@@ -82,8 +83,9 @@ class Page(Screen[None]):
         self.link = link
         self.in_turn = asyncio.Lock()
 
+    @abstractmethod
     def body(self) -> ComposeResult:
-        raise NotImplementedError
+        """The widgets between the top bar and the footer."""
 
     def compose(self) -> ComposeResult:
         yield TopBar(self.link, self.NAME)

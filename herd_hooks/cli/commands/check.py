@@ -11,7 +11,6 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.trial import failed_examples
 from herd_hooks.rules.files.problem import Problem
-from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.clock import local_zone
 from herd_hooks.system.config import check_file, kind_of, load_config, read_with_lines
 from herd_hooks.system.places import config_dir, shipped_dir
@@ -38,7 +37,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
         print_json({"ok": is_fine, "files": paths, "problems": [asdict(problem) for problem in problems]})
     else:
         for problem in problems:
-            click.echo(without_controls(str(problem)))
+            click.echo(str(problem))
         if is_fine:
             counted = f"{len(paths)} file{'s' * (len(paths) != 1)} checked"
             click.echo(f"ok: {counted}" if paths else f"ok: no files in {config_dir()}, so the defaults apply")
