@@ -7,7 +7,7 @@ import pytest
 
 from herd_hooks.system.processes import PortableTable, process_table
 from herd_hooks.system.programs import Programs, kind_of
-from tests.support.herd import until
+from tests.support.herd import needs, until
 
 KINDS = {
     "shell": ["-zsh", "/bin/bash --norc", "bash -l -i", "bash --rcfile x", "fish", "busybox sh", "bash -s a"],
@@ -30,7 +30,9 @@ def test_kind_of(command, kind):
     assert kind_of(tuple(shlex.split(command))) == kind
 
 
-@pytest.mark.parametrize("table", [process_table, PortableTable], ids=["this system's", "without /proc"])
+@pytest.mark.parametrize(
+    "table", [process_table, pytest.param(PortableTable, marks=needs("ps"))], ids=["this system's", "without /proc"]
+)
 def test_follows_the_foreground_of_a_pane(herd, table):
     programs, pane = Programs((), table()), herd.pane("exec bash --norc")
     pid = int(pane.format("#{pane_pid}"))
