@@ -37,7 +37,7 @@ class Roster:
     def __init__(self, driver: Driver, fifos: Fifos, room: PipeRoom) -> None:
         self.causes: dict[str, str] = {}  # why a pane has no pipe of ours
         self._driver, self._fifos, self._room = driver, fifos, room
-        self._socket = driver.batches.tmux.socket
+        self._socket, self._server = driver.batches.tmux.socket, driver.batches.server
         self._listing: dict[str, Listed] = {}
         self._last_output = ""
         self._awaited_since: dict[str, float] = {}
@@ -52,7 +52,8 @@ class Roster:
         listing = pipes.parse_listing(output)
         self._driver.keeper.restore(listing)
         # An earlier daemon's relays write into FIFOs that are gone.
-        await self._driver.batches.run("\n".join(pipes.detach(pane) for pane, each in listing.items() if each.own))
+        stale = [pipes.detach(self._server, pane) for pane, listed in listing.items() if listed.own]
+        await self._driver.batches.run("\n".join(stale))
         await self.reconcile()
 
     async def wait_until_due(self) -> None:
@@ -125,14 +126,14 @@ class Roster:
                 cause, room = HAS_NO_ROOM, room + 1
             if cause and listed.own:
                 self._fifos.drop(pane)
-                yield pipes.detach(pane)
+                yield pipes.detach(self._server, pane)
             elif not cause and pane not in self._fifos:
                 cause = self._why_not(pane, listed, has_ended=pane in ended, has_room=room > 0 and self._is_accepting)
                 if cause == IS_FOREIGN and listed.own:
                     yield pipes.unset(pane, "@herd-own")
                 if cause in (None, IS_STARTING) and self._is_due_for_pipe(pane, listed):
                     room -= 1
-                    yield pipes.attach(pane)
+                    yield pipes.attach(self._server, pane)
             if listed.unseen and pane in self._driver.engine.panes:
                 yield pipes.unset(pane, "@herd-unseen")
             self._tell_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))

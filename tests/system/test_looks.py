@@ -24,3 +24,11 @@ def test_each_open_pane_is_captured(herd, version, closed):
     first, *gone, last = asyncio.run(look_at_panes(batches, Programs([]), looks))
     assert (first.pane, first.capture.text.strip(), gone) == ("%0", "", list(map(Gone, closed)))
     assert (last.capture.text.split()[-1], last.buffer.split()[0]) == ("100", "1")
+
+
+def test_the_alternate_screen_has_no_history(herd):
+    pane = herd.pane(r"seq 100; printf '\033[?1049h\033[Hon top'; exec cat")
+    pane.shows("on top")
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+    (looked,) = asyncio.run(look_at_panes(batches, Programs([]), [Look(pane.id, with_buffer=True)]))
+    assert looked.buffer.strip() == "on top"

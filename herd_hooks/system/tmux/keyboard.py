@@ -12,7 +12,8 @@ from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.programs import Programs
 from herd_hooks.system.terminal import discard_input, read_terminal
 from herd_hooks.system.tmux.batch import Batches
-from herd_hooks.system.tmux.client import TmuxError, quote
+from herd_hooks.system.tmux.client import Server, TmuxError, quote
+from herd_hooks.system.tmux.conditions import only_if
 
 _BYTES_PER_COMMAND = 256
 _READING_CHECKS = (0.02, 0.02, 0.04)
@@ -34,7 +35,7 @@ async def send(batches: Batches, programs: Programs, request: Send, save: Callab
         if programs.in_front(facts.pid).identity != facts.program.identity or read_terminal(facts.tty).hides_input:
             return ""
         has_begun = True
-        return guarded_command(request)
+        return guarded_command(batches.server, request)
 
     try:
         answer = await batches.run(script)
@@ -48,21 +49,20 @@ async def send(batches: Batches, programs: Programs, request: Send, save: Callab
     return Sent(pane, "sent")
 
 
-def guarded_command(request: Send) -> str:
+def guarded_command(server: Server, request: Send) -> str:
     pane, facts = request.pane, request.facts
-    # `if -F -t` on a pane that is gone tests some other pane, so the id is part of the test.
     actual = (
-        "#{pane_id} #{pane_pid} #{pane_dead}#{pane_in_mode}#{pane_synchronized}#{pane_input_off}"
+        "#{pane_pid} #{pane_dead}#{pane_in_mode}#{pane_synchronized}#{pane_input_off}"
         "#{?@herd-paused,1,0} #{alternate_on} #{@herd-mode}"
     )
     mode = re.sub("[#,}]", r"#\g<0>", facts.mode_option)
-    expected = f"{pane} {facts.pid} 00000 {facts.alternate:d} {mode}"
+    expected = f"{facts.pid} 00000 {facts.alternate:d} {mode}"
     if request.cursor is not None:
         actual += " #{cursor_x} #{cursor_y} #{history_size}"
         expected += f" {request.cursor[0]} {request.cursor[1]} {facts.history}"
-    typing = " ; ".join(f"send-keys -t {pane} {arguments}" for arguments in _key_arguments(request.keys))
-    receipt = f"set -pt {pane} @herd-sent {request.token} ; display -p {request.token}"
-    return f"if -Ft {pane} {quote(f'#{{==:{actual},{expected}}}')} {{ {typing} ; {receipt} }}"
+    typing = [f"send-keys -t {pane} {arguments}" for arguments in _key_arguments(request.keys)]
+    receipt = [f"set -pt {pane} @herd-sent {request.token}", f"display -p {request.token}"]
+    return only_if(server, pane, f"#{{==:{actual},{expected}}}", typing + receipt)
 
 
 def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:

@@ -39,9 +39,9 @@ async def look_at_panes(batches: Batches, programs: Programs, looks: Sequence[Lo
     for look in looks:
         line = ["display", "-pt", look.pane, _HEADER, ";", "capture-pane", "-pet" if look.styled else "-pJt", look.pane]
         if look.with_buffer:
-            # On the alternate screen, history belongs to the program underneath.
-            whole, visible = (f"capture-pane -pJt {look.pane}{start}" for start in (f" -S -{BUFFER_LINES}", ""))
-            line += [";", "display", "-p", _BUFFER, ";", "if", "-Ft", look.pane, "#{alternate_on}", visible, whole]
+            # Both, because tmux would leak an `if-shell` that chose between them.
+            for start in ("0", f"-{BUFFER_LINES}"):
+                line += [";", "display", "-p", _BUFFER, ";", "capture-pane", "-pJt", look.pane, "-S", start]
         lines.append(line)
     clients, *answers = (await batches.query(lines)).split(_NEXT_PANE)
     idle: dict[str, float] = {}
@@ -59,7 +59,7 @@ def _parse(answer: str, programs: Programs, idle: dict[str, float]) -> Looked | 
     pid, width, height, x, y, history, visible, alternate, dead, in_mode, synchronized, input_off, paused = (
         int(number or 0) for number in numbers.split(" ")
     )
-    screen, has_buffer, buffer = text[1:].partition(_BUFFER + "\n")
+    screen, *buffers = text[1:].split(_BUFFER + "\n")
     terminal = read_terminal("" if dead else tty)
     facts = PaneFacts(
         pid=pid,
@@ -87,4 +87,5 @@ def _parse(answer: str, programs: Programs, idle: dict[str, float]) -> Looked | 
         has_clients=bool(idle),
     )
     capture = Capture(screen, width, height, (x, y), bool(visible), title)
-    return Looked(pane, facts, capture, buffer if has_buffer else None)
+    # On the alternate screen, history belongs to the program underneath.
+    return Looked(pane, facts, capture, buffers[0 if alternate else -1] if buffers else None)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from herd_hooks.system.address import runtime_dir
 from herd_hooks.system.places import shipped_dir
 from herd_hooks.system.tmux.batch import MARK
-from herd_hooks.system.tmux.client import Tmux, TmuxError, command
+from herd_hooks.system.tmux.client import Server, Tmux, TmuxError, command
+from herd_hooks.system.tmux.conditions import only_if
 
 HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane"))
 _PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
@@ -59,15 +60,15 @@ def accept_pipes(socket: str, accept: bool) -> str:
     return command("set", "-g", "@herd-dir", runtime_dir(socket)) if accept else "set -gu @herd-dir"
 
 
-def attach(pane: str) -> str:
+def attach(server: Server, pane: str) -> str:
     """Only if the pane has no pipe or ours. A literal `%12` would be mangled by strftime, hence the format."""
-    is_free = f"#{{&&:#{{==:#{{pane_id}}#{{pane_dead}},{pane}0}},#{{||:#{{@herd-own}},#{{==:#{{pane_pipe}},0}}}}}}"
+    is_free = "#{&&:#{==:#{pane_dead},0},#{||:#{@herd-own},#{==:#{pane_pipe},0}}}"
     relay = "exec sh #{q:@herd-relay} #{q:@herd-dir} #{pane_id}"
-    return f"if -Ft {pane} '{is_free}' {{ pipe-pane -Ot {pane} '{relay}' ; set -pt {pane} @herd-own 1 }}"
+    return only_if(server, pane, is_free, [f"pipe-pane -Ot {pane} '{relay}'", f"set -pt {pane} @herd-own 1"])
 
 
-def detach(pane: str) -> str:
-    return f"if -Ft {pane} '#{{&&:#{{==:#{{pane_id}},{pane}}},#{{@herd-own}}}}' 'pipe-pane -t {pane}'"
+def detach(server: Server, pane: str) -> str:
+    return only_if(server, pane, "#{@herd-own}", [f"pipe-pane -t {pane}"])
 
 
 def unset(pane: str, option: str) -> str:
@@ -77,8 +78,9 @@ def unset(pane: str, option: str) -> str:
 def remove_all(tmux: Tmux) -> None:
     """Leave the server as it was before the snippet, but for the options that the user has set."""
     tmux.script(*(f"set -gu {name}" for name in _SERVER_OPTIONS), *(f"set-hook -gu '{hook}'" for hook in HOOKS))
-    for pane in parse_listing(tmux.run(*LIST_PANES)):
+    server = tmux.server()
+    for pane, listed in parse_listing(tmux.run(*LIST_PANES)).items():
         try:
-            tmux.script(detach(pane), *(unset(pane, option) for option in _PANE_OPTIONS))
+            tmux.script(detach(server, pane) if listed.own else "", *(unset(pane, option) for option in _PANE_OPTIONS))
         except TmuxError:
             continue  # it has closed meanwhile, or is dead

@@ -1,0 +1,64 @@
+"""tmux's own check, for what changes between the last look at a pane and the keys."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from herd_hooks.engine.effects import Look, Send
+from herd_hooks.system.programs import Programs
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.tmux.keyboard import send
+from herd_hooks.system.tmux.looks import look_at_panes
+from tests.support.herd import QUESTION
+
+CHANGES = {
+    "copy mode": (["copy-mode"], ["copy-mode", "-q"]),
+    "synchronized": (["set", "-p", "synchronize-panes", "on"], ["set", "-pu", "synchronize-panes"]),
+    "input off": (["select-pane", "-d"], ["select-pane", "-e"]),
+    "paused": (["set", "-p", "@herd-paused", "1"], ["set", "-pu", "@herd-paused"]),
+    "another mode": (["set", "-p", "@herd-mode", "watch"], ["set", "-pu", "@herd-mode"]),
+}
+
+
+@pytest.fixture(params=[(3, 3), (99, 0)], ids=["sequence", "if-shell"])
+def answer(herd, request):
+    """Looks at a pane, lets something happen, and sends `y`. Returns the outcome."""
+    batches = Batches(tmux := Tmux(herd.socket), replace(tmux.server(), version=request.param))
+
+    async def run(pane, meanwhile, text):
+        (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id)])
+        meanwhile()
+        request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor)
+        return (await send(batches, Programs([]), request, lambda: None)).outcome
+
+    return lambda pane, meanwhile=lambda: None, text="y": asyncio.run(run(pane, meanwhile, text))
+
+
+@pytest.fixture
+def pane(herd):
+    (pane := herd.asker()).shows(QUESTION.strip())
+    return pane
+
+
+@pytest.mark.parametrize("mode", ["", "auto", "a,b}#{pane_id}{ '\" ; ##"])
+def test_an_unchanged_pane_gets_the_keys(herd, answer, pane, mode):
+    herd.tmux("set", "-pt", pane.id, "@herd-mode", mode)
+    assert answer(pane) == "sent"
+    assert (pane.reads(), pane.format("#{@herd-sent}")) == (["y"], "receipt")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_pane_gets_none_of_them(herd, answer, pane, change):
+    do, undo = ([name, "-t", pane.id, *arguments] for name, *arguments in CHANGES[change])
+    assert answer(pane, lambda: herd.tmux(*do), text="y" * 600) == "refused"
+    herd.tmux(*undo)
+    pane.type("later", "Enter")
+    assert (pane.reads(), pane.format("#{@herd-sent}")) == (["later"], "")
+
+
+def test_a_moved_cursor_refuses_the_keys(answer, pane):
+    assert answer(pane, lambda: (pane.type("no"), pane.shows("] no"))) == "refused"
+    pane.type("Enter")
+    assert pane.reads() == ["no"]
