@@ -1,6 +1,7 @@
 """Read every pane's FIFO, and never let one fall far behind: tmux would buffer it without bound."""
 
 import asyncio
+import contextlib
 import os
 import re
 import selectors
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herd_hooks.engine.events import Event, Output, Skipped
+from herd_hooks.system.reads import read_up_to
 
 FIFO_NAME = re.compile(r"(%\d+)\.\d+")
 GIVE_UP_AFTER = 4  # seconds behind, before bytes are drained unmatched
@@ -28,7 +30,7 @@ _LULL = 1
 @dataclass(slots=True, eq=False)
 class _Fifo:
     pane: str
-    path: Path
+    path: str  # a Path would intern each name, and Python 3.12 never frees those
     descriptor: int
     size: int = _SMALLEST_READ
     idle_reads: int = 0
@@ -37,7 +39,7 @@ class _Fifo:
     skipped: int | None = None  # counts while bytes are drained unmatched
 
 
-def _open_fifo(path: Path) -> int | None:
+def _open_fifo(path: str) -> int | None:
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     except OSError:
@@ -46,6 +48,11 @@ def _open_fifo(path: Path) -> int | None:
         return descriptor
     os.close(descriptor)
     return None
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
 
 
 class Fifos:
@@ -89,7 +96,7 @@ class Fifos:
             self._leave_rounds(fifo)
             self._loop.remove_reader(fifo.descriptor)
             os.close(fifo.descriptor)
-            fifo.path.unlink(missing_ok=True)
+            _remove(fifo.path)
 
     def tap(self, pane: str, listener: Callable[[bytes], None]) -> Callable[[], None]:
         """Pass on a pane's raw bytes until the returned function is called."""
@@ -108,13 +115,13 @@ class Fifos:
 
     def _answer_bell(self) -> None:
         """Each relay writes the name of its FIFO here."""
-        *names, self._rung = (self._rung + os.read(self._bell, _LARGEST_READ)).split(b"\n")
+        *names, self._rung = (self._rung + read_up_to(self._bell, _LARGEST_READ)).split(b"\n")
         for name in names:
             if not (found := FIFO_NAME.fullmatch(name.decode(errors="replace"))):
                 continue
-            path = self._folder / found[0]
+            path = f"{self._folder}/{found[0]}"
             if (descriptor := _open_fifo(path)) is None:
-                path.unlink(missing_ok=True)
+                _remove(path)
                 continue
             self.drop(found[1])
             fifo = self._open[found[1]] = _Fifo(found[1], path, descriptor)
@@ -124,7 +131,7 @@ class Fifos:
 
     def _read(self, fifo: _Fifo) -> bool:
         try:
-            data = os.read(fifo.descriptor, fifo.size if fifo.skipped is None else _LARGEST_READ)
+            data = read_up_to(fifo.descriptor, fifo.size if fifo.skipped is None else _LARGEST_READ)
         except BlockingIOError:
             fifo.behind_since = None
             return False

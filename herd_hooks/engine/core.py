@@ -189,4 +189,5 @@ class Engine:
                 jobs.advance_jobs(ctx, pane, has_looked=True)
         del self.panes[pane.id]
         self._saved.pop(pane.id, None)
+        ctx.timers.drop(pane.id)
         ctx.remember(pane)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 
 Timer = Literal["routine", "look", "burst", "job", "announce"]
 
@@ -17,8 +17,12 @@ class Timers:
         if due < self._due.get((pane, timer), float("inf")):
             self._due[pane, timer] = due
             heapq.heappush(self._heap, (due, pane, timer))
-            if len(self._heap) > 4 * len(self._due) + 64:
-                self._heap = sorted((at, *key) for key, at in self._due.items())
+            self._shed_stale()
+
+    def drop(self, pane: str) -> None:
+        for timer in get_args(Timer):
+            self._due.pop((pane, timer), None)
+        self._shed_stale()
 
     def next_due(self) -> float | None:
         while self._heap and self._due.get(self._heap[0][1:]) != self._heap[0][0]:
@@ -32,3 +36,7 @@ class Timers:
             ready.append(heapq.heappop(self._heap)[1:])
             del self._due[ready[-1]]
         yield from ready
+
+    def _shed_stale(self) -> None:
+        if len(self._heap) > 4 * len(self._due) + 64:
+            self._heap = sorted((at, *key) for key, at in self._due.items())

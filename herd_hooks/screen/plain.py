@@ -39,8 +39,9 @@ def read_plain(capture: Capture, markers: Markers, *, quiet: bool = True) -> Rea
     lines = capture.text.replace("\xa0", " ").removesuffix("\n").split("\n")
     at_cursor = _cursor_line(lines, capture)
     prompt = _up_to_cursor(lines[at_cursor], capture)
-    above = tuple(line.rstrip() for line in lines[max(0, at_cursor - 4 * CONTEXT_LINES) : at_cursor] if line.strip())
-    shown = tuple(map(str.rstrip, lines))
+    # From lists: a tuple that was grown from an iterator ends up in one of CPython's free lists, megabytes in all.
+    shown = tuple([line.rstrip() for line in lines])
+    above = tuple([line for line in shown[max(0, at_cursor - 4 * CONTEXT_LINES) : at_cursor] if line])
     recent = [line for line in shown if line][-markers.lines :]
     state, confidence, reason = _state(recent, prompt, markers, quiet)
     return Reading(

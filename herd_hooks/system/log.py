@@ -136,7 +136,7 @@ def _clean_text(text: str) -> str:
 
 
 # Most strings are the same few events, panes, rules and reasons.
-_clean_name = lru_cache(maxsize=2048)(_clean_text)
+_clean_name = lru_cache(maxsize=256)(_clean_text)
 
 
 def _hide_if_named_secret(key: str, value: Any) -> Any:

@@ -4,6 +4,8 @@ import os
 import subprocess
 from typing import NamedTuple, Protocol
 
+from herd_hooks.system.reads import read_up_to
+
 
 class Process(NamedTuple):
     pid: int
@@ -26,7 +28,7 @@ def process_table() -> ProcessTable:
 def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        return os.read(descriptor, 16_384)
+        return read_up_to(descriptor, 16_384)
     finally:
         os.close(descriptor)
 

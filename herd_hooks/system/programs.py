@@ -22,6 +22,7 @@ _HOSTS = re.compile(r"[gn]?vim?(?:\.\w+)?|emacs.*|hx|kak|tmux|screen|zellij|mc")
 _VIEWS = frozenset({"tail", "ui", "run", "why", "status", "replay", "test", "demo", "doctor", "scan", "check"})
 _SHELL_FLAGS_WITH_VALUE = ("-o", "+o", "-O", "+O", "--rcfile", "--init-file", "-C", "--init-command")
 _MOST_DESCENDANTS = 24
+_REMEMBERED_COMMANDS = 256
 
 Kind = Literal["program", "shell", "relay", "viewer"]
 
@@ -32,7 +33,6 @@ def name_of(argv: Sequence[str]) -> str:
     return first.rpartition("/")[2].lstrip("-").rstrip(":")
 
 
-@lru_cache(maxsize=1024)
 def kind_of(argv: tuple[str, ...]) -> Kind:
     name = name_of(argv)
     if name == "busybox" and argv[1:]:
@@ -72,7 +72,7 @@ class Programs:
 
     def use_profiles(self, profiles: Iterable[Profile]) -> None:
         known = tuple(profiles)
-        self._agent_of = lru_cache(maxsize=1024)(lambda argv: identify(known, argv))
+        self._classify = lru_cache(_REMEMBERED_COMMANDS)(lambda argv: (kind_of(argv), identify(known, argv)))
 
     def in_front(self, pane_pid: int) -> Program:
         root = self._table.find(pane_pid)
@@ -81,10 +81,10 @@ class Programs:
             return Program(f"{pane_pid}/", "an unknown program", "relay")
         command = f"{pane_pid} {leader.pid} {leader.executable.replace('/', ' ')}/"
         has_shell_behind = leader is not root or _SHELLS.fullmatch(name_of(root.argv)) is not None
-        reader, kind = leader, kind_of(leader.argv)
+        reader, kind = leader, self._classify(leader.argv)[0]
         for process in self._with_descendants(leader):
-            name, own_kind = name_of(process.argv), kind_of(process.argv)
-            if agent := self._agent_of(process.argv):
+            name, (own_kind, agent) = name_of(process.argv), self._classify(process.argv)
+            if agent:
                 return Program(f"{command}{process.pid}", agent, agent=agent, has_shell_behind=has_shell_behind)
             is_in_front = process.group == process.foreground_group
             if is_in_front and own_kind == "shell" and process.pid == process.group:

@@ -25,7 +25,7 @@ class SavedState:
 
     def write(self, pane: str, content: bytes) -> None:
         """Atomic, but not flushed to the disk: a power cut ends the tmux server too."""
-        scratch = self._folder / f".{pane}"
+        scratch = f"{self._folder}/.{pane}"
         try:
             descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         except FileNotFoundError:
@@ -33,12 +33,16 @@ class SavedState:
             descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)
-        scratch.replace(self._folder / f"{pane}.json")
+        os.replace(scratch, self._file(pane))
 
     def set_aside(self, pane: str) -> None:
         with contextlib.suppress(OSError):
-            (self._folder / f"{pane}.json").replace(self._folder / f"{pane}.unreadable")
+            os.replace(self._file(pane), f"{self._folder}/{pane}.unreadable")
 
     def remove(self, pane: str) -> None:
         with contextlib.suppress(OSError):
-            (self._folder / f"{pane}.json").unlink()
+            os.unlink(self._file(pane))
+
+    def _file(self, pane: str) -> str:
+        """A Path would intern each pane's name, and Python 3.12 never frees those."""
+        return f"{self._folder}/{pane}.json"

@@ -5,6 +5,7 @@ import os
 import random
 import statistics
 import time
+from collections import defaultdict
 
 import psutil
 
@@ -13,7 +14,7 @@ from tests.support.herd import QUESTION, YES, read_lines, until
 SECONDS = float(os.environ.get("SOAK_SECONDS", 600))
 PANES = 200
 SAMPLED = 0.4  # the last part of the run
-TMUX_LEAKS = 3000  # it never frees the commands of an `if-shell`, which every checked send needs
+FLAT = {"MB": 0.5, "descriptors": 5}  # the most that a process may gain from the first third of that to the last
 SLOWLY = YES | {"id": "slowly", "match": {"contains": "Slowly?"}, "do": [{"wait": "2s"}, {"text": "y"}]}
 
 # It lingers after each answer, so that a second one would be seen.
@@ -32,8 +33,13 @@ SCRIPT = """
 """
 
 
+def medians_of_thirds(values):
+    third = len(values) // 3
+    return [statistics.median(values[at * third : (at + 1) * third]) for at in range(3)]
+
+
 def test_soak(herd):
-    chance, panes, samples, kills = random.Random(5), [], [], 0
+    chance, panes, samples, kills = random.Random(5), [], defaultdict(list), 0
     herd.start(YES, SLOWLY)
     server, began = psutil.Process(int(herd.tmux("display", "-p", "#{pid}"))), time.monotonic()
     next_kill = began + 10
@@ -45,8 +51,9 @@ def test_soak(herd):
         with contextlib.suppress(psutil.Error):
             daemon = psutil.Process(herd.daemon_pid)
             if elapsed > SECONDS * (1 - SAMPLED):
-                sizes = [(each.memory_info().rss / 1e6, each.num_fds()) for each in (daemon, server)]
-                samples.append([*sizes[0], *sizes[1]])
+                for name, process in {"daemon": daemon, "supervisor": daemon.parent(), "tmux": server}.items():
+                    samples[name, "MB"].append(process.memory_info().rss / 1e6)
+                    samples[name, "descriptors"].append(process.num_fds())
             elif not is_calm and time.monotonic() > next_kill:
                 time.sleep(chance.random())
                 daemon.kill()
@@ -57,20 +64,11 @@ def test_soak(herd):
 
     entries = [entry for pane in panes for entry in read_lines(pane.record)]
     asked, answered, extra = (sum(key in entry for entry in entries) for key in ("asked", "line", "extra"))
-    third = len(samples) // 3
-    trends = {
-        name: [statistics.median(column[at * third : (at + 1) * third]) for at in range(3)]
-        for name, column in zip(
-            ("daemon MB", "daemon fds", "tmux MB", "tmux fds"), zip(*samples, strict=True), strict=True
-        )
-    }
+    trends = {measure: medians_of_thirds(values) for measure, values in samples.items()}
     print(f"\n{len(panes)} panes, {kills} kills, {asked} prompts, {answered} answered, {extra} answered twice")
-    for name, trend in trends.items():
-        print(f"{name}:", " -> ".join(f"{value:.1f}" for value in trend))
-    before, _, after = trends.pop("tmux MB")
-    kept_per_answer = (after - before) * 1e6 / (answered * SAMPLED * 2 / 3)
-    print(f"tmux kept {kept_per_answer:.0f} bytes for each answer")
+    for (name, unit), trend in trends.items():
+        print(f"{name} {unit}:", " -> ".join(f"{value:.1f}" for value in trend))
     assert (answered, extra) == (asked, 0)
     assert {entry["line"] for entry in entries if "line" in entry} == {"y"}
-    assert all(after <= before * 1.05 + 1 for before, _, after in trends.values())
-    assert kept_per_answer < TMUX_LEAKS
+    assert len(trends) == 6
+    assert [(name, unit) for (name, unit), (first, _, last) in trends.items() if last - first > FLAT[unit]] == []

@@ -2,13 +2,16 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
+import psutil
 import pytest
 
 from herd_hooks.engine.effects import Look, Send
 from herd_hooks.system.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.tmux.conditions import LAST_KNOWN
 from herd_hooks.system.tmux.keyboard import send
 from herd_hooks.system.tmux.looks import look_at_panes
 from tests.support.herd import QUESTION
@@ -22,18 +25,19 @@ CHANGES = {
 }
 
 
-@pytest.fixture(params=[(3, 3), (99, 0)], ids=["sequence", "if-shell"])
-def answer(herd, request):
-    """Looks at a pane, lets something happen, and sends `y`. Returns the outcome."""
-    batches = Batches(tmux := Tmux(herd.socket), replace(tmux.server(), version=request.param))
-
-    async def run(pane, meanwhile, text):
-        (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id)])
+def look_and_send(batches, pane, meanwhile=lambda: None, text="y"):
+    async def run():
+        (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id, with_buffer=True)])
         meanwhile()
         request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor)
         return (await send(batches, Programs([]), request, lambda: None)).outcome
 
-    return lambda pane, meanwhile=lambda: None, text="y": asyncio.run(run(pane, meanwhile, text))
+    return asyncio.run(run())
+
+
+@pytest.fixture(params=[(3, 3), (99, 0)], ids=["sequence", "if-shell"])
+def answer(herd, request):
+    return partial(look_and_send, Batches(tmux := Tmux(herd.socket), replace(tmux.server(), version=request.param)))
 
 
 @pytest.fixture
@@ -62,3 +66,15 @@ def test_a_moved_cursor_refuses_the_keys(answer, pane):
     assert answer(pane, lambda: (pane.type("no"), pane.shows("] no"))) == "refused"
     pane.type("Enter")
     assert pane.reads() == ["no"]
+
+
+def test_answers_do_not_make_tmux_grow(herd):
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+    if batches.server.version > LAST_KNOWN:
+        pytest.skip("this tmux gets an if-shell, which it may leak")
+    (pane := herd.pane("stty raw -echo; echo ready; exec cat >/dev/null")).shows("ready")
+    sizes = []
+    for _ in range(60):
+        assert look_and_send(batches, pane, text="y" * 2000) == "sent"  # an if-shell would keep over 100 kB of this
+        sizes.append(psutil.Process(batches.server.pid).memory_info().rss)
+    assert sizes[-1] - sizes[10] < 1_000_000

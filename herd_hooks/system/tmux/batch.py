@@ -11,6 +11,7 @@ import signal
 from collections.abc import Callable, Sequence
 
 from herd_hooks.system.lock import is_alive
+from herd_hooks.system.reads import read_up_to
 from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError, quote
 
 # Pane text cannot forge the marks between answers, because it cannot know this.
@@ -148,7 +149,7 @@ class _Client:
         self._stdin = None
 
     def _read(self) -> None:
-        data = os.read(self._stdout, 1 << 16)
+        data = read_up_to(self._stdout, 1 << 16)
         self._received += data
         if (not data or (self._end and self._received.endswith(self._end))) and not self.output.done():
             self.output.set_result(self._received)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from herd_hooks.system.tmux.client import Server, quote
 
 # These versions never free the commands of an `if-shell`, which costs the server about 2 kB for each answer.
-_FIRST_LEAKING, _LAST_KNOWN = (3, 3), (3, 6)
+FIRST_LEAKING, LAST_KNOWN = (3, 3), (3, 6)
 
 
 def only_if(server: Server, pane: str, condition: str, commands: Iterable[str]) -> str:
@@ -13,7 +13,7 @@ def only_if(server: Server, pane: str, condition: str, commands: Iterable[str]) 
     # With a target that is gone, tmux tests some other pane.
     condition = f"#{{&&:#{{==:#{{pane_id}},{pane}}},{condition}}}"
     sequence = " ; ".join(commands)
-    if not _FIRST_LEAKING <= server.version <= _LAST_KNOWN:
+    if not FIRST_LEAKING <= server.version <= LAST_KNOWN:
         return f"if -Ft {pane} {quote(condition)} {{ {sequence} }}"
     # An error ends its sequence, and anything but a hook's name is one here. Unlike show-options, show-hooks has
     # no after- hook that could run in between. Like the braces above, %if makes half a script a syntax error.
