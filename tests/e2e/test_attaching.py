@@ -6,9 +6,12 @@ import stat
 from pathlib import Path
 
 import psutil
+import pytest
 
 from herd_hooks.system.address import runtime_dir
 from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.tmux import pipes
+from herd_hooks.system.tmux.client import Tmux
 from tests.support.herd import QUESTION, YES, Herd, Pane, until
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
@@ -159,6 +162,19 @@ def test_awkward_paths_and_a_c_locale():
         assert pane.id in herd.cli("status").stdout
 
 
+@pytest.mark.parametrize("prefix", ["it's %d ", '#{pid},}#S"', "$HOME;`x`\\ ~"])
+def test_the_folders_name_is_only_text_to_tmux_and_the_shell(prefix):
+    with Herd(prefix=prefix) as herd:
+        old = herd.pane("exec cat")
+        herd.start(FIRST_WORDS)
+        old.reaches(attached=True)
+        new = herd.pane("exec cat")
+        new.reaches(attached=True)
+        for pane in (old, new):
+            pane.type("first words", "Enter")
+            pane.logs("match")
+
+
 def test_pipes_stop_before_tmux_runs_out_of_descriptors():
     herd = Herd()
     start_server = herd.start_server
@@ -177,8 +193,7 @@ def test_a_relay_without_a_daemon_ends_instead_of_blocking(herd):
     folder = Path(runtime_dir(herd.socket))
     folder.mkdir(mode=0o700)
     os.mkfifo(folder / "bell")
-    herd.tmux("set", "-g", "@herd-dir", folder, ";", "set", "-g", "@herd-relay", shipped_dir("tmux") / "relay.sh")
-    herd.tmux("source-file", shipped_dir("tmux") / "hooks.conf")
+    Tmux(herd.socket).script(pipes.install_hooks(herd.socket))
     pane = herd.pane("while :; do seq 2000; sleep 0.05; done")
     assert pane.format("#{pane_pipe}") == "1"
     until(lambda: pane.format("#{pane_pipe}") == "0")

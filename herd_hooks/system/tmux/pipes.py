@@ -1,5 +1,6 @@
 """The commands that list panes, and that put our pipes, hooks and options on a server or take them off."""
 
+import shlex
 from dataclasses import dataclass
 
 from herd_hooks.system.address import runtime_dir
@@ -10,7 +11,7 @@ from herd_hooks.system.tmux.conditions import only_if
 
 HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane"))
 _PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
-_SERVER_OPTIONS = ("@herd-dir", "@herd-relay", "@herd-summary")
+_SERVER_OPTIONS = ("@herd-pipe", "@herd-summary")
 
 # The last field is there to show that something changed without a byte being printed.
 LIST_PANES = (
@@ -46,7 +47,6 @@ def parse_listing(output: str) -> dict[str, Listed]:
 def install_hooks(socket: str) -> str:
     return "\n".join(
         [
-            command("set", "-g", "@herd-relay", str(shipped_dir("tmux") / "relay.sh")),
             accept_pipes(socket, True),
             # source-file takes a glob.
             command(
@@ -57,14 +57,16 @@ def install_hooks(socket: str) -> str:
 
 
 def accept_pipes(socket: str, accept: bool) -> str:
-    return command("set", "-g", "@herd-dir", runtime_dir(socket)) if accept else "set -gu @herd-dir"
+    # Quoted here, because tmux 3.3 leaks the text of each `#{q:...}`.
+    relay = shlex.join(["exec", "sh", str(shipped_dir("tmux") / "relay.sh"), runtime_dir(socket)])
+    return command("set", "-g", "@herd-pipe", relay) if accept else "set -gu @herd-pipe"
 
 
 def attach(server: Server, pane: str) -> str:
     """Only if the pane has no pipe or ours. A literal `%12` would be mangled by strftime, hence the format."""
     is_free = "#{&&:#{==:#{pane_dead},0},#{||:#{@herd-own},#{==:#{pane_pipe},0}}}"
-    relay = "exec sh #{q:@herd-relay} #{q:@herd-dir} #{pane_id}"
-    return only_if(server, pane, is_free, [f"pipe-pane -Ot {pane} '{relay}'", f"set -pt {pane} @herd-own 1"])
+    commands = [f"pipe-pane -Ot {pane} '#{{@herd-pipe}} #{{pane_id}}'", f"set -pt {pane} @herd-own 1"]
+    return only_if(server, pane, f"#{{&&:#{{@herd-pipe}},{is_free}}}", commands)
 
 
 def detach(server: Server, pane: str) -> str:
