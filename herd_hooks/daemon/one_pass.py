@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.events import Noticed
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.waits import time_left
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.system.config import load_config
 from herd_hooks.system.places import state_dir
 from herd_hooks.system.saved_state import SavedState

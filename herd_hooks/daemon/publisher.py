@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.report import summarize
+from herd_hooks.engine.queries import summarize
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import TmuxError, command
 

@@ -16,9 +16,9 @@ from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.roster import Roster
-from herd_hooks.engine import report
+from herd_hooks.engine import queries
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Tick
-from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.tmux.bindings import bind_keys
@@ -79,7 +79,7 @@ class Requests:
                 pane = await self._pane(asked["pane"])
                 driver.feed(Noticed(pane.id, pane.streamed))
                 await self._until_looked([pane])
-                return report.explain(driver.engine.ctx, pane) | {"unwatched": self._roster.causes.get(pane.id)}
+                return queries.explain(driver.engine.ctx, pane) | {"unwatched": self._roster.causes.get(pane.id)}
             case "signal":
                 if asked["state"] not in STATES:
                     raise HerdError(f"{asked['state']!r} is not a state; use one of {', '.join(STATES)}")
@@ -102,11 +102,11 @@ class Requests:
         panes = sorted(engine.panes.values(), key=lambda pane: int(pane.id[1:]))
         return {
             "daemon": self._about,
-            "summary": report.summarize(panes),
+            "summary": queries.summarize(panes),
             "modes": sorted(engine.ctx.config.modes),
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
             "panes": [
-                report.describe(engine.ctx, pane) | {"unwatched": self._roster.causes.get(pane.id)}
+                queries.describe(engine.ctx, pane) | {"unwatched": self._roster.causes.get(pane.id)}
                 for pane in panes
                 if pane.mode is not None
             ],

@@ -9,14 +9,17 @@ from datetime import tzinfo
 from random import Random
 from typing import assert_never
 
-from herd_hooks.engine import events, firing, jobs, looking, prompts, reading, saved, states, typist
+from herd_hooks.engine import events, saved
+from herd_hooks.engine.act import jobs, sending
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.context import Context
+from herd_hooks.engine.decide import firing
 from herd_hooks.engine.effects import Changed, Effect
 from herd_hooks.engine.facts import Now
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.sightings import StreamScanner
-from herd_hooks.engine.timers import Timer
+from herd_hooks.engine.observe import capture_schedule, prompts, reading, states
+from herd_hooks.engine.scan.stream_matches import StreamScanner
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.timers import Timer
 
 
 class Engine:
@@ -60,20 +63,20 @@ class Engine:
         ctx = self.ctx
         match event:
             case events.Output():
-                looking.take_output(ctx, pane, event.data)
+                capture_schedule.take_output(ctx, pane, event.data)
             case events.Looked():
                 self._on_looked(pane, event)
             case events.Sent():
-                typist.take_sent(ctx, pane, event)
+                sending.take_sent(ctx, pane, event)
                 self._work(pane, has_looked=False)
                 if pane.is_closed:
                     self._on_gone(pane)
             case events.LookFailed():
                 pane.attention.looking = False
-                looking.look_at(ctx, pane, ctx.now.steady + 1)
+                capture_schedule.look_at(ctx, pane, ctx.now.steady + 1)
             case events.Skipped():
                 ctx.log("gap", pane, None, f"{event.size:,} bytes came too fast to be matched")
-                looking.take_output(ctx, pane, b"\n")
+                capture_schedule.take_output(ctx, pane, b"\n")
                 pane.stream.skip()
             case events.Finished():
                 jobs.take_result(ctx, pane, event)
@@ -81,7 +84,7 @@ class Engine:
             case events.LlmAnswered():
                 pane.verdicts[event.key] = event.verdict
                 ctx.remember(pane)
-                looking.look(ctx, pane)
+                capture_schedule.look(ctx, pane)
             case events.Declared():
                 states.declare(ctx, pane, event.state, event.data)
             case events.Cancel():
@@ -101,8 +104,8 @@ class Engine:
                 pane.memory = self._saved[event.pane].memory
         pane.streamed = event.streamed
         if not pane.streamed:
-            looking.plan_routine(ctx, pane)
-        looking.look(ctx, pane)
+            capture_schedule.plan_routine(ctx, pane)
+        capture_schedule.look(ctx, pane)
 
     def _on_reloaded(self, config: Config) -> None:
         old_rules = (active for mode in self.ctx.config.modes.values() for active in mode.rules)
@@ -116,16 +119,16 @@ class Engine:
             pane.unmatched.clear()
             if is_new_llm:
                 pane.verdicts.clear()
-            looking.look(self.ctx, pane)
+            capture_schedule.look(self.ctx, pane)
 
     def _on_timer(self, pane: Pane, timer: Timer) -> None:
         match timer:
             case "routine":
-                looking.do_routine(self.ctx, pane)
+                capture_schedule.do_routine(self.ctx, pane)
             case "look":
-                looking.look(self.ctx, pane, out_of_turn=True)
+                capture_schedule.look(self.ctx, pane, out_of_turn=True)
             case "burst":
-                looking.end_burst(self.ctx, pane)
+                capture_schedule.end_burst(self.ctx, pane)
             case "job":
                 self._work(pane, has_looked=False)
             case "announce":
@@ -137,7 +140,7 @@ class Engine:
         shown = (pane.mode, pane.agent, pane.location, pane.facts.paused, pane.question)
         mode = reading.take_facts(ctx, pane, looked)
         if attention.styled != (pane.interface is not None):
-            looking.look(ctx, pane)  # that was the wrong kind of capture for this program
+            capture_schedule.look(ctx, pane)  # that was the wrong kind of capture for this program
             return
         reading.read_screen(ctx, pane, looked)
         if restored := self._saved.pop(pane.id, None):
@@ -147,7 +150,7 @@ class Engine:
         if pane.is_steady:
             states.update_state(ctx, pane)
             prompt = prompts.update_prompt(ctx, pane)
-        typist.take_look(ctx, pane)
+        sending.take_look(ctx, pane)
         if pane.is_steady:
             sightings = reading.collect_sightings(ctx, pane, mode)
             firing.fire_rules(ctx, pane, mode, prompt, sightings)
@@ -157,14 +160,18 @@ class Engine:
         ):
             ctx.effects.append(Changed(pane.id))
         if attention.again:
-            looking.look(ctx, pane, out_of_turn=True)
-        if not (pane.is_quiet and pane.streamed) and not attention.has_routine and not looking.is_unwatched(pane):
-            looking.plan_routine(ctx, pane)
+            capture_schedule.look(ctx, pane, out_of_turn=True)
+        if (
+            not (pane.is_quiet and pane.streamed)
+            and not attention.has_routine
+            and not capture_schedule.is_unwatched(pane)
+        ):
+            capture_schedule.plan_routine(ctx, pane)
 
     def _work(self, pane: Pane, *, has_looked: bool) -> None:
         while pane.memory.jobs and (job := jobs.advance_jobs(self.ctx, pane, has_looked=has_looked)):
             if active := pane.mode and pane.mode.by_id.get(job.rule):
-                typist.begin_typing(self.ctx, pane, job, active)
+                sending.begin_typing(self.ctx, pane, job, active)
             if job in pane.memory.jobs:
                 return
 
@@ -174,13 +181,13 @@ class Engine:
         pane.is_closed = True
         if pane.delivery and pane.delivery.look_after is None:
             return  # the answer to a send is on its way, and belongs in the log
-        typist.abandon(ctx, pane, "the pane has closed since")
+        sending.abandon(ctx, pane, "the pane has closed since")
         for job in [job for job in pane.memory.jobs if job.types or job.incident is not None]:
             jobs.cancel(ctx, pane, job, "the pane has closed")
         if pane.mode is None:
             # It closed before its mode could be read, so nothing may act on its behalf.
             pane.mode = replace(ctx.config.mode(""), dry_run=True)
-            looking.scan_stream(ctx, pane, pane.stream.ring.since(0))
+            capture_schedule.scan_stream(ctx, pane, pane.stream.ring.since(0))
         if pane.screen is None:
             pane.stream.settle(for_good=True)
             if sightings := [seen for seen in pane.stream.sightings if not seen.rule.types]:

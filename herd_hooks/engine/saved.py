@@ -8,11 +8,11 @@ from typing import Literal
 import orjson
 from pydantic import TypeAdapter
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.jobs import cancel, finish_step
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job, Memory, SharedMemory
-from herd_hooks.engine.typist import mark_typed
+from herd_hooks.engine.act.jobs import cancel, finish_step
+from herd_hooks.engine.act.sending import mark_typed
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Memory, SharedMemory
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.llm_verdict import LlmVerdict
 

@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Literal
 
-from herd_hooks.engine import prompts, reading, states
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.context import Context
+from herd_hooks.engine.decide.conditions import Plan, Skip, examine, misfit
 from herd_hooks.engine.events import Looked
-from herd_hooks.engine.examine import Plan, Skip, examine, misfit
 from herd_hooks.engine.facts import Now, PaneFacts, Program
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.report import Report, describe_reading
-from herd_hooks.engine.screen_news import ScreenScanner
-from herd_hooks.engine.sightings import Sighting, StreamScanner
+from herd_hooks.engine.observe import prompts, reading, states
+from herd_hooks.engine.queries import Report, describe_reading
+from herd_hooks.engine.scan.screen_matches import ScreenScanner
+from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.settings import LlmSettings, Settings

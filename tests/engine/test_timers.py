@@ -1,5 +1,5 @@
 from herd_hooks.engine import events
-from herd_hooks.engine.timers import Timers
+from herd_hooks.engine.state.timers import Timers
 from tests.support.simulation import Simulation
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from herd_hooks.engine import effects, events
+from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
-from herd_hooks.engine.waits import time_left
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.clock import local_zone
 from herd_hooks.system.recording.asciicast import INPUT, MARKER, OUTPUT, Cast, CastEvent

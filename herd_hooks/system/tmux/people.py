@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 from herd_hooks.engine.effects import Menu
-from herd_hooks.engine.states import PERSON_TYPING
+from herd_hooks.engine.observe.states import PERSON_TYPING
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, as_text, command

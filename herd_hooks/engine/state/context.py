@@ -8,9 +8,9 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Changed, Effect, Log, Save
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.notice import Notice
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import SharedMemory
-from herd_hooks.engine.timers import Timers
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import SharedMemory
+from herd_hooks.engine.state.timers import Timers
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.patterns import TIME_LIMIT
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from herd_hooks.engine.clearance import edited_path, find_hindrance, find_option
-from herd_hooks.engine.context import Context
+from herd_hooks.engine.act.clearance import edited_path, find_hindrance, find_option
 from herd_hooks.engine.events import Sent
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.steps import LITERAL, Step
 from herd_hooks.screen.model import Dialog

@@ -2,11 +2,11 @@
 
 import orjson
 
-from herd_hooks.engine.context import Context
 from herd_hooks.engine.effects import Changed, Signal
-from herd_hooks.engine.looking import look_at
-from herd_hooks.engine.pane import Pane, Status
-from herd_hooks.engine.records import Incident, Slot
+from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane, Status
+from herd_hooks.engine.state.records import Incident, Slot
 from herd_hooks.rules.values import State, format_duration
 from herd_hooks.screen.plain import find_marker
 

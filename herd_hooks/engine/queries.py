@@ -6,12 +6,12 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from herd_hooks.engine.clearance import judge_dialog
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.examine import Plan, examine, misfit
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job, Slot
-from herd_hooks.engine.waits import time_left
+from herd_hooks.engine.act.clearance import judge_dialog
+from herd_hooks.engine.act.waits import time_left
+from herd_hooks.engine.decide.conditions import Plan, examine, misfit
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Slot
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.templates import without_controls

@@ -1,16 +1,16 @@
 """The one way to a pane's keyboard: clear a step, deliver it, and keep the books."""
 
-from herd_hooks.engine.budgets import count_answer, count_typing, typing_limit
-from herd_hooks.engine.clearance import Obstacle, find_block, find_hindrance
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.delivery import Keys, Outcome, deliver
+from herd_hooks.engine.act.budgets import count_answer, count_typing, typing_limit
+from herd_hooks.engine.act.clearance import Obstacle, find_block, find_hindrance
+from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
+from herd_hooks.engine.act.jobs import cancel, finish_step, hold, record
 from herd_hooks.engine.effects import Menu, Send
 from herd_hooks.engine.events import Sent
-from herd_hooks.engine.jobs import cancel, finish_step, hold, record
-from herd_hooks.engine.looking import look, look_at
-from herd_hooks.engine.pane import Delivery, Pane
-from herd_hooks.engine.records import Job
-from herd_hooks.engine.states import close_incident
+from herd_hooks.engine.observe.capture_schedule import look, look_at
+from herd_hooks.engine.observe.states import close_incident
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Delivery, Pane
+from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import LITERAL
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from herd_hooks.engine.context import Context
 from herd_hooks.engine.events import Looked
-from herd_hooks.engine.looking import FRAME, QUIET, hurry, scan_stream
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.screen_news import ScreenScanner
-from herd_hooks.engine.sightings import Sighting, StreamScanner
+from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, hurry, scan_stream
+from herd_hooks.engine.scan.screen_matches import ScreenScanner
+from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.prompts import lead_up
-from herd_hooks.engine.states import PERSON_TYPING, person_used
+from herd_hooks.engine.observe.prompts import lead_up
+from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.paths import judge_edit

@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from herd_hooks.engine.budgets import NUDGES_SPENT, count_firing, count_llm_call, llm_limit
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.echoes import is_echo
+from herd_hooks.engine.act.budgets import NUDGES_SPENT, count_firing, count_llm_call, llm_limit
+from herd_hooks.engine.decide.conditions import Plan, Skip, examine
+from herd_hooks.engine.decide.variables import herd_status
 from herd_hooks.engine.effects import AskLlm
-from herd_hooks.engine.examine import Plan, Skip, examine
-from herd_hooks.engine.looking import look, look_at
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Incident, Job, Slot
-from herd_hooks.engine.sightings import Sighting
-from herd_hooks.engine.variables import herd_status
+from herd_hooks.engine.observe.capture_schedule import look, look_at
+from herd_hooks.engine.observe.echoes import is_echo
+from herd_hooks.engine.scan.stream_matches import Sighting
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Incident, Job, Slot
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.steps import Step
 

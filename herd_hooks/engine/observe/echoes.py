@@ -1,8 +1,8 @@
 """Keep rules from feeding on what we typed."""
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.sightings import Sighting, occurrences
+from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 
 ECHO_LASTS = 30
 ANSWER_LASTS = 2

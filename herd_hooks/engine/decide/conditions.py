@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from herd_hooks.engine.budgets import rule_limit
-from herd_hooks.engine.clearance import find_block, find_denied_command
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.prompts import lead_up
-from herd_hooks.engine.records import Incident
-from herd_hooks.engine.sightings import Sighting
-from herd_hooks.engine.states import PERSON_WATCHING, person_used
-from herd_hooks.engine.variables import context_variables
+from herd_hooks.engine.act.budgets import rule_limit
+from herd_hooks.engine.act.clearance import find_block, find_denied_command
+from herd_hooks.engine.decide.variables import context_variables
+from herd_hooks.engine.observe.prompts import lead_up
+from herd_hooks.engine.observe.states import PERSON_WATCHING, person_used
+from herd_hooks.engine.scan.stream_matches import Sighting
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Incident
 from herd_hooks.rules.matching import Found
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import Step, plan_steps

@@ -3,11 +3,11 @@
 import re
 import zlib
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.looking import QUIET, look_at
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Incident
-from herd_hooks.engine.states import close_incident, keep_incident
+from herd_hooks.engine.observe.capture_schedule import QUIET, look_at
+from herd_hooks.engine.observe.states import close_incident, keep_incident
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Incident
 from herd_hooks.guard.secrets import redact
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question

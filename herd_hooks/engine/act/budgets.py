@@ -1,9 +1,9 @@
 """Cooldowns and caps."""
 
-from herd_hooks.engine.clearance import Obstacle
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job, Usage
+from herd_hooks.engine.act.clearance import Obstacle
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Usage
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.model import Rule
 

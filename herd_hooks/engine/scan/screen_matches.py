@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from herd_hooks.engine.sightings import Sighting, occurrences
+from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
 from herd_hooks.rules.mode import ActiveRule, Mode
 
 # A capture can show half a frame, so text must stay away this long before its return is news.

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import orjson
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 
 _HERD_STATES = {"working": "running", "starting": "running", "needs-input": "waiting", "idle": "waiting"}
 

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from herd_hooks.engine.facts import PaneFacts
-from herd_hooks.engine.records import Memory
-from herd_hooks.engine.screen_news import ScreenScanner
-from herd_hooks.engine.sightings import Sighting, StreamScanner
+from herd_hooks.engine.scan.screen_matches import ScreenScanner
+from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
+from herd_hooks.engine.state.records import Memory
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.values import State

@@ -1,8 +1,8 @@
 """How long a `wait` step lasts."""
 
-from herd_hooks.engine.context import Context
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.values import format_duration
 
 TELL_AFTER_FAILURES = 5

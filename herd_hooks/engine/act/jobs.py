@@ -1,14 +1,14 @@
 """Carry a job through its steps. A step that follows a wait runs only after a new look has confirmed it."""
 
-from herd_hooks.engine.budgets import refund_firing
-from herd_hooks.engine.context import Context
+from herd_hooks.engine.act.budgets import refund_firing
+from herd_hooks.engine.act.waits import begin_wait, is_over
 from herd_hooks.engine.effects import Changed, Run
 from herd_hooks.engine.events import Finished
-from herd_hooks.engine.looking import look
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.records import Job, LastAction
-from herd_hooks.engine.states import declare
-from herd_hooks.engine.waits import begin_wait, is_over
+from herd_hooks.engine.observe.capture_schedule import look
+from herd_hooks.engine.observe.states import declare
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, LastAction
 from herd_hooks.rules.steps import Step
 from herd_hooks.rules.values import STATES
 

@@ -4,10 +4,10 @@ import math
 import re
 
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.context import Context
 from herd_hooks.engine.effects import Look
-from herd_hooks.engine.pane import Pane
-from herd_hooks.engine.sightings import occurrences
+from herd_hooks.engine.scan.stream_matches import occurrences
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.stream.decoder import Decoded
 

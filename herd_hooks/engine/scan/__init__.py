@@ -1,0 +1,1 @@
+"""Find the matches of `output` rules, in a pane's bytes or on its screen."""

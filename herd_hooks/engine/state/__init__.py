@@ -1,0 +1,1 @@
+"""What the engine knows and remembers. Nothing here decides anything."""
