@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from herd_hooks.engine.events import Noticed
-from herd_hooks.system.log_reader import read_last
-from herd_hooks.system.recording.asciicast import CastEvent, Origin, read_cast
+from herd_hooks.system.log.reader import read_last
+from herd_hooks.tools.recording.asciicast import CastEvent, Origin, read_cast
 from tests.support.herd import QUESTION, read_lines
 from tests.support.simulation import PlainPane, Simulation
 

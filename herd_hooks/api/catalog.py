@@ -12,9 +12,9 @@ from herd_hooks.rules.files.splice import snippet_at
 from herd_hooks.rules.files.switch import is_switch
 from herd_hooks.rules.files.validation import nearest, suggest
 from herd_hooks.rules.model import Rule
-from herd_hooks.system.config import load_config
-from herd_hooks.system.config_files import is_config_name, named_files
-from herd_hooks.system.places import config_dir
+from herd_hooks.system.config.files import is_config_name, named_files
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.places import config_dir
 
 DEFAULT_FILE = "rules/mine.json"
 

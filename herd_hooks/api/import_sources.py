@@ -12,7 +12,7 @@ from herd_hooks.rules.files.herd_settings import HerdSettings, read_herd_setting
 from herd_hooks.rules.files.reader import Reading, read_rules
 from herd_hooks.rules.files.writer import to_json
 from herd_hooks.rules.model import FileLimits, RuleFile
-from herd_hooks.system.config_files import SETTINGS, builtin_files, json_files, read_content
+from herd_hooks.system.config.files import SETTINGS, builtin_files, json_files, read_content
 
 
 @dataclass

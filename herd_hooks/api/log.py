@@ -1,8 +1,8 @@
 """Read and clear a tmux server's log. Without `socket`, the server is the one that tmux itself would pick."""
 
-from herd_hooks.system import log_reader
-from herd_hooks.system.address import find_socket
-from herd_hooks.system.places import state_dir
+from herd_hooks.system.host.address import find_socket
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log import reader as log_reader
 
 
 def read_log(count: int | None = 100, *, socket: str | None = None) -> list[log_reader.Entry]:

@@ -14,9 +14,9 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import PATTERN_MODES, Rule
 from herd_hooks.rules.patterns import TIME_LIMIT, compile_pattern, spans_lines
-from herd_hooks.system.clock import local_zone
-from herd_hooks.system.config import load_config
-from herd_hooks.system.programs import Programs
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.clock import local_zone
+from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.looks import look_at_panes

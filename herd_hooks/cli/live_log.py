@@ -5,8 +5,8 @@ import sys
 
 from rich.console import Console
 
-from herd_hooks.system.log_format import format_entry, format_json
-from herd_hooks.system.log_reader import Entry, is_routine
+from herd_hooks.system.log.format import format_entry, format_json
+from herd_hooks.system.log.reader import Entry, is_routine
 
 
 def _is_coloured() -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Coroutine
 from typing import Any, assert_never
 
 from herd_hooks.daemon.journal import Journal
-from herd_hooks.daemon.keeper import Keeper
-from herd_hooks.daemon.outreach import Outreach
+from herd_hooks.daemon.outside_effects import OutsideEffects
+from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
-from herd_hooks.system import clock
-from herd_hooks.system.programs import Programs
+from herd_hooks.system.host import clock
+from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError
@@ -29,10 +29,10 @@ class Driver:
     def __init__(self, config: Config, batches: Batches, state: SavedState, journal: Journal) -> None:
         self.engine = Engine(config, clock.local_zone())
         self.batches, self.journal = batches, journal
-        self.keeper = Keeper(self.engine, state, journal)
+        self.saver = StateSaver(self.engine, state, journal)
         self.on_change: Callable[[str], None] = lambda pane: None
         self.before_gone: Callable[[str], None] = lambda pane: None
-        self._outreach = Outreach(batches, journal)
+        self._outside = OutsideEffects(batches, journal)
         self._programs = Programs(config.profiles.values())
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -83,13 +83,13 @@ class Driver:
         self._carry_out(Notice(None, None, None, None, text))
 
     async def close(self) -> None:
-        self.keeper.flush()
+        self.saver.flush()
         if self._timer:
             self._timer.cancel()
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self._outreach.close()
+        await self._outside.close()
 
     def _carry_out(self, effect: effects.Effect) -> None:
         settings = self.engine.ctx.config.settings
@@ -101,22 +101,22 @@ class Driver:
             case effects.Log():
                 self.journal.add(effect.entry)
             case effects.Save():
-                self.keeper.save_soon(effect.pane)
+                self.saver.save_soon(effect.pane)
             case effects.Changed():
                 self.on_change(effect.pane)
             case effects.Send():
-                self.spawn(self._answer(send(self.batches, self._programs, effect, self.keeper.flush)))
+                self.spawn(self._answer(send(self.batches, self._programs, effect, self.saver.flush)))
             case effects.Run():
-                self.keeper.flush()
-                self.spawn(self._answer(self._outreach.run(effect)))
+                self.saver.flush()
+                self.spawn(self._answer(self._outside.run(effect)))
             case effects.Menu():
-                self.spawn(self._answer(self._outreach.ask_person(effect)))
+                self.spawn(self._answer(self._outside.ask_person(effect)))
             case effects.AskLlm():
-                self.spawn(self._answer(self._outreach.ask_llm(settings.llm, effect)))
+                self.spawn(self._answer(self._outside.ask_llm(settings.llm, effect)))
             case effects.Signal():
-                self._outreach.signal(settings.signal_dir, effect)
+                self._outside.signal(settings.signal_dir, effect)
             case Notice():
-                self.spawn(self._outreach.notify(settings.notify, effect))
+                self.spawn(self._outside.notify(settings.notify, effect))
             case _:
                 assert_never(effect)
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herd_hooks.engine.events import Event, Output, Skipped
-from herd_hooks.system.reads import read_up_to
+from herd_hooks.system.host.reads import read_up_to
 
 FIFO_NAME = re.compile(r"(%\d+)\.\d+")
 GIVE_UP_AFTER = 4  # seconds behind, before bytes are drained unmatched

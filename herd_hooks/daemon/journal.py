@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from herd_hooks.guard.secrets import redact
-from herd_hooks.system.log import LogWriter
+from herd_hooks.system.log.writer import LogWriter
 
 Entry = dict[str, Any]
 

@@ -10,7 +10,7 @@ from herd_hooks.engine.effects import Look, Send
 from herd_hooks.engine.events import Looked
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.steps import LITERAL
-from herd_hooks.system.programs import Programs
+from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.keyboard import send
 from herd_hooks.system.tmux.looks import look_at_panes

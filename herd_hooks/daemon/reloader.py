@@ -8,8 +8,8 @@ from pathlib import Path
 from watchfiles import awatch
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.system.config import Loaded, load_config, watched_folders
-from herd_hooks.system.places import config_dir
+from herd_hooks.system.config.loading import Loaded, load_config, watched_folders
+from herd_hooks.system.host.places import config_dir
 
 
 class Reloader:

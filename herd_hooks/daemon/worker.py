@@ -10,20 +10,20 @@ from collections.abc import Callable
 from pathlib import Path
 
 from herd_hooks.daemon import supervisor
+from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
-from herd_hooks.daemon.requests import Requests
-from herd_hooks.daemon.roster import Roster
 from herd_hooks.daemon.supervisor import Ending
-from herd_hooks.system.address import runtime_dir
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.control import SOCKET_NAME
-from herd_hooks.system.descriptors import PipeRoom, raise_own_limit
-from herd_hooks.system.files import make_private_dir
-from herd_hooks.system.places import build_stamp, state_dir
+from herd_hooks.system.host.address import runtime_dir
+from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
+from herd_hooks.system.host.files import make_private_dir
+from herd_hooks.system.host.places import build_stamp, state_dir
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys
@@ -54,12 +54,12 @@ class Worker:
         state = SavedState(state_dir(socket), self._server.identity)
         driver = Driver(loaded.config, Batches(self._tmux, self._server), state, journal)
         fifos, publisher = Fifos(folder, driver.feed), Publisher(driver)
-        roster = Roster(driver, fifos, room)
-        reloader = Reloader(driver, loaded, roster.invalidate)
+        tracker = PaneTracker(driver, fifos, room)
+        reloader = Reloader(driver, loaded, tracker.invalidate)
         about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
-        requests = Requests(about, driver, roster, fifos, publisher, reloader)
+        control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
 
-        chores = [self._beat(driver), self._keep_in_step(driver, roster, reloader, requests), reloader.watch()]
+        chores = [self._beat(driver), self._keep_in_step(driver, tracker, reloader, control), reloader.watch()]
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -96,21 +96,23 @@ class Worker:
             driver.batches.reap()
             await asyncio.sleep(1)
 
-    async def _keep_in_step(self, driver: Driver, roster: Roster, reloader: Reloader, requests: Requests) -> None:
+    async def _keep_in_step(
+        self, driver: Driver, tracker: PaneTracker, reloader: Reloader, control: ControlServer
+    ) -> None:
         with contextlib.suppress(NoServerError):
-            await roster.start()
+            await tracker.start()
             await bind_keys(driver.batches)
             Path(SOCKET_NAME).unlink(missing_ok=True)
-            with contextlib.closing(await asyncio.start_unix_server(requests.serve, SOCKET_NAME)):
-                await self._follow_tmux(driver, roster, reloader)
+            with contextlib.closing(await asyncio.start_unix_server(control.serve, SOCKET_NAME)):
+                await self._follow_tmux(driver, tracker, reloader)
         self._end(Ending.TMUX_HAS_ENDED)
 
-    async def _follow_tmux(self, driver: Driver, roster: Roster, reloader: Reloader) -> None:
+    async def _follow_tmux(self, driver: Driver, tracker: PaneTracker, reloader: Reloader) -> None:
         new_build = None
         while True:
-            await roster.wait_until_due()
+            await tracker.wait_until_due()
             try:
-                await roster.reconcile()
+                await tracker.reconcile()
             except NoServerError:
                 return
             except TmuxError as error:

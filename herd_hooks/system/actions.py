@@ -12,7 +12,7 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.engine.effects import Run, Signal
-from herd_hooks.system.files import write_atomically
+from herd_hooks.system.host.files import write_atomically
 
 RUN_TIME_LIMIT = 600
 

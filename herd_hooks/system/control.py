@@ -8,7 +8,7 @@ import json
 import os
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.address import runtime_dir
+from herd_hooks.system.host.address import runtime_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system import control
-from herd_hooks.system.log_reader import Entry
+from herd_hooks.system.log.reader import Entry
 from herd_hooks.system.tmux.client import Tmux
 
 Message = dict[str, Any]

@@ -16,8 +16,8 @@ from herd_hooks.api.editing import editing
 from herd_hooks.api.values import with_changes
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.reader import read_settings
-from herd_hooks.system.config import load_config
-from herd_hooks.system.config_files import SETTINGS
+from herd_hooks.system.config.files import SETTINGS
+from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.dialogs import Confirm
 from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus
 from herd_hooks.ui.link import Link

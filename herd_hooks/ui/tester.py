@@ -16,7 +16,7 @@ from textual.widgets import Label, Select, Static
 from herd_hooks.api.trial import PatternMatch, match_pattern, try_pane, try_text
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import PATTERN_MODES
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.fields import Choice, Editor, Entry
 from herd_hooks.ui.link import Link

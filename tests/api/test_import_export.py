@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from herd_hooks import api
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.values import STATES
-from herd_hooks.system.config import load_config, read_rule_file
+from herd_hooks.system.config.loading import load_config, read_rule_file
 from tests.support.config_folder import FORMATS, config_folder, rule, write  # noqa: F401
 
 MINE = "rules/mine.json"

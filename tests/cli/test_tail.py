@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
-from herd_hooks.system.log import LogWriter
-from herd_hooks.system.places import state_dir
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log.writer import LogWriter
 
 ENTRIES = [
     (7_200, {"event": "start", "pane": "%1", "rule": "a", "text": "first"}),

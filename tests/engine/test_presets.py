@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from herd_hooks.engine.trial import Trial, failed_examples
-from herd_hooks.system.config import read_rule_file
-from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.config.loading import read_rule_file
+from herd_hooks.system.host.places import shipped_dir
 from tests.support.casts import LABELS, RECORDINGS
 from tests.support.simulation import config_of
 

@@ -10,10 +10,10 @@ import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from herd_hooks.system.config import load_config
-from herd_hooks.system.recording.asciicast import read_cast
-from herd_hooks.system.recording.guessing import agent_on_screens
-from herd_hooks.system.recording.replay import replay
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.tools.recording.asciicast import read_cast
+from herd_hooks.tools.recording.guessing import agent_on_screens
+from herd_hooks.tools.recording.replay import replay
 from tests.support.casts import RECORDINGS
 from tests.support.herd import Herd
 from tests.support.playback import play_live, replayed_keys

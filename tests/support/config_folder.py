@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.cli.main import main
-from herd_hooks.system import config_files
-from herd_hooks.system.config import load_config
-from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.config import files as config_files
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.places import shipped_dir
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
 

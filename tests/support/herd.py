@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.system import control
-from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.host.places import shipped_dir
 
 PROGRAM = Path(__file__).with_name("program.py")
 QUESTION = "Continue? [y/n] "

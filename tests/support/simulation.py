@@ -14,7 +14,7 @@ from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.engine.notice import Notice
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.screen.model import Capture
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
 
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC).timestamp()
 RULE = "─" * 80

@@ -11,9 +11,9 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.trial import failed_examples
 from herd_hooks.rules.files.problem import Problem
-from herd_hooks.system.clock import local_zone
-from herd_hooks.system.config import check_file, kind_of, load_config, read_with_lines
-from herd_hooks.system.places import config_dir, shipped_dir
+from herd_hooks.system.config.loading import check_file, kind_of, load_config, read_with_lines
+from herd_hooks.system.host.clock import local_zone
+from herd_hooks.system.host.places import config_dir, shipped_dir
 
 
 @click.command()

@@ -8,12 +8,12 @@ import click
 from rich.console import Console
 
 from herd_hooks.cli.live_log import print_entry
-from herd_hooks.daemon.demo import SMALLEST, open_demo
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log_format import format_brief
-from herd_hooks.system.log_reader import LogFilter, LogReader, entry_time
-from herd_hooks.system.places import state_dir
-from herd_hooks.system.tmux.private import exit_on_signals
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log.format import format_brief
+from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time
+from herd_hooks.tools.demo.show import SMALLEST, open_demo
+from herd_hooks.tools.private_tmux import exit_on_signals
 
 _PACE = 1.5
 _SIZE_UNSEEN = (100, 30)

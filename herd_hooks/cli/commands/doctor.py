@@ -5,9 +5,9 @@ from dataclasses import asdict
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.daemon.doctor import examine
 from herd_hooks.system.printable import printable
-from herd_hooks.system.tmux.private import exit_on_signals
+from herd_hooks.tools.doctor import examine
+from herd_hooks.tools.private_tmux import exit_on_signals
 
 
 @click.command()

@@ -23,7 +23,7 @@ def command(output: Path | None, file: str | None, force: bool, as_json: bool) -
       herd-hooks export my-rules.json
     """
     from herd_hooks import api
-    from herd_hooks.system.files import write_atomically
+    from herd_hooks.system.host.files import write_atomically
 
     export = api.export_rules(file)
     if output is None or str(output) == "-":

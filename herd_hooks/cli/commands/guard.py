@@ -8,7 +8,7 @@ import click
 
 from herd_hooks.guard.commands import judge
 from herd_hooks.rules.templates import without_controls
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from herd_hooks.cli.reports import json_option, print_json, print_notes
-from herd_hooks.daemon.lifecycle import start
 from herd_hooks.rules.mode import Mode
-from herd_hooks.system.config import load_config
-from herd_hooks.system.installation import install, load_into
-from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.places import shipped_dir
 from herd_hooks.system.printable import printable
 from herd_hooks.system.tmux.client import NoServerError, Tmux
+from herd_hooks.tools.installation import install, load_into
+from herd_hooks.tools.lifecycle import start
 
 
 @click.command()

@@ -5,8 +5,8 @@ import json
 import click
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.address import own_pane
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.address import own_pane
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import Scope, set_mode
 

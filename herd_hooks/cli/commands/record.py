@@ -7,8 +7,8 @@ import click
 
 from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.cli.times import read_duration
-from herd_hooks.system.recording.recorder import record
 from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.tools.recording.recorder import record
 
 
 @click.command()

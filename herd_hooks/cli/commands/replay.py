@@ -14,14 +14,14 @@ from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.values import format_duration
-from herd_hooks.system.config import load_as_mode, load_config
-from herd_hooks.system.log_format import format_brief
-from herd_hooks.system.log_reader import is_routine
+from herd_hooks.system.config.loading import load_as_mode, load_config
+from herd_hooks.system.log.format import format_brief
+from herd_hooks.system.log.reader import is_routine
 from herd_hooks.system.printable import printable
-from herd_hooks.system.recording.asciicast import Cast, read_cast
-from herd_hooks.system.recording.guessing import agent_in_header, agent_on_screens
-from herd_hooks.system.recording.replay import HOLD, replay
-from herd_hooks.system.tmux.private import exit_on_signals
+from herd_hooks.tools.private_tmux import exit_on_signals
+from herd_hooks.tools.recording.asciicast import Cast, read_cast
+from herd_hooks.tools.recording.guessing import agent_in_header, agent_on_screens
+from herd_hooks.tools.recording.replay import HOLD, replay
 
 _FILE_MODE = "--rules"  # no mode file can have this name by accident
 

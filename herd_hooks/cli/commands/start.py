@@ -2,7 +2,7 @@
 
 import click
 
-from herd_hooks.daemon.lifecycle import start
+from herd_hooks.tools.lifecycle import start
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from herd_hooks.daemon.lifecycle import stop
+from herd_hooks.tools.lifecycle import stop
 
 
 @click.command()

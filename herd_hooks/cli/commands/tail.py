@@ -13,9 +13,9 @@ from pathlib import Path
 import click
 
 from herd_hooks.cli.live_log import render_entry
-from herd_hooks.system.log_format import EVENT_STYLES
-from herd_hooks.system.log_reader import Entry, LogFilter, LogReader, clear_log
-from herd_hooks.system.places import state_dir
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log.format import EVENT_STYLES
+from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, clear_log
 
 DEFAULT_COUNT = 20
 

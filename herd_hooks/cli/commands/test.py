@@ -12,7 +12,7 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.cli.times import read_time
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import Rule
-from herd_hooks.system.config import load_config, read_rule_file
+from herd_hooks.system.config.loading import load_config, read_rule_file
 
 LONGEST_TEXT = 1 << 20
 

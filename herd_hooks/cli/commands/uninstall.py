@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.daemon.lifecycle import stop
-from herd_hooks.system.installation import uninstall, unload_from
-from herd_hooks.system.places import config_dir, state_dir
+from herd_hooks.system.host.places import config_dir, state_dir
 from herd_hooks.system.printable import printable
 from herd_hooks.system.tmux.client import NoServerError, Tmux
-from herd_hooks.system.tmux.conf import loading_file
+from herd_hooks.tools.installation import uninstall, unload_from
+from herd_hooks.tools.lifecycle import stop
+from herd_hooks.tools.tmux_conf import loading_file
 
 
 @click.command()

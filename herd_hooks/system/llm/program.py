@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from herd_hooks.system.child import run_child
+from herd_hooks.system.host.child import run_child
 from herd_hooks.system.llm.errors import LlmError, quote
 from herd_hooks.system.llm.prompt import Prompt
 

@@ -13,10 +13,10 @@ import orjson
 
 from herd_hooks.rules.settings import LlmSettings
 from herd_hooks.rules.values import format_duration
+from herd_hooks.system.http_client import Reply, WebError, post_json
 from herd_hooks.system.llm.apis import APIS
 from herd_hooks.system.llm.errors import LlmError, quote
 from herd_hooks.system.llm.prompt import Prompt
-from herd_hooks.system.web import Reply, WebError, post_json
 
 MAX_REPLY_BYTES = 256_000
 RETRY_DELAYS = (0.5, 1.0)

@@ -10,8 +10,8 @@ import secrets
 import signal
 from collections.abc import Callable, Sequence
 
-from herd_hooks.system.lock import is_alive
-from herd_hooks.system.reads import read_up_to
+from herd_hooks.system.host.lock import is_alive
+from herd_hooks.system.host.reads import read_up_to
 from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError, quote
 
 # Pane text cannot forge the marks between answers, because it cannot know this.

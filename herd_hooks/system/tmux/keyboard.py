@@ -9,8 +9,8 @@ from herd_hooks.engine.effects import Send
 from herd_hooks.engine.events import Sent
 from herd_hooks.guard.paths import judge_edit
 from herd_hooks.rules.steps import LITERAL
-from herd_hooks.system.programs import Programs
-from herd_hooks.system.terminal import discard_input, read_terminal
+from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.host.terminal import discard_input, read_terminal
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Server, TmuxError, quote
 from herd_hooks.system.tmux.conditions import only_if

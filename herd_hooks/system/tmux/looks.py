@@ -7,8 +7,8 @@ from herd_hooks.engine.effects import Look
 from herd_hooks.engine.events import Gone, Looked
 from herd_hooks.engine.facts import PaneFacts, Program
 from herd_hooks.screen.model import Capture
-from herd_hooks.system.programs import Programs
-from herd_hooks.system.terminal import read_terminal
+from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.host.terminal import read_terminal
 from herd_hooks.system.tmux.batch import MARK, Batches
 
 BUFFER_LINES = 2000

@@ -3,8 +3,8 @@
 import shlex
 from dataclasses import dataclass
 
-from herd_hooks.system.address import runtime_dir
-from herd_hooks.system.places import shipped_dir
+from herd_hooks.system.host.address import runtime_dir
+from herd_hooks.system.host.places import shipped_dir
 from herd_hooks.system.tmux.batch import MARK
 from herd_hooks.system.tmux.client import Server, Tmux, TmuxError, command
 from herd_hooks.system.tmux.conditions import only_if

@@ -8,8 +8,8 @@ from pathlib import Path
 from rich.text import Text
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log_format import EVENT_STYLES, format_details
-from herd_hooks.system.log_reader import Entry, LogFilter, LogReader, entry_time, is_routine
+from herd_hooks.system.log.format import EVENT_STYLES, format_details
+from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, entry_time, is_routine
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.text import plain
 

@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from herd_hooks.daemon.lifecycle import start
-from herd_hooks.system.config import load_config
-from herd_hooks.system.places import state_dir
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.tmux.navigation import jump_to
 from herd_hooks.system.tmux.options import set_mode, set_paused
+from herd_hooks.tools.lifecycle import start
 from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.fields import Entry

@@ -19,7 +19,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.layout import comments
 from herd_hooks.rules.files.writer import dump_rule, to_json
-from herd_hooks.system.config import load_config
+from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.dialogs import Confirm
 from herd_hooks.ui.fields import Editor, Entry, Row, hint_in_focus
 from herd_hooks.ui.rules.checking import read_rule, try_rule

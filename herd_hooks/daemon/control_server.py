@@ -1,0 +1,158 @@
+"""The control socket: what the command line and the dashboard can ask of the daemon."""
+
+import asyncio
+import base64
+import contextlib
+import os
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from herd_hooks import __version__
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.pane_tracker import PaneTracker
+from herd_hooks.daemon.probe import probe
+from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.daemon.reloader import Reloader
+from herd_hooks.engine import queries
+from herd_hooks.engine.events import Cancel, Declared, Noticed, Tick
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.values import STATES
+from herd_hooks.system.tmux.bindings import bind_keys
+
+Message = dict[str, Any]
+Push = Callable[[Message], None]
+
+_MOST_UNSENT = 8 << 20
+_LOOK_WITHIN = 2
+
+
+class ControlServer:
+    def __init__(
+        self,
+        about: Message,
+        driver: Driver,
+        tracker: PaneTracker,
+        fifos: Fifos,
+        publisher: Publisher,
+        reloader: Reloader,
+    ) -> None:
+        self._about = {"pid": os.getpid(), "version": __version__, **about}
+        self._driver, self._tracker, self._fifos = driver, tracker, fifos
+        self._publisher, self._reloader = publisher, reloader
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        def push(message: Message) -> None:
+            if writer.transport.get_write_buffer_size() > _MOST_UNSENT:
+                writer.transport.abort()  # a client that has stopped reading must not grow the daemon
+            elif not writer.is_closing():
+                writer.write(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
+
+        try:
+            asked = orjson.loads(await reader.readline())
+            with contextlib.ExitStack() as subscriptions:
+                if asked["request"] in ("watch", "record"):
+                    self._subscribe(asked, push, subscriptions)
+                    await reader.read(1)
+                else:
+                    push(await self._reply(asked))
+        except HerdError as error:
+            push({"error": str(error)})
+        except (ValueError, KeyError, TypeError):
+            push({"error": "the daemon does not understand the request; run `herd-hooks start` to replace it"})
+        except (OSError, asyncio.CancelledError):
+            pass
+        finally:
+            writer.close()
+
+    async def _reply(self, asked: Message) -> Message:
+        driver = self._driver
+        match asked["request"]:
+            case "status":
+                return self._status()
+            case "refresh":
+                self._reloader.check()
+                await self._tracker.reconcile()
+                await self._until_looked(list(driver.engine.panes.values()))
+                return {}
+            case "bind":
+                await bind_keys(driver.batches)
+                return {}
+            case "why":
+                pane = await self._pane(asked["pane"])
+                driver.feed(Noticed(pane.id, pane.streamed))
+                await self._until_looked([pane])
+                return queries.explain(driver.engine.ctx, pane) | {"unwatched": self._tracker.causes.get(pane.id)}
+            case "signal":
+                if asked["state"] not in STATES:
+                    raise HerdError(f"{asked['state']!r} is not a state; use one of {', '.join(STATES)}")
+                pane = await self._pane(asked["pane"])
+                driver.feed(Declared(pane.id, asked["state"], orjson.dumps(asked.get("data") or {}).decode()))
+                return {}
+            case "probe":
+                return await probe(driver.batches, self._fifos, asked["pane"])
+            case "cancel":
+                panes = [await self._pane(asked["pane"])] if asked.get("pane") else list(driver.engine.panes.values())
+                cancelled = [{"pane": pane.id, "rule": job.rule} for pane in panes for job in pane.memory.jobs]
+                for pane in panes:
+                    driver.feed(Cancel(pane.id))
+                return {"cancelled": cancelled}
+        raise KeyError
+
+    def _status(self) -> Message:
+        engine = self._driver.engine
+        self._driver.feed(Tick())
+        panes = sorted(engine.panes.values(), key=lambda pane: int(pane.id[1:]))
+        return {
+            "daemon": self._about,
+            "summary": queries.summarize(panes),
+            "modes": sorted(engine.ctx.config.modes),
+            "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
+            "panes": [
+                queries.describe(engine.ctx, pane) | {"unwatched": self._tracker.causes.get(pane.id)}
+                for pane in panes
+                if pane.mode is not None
+            ],
+        }
+
+    async def _pane(self, pane_id: str) -> Pane:
+        """An agent's first hook can run before its pane has been noticed."""
+        panes = self._driver.engine.panes
+        if pane_id not in panes:
+            await self._tracker.reconcile()
+        for _ in range(25):
+            if (pane := panes.get(pane_id)) and pane.mode is not None:
+                return pane
+            await asyncio.sleep(0.02)
+        raise HerdError(f"no pane {pane_id!r}; `herd-hooks status` lists them")
+
+    async def _until_looked(self, panes: list[Pane]) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LOOK_WITHIN):
+                while panes := [p for p in panes if p.attention.looking and p.id in self._driver.engine.panes]:
+                    await asyncio.sleep(0.005)
+
+    def _subscribe(self, asked: Message, push: Push, until: contextlib.ExitStack) -> None:
+        def on_status() -> None:
+            push({"status": self._status()})
+
+        def on_entry(entry: Message) -> None:
+            push({"log": entry})
+
+        def on_bytes(data: bytes) -> None:
+            push({"bytes": base64.b64encode(data).decode()})
+
+        if asked["request"] == "watch":
+            self._publisher.listeners.add(on_status)
+            self._driver.journal.listeners.add(on_entry)
+            until.callback(self._publisher.listeners.discard, on_status)
+            until.callback(self._driver.journal.listeners.discard, on_entry)
+            on_status()
+        elif (pane := asked["pane"]) in self._fifos:
+            until.callback(self._fifos.tap(pane, on_bytes))
+            push({"recording": pane})
+        else:
+            raise HerdError(f"{pane} has no pipe: {self._tracker.causes.get(pane, 'see `herd-hooks doctor`')}")

@@ -1,0 +1,90 @@
+"""The effects that reach beyond the pane: programs, people and LLMs. None of them can hold up another pane."""
+
+import asyncio
+import contextlib
+
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.effects import AskLlm, Menu, Run, Signal
+from herd_hooks.engine.events import Finished, LlmAnswered
+from herd_hooks.engine.notice import Notice
+from herd_hooks.errors import HerdError
+from herd_hooks.guard.secrets import redact
+from herd_hooks.rules.settings import LlmSettings, NotifySettings
+from herd_hooks.rules.tmux_actions import aimed_at
+from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
+from herd_hooks.system.llm.client import LlmClient
+from herd_hooks.system.notify.channels import deliver
+from herd_hooks.system.tmux import people
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.client import TmuxError, command
+
+_MOST_AT_ONCE = 8
+_MOST_NOTICES_WAITING = 100
+
+
+class OutsideEffects:
+    def __init__(self, batches: Batches, journal: Journal) -> None:
+        self._batches, self._journal = batches, journal
+        self._llms: dict[LlmSettings, LlmClient] = {}
+        self._program_slots = asyncio.Semaphore(4 * _MOST_AT_ONCE)
+        self._notice_slots = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._notices_waiting = 0
+        self._one_menu = asyncio.Lock()
+
+    async def run(self, run: Run) -> Finished:
+        async with self._program_slots:
+            if run.kind == "run":
+                return Finished(run.pane, run.job, await run_program(run, self._batches.tmux.socket))
+            try:
+                await self._batches.run(command(*aimed_at(run.argv, run.pane)), strict=True, limit=RUN_TIME_LIMIT)
+            except TmuxError as error:
+                return Finished(run.pane, run.job, str(error))
+        return Finished(run.pane, run.job)
+
+    async def ask_person(self, menu: Menu) -> Finished:
+        try:
+            async with self._one_menu:
+                return Finished(menu.pane, menu.job, answer=await people.ask(self._batches, menu))
+        except TmuxError as error:
+            return Finished(menu.pane, menu.job, str(error))
+
+    async def ask_llm(self, settings: LlmSettings | None, call: AskLlm) -> LlmAnswered:
+        if settings is None:
+            return LlmAnswered(call.pane, call.key, "no LLM is set up")
+        if settings not in self._llms:
+            self._llms[settings] = LlmClient(settings)
+        try:
+            return LlmAnswered(
+                call.pane, call.key, await self._llms[settings].ask(call.question, call.status, call.text)
+            )
+        except HerdError as error:
+            return LlmAnswered(call.pane, call.key, str(error))
+
+    async def notify(self, settings: NotifySettings, notice: Notice) -> None:
+        if self._notices_waiting >= _MOST_NOTICES_WAITING:
+            self._journal.say_once(
+                "warning", "notifications come faster than they can go out; give the rule a cooldown"
+            )
+            return
+        self._notices_waiting += 1
+        try:
+            async with self._notice_slots:
+                if settings.tmux or settings.bell:
+                    text = redact(f"{notice.title}: {notice.text}")
+                    with contextlib.suppress(TmuxError):
+                        await people.tell(self._batches, text, message=settings.tmux, bell=settings.bell)
+                for failure in await deliver(settings, notice):
+                    self._journal.say_once("error", failure, notice.pane)
+        finally:
+            self._notices_waiting -= 1
+
+    def signal(self, folder: str | None, declared: Signal) -> None:
+        try:
+            if folder:
+                write_signal(folder, declared)
+        except OSError as error:
+            self._journal.say_once("error", f"cannot write to `signal_dir` {folder}: {error.strerror}; create it")
+
+    async def close(self) -> None:
+        for client in self._llms.values():
+            await client.close()

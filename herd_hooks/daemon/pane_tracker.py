@@ -1,0 +1,185 @@
+"""Keep the engine's panes and our pipes in step with tmux.
+
+Hooks attach new panes, but they can be wiped or hidden, and some changes have no hook. So the panes are listed at
+the start, whenever a FIFO ends, and every few seconds.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.system.host import clock
+from herd_hooks.system.host.descriptors import PipeRoom
+from herd_hooks.system.tmux import pipes
+from herd_hooks.system.tmux.batch import MARK
+from herd_hooks.system.tmux.client import command
+from herd_hooks.system.tmux.pipes import Listed
+
+LIST_EVERY = 4
+_RELAY_STARTS_WITHIN = 2
+# A logging key bound to `pipe-pane -o` first closes our pipe, and opens its own on the second press.
+_LEAVE_CLOSED_FOR = 10
+_SPARE_PIPES = 8
+
+IS_OFF = "its mode is off; set another with `herd-hooks mode`"
+IS_DEAD = "it is dead; respawn it"
+IS_FOREIGN = "another tool has its pipe, so it is captured once a second; close that with `tmux pipe-pane`"
+WAS_CLOSED = "its pipe was just closed; it is attached again within seconds"
+IS_STARTING = "its relay has not started; check that sh, mkfifo and cat are on tmux's PATH"
+HAS_NO_ROOM = "descriptors are short, so it is captured once a second; raise `ulimit -n` and restart tmux"
+
+
+class PaneTracker:
+    def __init__(self, driver: Driver, fifos: Fifos, room: PipeRoom) -> None:
+        self.causes: dict[str, str] = {}  # why a pane has no pipe of ours
+        self._driver, self._fifos, self._room = driver, fifos, room
+        self._socket, self._server = driver.batches.tmux.socket, driver.batches.server
+        self._listing: dict[str, Listed] = {}
+        self._last_output = ""
+        self._awaited_since: dict[str, float] = {}
+        self._ended_at: dict[str, float] = {}
+        self._is_accepting = True
+        self._wanted = asyncio.Event()
+        self._one_at_a_time = asyncio.Lock()
+        fifos.on_open, fifos.on_end, driver.before_gone = self._on_open, self._on_end, fifos.drain
+
+    async def start(self) -> None:
+        output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{command(*pipes.LIST_PANES)}")
+        listing = pipes.parse_listing(output)
+        self._driver.saver.restore(listing)
+        # An earlier daemon's relays write into FIFOs that are gone.
+        stale = [pipes.detach(self._server, pane) for pane, listed in listing.items() if listed.own]
+        await self._driver.batches.run("\n".join(stale))
+        await self.reconcile()
+
+    async def wait_until_due(self) -> None:
+        due = clock.steady() + (1 if self._awaited_since or self._ended_at else LIST_EVERY)
+        while (left := due - clock.steady()) > 0 and not self._wanted.is_set():
+            # No relay rings for new panes now, yet each takes a descriptor, so our pipes must make way in time.
+            is_tight = not self._is_accepting and len(self._fifos) > 0
+            if is_tight and self._room.left(len(self._fifos)) < 0:
+                break
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), min(left, 0.1) if is_tight else left)
+        await asyncio.sleep(0.02)  # panes often close together
+        self._wanted.clear()
+
+    def invalidate(self) -> None:
+        self._last_output = ""
+        self._wanted.set()
+
+    def _on_open(self, pane: str) -> None:
+        self.causes.pop(pane, None)
+        self._awaited_since.pop(pane, None)
+        self._ended_at.pop(pane, None)
+        listed = self._listing.get(pane)
+        self._driver.feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen)))
+        self._driver.on_change(pane)
+        if listed is None and self._room.left(len(self._fifos)) < _SPARE_PIPES:
+            self.invalidate()
+
+    def _on_end(self, pane: str) -> None:
+        self._ended_at[pane] = clock.steady()
+        self.invalidate()
+
+    async def reconcile(self) -> None:
+        async with self._one_at_a_time:
+            known, ended = set(self._driver.engine.panes), set(self._ended_at)
+            hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
+            output = await self._driver.batches.query([*hooks, pipes.LIST_PANES])
+            is_settled = not self._awaited_since and not ended and known == self._listing.keys()
+            if output == self._last_output and is_settled and self._is_accepting:
+                return
+            self._last_output = output
+            before, self._listing = self._listing, pipes.parse_listing(output)
+            for pane in (known | before.keys() | ended) - self._listing.keys():
+                self._forget(pane)
+            script = list(self._mend(before, ended))
+            if not all(hook in output.partition(MARK)[0] for hook in pipes.HOOKS):
+                self._driver.journal.say_once("warning", "a `set-hook` wiped our hooks; they are back now")
+                script.insert(0, pipes.install_hooks(self._socket))
+                self._is_accepting = True
+            if script:
+                await self._driver.batches.run("\n".join(script))
+
+    def _forget(self, pane: str) -> None:
+        self._fifos.drain(pane)
+        self._fifos.drop(pane)
+        for table in (self.causes, self._awaited_since, self._ended_at):
+            table.pop(pane, None)
+        self._driver.feed(Gone(pane))
+
+    def _mend(self, before: dict[str, Listed], ended: set[str]) -> Iterator[str]:
+        room = self._room.left(len(self._fifos))
+        if not self._is_accepting and room > _SPARE_PIPES:
+            self._is_accepting = True
+            yield pipes.accept_pipes(self._socket, True)
+        for pane, listed in self._listing.items():
+            cause = None
+            if self._driver.engine.ctx.config.mode_name(listed.mode) == OFF:
+                cause = IS_OFF
+            elif room < 0 and pane in self._fifos:
+                cause, room = HAS_NO_ROOM, room + 1
+            if cause and listed.own:
+                self._fifos.drop(pane)
+                yield pipes.detach(self._server, pane)
+            elif not cause and pane not in self._fifos:
+                cause = self._why_not(pane, listed, has_ended=pane in ended, has_room=room > 0 and self._is_accepting)
+                if cause == IS_FOREIGN and listed.own:
+                    yield pipes.unset(pane, "@herd-own")
+                if cause in (None, IS_STARTING) and self._is_due_for_pipe(pane, listed):
+                    room -= 1
+                    yield pipes.attach(self._server, pane)
+            if listed.unseen and pane in self._driver.engine.panes:
+                yield pipes.unset(pane, "@herd-unseen")
+            self._tell_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))
+        if self._is_accepting and room <= 0:
+            self._is_accepting = False
+            yield pipes.accept_pipes(self._socket, False)
+            self._driver.tell("tmux is short of descriptors, so further panes are polled; raise `ulimit -n`")
+
+    def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
+        now = clock.steady()
+        if listed.dead or (listed.piped and (has_ended or not listed.own)):
+            self._awaited_since.pop(pane, None)
+            self._ended_at.pop(pane, None)
+            return IS_DEAD if listed.dead else IS_FOREIGN
+        if self.causes.get(pane) == IS_FOREIGN:
+            self._ended_at[pane] = now  # their key may be a toggle too
+        if pane in self._ended_at and now < self._ended_at[pane] + _LEAVE_CLOSED_FOR:
+            return WAS_CLOSED
+        self._ended_at.pop(pane, None)
+        if not has_room and not listed.piped:
+            self._awaited_since.pop(pane, None)
+            return HAS_NO_ROOM
+        is_late = now > self._awaited_since.get(pane, now) + _RELAY_STARTS_WITHIN
+        return IS_STARTING if is_late or self.causes.get(pane) == IS_STARTING else None
+
+    def _is_due_for_pipe(self, pane: str, listed: Listed) -> bool:
+        """A hook's relay may be about to ring, and replacing it would lose the pane's first bytes."""
+        now, since = clock.steady(), self._awaited_since.get(pane)
+        is_overdue = since is not None and now > since + _LEAVE_CLOSED_FOR
+        if since is None or is_overdue:
+            self._awaited_since[pane] = now
+        return is_overdue or (since is None and not listed.piped)
+
+    def _tell_engine(self, pane: str, listed: Listed, cause: str | None, *, has_changed: bool) -> None:
+        is_new_cause = cause != self.causes.get(pane)
+        if cause:
+            self.causes[pane] = cause
+        if is_new_cause and cause in (IS_FOREIGN, IS_STARTING, HAS_NO_ROOM):
+            self._driver.journal.say("warning", cause, pane)
+        is_streamed = pane in self._fifos
+        is_missing = pane not in self._driver.engine.panes
+        if (is_streamed or cause) and (has_changed or is_new_cause or is_missing):
+            self._driver.feed(Noticed(pane, streamed=is_streamed, unseen=listed.unseen and is_missing))
+            self._driver.on_change(pane)
+
+
+def _differs(old: Listed | None, new: Listed) -> bool:
+    """A pane that a hook attached may have had its options set between our first look and its first listing."""
+    return old is None or (old.dead, old.mode, old.rest) != (new.dead, new.mode, new.rest)

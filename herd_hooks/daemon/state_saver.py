@@ -1,0 +1,47 @@
+"""Keep the engine's memory of each pane on disk."""
+
+import asyncio
+from collections.abc import Collection
+
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.core import Engine
+from herd_hooks.errors import HerdError
+from herd_hooks.system.saved_state import SavedState
+
+_SAVE_WITHIN = 0.02
+
+
+class StateSaver:
+    def __init__(self, engine: Engine, state: SavedState, journal: Journal) -> None:
+        self._engine, self._state, self._journal = engine, state, journal
+        self._unsaved: set[str] = set()
+
+    def restore(self, living: Collection[str]) -> None:
+        for pane, content in list(self._state.read_all()):
+            if pane not in living:
+                self._state.remove(pane)
+                continue
+            try:
+                self._engine.load(pane, content)
+            except ValueError:
+                self._state.set_aside(pane)
+                self._journal.say("warning", "its saved state is torn or from a newer version; starting afresh", pane)
+
+    def save_soon(self, pane: str) -> None:
+        if not self._unsaved:
+            asyncio.get_running_loop().call_later(_SAVE_WITHIN, self.flush)
+        self._unsaved.add(pane)
+
+    def flush(self) -> None:
+        unsaved, self._unsaved = self._unsaved, set()
+        for pane in unsaved:
+            try:
+                if pane not in self._engine.panes:
+                    self._state.remove(pane)
+                elif content := self._engine.dump(pane):
+                    self._state.write(pane, content)
+            except (OSError, HerdError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error
+                self._journal.say_once(
+                    "warning", f"cannot save state ({cause}); a restart would forget pending actions"
+                )

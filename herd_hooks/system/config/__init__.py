@@ -1,0 +1,1 @@
+"""Find, read and load the config folder."""

@@ -1,0 +1,246 @@
+"""Load the config folder. A bad file never raises: it is reported, and its last good content stays in force."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
+from herd_hooks.rules.files.assembly import Assembly, Source, idle_switches
+from herd_hooks.rules.files.document import Document, parse_document
+from herd_hooks.rules.files.problem import Problem, UnreadableError
+from herd_hooks.rules.files.reader import Reading, read_rules, read_settings
+from herd_hooks.rules.files.validation import VERSION, check_version, explain, keys_of, suggest
+from herd_hooks.rules.mode import Mode
+from herd_hooks.rules.model import RuleFile
+from herd_hooks.rules.settings import Settings
+from herd_hooks.screen.profile import Profile, build_profile
+from herd_hooks.system.config.files import (
+    FOLDERS,
+    SETTINGS,
+    builtin_files,
+    json_files,
+    named_files,
+    read_content,
+    watched_folders,
+)
+from herd_hooks.system.host.places import config_dir
+
+__all__ = ["Loaded", "check_file", "load_config", "read_rule_file", "read_with_lines", "watched_folders"]
+
+GENERIC = "generic"
+MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class LoadedFile:
+    """`inputs` are what was last read and `problems` are theirs, while `good` may be from an earlier load."""
+
+    inputs: object
+    problems: list[Problem]
+    good: Any
+
+
+@dataclass(frozen=True)
+class Loaded:
+    config: Config
+    problems: list[Problem] = field(default_factory=list)
+    files: Mapping[Path, LoadedFile] = field(default_factory=dict)
+
+
+def load_config(previous: Loaded | None = None, folder: Path | None = None) -> Loaded:
+    loader = _Loader(previous, folder or config_dir())
+    modes = loader.load_modes()
+    config = Config(loader.load_settings(modes), modes, loader.load_profiles(), os.path.realpath(Path.home()))
+    return Loaded(config, loader.problems, loader.files)
+
+
+class _Loader:
+    def __init__(self, previous: Loaded | None, folder: Path) -> None:
+        self.previous, self.folder = previous, folder
+        self.problems: list[Problem] = []
+        self.files: dict[Path, LoadedFile] = {}
+
+    def load(
+        self, path: Path, parse: Callable[[bytes], tuple[Value | None, list[Problem]]], basis: object = None
+    ) -> Value | None:
+        """`basis` is whatever else the result depends on."""
+        before = self.previous.files.get(path) if self.previous else None
+        last_good = before.good if before else None
+        try:
+            content = read_content(path)
+        except UnreadableError as error:
+            now = LoadedFile(None, [error.problem], last_good)
+        else:
+            if before and before.inputs == (content, basis):
+                now = before
+            else:
+                value, problems = parse(content)
+                now = LoadedFile((content, basis), problems, last_good if value is None else value)
+        self.files[path] = now
+        self.problems += now.problems
+        good: Value | None = now.good
+        return good
+
+    def load_source(self, path: Path, kind: str) -> Source | None:
+        def parse(content: bytes) -> tuple[Source | None, list[Problem]]:
+            reading = read_rules(str(path), content, kind)
+            is_builtin = path.parent.parent != self.folder
+            return Source(str(path), reading.file, reading, is_builtin) if reading.file else None, reading.problems
+
+        return self.load(path, parse)
+
+    def load_sources(self, kind: str) -> dict[str, Source | None]:
+        """A broken override does not bring back the built-in file, which may do what its user took out."""
+        paths = builtin_files(kind) | named_files(self.folder / kind, self.problems)
+        return {name: self.load_source(path, kind) for name, path in paths.items()}
+
+    def load_modes(self) -> dict[str, Mode]:
+        paths = json_files(self.folder / "rules", self.problems)
+        everywhere = [source for path in paths if (source := self.load_source(path, "rules"))]
+        presets, sources = self.load_sources("presets"), self.load_sources("modes")
+        assembly = Assembly(everywhere, presets)
+        off = sources.pop(OFF, None)
+        if off and (off.file.rules or off.file.include):
+            self.problems.append(Problem(off.path, 1, "the `off` mode runs no rules; rename the file", is_warning=True))
+        modes = {OFF: Mode(OFF, description=off.file.description if off else "Does nothing; the pane is not piped.")}
+        for name, source in ({FALLBACK_MODE: None} | sources).items():
+            if source or name == FALLBACK_MODE:
+                file = source.file if source else RuleFile()
+                dry_run = file.dry_run or name == FALLBACK_MODE
+                mode = Mode.of(name, assembly.rules_of(source), dry_run=dry_run, description=file.description)
+                # An unchanged mode keeps its compiled prefilter.
+                before = self.previous.config.modes.get(name) if self.previous else None
+                modes[name] = before if before and before == mode else mode
+        assembly.included_by(filter(None, presets.values()))
+        self.problems += assembly.problems
+        self.problems += idle_switches([*everywhere, *filter(None, [*presets.values(), *sources.values()])])
+        return modes
+
+    def load_settings(self, modes: Mapping[str, Mode]) -> Settings:
+        path = self.folder / SETTINGS
+        if not os.path.lexists(path):
+            return Settings()
+        settings = self.load(path, lambda content: read_settings(str(path), content))
+        if settings is None:
+            return Settings(default_mode=FALLBACK_MODE)
+        if settings.default_mode.lower() not in modes:
+            wanted = settings.default_mode
+            message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {suggest(wanted, modes)}"
+            self.problems.append(Problem(str(path), _line_in(path, "default_mode"), message, is_warning=True))
+        return settings
+
+    def load_profiles(self) -> dict[str, Profile]:
+        builtin, own = builtin_files("agents"), named_files(self.folder / "agents", self.problems)
+        profiles: dict[str, Profile] = {}
+        generic: Any = None
+        for name in dict.fromkeys([GENERIC, *builtin, *own]):
+            for path in filter(None, [own.get(name), builtin.get(name)]):
+                if built := self.load_profile(path, name, generic):
+                    profiles[name] = built[0]
+                    generic = built[1] if name == GENERIC else generic
+                    break
+        return profiles
+
+    def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:
+        return self.load(path, lambda content: _read_profile(str(path), name, content, generic), generic)
+
+
+def _read_profile(
+    file: str, name: str, content: bytes, generic: Any
+) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
+    """The profile and its data. `generic` is None for the generic profile itself."""
+    try:
+        document = parse_document(file, content)
+    except UnreadableError as error:
+        return None, [error.problem]
+    data = document.data
+    if not isinstance(data, dict):
+        return None, [document.problem((), "an agent's profile is an object; write it in { }")]
+    if problems := check_version(document):
+        return None, problems
+    data = {key: value for key, value in data.items() if key != "$schema"} | {"version": VERSION}
+    try:
+        return (build_profile(name, data, data if generic is None else generic), data), []
+    except ValidationError as error:
+        return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
+
+
+def _document(path: Path) -> Document | None:
+    try:
+        return parse_document(str(path), read_content(path))
+    except UnreadableError:
+        return None
+
+
+def _line_in(path: Path, key: str) -> int:
+    return document.line((key,)) if (document := _document(path)) else 1
+
+
+def folder_of(path: Path) -> str:
+    """Which of the config folder's sub-folders holds this file, if any does."""
+    parent = os.path.realpath(path.absolute().parent)
+    return next((name for name in FOLDERS if os.path.realpath(config_dir() / name) == parent), "")
+
+
+def read_with_lines(path: Path) -> Reading:
+    """Its `line_of(rule_id)` tells where a rule starts."""
+    try:
+        return read_rules(str(path), read_content(path), folder_of(path))
+    except UnreadableError as error:
+        return Reading(problems=[error.problem])
+
+
+def read_rule_file(path: Path) -> tuple[RuleFile | None, list[Problem]]:
+    reading = read_with_lines(path)
+    return reading.file, reading.problems
+
+
+def kind_of(path: Path) -> str:
+    """`rules`, `settings` or `agents`: by the file's place, or else by its keys."""
+    if folder := folder_of(path):
+        return "agents" if folder == "agents" else "rules"
+    document = _document(path)
+    keys = set(document.data) if document and isinstance(document.data, dict) else {"rules"}
+    if path.name == SETTINGS:
+        return "settings"
+    if path.absolute().parent.name == "agents" and "rules" not in keys:
+        return "agents"
+    return max(MODELS, key=lambda kind: len(keys.intersection(keys_of(MODELS[kind]))))
+
+
+def check_file(path: Path) -> list[Problem]:
+    """The problems of one file of any kind. Those that arise between files come from `load_config`."""
+    kind, loader = kind_of(path), _Loader(None, config_dir())
+    if kind == "settings":
+        loader.load(path, lambda content: read_settings(str(path), content))
+        return loader.problems
+    if kind == "agents":
+        name = path.stem.lower()
+        places = [named_files(config_dir() / "agents").get(GENERIC), builtin_files("agents").get(GENERIC)]
+        generic = next(filter(None, (loader.load_profile(each, GENERIC, None) for each in places if each)), None)
+        loader.load_profile(path, name, generic[1] if generic and name != GENERIC else None)
+        return loader.files[path].problems
+    reading = read_with_lines(path)
+    if not reading.file or not reading.file.include:
+        return reading.problems
+    source, presets = Source(str(path), reading.file, reading), loader.load_sources("presets")
+    if path.absolute().parent.name == "presets":
+        presets[path.stem.lower()] = source
+    assembly = Assembly((), presets)
+    assembly.included_by([source])
+    return reading.problems + assembly.problems
+
+
+def load_as_mode(path: Path) -> tuple[Mode | None, list[Problem]]:
+    """One file's rules and the presets that it includes, without the rules that are in force in every mode."""
+    reading = read_with_lines(path)
+    if not reading.file:
+        return None, reading.problems
+    assembly = Assembly((), _Loader(None, config_dir()).load_sources("presets"))
+    rules = assembly.rules_of(Source(str(path), reading.file, reading))
+    return Mode.of(path.stem.lower(), rules, dry_run=reading.file.dry_run), reading.problems + assembly.problems

@@ -1,0 +1,113 @@
+"""Which program would read a keystroke in a pane, and what kind of program it is."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
+
+from herd_hooks.engine.facts import Program
+from herd_hooks.screen.profile import Profile, identify
+from herd_hooks.system.host.processes import Process, ProcessTable, process_table
+
+_SHELLS = re.compile(r"(?:ba|da|a|z|k|mk|pdk|c|tc|ya|o|xon|pw|rba)?sh|fish|nu|elvish|ion|rc")
+_RELAYS = re.compile(
+    r"(?:auto)?ssh|sshpass|mosh(?:-client)?|et|telnet|docker(?:-compose)?|podman|nerdctl|kubectl|oc|lxc|incus|adb|"
+    r"su|sudo|doas|screen|tmux|zellij|minicom|picocom|nc|socat|wsl|vagrant|gcloud|session-manager-plugin|tsh|"
+    r"psql|mysql|mariadb|sqlite3?|redis-cli|mongosh?|duckdb|ipython3?|irb|pry|iex|erl|ghci|gdb|lldb|ftp|sftp"
+)
+_INTERPRETERS = re.compile(r"(?:python|pypy|ruby|lua|php)[\d.]*|node(?:js)?|deno|bun|julia|R|perl|bc")
+# What runs in their terminals does not have the keyboard just because they do.
+_HOSTS = re.compile(r"[gn]?vim?(?:\.\w+)?|emacs.*|hx|kak|tmux|screen|zellij|mc")
+_VIEWS = frozenset({"tail", "ui", "run", "why", "status", "replay", "test", "demo", "doctor", "scan", "check"})
+_SHELL_FLAGS_WITH_VALUE = ("-o", "+o", "-O", "+O", "--rcfile", "--init-file", "-C", "--init-command")
+_MOST_DESCENDANTS = 24
+_REMEMBERED_COMMANDS = 256
+
+Kind = Literal["program", "shell", "relay", "viewer"]
+
+
+def name_of(argv: Sequence[str]) -> str:
+    """A login shell has a dash before its name, and some programs put their whole title into argv[0]."""
+    first = argv[0] if argv[0].startswith("/") else argv[0].partition(" ")[0]
+    return first.rpartition("/")[2].lstrip("-").rstrip(":")
+
+
+def kind_of(argv: tuple[str, ...]) -> Kind:
+    name = name_of(argv)
+    if name == "busybox" and argv[1:]:
+        return kind_of(argv[1:])
+    if _SHELLS.fullmatch(name) and _is_interactive(argv[1:]):
+        return "shell"
+    words = [word.rpartition("/")[2] for argument in argv for word in argument.split()]
+    own = next((at for at, word in enumerate(words) if word in ("herd-hooks", "herd_hooks")), len(words))
+    if not _SHELLS.fullmatch(name) and _VIEWS.intersection(words[own:]):
+        return "viewer"
+    if any("/herd-hooks/" in argument and "log.jsonl" in argument for argument in argv):
+        return "viewer"
+    if _INTERPRETERS.fullmatch(name):
+        operands = [argument for argument in argv[1:] if not argument.startswith("-")]
+        if not operands or "-i" in argv[1:2] or (script := name_of(operands).lower()) in ("xonsh", "asyncio"):
+            return "relay"
+        name = script
+    return "relay" if _RELAYS.fullmatch(name) else "program"
+
+
+def _is_interactive(arguments: Sequence[str]) -> bool:
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument in _SHELL_FLAGS_WITH_VALUE:
+            next(remaining, None)
+        elif re.fullmatch(r"-[a-z]*s[a-z]*", argument) and "c" not in argument:
+            return True
+        elif not argument.startswith(("-", "+")):
+            return False
+    return True
+
+
+class Programs:
+    def __init__(self, profiles: Iterable[Profile], table: ProcessTable | None = None) -> None:
+        self._table = table or process_table()
+        self.use_profiles(profiles)
+
+    def use_profiles(self, profiles: Iterable[Profile]) -> None:
+        known = tuple(profiles)
+        self._classify = lru_cache(_REMEMBERED_COMMANDS)(lambda argv: (kind_of(argv), identify(known, argv)))
+
+    def in_front(self, pane_pid: int) -> Program:
+        root = self._table.find(pane_pid)
+        leader = root and self._leader(root)
+        if root is None or leader is None:
+            return Program(f"{pane_pid}/", "an unknown program", "relay")
+        command = f"{pane_pid} {leader.pid} {leader.executable.replace('/', ' ')}/"
+        has_shell_behind = leader is not root or _SHELLS.fullmatch(name_of(root.argv)) is not None
+        reader, kind = leader, self._classify(leader.argv)[0]
+        for process in self._with_descendants(leader):
+            name, (own_kind, agent) = name_of(process.argv), self._classify(process.argv)
+            if agent:
+                return Program(f"{command}{process.pid}", agent, agent=agent, has_shell_behind=has_shell_behind)
+            is_in_front = process.group == process.foreground_group
+            if is_in_front and own_kind == "shell" and process.pid == process.group:
+                return Program(f"{command}{process.pid} shell", name, "shell")
+            if is_in_front and own_kind != "shell" and name != "sleep":
+                # A script is the reader only until it runs a program of its own.
+                if _SHELLS.fullmatch(name_of(reader.argv)):
+                    reader = process
+                kind = own_kind if kind == "program" else kind
+        return Program(f"{command}{reader.pid}", name_of(reader.argv), kind, has_shell_behind=has_shell_behind)
+
+    def _leader(self, root: Process) -> Process | None:
+        if root.foreground_group in (root.pid, 0, -1):
+            return root
+        # The first command of a pipeline may have ended.
+        members = (each for each in self._with_descendants(root) if each.group == root.foreground_group)
+        return self._table.find(root.foreground_group) or next(members, None)
+
+    def _with_descendants(self, top: Process) -> Iterator[Process]:
+        waiting = deque([top])
+        for _ in range(_MOST_DESCENDANTS):
+            if not waiting:
+                return
+            yield (process := waiting.popleft())
+            if not _HOSTS.fullmatch(name_of(process.argv)):
+                waiting += filter(None, map(self._table.find, self._table.children(process.pid)[:_MOST_DESCENDANTS]))

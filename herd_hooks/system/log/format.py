@@ -1,0 +1,103 @@
+"""One log entry as one line. Its text is only ever appended as plain text, so it cannot become markup or escapes."""
+
+import orjson
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from herd_hooks.system.log.reader import Entry, entry_time
+from herd_hooks.system.printable import printable
+
+EVENT_STYLES = {
+    "match": "cyan",
+    "sent": "bold green",
+    "action": "green",
+    "wait": "blue",
+    "skip": "dim",
+    "blocked": "bold red",
+    "cancelled": "yellow",
+    "state": "magenta",
+    "notify": "bold yellow",
+    "log": "",
+    "error": "bold red",
+    "warning": "yellow",
+    "gap": "yellow",
+    "daemon": "blue",
+    "start": "dim",
+    "dispatch": "dim",
+}
+
+_PLACE_WIDTH = 16
+_RULE_WIDTH = 18
+
+
+def format_json(entry: Entry) -> str:
+    return printable(orjson.dumps(entry).decode())
+
+
+def format_entry(entry: Entry) -> Text:
+    """Time, event, pane, session:window and rule in columns, then what happened."""
+    moment = entry_time(entry)
+    event = _plain(entry.get("event"))
+    place = ":".join(filter(None, (_plain(entry.get("session")), _plain(entry.get("window")))))
+    if cell_len(place) > _PLACE_WIDTH:
+        place = set_cell_size(place, _PLACE_WIDTH - 1) + "…"
+    line = Text.assemble(
+        _column(f"{moment:%m-%d %H:%M:%S}.{moment.microsecond // 1000:03}" if moment else "", 18, "dim"),
+        _column(event, 9, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
+        _column(_plain(entry.get("pane")), 4, "bold"),
+        _column(place, _PLACE_WIDTH, ""),
+        # Never cut, as it is what --rule takes.
+        _column(_plain(entry.get("rule")), _RULE_WIDTH, "cyan"),
+        format_details(entry),
+    )
+    line.rstrip()
+    return line
+
+
+def format_brief(entry: Entry, when: str) -> Text:
+    """For a narrow view, or one of a single pane: no date and no place."""
+    event = _plain(entry.get("event"))
+    line = Text.assemble(
+        (f"{when} ", "dim"),
+        _column(event, 7, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
+        _column(_plain(entry.get("rule")), 15, "cyan"),
+        format_details(entry),
+    )
+    line.rstrip()
+    return line
+
+
+def format_details(entry: Entry) -> Text:
+    return Text("  ").join(Text(text, style) for text, style in _details(entry) if text)
+
+
+def _held_back(entry: Entry) -> bool:
+    return entry.get("event") == "skip" and entry.get("ok") is False
+
+
+def _details(entry: Entry) -> list[tuple[str, str]]:
+    failed = entry.get("ok") is False and entry.get("event") in ("sent", "action")
+    return [
+        ("not done" if _held_back(entry) else "failed" if failed else "", "bold red"),
+        (_plain(entry.get("state")), "magenta"),
+        (_plain(entry.get("sent")), "bold"),
+        (_plain(entry.get("text")), ""),
+        (_plain(entry.get("reason")) if entry.get("reason") != entry.get("text") else "", ""),
+        (f"on {_quoted(entry['matched'])}" if entry.get("matched") else "", "dim"),
+        (_plain(entry.get("data") or None), "dim"),
+    ]
+
+
+def _column(text: str, width: int, style: str) -> tuple[str, str]:
+    text = text or "-"
+    return text + " " * max(1, width + 1 - cell_len(text)), style
+
+
+def _plain(value: object) -> str:
+    if value is None:
+        return ""
+    return printable(value) if isinstance(value, str) else _quoted(value)
+
+
+def _quoted(value: object) -> str:
+    return "" if value is None else printable(orjson.dumps(value).decode())

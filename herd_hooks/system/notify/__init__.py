@@ -1,0 +1,1 @@
+"""Tell the person, by each channel that they have set up."""

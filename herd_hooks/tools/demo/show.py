@@ -1,0 +1,162 @@
+"""The demo: the real snippet and daemon on a private tmux server, with rules and panes of its own."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import orjson
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.log.reader import Entry, read_last
+from herd_hooks.system.tmux.client import Tmux, command
+from herd_hooks.tools.installation import write_launcher
+from herd_hooks.tools.lifecycle import end_daemon, running_daemon
+from herd_hooks.tools.private_tmux import kill_server, private_tmux, start_server
+from herd_hooks.tools.tmux_conf import as_pattern
+
+SMALLEST = (70, 20)
+_WITHIN = 40
+_AGENT_ROWS = 12
+
+_RULES = [
+    {"id": "continue", "on": "prompt", "match": {"contains": "Continue? [y/n]"}, "do": [{"text": "y"}]},
+    {
+        "id": "retry-job",
+        "on": "prompt",
+        "match": {"regex": r"job (?<job>\d+) failed\. Retry"},
+        "do": [{"wait": "1s"}, {"text": "{job}"}],
+    },
+]
+_ANSWERS = {"installer": "y", "jobs": "42", "cleanup": "", "agent": "Yes"}
+_TITLES = {
+    "installer": "a prompt: answered",
+    "jobs": "a retry: the number is captured",
+    "cleanup": "a dangerous prompt: left alone",
+    "agent": "a pretend agent in mode auto",
+    "log": "the log",
+}
+_LOOKS = (
+    ("prefix", "None"),
+    ("mouse", "on"),
+    ("status-left", " herd-hooks demo: press q to leave. The panes only pretend."),
+    ("status-left-length", "70"),
+    ("status-right", ""),
+    ("window-status-current-format", ""),
+    ("pane-border-status", "top"),
+    ("pane-border-format", " #{@title} "),
+)
+
+
+class Demo:
+    def __init__(self, tmux: Tmux, folder: Path) -> None:
+        self.tmux, self._folder = tmux, folder
+        self._panes: dict[str, str] = {}
+
+    def open(self, size: tuple[int, int], *, pace: float) -> None:
+        """`pace` is the pause between one scene and the next, in seconds."""
+        self._write_config()
+        launcher = self._folder / "launch"
+        write_launcher(launcher, self.tmux)
+        log_view = (sys.executable, "-P", "-m", "herd_hooks", "demo", "--show-log") if pace else ("cat", "-")
+        self._panes["log"] = start_server(self.tmux, "demo", size, *log_view)
+        self.tmux.script(
+            *(command("set", "-g", *option) for option in _LOOKS),
+            *(command("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
+            command("rename-window", "panes"),
+            command("set", "-g", "@herd-command", str(launcher)),
+            command("source-file", as_pattern(shipped_dir("tmux") / "herd-hooks.conf")),
+        )
+        self._await_daemon()
+        self._lay_out(max(_AGENT_ROWS, min(size[1] // 2, 18)), pace)
+        self.tmux.run("set", "-wu", "window-size")
+
+    def _write_config(self) -> None:
+        # The pretend agent draws Claude Code's dialogs, so that profile can read it.
+        profile = orjson.loads((shipped_dir("rules") / "agents/claude.json").read_bytes())
+        files = {
+            "settings.json": {"version": 1, "default_mode": "auto", "notify": {"bell": False}},
+            "rules/demo.json": {"version": 1, "rules": _RULES},
+            "agents/agent.json": profile | {"process": {"program": [r"/pretend_agent\.py$"]}},
+        }
+        for name, content in files.items():
+            path = self._folder / "config/herd-hooks" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(orjson.dumps(content))
+
+    def _await_daemon(self) -> None:
+        try:
+            has_started = _wait_for(lambda: running_daemon(self.tmux.socket))
+        except (KeyboardInterrupt, SystemExit):
+            # One that is still starting would make its folders again after they were removed.
+            _wait_for(lambda: running_daemon(self.tmux.socket), 5)
+            raise
+        if not has_started:
+            said = "".join(path.read_text() for path in self._folder.glob("state/*/*/daemon.err")).strip()
+            raise HerdError(f"the demo's daemon did not start ({said.rpartition(os.linesep)[2]}); reinstall herd-hooks")
+
+    def _lay_out(self, rows: int, pace: float) -> None:
+        def split(name: str, beside: str, how: tuple[str, ...], script: str, *arguments: object) -> None:
+            path, answers = Path(__file__).with_name(script), self._folder / name
+            argv = map(str, (sys.executable, "-IS", "-X", "utf8", path, *arguments, answers))
+            opening = ("split-window", "-dPF", "#{pane_id}", "-t", self._panes[beside], *how)
+            self._panes[name] = self.tmux.run(*opening, *argv).strip()
+
+        split("installer", "log", ("-bl", str(rows + 1)), "questions.py", "installer", pace)
+        split("agent", "installer", ("-h",), "pretend_agent.py", 4.5 * pace)
+        split("jobs", "installer", ("-l", str(2 * (rows + 1) // 3 - 1)), "questions.py", "jobs", 2 * pace)
+        split("cleanup", "jobs", (), "questions.py", "cleanup", 3.5 * pace)
+        self.tmux.script(*(command("set", "-pt", pane, "@title", _TITLES[name]) for name, pane in self._panes.items()))
+
+    def log(self) -> list[Entry]:
+        return [entry for folder in self._folder.glob("state/herd-hooks/*") for entry in read_last(folder, None)]
+
+    def shortfalls(self) -> list[str]:
+        """What has not happened as it should, so far."""
+        found = []
+        for name, wanted in _ANSWERS.items():
+            answers = self._folder / name
+            if (given := answers.read_text() if answers.exists() else "") != wanted:
+                found.append(f"the {name} pane read {given!r} instead of {wanted!r}")
+        logged = {(entry["pane"], entry["event"]) for entry in self.log()}
+        expected = [(name, "sent") for name, answer in _ANSWERS.items() if answer]
+        for name, event in (*expected, ("cleanup", "blocked"), ("agent", "blocked"), ("agent", "notify")):
+            if (self._panes[name], event) not in logged:
+                found.append(f"the log has no `{event}` for the {name} pane")
+        return found
+
+    def play_out(self, on_entry: Callable[[Entry], None]) -> list[str]:
+        """Pass on the log until everything has happened or the time is up. Returns the shortfalls."""
+        shown, deadline = 0, time.monotonic() + _WITHIN
+        while True:
+            shortfalls, entries = self.shortfalls(), self.log()
+            for entry in entries[shown:]:
+                on_entry(entry)
+            shown = len(entries)
+            if not shortfalls or time.monotonic() > deadline:
+                return shortfalls
+            time.sleep(0.1)
+
+
+def _wait_for(condition: Callable[[], object], seconds: float = _WITHIN) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+@contextlib.contextmanager
+def open_demo(size: tuple[int, int], *, pace: float) -> Iterator[Demo]:
+    with private_tmux() as (tmux, folder):
+        try:
+            demo = Demo(tmux, folder)
+            demo.open(size, pace=pace)
+            yield demo
+        finally:
+            kill_server(tmux)
+            end_daemon(tmux.socket)

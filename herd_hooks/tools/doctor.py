@@ -1,0 +1,179 @@
+"""Check each link between a pane and a keystroke. It starts, stops and mends nothing."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.control import NotRunningError, request
+from herd_hooks.system.host.address import runtime_dir
+from herd_hooks.system.host.lock import lock_holder
+from herd_hooks.system.host.places import build_stamp, config_dir, state_dir
+from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.tmux.pipes import HOOKS
+from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
+from herd_hooks.tools.tmux_conf import loading_file
+
+_ATTACHES_WITHIN = 8
+_SESSION = "#{session_id} #{session_name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Unless it is `ok`, the text gives the cause and then the fix."""
+
+    check: str
+    result: Literal["ok", "warning", "failed"]
+    text: str
+    pane: str | None = None
+
+
+def examine(socket: str) -> Iterator[Finding]:
+    yield from _config()
+    yield from _folders(socket)
+    try:
+        tmux = Tmux(socket)
+        tmux.server()
+        yield Finding("tmux", "ok", f"{tmux.run('display', '-p', '#{version}').strip()} on {socket}")
+    except HerdError as error:
+        yield Finding("tmux", "failed", str(error))
+        return
+    yield _startup(tmux)
+    try:
+        request(socket, "refresh")
+        status = request(socket, "status")
+    except HerdError as error:
+        yield Finding("daemon", "failed", f"no pane is watched: {_why_no_daemon(socket, error)}")
+        return
+    yield _daemon(status["daemon"])
+    yield from _hooks(tmux)
+    yield _round_trip(tmux)
+    yield from _panes(request(socket, "status")["panes"])
+
+
+def _config() -> Iterator[Finding]:
+    loaded = load_config()
+    for problem in loaded.problems:
+        yield Finding("config", "warning" if problem.is_warning else "failed", str(problem))
+    if not loaded.problems:
+        yield Finding("config", "ok", f"{config_dir()}; the default mode is {loaded.config.mode('').name}")
+
+
+def _folders(socket: str) -> Iterator[Finding]:
+    # Rules run programs, so whoever can write them is the user. The other two folders hold pane text.
+    faults = [
+        _folder_fault(config_dir(), is_private=False),
+        _folder_fault(state_dir(socket), is_private=True),
+        _folder_fault(Path(runtime_dir(socket)), is_private=True),
+    ]
+    yield from filter(None, faults)
+    if not any(faults):
+        yield Finding("folders", "ok", f"private; the log is in {state_dir(socket)}")
+
+
+def _folder_fault(folder: Path, *, is_private: bool) -> Finding | None:
+    def fault(text: str) -> Finding:
+        return Finding("folders", "failed" if is_private else "warning", text)
+
+    nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))  # noqa: PTH110 - never raises
+    found = nearest.stat()
+    if not stat.S_ISDIR(found.st_mode):
+        return fault(f"{nearest} is not a folder; move it away")
+    if is_private and not os.access(nearest, os.W_OK | os.X_OK):
+        return fault(f"{nearest} cannot be written; make it writable")
+    if nearest != folder:
+        return None
+    if is_private and found.st_uid != os.getuid():
+        return fault(f"{folder} belongs to another user; remove it")
+    if is_private and found.st_mode & 0o077:
+        return fault(f"other users can open {folder}; run `chmod 700` on it")
+    if found.st_mode & stat.S_IWOTH:
+        return fault(f"other users can write rules into {folder}; run `chmod o-w` on it")
+    return None
+
+
+def _startup(tmux: Tmux) -> Finding:
+    if path := loading_file(tmux):
+        return Finding("tmux.conf", "ok", f"{path} loads herd-hooks")
+    text = "it does not mention herd-hooks, so the next tmux server may go unwatched; run `herd-hooks install`"
+    return Finding("tmux.conf", "warning", text)
+
+
+def _why_no_daemon(socket: str, error: HerdError) -> str:
+    if isinstance(error, NotRunningError) and (holder := lock_holder(socket)):
+        errors = state_dir(socket) / "daemon.err"
+        return f"the daemon (pid {holder}) is starting, hung or crashing; read {errors}, then stop and start it"
+    return str(error)
+
+
+def _daemon(about: dict[str, Any]) -> Finding:
+    text = f"version {about['version']}, pid {about['pid']}"
+    if about["build"] == build_stamp():
+        return Finding("daemon", "ok", text)
+    return Finding("daemon", "warning", f"{text}, is from another installation; `herd-hooks start` replaces it")
+
+
+def _hooks(tmux: Tmux) -> Iterator[Finding]:
+    names = [hook.partition("[")[0] for hook in HOOKS]
+    shown = tmux.script(*(f"show-hooks -g {name}" for name in names))
+    if missing := [hook for hook in HOOKS if hook not in shown]:
+        yield Finding("hooks", "failed", f"{', '.join(missing)} missing; run `herd-hooks stop`, then `start`")
+        return
+    hidden = [
+        Finding(
+            "hooks",
+            "warning",
+            f"the session {name} has its own {hook}, which hides ours, so its new panes are attached seconds late; "
+            "set that hook with `set-hook -ga` instead",
+        )
+        for session, _, name in (line.partition(" ") for line in _lines(tmux, "list-sessions", "-F", _SESSION))
+        for hook in sorted({line.partition("[")[0] for line in _lines(tmux, "show-hooks", "-t", session)})
+        if hook in names
+    ]
+    yield from hidden or [Finding("hooks", "ok", "new panes are piped from their first byte")]
+
+
+def _lines(tmux: Tmux, *arguments: str) -> list[str]:
+    return tmux.run(*arguments).splitlines()
+
+
+def _round_trip(tmux: Tmux) -> Finding:
+    try:
+        with scratch_pane(tmux) as pane:
+            _await_pipe(tmux, pane)
+            took = request(tmux.socket, "probe", pane=pane)["milliseconds"]
+    except HerdError as error:
+        return Finding("path", "failed", str(error))
+    return Finding("path", "ok", f"a checked key reached a scratch pane, and its reply the daemon, in {took} ms")
+
+
+def _await_pipe(tmux: Tmux, pane: str) -> None:
+    deadline, cause = time.monotonic() + _ATTACHES_WITHIN, None
+    while time.monotonic() < deadline:
+        request(tmux.socket, "refresh")
+        about: dict[str, Any] = next(
+            (each for each in request(tmux.socket, "status")["panes"] if each["pane"] == pane), {}
+        )
+        if about.get("attached") and READY in tmux.run("capture-pane", "-pt", pane):
+            return
+        cause = about.get("unwatched")
+        time.sleep(0.05)
+    raise HerdError(f"a scratch pane's bytes do not reach the daemon: {cause or 'see `herd-hooks tail` for why'}")
+
+
+def _panes(listed: list[dict[str, Any]]) -> Iterator[Finding]:
+    panes = [pane for pane in listed if not is_scratch(pane["session"])]
+    watched = [pane for pane in panes if not pane["unwatched"]]
+    yield Finding("panes", "ok", f"{len(watched)} of {len(panes)} stream into the daemon")
+    for pane in panes:
+        if pane["unwatched"]:
+            text = f"{pane['pane']} ({pane['session']}:{pane['window']}): {pane['unwatched']}"
+            yield Finding("panes", "warning", text, pane["pane"])
+    if paused := [pane["pane"] for pane in panes if pane["paused"]]:
+        which = "every pane" if len(paused) == len(panes) else ", ".join(paused)
+        yield Finding("panes", "warning", f"actions are paused in {which}; run `herd-hooks resume`")

@@ -1,0 +1,80 @@
+"""tmux's own check, for what changes between the last look at a pane and the keys."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+
+import psutil
+import pytest
+
+from herd_hooks.engine.effects import Look, Send
+from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.tmux.conditions import LAST_KNOWN
+from herd_hooks.system.tmux.keyboard import send
+from herd_hooks.system.tmux.looks import look_at_panes
+from tests.support.herd import QUESTION
+
+CHANGES = {
+    "copy mode": (["copy-mode"], ["copy-mode", "-q"]),
+    "synchronized": (["set", "-p", "synchronize-panes", "on"], ["set", "-pu", "synchronize-panes"]),
+    "input off": (["select-pane", "-d"], ["select-pane", "-e"]),
+    "paused": (["set", "-p", "@herd-paused", "1"], ["set", "-pu", "@herd-paused"]),
+    "another mode": (["set", "-p", "@herd-mode", "watch"], ["set", "-pu", "@herd-mode"]),
+}
+
+
+def look_and_send(batches, pane, meanwhile=lambda: None, text="y"):
+    async def run():
+        (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id, with_buffer=True)])
+        meanwhile()
+        request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor)
+        return (await send(batches, Programs([]), request, lambda: None)).outcome
+
+    return asyncio.run(run())
+
+
+@pytest.fixture(params=[(3, 3), (99, 0)], ids=["sequence", "if-shell"])
+def answer(herd, request):
+    return partial(look_and_send, Batches(tmux := Tmux(herd.socket), replace(tmux.server(), version=request.param)))
+
+
+@pytest.fixture
+def pane(herd):
+    (pane := herd.asker()).shows(QUESTION.strip())
+    return pane
+
+
+@pytest.mark.parametrize("mode", ["", "auto", "a,b}#{pane_id}{ '\" ; ##"])
+def test_an_unchanged_pane_gets_the_keys(herd, answer, pane, mode):
+    herd.tmux("set", "-pt", pane.id, "@herd-mode", mode)
+    assert answer(pane) == "sent"
+    assert (pane.reads(), pane.format("#{@herd-sent}")) == (["y"], "receipt")
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_pane_gets_none_of_them(herd, answer, pane, change):
+    do, undo = ([name, "-t", pane.id, *arguments] for name, *arguments in CHANGES[change])
+    assert answer(pane, lambda: herd.tmux(*do), text="y" * 600) == "refused"
+    herd.tmux(*undo)
+    pane.type("later", "Enter")
+    assert (pane.reads(), pane.format("#{@herd-sent}")) == (["later"], "")
+
+
+def test_a_moved_cursor_refuses_the_keys(answer, pane):
+    assert answer(pane, lambda: (pane.type("no"), pane.shows("] no"))) == "refused"
+    pane.type("Enter")
+    assert pane.reads() == ["no"]
+
+
+def test_answers_do_not_make_tmux_grow(herd):
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+    if batches.server.version > LAST_KNOWN:
+        pytest.skip("this tmux gets an if-shell, which it may leak")
+    (pane := herd.pane("stty raw -echo; echo ready; exec cat >/dev/null")).shows("ready")
+    sizes = []
+    for _ in range(60):
+        assert look_and_send(batches, pane, text="y" * 2000) == "sent"  # an if-shell would keep over 100 kB of this
+        sizes.append(psutil.Process(batches.server.pid).memory_info().rss)
+    assert sizes[-1] - sizes[10] < 1_000_000
