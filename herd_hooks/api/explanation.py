@@ -5,12 +5,12 @@ from typing import Any
 
 Report = Mapping[str, Any]
 
-_MOST_TELLING_FIRST = ("fires", "pending", "fired", "matched", "asks-llm", "blocked", "error", "no-match", "skipped")
+_MOST_TELLING_FIRST = "fires pending fired cancelled matched asks-llm blocked error no-match skipped"
 
 
 def verdict_rows(report: Report) -> list[tuple[str, str, str]]:
     """Each rule, its verdict, and what it would do or why not."""
-    rules = sorted(report["rules"], key=lambda rule: _MOST_TELLING_FIRST.index(rule["verdict"]))
+    rules = sorted(report["rules"], key=lambda rule: _MOST_TELLING_FIRST.split().index(rule["verdict"]))
     return [(rule["rule"], rule["verdict"], ", ".join(rule.get("actions", ())) or rule["reason"]) for rule in rules]
 
 

@@ -18,6 +18,7 @@ _WIDEST = 28
 def declare_state(socket: str, pane: str, state: str, data: str = "{}") -> None:
     try:
         parsed = json.loads(data)
+        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()  # NaN and half characters are no JSON
     except (ValueError, RecursionError):
         raise HerdError("""the data is not JSON; write an object such as '{"task": "t1"}'""") from None
     request(socket, "signal", pane=pane, state=state, data=parsed)

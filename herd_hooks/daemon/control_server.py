@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -16,11 +17,10 @@ from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
-from herd_hooks.engine import queries
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Tick
-from herd_hooks.engine.state.pane import Pane
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.values import STATES
+from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.tmux.bindings import bind_keys
 
 Message = dict[str, Any]
@@ -76,64 +76,62 @@ class ControlServer:
             case "refresh":
                 self._reloader.check()
                 await self._tracker.reconcile()
-                await self._until_looked(list(driver.engine.panes.values()))
+                await self._until_looked(driver.engine.pane_ids())
                 return {}
             case "bind":
                 await bind_keys(driver.batches)
                 return {}
             case "why":
                 pane = await self._pane(asked["pane"])
-                driver.feed(Noticed(pane.id, pane.streamed))
+                driver.feed(Noticed(pane))
                 await self._until_looked([pane])
-                return queries.explain(driver.engine.ctx, pane) | {"unwatched": self._tracker.causes.get(pane.id)}
+                return self._with_cause(driver.engine.explain(await self._pane(pane)))
             case "signal":
                 if asked["state"] not in STATES:
                     raise HerdError(f"{asked['state']!r} is not a state; use one of {', '.join(STATES)}")
                 pane = await self._pane(asked["pane"])
-                driver.feed(Declared(pane.id, asked["state"], orjson.dumps(asked.get("data") or {}).decode()))
+                driver.feed(Declared(pane, asked["state"], json.dumps(asked.get("data") or {})))
                 return {}
             case "probe":
                 return await probe(driver.batches, self._fifos, asked["pane"])
             case "cancel":
-                panes = [await self._pane(asked["pane"])] if asked.get("pane") else list(driver.engine.panes.values())
-                cancelled = [{"pane": pane.id, "rule": job.rule} for pane in panes for job in pane.memory.jobs]
+                panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
+                cancelled = [
+                    {"pane": pane, "rule": job["rule"]} for pane in panes for job in driver.engine.pending(pane)
+                ]
                 for pane in panes:
-                    driver.feed(Cancel(pane.id))
+                    driver.feed(Cancel(pane))
                 return {"cancelled": cancelled}
         raise KeyError
 
     def _status(self) -> Message:
         engine = self._driver.engine
         self._driver.feed(Tick())
-        panes = sorted(engine.panes.values(), key=lambda pane: int(pane.id[1:]))
         return {
             "daemon": self._about,
-            "summary": queries.summarize(panes),
-            "modes": sorted(engine.ctx.config.modes),
+            "summary": engine.summary(),
+            "modes": sorted(engine.config.modes),
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
-            "panes": [
-                queries.describe(engine.ctx, pane) | {"unwatched": self._tracker.causes.get(pane.id)}
-                for pane in panes
-                if pane.mode is not None
-            ],
+            "panes": list(map(self._with_cause, engine.status())),
         }
 
-    async def _pane(self, pane_id: str) -> Pane:
-        """An agent's first hook can run before its pane has been noticed."""
-        panes = self._driver.engine.panes
-        if pane_id not in panes:
-            await self._tracker.reconcile()
-        for _ in range(25):
-            if (pane := panes.get(pane_id)) and pane.mode is not None:
-                return pane
-            await asyncio.sleep(0.02)
-        raise HerdError(f"no pane {pane_id!r}; `herd-hooks status` lists them")
+    def _with_cause(self, report: Message) -> Message:
+        return report | {"unwatched": self._tracker.causes.get(report["pane"])}
 
-    async def _until_looked(self, panes: list[Pane]) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_LOOK_WITHIN):
-                while panes := [p for p in panes if p.attention.looking and p.id in self._driver.engine.panes]:
-                    await asyncio.sleep(0.005)
+    async def _pane(self, pane: str) -> str:
+        """Wait until the pane has been read: an agent's first hook can run before that."""
+        if pane not in self._driver.engine:
+            await self._tracker.reconcile()
+        if not await await_for(lambda: self._driver.engine.has_read(pane), 0.5):
+            raise HerdError(f"no pane {pane!r}; `herd-hooks status` lists them")
+        return pane
+
+    async def _until_looked(self, panes: list[str]) -> None:
+        def have_all_been_seen() -> bool:
+            panes[:] = filter(self._driver.engine.is_looking, panes)
+            return not panes
+
+        await await_for(have_all_been_seen, _LOOK_WITHIN, every=0.005)
 
     def _subscribe(self, asked: Message, push: Push, until: contextlib.ExitStack) -> None:
         def on_status() -> None:

@@ -1,8 +1,12 @@
-"""Feed the engine its events, carry out its effects, and wake it when a timer is due."""
+"""Feed the engine its events, carry out its effects, and wake it when a timer is due.
+
+Each of its requests gets exactly one answer, also when the work raises or is withdrawn.
+"""
 
 import asyncio
-import traceback
+import secrets
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, assert_never
 
 from herd_hooks.daemon.journal import Journal
@@ -35,7 +39,10 @@ class Driver:
         self._outside = OutsideEffects(batches, journal)
         self._programs = Programs(config.profiles.values())
         self._loop = asyncio.get_running_loop()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._withdrawable: dict[str, asyncio.Task[Any]] = {}
+        self._awaited: dict[str, asyncio.Future[effects.Answered]] = {}
+        self._is_closed = False
         self._batch_slots = asyncio.Semaphore(_MOST_BATCHES)
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = float("inf")
@@ -49,11 +56,15 @@ class Driver:
         """True if the event had any effect."""
         try:
             produced = self.engine.handle(event, clock.now())
-        except Exception:  # one pane's strange screen must not stop the others
-            self.journal.fault(getattr(event, "pane", None), traceback.format_exc())
-            produced = []
+        except Exception as error:
+            produced = [effects.Fault(getattr(event, "pane", ""), error)]
         for effect in produced:
-            self._carry_out(effect)
+            try:
+                self._carry_out(effect)
+            except Exception as error:
+                self.journal.fault(getattr(effect, "pane", None), error)
+                if isinstance(effect, effects.Request):
+                    self._loop.call_soon(self.feed, effects.failure_of(effect, effects.FAULT))
         if (due := self.engine.next_due()) is not None and due < self._timer_due:
             if self._timer:
                 self._timer.cancel()
@@ -69,20 +80,29 @@ class Driver:
         self._programs.use_profiles(config.profiles.values())
         self.feed(events.Reloaded(config))
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, Any], pane: str | None = None) -> asyncio.Task[Any]:
         task = self._loop.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._forget)
+        task.add_done_callback(partial(self._forget, pane))
+        return task
 
-    def _forget(self, task: asyncio.Task[None]) -> None:
+    def _forget(self, pane: str | None, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            self.journal.fault(None, "".join(traceback.format_exception(error)))
+            self.journal.fault(pane, error)
 
     def tell(self, text: str) -> None:
         self._carry_out(Notice(None, None, None, None, text))
 
+    async def answer(self, question: str, by: events.Answerer, reply: events.Reply) -> effects.Answered:
+        """Pass in a person's answer, and return once it has taken effect or has been refused."""
+        ticket = secrets.token_hex(8)
+        self._awaited[ticket] = ended = asyncio.Future[effects.Answered]()
+        self.feed(events.Answer(question, by, reply, ticket))
+        return await asyncio.shield(ended)
+
     async def close(self) -> None:
+        self._is_closed = True
         self.saver.flush()
         if self._timer:
             self._timer.cancel()
@@ -92,7 +112,7 @@ class Driver:
         await self._outside.close()
 
     def _carry_out(self, effect: effects.Effect) -> None:
-        settings = self.engine.ctx.config.settings
+        settings = self.engine.config.settings
         match effect:
             case effects.Look():
                 if not self._looks:
@@ -101,18 +121,26 @@ class Driver:
             case effects.Log():
                 self.journal.add(effect.entry)
             case effects.Save():
-                self.saver.save_soon(effect.pane)
+                self.saver.save_soon(effect.pane, at_once=effect.at_once)
             case effects.Changed():
                 self.on_change(effect.pane)
             case effects.Send():
-                self.spawn(self._answer(send(self.batches, self._programs, effect, self.saver.flush)))
+                self._serve(effect, send(self.batches, self._programs, effect, self.saver.flush))
             case effects.Run():
                 self.saver.flush()
-                self.spawn(self._answer(self._outside.run(effect)))
+                running = self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
+                self._withdrawable[effect.token] = self._serve(effect, running)
             case effects.Menu():
-                self.spawn(self._answer(self._outside.ask_person(effect)))
+                self._withdrawable[effect.token] = self._serve(effect, self._outside.ask_person(effect))
+            case effects.Withdraw():
+                if task := self._withdrawable.get(effect.token):
+                    task.cancel()
+            case effects.Answered():
+                self._awaited.pop(effect.ticket).set_result(effect)
+            case effects.Fault():
+                self.journal.fault(effect.pane or None, effect.error)
             case effects.AskLlm():
-                self.spawn(self._answer(self._outside.ask_llm(settings.llm, effect)))
+                self._serve(effect, self._outside.ask_llm(settings.llm, effect))
             case effects.Signal():
                 self._outside.signal(settings.signal_dir, effect)
             case Notice():
@@ -120,24 +148,39 @@ class Driver:
             case _:
                 assert_never(effect)
 
-    async def _answer(self, result: Coroutine[Any, Any, events.Event]) -> None:
-        self.feed(await result)
+    def _serve(self, request: effects.Request, work: Coroutine[Any, Any, events.Event]) -> asyncio.Task[Any]:
+        def answer(task: asyncio.Task[events.Event]) -> None:
+            self._withdrawable.pop(getattr(request, "token", ""), None)
+            failure = "it was withdrawn" if task.cancelled() else task.exception() and effects.FAULT
+            if not self._is_closed:  # the next daemon finds out from the saved state
+                self.feed(effects.failure_of(request, failure) if failure else task.result())
+
+        task = self.spawn(work, request.pane)
+        task.add_done_callback(answer)
+        return task
 
     async def _look(self) -> None:
         looks, self._looks = self._looks, []
         if any(look.expects_send for look in looks):
             self._loop.call_soon(self.batches.start_spare)  # once the capture is under way
         for start in range(0, len(looks), _PANES_PER_BATCH):
-            part = looks[start : start + _PANES_PER_BATCH]
-            answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]
-            try:
-                async with self._batch_slots:
-                    answers = list(await look_at_panes(self.batches, self._programs, part))
-            except TmuxError:
-                pass  # the next listing tells whether the server has gone
-            except Exception:
-                self.journal.fault(None, traceback.format_exc())
-            for answer in answers:
-                if isinstance(answer, events.Gone):
-                    self.before_gone(answer.pane)
+            await self._look_at(looks[start : start + _PANES_PER_BATCH])
+
+    async def _look_at(self, part: list[effects.Look]) -> None:
+        answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]
+        try:
+            async with self._batch_slots:
+                answers = list(await look_at_panes(self.batches, self._programs, part))
+        except TmuxError:
+            pass  # the next listing tells whether the server has gone
+        except Exception as error:
+            self.journal.fault(part[0].pane if len(part) == 1 else None, error)
+            if len(part) > 1:  # one by one, so that only the pane at fault goes unread
+                await asyncio.gather(*(self._look_at([look]) for look in part))
+                return
+        for answer in answers:
+            if isinstance(answer, events.Gone):
+                self._loop.call_soon(self.before_gone, answer.pane)
+                self._loop.call_soon(self.feed, answer)
+            else:
                 self.feed(answer)

@@ -1,8 +1,10 @@
 """The daemon's side of the log."""
 
 import asyncio
+import contextlib
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ class Journal:
         self.listeners: set[Callable[[Entry], None]] = set()
         self._writer = LogWriter(folder)
         self._waiting: list[Entry] = []
-        self._said: dict[str, float] = {}
+        self._said: dict[tuple[str, str | None], float] = {}
 
     def add(self, entry: Entry) -> None:
         if not self._waiting:
@@ -31,19 +33,23 @@ class Journal:
         nothing = {"session": None, "window": None, "rule": None}
         self.add({"time": time.time(), "event": event, "pane": pane, **nothing, "reason": reason})
 
-    def say_once(self, event: str, reason: str, pane: str | None = None) -> bool:
-        """For a trouble that would repeat: at most once in ten minutes."""
-        now = time.monotonic()
+    def say_once(self, event: str, reason: str, pane: str | None = None, *, per_pane: bool = False) -> bool:
+        """Log a trouble that would repeat, at most once in ten minutes."""
+        now, key = time.monotonic(), (reason, pane if per_pane else None)
         self._said = {said: at for said, at in self._said.items() if at > now - 600}
-        if reason in self._said:
+        if key in self._said:
             return False
-        self._said[reason] = now
+        self._said[key] = now
         self.say(event, reason, pane)
         return True
 
-    def fault(self, pane: str | None, trace: str) -> None:
-        if self.say_once("error", f"internal error, details in daemon.err: {trace.splitlines()[-1]}", pane):
-            print(redact(trace), file=sys.stderr, flush=True)
+    def fault(self, pane: str | None, error: BaseException) -> None:
+        trace = "".join(traceback.format_exception(error))
+        if self.say_once(
+            "error", f"internal error, details in daemon.err: {trace.splitlines()[-1]}", pane, per_pane=True
+        ):
+            with contextlib.suppress(OSError):  # on a full disk
+                print(redact(trace), file=sys.stderr, flush=True)
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, []

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.effects import AskLlm, Menu, Run, Signal
@@ -31,22 +32,23 @@ class OutsideEffects:
         self._notices_waiting = 0
         self._one_menu = asyncio.Lock()
 
-    async def run(self, run: Run) -> Finished:
+    async def run(self, run: Run, *, on_begin: Callable[[], object]) -> Finished:
         async with self._program_slots:
+            on_begin()
             if run.kind == "run":
-                return Finished(run.pane, run.job, await run_program(run, self._batches.tmux.socket))
+                return Finished(run.pane, run.token, await run_program(run, self._batches.tmux.socket))
             try:
                 await self._batches.run(command(*aimed_at(run.argv, run.pane)), strict=True, limit=RUN_TIME_LIMIT)
             except TmuxError as error:
-                return Finished(run.pane, run.job, str(error))
-        return Finished(run.pane, run.job)
+                return Finished(run.pane, run.token, str(error))
+        return Finished(run.pane, run.token)
 
     async def ask_person(self, menu: Menu) -> Finished:
         try:
             async with self._one_menu:
-                return Finished(menu.pane, menu.job, answer=await people.ask(self._batches, menu))
+                return Finished(menu.pane, menu.token, answer=await people.ask(self._batches, menu))
         except TmuxError as error:
-            return Finished(menu.pane, menu.job, str(error))
+            return Finished(menu.pane, menu.token, str(error))
 
     async def ask_llm(self, settings: LlmSettings | None, call: AskLlm) -> LlmAnswered:
         if settings is None:

@@ -88,7 +88,7 @@ class PaneTracker:
 
     async def reconcile(self) -> None:
         async with self._one_at_a_time:
-            known, ended = set(self._driver.engine.panes), set(self._ended_at)
+            known, ended = set(self._driver.engine.pane_ids()), set(self._ended_at)
             hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
             output = await self._driver.batches.query([*hooks, pipes.LIST_PANES])
             is_settled = not self._awaited_since and not ended and known == self._listing.keys()
@@ -120,7 +120,7 @@ class PaneTracker:
             yield pipes.accept_pipes(self._socket, True)
         for pane, listed in self._listing.items():
             cause = None
-            if self._driver.engine.ctx.config.mode_name(listed.mode) == OFF:
+            if self._driver.engine.config.mode_name(listed.mode) == OFF:
                 cause = IS_OFF
             elif room < 0 and pane in self._fifos:
                 cause, room = HAS_NO_ROOM, room + 1
@@ -134,7 +134,7 @@ class PaneTracker:
                 if cause in (None, IS_STARTING) and self._is_due_for_pipe(pane, listed):
                     room -= 1
                     yield pipes.attach(self._server, pane)
-            if listed.unseen and pane in self._driver.engine.panes:
+            if listed.unseen and pane in self._driver.engine:
                 yield pipes.unset(pane, "@herd-unseen")
             self._tell_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))
         if self._is_accepting and room <= 0:
@@ -174,7 +174,7 @@ class PaneTracker:
         if is_new_cause and cause in (IS_FOREIGN, IS_STARTING, HAS_NO_ROOM):
             self._driver.journal.say("warning", cause, pane)
         is_streamed = pane in self._fifos
-        is_missing = pane not in self._driver.engine.panes
+        is_missing = pane not in self._driver.engine
         if (is_streamed or cause) and (has_changed or is_new_cause or is_missing):
             self._driver.feed(Noticed(pane, streamed=is_streamed, unseen=listed.unseen and is_missing))
             self._driver.on_change(pane)

@@ -5,8 +5,6 @@ import contextlib
 from collections.abc import Callable
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.engine.config import OFF
-from herd_hooks.engine.queries import summarize
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import TmuxError, command
 
@@ -18,7 +16,7 @@ class Publisher:
         self.listeners: set[Callable[[], None]] = set()
         self._driver = driver
         self._changed: set[str] = set()
-        self._states: dict[str, str | None] = {}
+        self._states: dict[str, str] = {}
         self._summary: str | None = None
         driver.on_change = self._note
 
@@ -29,18 +27,14 @@ class Publisher:
 
     def _publish(self) -> None:
         changed, self._changed = self._changed, set()
-        panes, script = self._driver.engine.panes, []
-        for pane_id in changed:
-            if (pane := panes.get(pane_id)) is None:
-                self._states.pop(pane_id, None)
-                continue
-            state = pane.logged_state if pane.mode and pane.mode.name != OFF else None
-            if state != self._states.get(pane_id):
-                self._states[pane_id] = state
-                script.append(
-                    f"set -pqt {pane_id} @herd-state {state}" if state else pipes.unset(pane_id, "@herd-state")
-                )
-        if (summary := summarize(panes.values())) != self._summary:
+        engine, script = self._driver.engine, []
+        for pane in changed:
+            before, state = self._states.pop(pane, None), engine.published_state(pane)
+            if state:
+                self._states[pane] = state
+            if state != before and pane in engine:
+                script.append(f"set -pqt {pane} @herd-state {state}" if state else pipes.unset(pane, "@herd-state"))
+        if (summary := engine.summary()) != self._summary:
             self._summary = summary
             script.append(command("set", "-g", "@herd-summary", summary))
         if script:

@@ -27,8 +27,10 @@ class StateSaver:
                 self._state.set_aside(pane)
                 self._journal.say("warning", "its saved state is torn or from a newer version; starting afresh", pane)
 
-    def save_soon(self, pane: str) -> None:
-        if not self._unsaved:
+    def save_soon(self, pane: str, *, at_once: bool = False) -> None:
+        if at_once:
+            asyncio.get_running_loop().call_soon(self.flush)
+        elif not self._unsaved:
             asyncio.get_running_loop().call_later(_SAVE_WITHIN, self.flush)
         self._unsaved.add(pane)
 
@@ -36,7 +38,7 @@ class StateSaver:
         unsaved, self._unsaved = self._unsaved, set()
         for pane in unsaved:
             try:
-                if pane not in self._engine.panes:
+                if pane not in self._engine:
                     self._state.remove(pane)
                 elif content := self._engine.dump(pane):
                     self._state.write(pane, content)
@@ -45,3 +47,5 @@ class StateSaver:
                 self._journal.say_once(
                     "warning", f"cannot save state ({cause}); a restart would forget pending actions"
                 )
+            except Exception as error:
+                self._journal.fault(pane, error)

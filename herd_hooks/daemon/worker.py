@@ -19,7 +19,7 @@ from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.control import SOCKET_NAME
+from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
 from herd_hooks.system.host.files import make_private_dir
@@ -103,7 +103,8 @@ class Worker:
             await tracker.start()
             await bind_keys(driver.batches)
             Path(SOCKET_NAME).unlink(missing_ok=True)
-            with contextlib.closing(await asyncio.start_unix_server(control.serve, SOCKET_NAME)):
+            server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
+            with contextlib.closing(server):
                 await self._follow_tmux(driver, tracker, reloader)
         self._end(Ending.TMUX_HAS_ENDED)
 

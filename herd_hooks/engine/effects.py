@@ -1,10 +1,13 @@
-"""What the engine asks the system to do."""
+"""What the engine asks the system to do. A `Request` must get exactly one event as its answer."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from herd_hooks.engine.events import Finished, LlmAnswered, LookFailed, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
+
+FAULT = "herd-hooks had an internal error"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +29,13 @@ class Send:
     cursor: tuple[int, int] | None = None
     take_back: bool = False  # empty the terminal's input if the program does not read it
     edit: str | None = None  # a file that must still be inside the pane's project once links are followed
+    is_persons: bool = False  # a pause does not hold back the person's own answer
 
 
 @dataclass(frozen=True, slots=True)
 class Run:
     pane: str
-    job: int
+    token: str
     kind: Literal["tmux", "run"]
     argv: tuple[str, ...]
     folder: str
@@ -40,9 +44,31 @@ class Run:
 @dataclass(frozen=True, slots=True)
 class Menu:
     pane: str
-    job: int
+    token: str
     question: str
     options: tuple[tuple[str, str], ...]  # label and value
+
+
+@dataclass(frozen=True, slots=True)
+class Withdraw:
+    """Close this `Menu`, or do not begin this `Run`. It is still answered."""
+
+    token: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """The end of a person's `Answer`: it has taken effect, unless there is an error."""
+
+    ticket: str
+    error: str = ""
+    needs_force: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    pane: str
+    error: Exception
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +97,7 @@ class Save:
     """What the pane must remember across a restart has changed."""
 
     pane: str
+    at_once: bool = False  # before the log is written, which would else say it again after a crash
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,4 +107,17 @@ class Changed:
     pane: str
 
 
-Effect = Look | Send | Run | Menu | AskLlm | Signal | Notice | Log | Save | Changed
+Request = Look | Send | Run | Menu | AskLlm
+Effect = Request | Withdraw | Answered | Signal | Notice | Log | Fault | Save | Changed
+
+
+def failure_of(request: Request, reason: str) -> PaneEvent:
+    """The answer to a request that could not be seen through."""
+    match request:
+        case Look():
+            return LookFailed(request.pane)
+        case Send():
+            return Sent(request.pane, "unknown", reason)
+        case AskLlm():
+            return LlmAnswered(request.pane, request.key, reason)
+    return Finished(request.pane, request.token, reason)

@@ -15,7 +15,7 @@ class Noticed:
     """A pane is new, or tmux says that something about it changed."""
 
     pane: str
-    streamed: bool  # its bytes reach us; if not, it is looked at once a second
+    streamed: bool | None = None  # its bytes reach us; if not, it is looked at once a second. None: as before
     unseen: bool = False  # it began after the snippet was sourced but before its pipe, so its screen is news
 
 
@@ -70,7 +70,7 @@ class Finished:
     """The answer to a `Run` or a `Menu`."""
 
     pane: str
-    job: int
+    token: str
     error: str = ""
     answer: str | None = None
 
@@ -89,6 +89,29 @@ class Declared:
     data: str = "{}"
 
 
+Answerer = Literal["rule", "cli", "dashboard", "web", "ntfy", "pane"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What the person says: yes, no, an option's label, or a text. With no, the text is the reason."""
+
+    yes: bool | None = None
+    option: str | None = None
+    text: str | None = None
+    force: bool = False  # also if the guard denies it
+
+
+@dataclass(slots=True)
+class Answer:
+    """A person answers a question. Exactly one `Answered` with this ticket follows."""
+
+    question: str
+    by: Answerer
+    reply: Reply
+    ticket: str
+
+
 @dataclass(slots=True)
 class Cancel:
     pane: str
@@ -105,4 +128,4 @@ class Tick:
 
 
 PaneEvent = Output | Skipped | Looked | LookFailed | Sent | Finished | LlmAnswered | Declared | Cancel | Gone
-Event = PaneEvent | Noticed | Reloaded | Tick
+Event = PaneEvent | Noticed | Answer | Reloaded | Tick

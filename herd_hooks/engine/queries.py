@@ -1,146 +1,80 @@
-"""What `status` and `why` say about a pane, as JSON values."""
+"""All that the outside may ask of the engine. Nothing here changes a pane."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, replace
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable
 
-from herd_hooks.engine.act.clearance import judge_dialog
 from herd_hooks.engine.act.waits import time_left
-from herd_hooks.engine.decide.conditions import Plan, examine, misfit
+from herd_hooks.engine.config import OFF, Config
+from herd_hooks.engine.effects import Fault
+from herd_hooks.engine.reports import SUMMARY_WORDS, Report, describe, describe_job, explain, is_counted, open_questions
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Slot
-from herd_hooks.guard.secrets import redact
-from herd_hooks.rules.mode import ActiveRule
-from herd_hooks.rules.templates import without_controls
-
-Report = dict[str, Any]
-
-_SUMMARY_WORDS = {"needs-input": "waiting", "rate-limited": "limited", "error": "failed", "stalled": "stalled"}
-_NOTHING_OPEN = {
-    "prompt": "there is no prompt at the cursor",
-    "state": "the pane has no state yet",
-    "stall": "the pane is not stalled",
-}
 
 
-def _shown(text: str) -> str:
-    return without_controls(redact(text))[:500]
+class Queries:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._panes: dict[str, Pane] = {}
 
+    def __contains__(self, pane_id: str) -> bool:
+        return pane_id in self._panes and not self._panes[pane_id].is_closed
 
-def _iso(ctx: Context, wall: float) -> str:
-    return datetime.fromtimestamp(wall, ctx.zone).isoformat(timespec="seconds")
+    @property
+    def config(self) -> Config:
+        return self._ctx.config
 
+    def pane_ids(self) -> list[str]:
+        return [pane_id for pane_id in self._panes if pane_id in self]
 
-def is_counted(pane: Pane) -> bool:
-    """Shells, editors and ssh stay out of summaries unless something has declared their state."""
-    return bool(pane.agent or pane.memory.declared) and pane.mode is not None and pane.mode.name != "off"
+    def has_read(self, pane_id: str) -> bool:
+        return pane_id in self and self._panes[pane_id].view.capture.width is not None
 
+    def is_looking(self, pane_id: str) -> bool:
+        return pane_id in self and self._panes[pane_id].attention.looking
 
-def needs_person(pane: Pane) -> bool:
-    is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
-    is_waiting = pane.status.state in (*_SUMMARY_WORDS, "ready-for-review")
-    return is_counted(pane) and is_waiting and not is_handled and pane.reading.limit.cause != "automatic"
-
-
-def summarize(panes: Iterable[Pane]) -> str:
-    counts: Counter[str] = Counter(pane.status.state for pane in panes if is_counted(pane))
-    return ", ".join(f"{count} {word}" for state, word in _SUMMARY_WORDS.items() if (count := counts[state]))
-
-
-def describe(ctx: Context, pane: Pane) -> Report:
-    facts, status, last, dialog = pane.facts, pane.status, pane.memory.last_action, pane.reading.dialog
-    is_asking = status.state == "needs-input" or dialog is not None
-    return {
-        "pane": pane.id,
-        "session": _shown(facts.session),
-        "window": _shown(facts.window),
-        "index": facts.index,
-        "command": _shown(facts.command),
-        "attached": pane.streamed,
-        "mode": pane.mode.name if pane.mode else None,
-        "paused": facts.paused,
-        "agent": pane.agent and _shown(pane.agent),
-        "state": status.state,
-        "confidence": status.confidence,
-        "reason": _shown(status.reason),
-        "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
-        "needs_person": needs_person(pane),
-        "question": _shown(f"{pane.question} {dialog.subject if dialog else ''}".strip()) if is_asking else None,
-        "last_action": last and asdict(replace(last, action=_shown(last.action))) | {"time": _iso(ctx, last.time)},
-        "pending": [_describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
-    }
-
-
-def _describe_job(ctx: Context, job: Job) -> Report:
-    step = next((step for step in job.steps if step.kind != "wait"), job.steps[0])
-    return {
-        "rule": job.rule,
-        "action": _shown(str(step)),
-        "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
-        "held": job.held_because or None,
-    }
-
-
-def describe_reading(ctx: Context, pane: Pane) -> Report:
-    reading, dialog, limit = pane.reading, pane.reading.dialog, pane.reading.limit
-    return {
-        "prompt": _shown(reading.prompt) or None,
-        "dialog": dialog
-        and {
-            "kind": dialog.kind,
-            "question": _shown(dialog.question),
-            "options": [_shown(option.label) for option in dialog.options],
-            "highlight": dialog.highlight,
-            "subject": _shown(dialog.subject) or None,
-            "truncated": dialog.truncated,
-            "guard": asdict(judge_dialog(ctx, pane, dialog)),
-        },
-        "input_box": reading.input_box and reading.input_box.content,
-        "last_message": _shown(reading.last_message) or None,
-        "limit": {
-            "kind": limit.kind,
-            "cause": limit.cause or None,
-            "reset_at": limit.reset_at and limit.reset_at.isoformat(),
-        },
-    }
-
-
-def explain(ctx: Context, pane: Pane) -> Report:
-    rules = [
-        {"rule": active.id, "on": active.rule.on, "source": active.source} | _explain_rule(ctx, pane, active)
-        for active in (pane.mode.rules if pane.mode else ())
-    ]
-    return describe(ctx, pane) | describe_reading(ctx, pane) | {"rules": rules}
-
-
-def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
-    def verdict(name: str, reason: str) -> Report:
-        return {"verdict": name, "reason": _shown(reason)}
-
-    on, memory = active.rule.on, pane.memory
-    if job := next((job for job in memory.jobs if job.rule == active.id and job.steps), None):
-        return verdict("pending", job.held_because or f"next: {job.steps[0]}")
-    slot: Slot = "prompt" if on == "output" else on
-    incident = memory.incidents.get("unknown" if slot == "state" and pane.status.state == "unknown" else slot)
-    if incident and active.id in incident.fired:
-        return verdict("fired", f"it has already acted on this {slot}")
-    if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
-        return verdict("matched", "actions are paused" if pane.facts.paused else "the mode only watches")
-    if reason := "it is quarantined as too slow" if active.is_quarantined else misfit(ctx, pane, active):
-        return verdict("skipped", reason)
-    if on == "output":
-        fired = memory.usage[active.id].total if active.id in memory.usage else 0
-        note = pane.last_skips.get(active.id)
-        return verdict(
-            "skipped", f"last time: {note}" if note else f"no new text has matched (firings so far: {fired})"
+    def has_work(self, *, within: float) -> bool:
+        """Whether a screen is still being read, or a step is under way or due that soon."""
+        jobs = (job for pane in self._panes.values() for job in pane.memory.jobs)
+        is_due = (
+            job.phase == "typing" or (not job.held_because and time_left(self._ctx, job) < within) for job in jobs
         )
-    if incident is None:
-        return verdict("skipped", _NOTHING_OPEN[on])
-    result = examine(ctx, pane, active, incident)
-    if not isinstance(result, Plan):
-        return verdict("blocked" if result.why == "blocked" else "skipped", result.reason)
-    stopped = f"the earlier rule {incident.stopped_by} has stopped the evaluation" if incident.stopped_by else None
-    return verdict("skipped", stopped or incident.notes.get(active.id) or "it fires once the screen is still")
+        return any(is_due) or not all(pane.view.is_steady for pane in self._panes.values())
+
+    def published_state(self, pane_id: str) -> str | None:
+        pane = self._panes[pane_id] if pane_id in self else None
+        return pane.status.logged_state if pane and pane.mode and pane.mode.name != OFF else None
+
+    def summary(self) -> str:
+        counts: Counter[str] = Counter(pane.status.state for pane in self._read_panes() if is_counted(pane))
+        return ", ".join(f"{count} {word}" for state, word in SUMMARY_WORDS.items() if (count := counts[state]))
+
+    def status(self) -> list[Report]:
+        return self._gather(lambda pane: [describe(self._ctx, pane)])
+
+    def questions(self) -> list[Report]:
+        """Those that wait for the person, oldest first."""
+        return sorted(self._gather(lambda pane: open_questions(self._ctx, pane)), key=lambda each: -each["waited"])
+
+    def explain(self, pane_id: str) -> Report:
+        return explain(self._ctx, self._panes[pane_id])
+
+    def pending(self, pane_id: str) -> list[Report]:
+        """The pane's jobs, each with its next action."""
+        return [
+            describe_job(self._ctx, job)
+            | {"due_in": None if job.due is None else round(time_left(self._ctx, job), 1)}
+            | {"has_begun": job.phase == "typing" and job.has_typed}
+            for job in self._panes[pane_id].memory.jobs
+        ]
+
+    def _read_panes(self) -> list[Pane]:
+        return [self._panes[each] for each in sorted(self._panes, key=lambda id_: int(id_[1:])) if self.has_read(each)]
+
+    def _gather(self, ask: Callable[[Pane], list[Report]]) -> list[Report]:
+        reports = []
+        for pane in self._read_panes():
+            try:
+                reports += ask(pane)
+            except Exception as error:  # one pane must not hide the others
+                self._ctx.effects.append(Fault(pane.id, error))
+        return reports

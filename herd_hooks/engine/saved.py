@@ -3,16 +3,18 @@
 import zlib
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import orjson
 from pydantic import TypeAdapter
 
-from herd_hooks.engine.act.jobs import cancel, finish_step
+from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.sending import mark_typed
+from herd_hooks.engine.decide.firing import take_verdict
+from herd_hooks.engine.observe.states import resume_activity
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Memory, SharedMemory
+from herd_hooks.engine.state.pane import Echo, Pane
+from herd_hooks.engine.state.records import Job, Memory, Question, SharedMemory
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.llm_verdict import LlmVerdict
 
@@ -30,7 +32,7 @@ class SavedPane:
     declined: list[str] = field(default_factory=list)  # screens that an LLM has already said no to
 
 
-def encode(ctx: Context, pane: Pane) -> bytes:
+def encode(ctx: Context, pane: Pane, unrestored: SavedPane | None) -> bytes:
     memory = pane.memory
     incidents = {
         slot: replace(
@@ -42,17 +44,35 @@ def encode(ctx: Context, pane: Pane) -> bytes:
         for slot, incident in memory.incidents.items()
     }
     last_action = memory.last_action and replace(memory.last_action, action=redact(memory.last_action.action))
-    private = replace(memory, incidents=incidents, jobs=list(map(_private, memory.jobs)), last_action=last_action)
-    echoes = [(redact(text), at) for text, at in pane.echoes]
-    declined = [key for key, verdict in pane.verdicts.items() if isinstance(verdict, LlmVerdict) and not verdict.match]
-    stillness = (_screen_digest(pane), pane.activity, pane.active_at)
+    private = replace(
+        memory,
+        incidents=incidents,
+        jobs=list(map(_private_job, memory.jobs)),
+        last_action=last_action,
+        questions=list(map(_private_question, memory.questions)),
+        setbacks={rule: (how, redact(why)) for rule, (how, why) in memory.setbacks.items()},
+    )
+    if unrestored:  # the pane has not been looked at yet, but a job may have been cancelled
+        return orjson.dumps(replace(unrestored, memory=private))
+    echoes = [(redact(echo.text), echo.at) for echo in pane.echoes]
+    declined = [
+        key for key, verdict in pane.decisions.verdicts.items() if isinstance(verdict, LlmVerdict) and not verdict.match
+    ]
+    stillness = (_screen_digest(pane), pane.status.activity, pane.status.active_at)
     return orjson.dumps(SavedPane(1, private, ctx.shared, ctx.now.steady, *stillness, echoes, declined))
 
 
-def _private(job: Job) -> Job:
-    steps = tuple(replace(step, args=tuple(map(redact, step.args))) for step in job.steps)
+def _private_job(job: Job) -> Job:
+    steps: Any = [{"kind": step.kind, "args": tuple(map(redact, step.args))} for step in job.steps]
     # Steps that held a secret cannot be restored; an unknown digest makes the rule start over instead.
-    return replace(job, steps=steps, matched=redact(job.matched), digest=job.digest if steps == job.steps else "")
+    digest = job.digest if [step["args"] for step in steps] == [step.args for step in job.steps] else ""
+    return replace(job, steps=steps, matched=redact(job.matched), subject=redact(job.subject), digest=digest, ticket="")
+
+
+def _private_question(question: Question) -> Question:
+    held, options = question.claim, tuple(map(redact, question.options))
+    claim = held and replace(held, answer=held.answer and redact(held.answer))
+    return replace(question, text=redact(question.text), subject=redact(question.subject), options=options, claim=claim)
 
 
 @cache
@@ -70,25 +90,33 @@ def _screen_digest(pane: Pane) -> int:
 
 
 def restore(ctx: Context, pane: Pane, saved: SavedPane) -> None:
-    """Called with the first look. tmux itself tells whether a send that was under way took place."""
+    """Take up the saved state at the first look."""
     if saved.screen == _screen_digest(pane):
-        pane.activity, pane.active_at = saved.activity, saved.active_at
-    pane.echoes.extend(saved.echoes)
-    pane.verdicts |= dict.fromkeys(saved.declined, LlmVerdict(match=False))
+        resume_activity(pane, saved.activity, saved.active_at)
+    pane.echoes.extend(Echo(*each) for each in saved.echoes)
+    for key in saved.declined:
+        take_verdict(ctx, pane, key, LlmVerdict(match=False))
     for job in list(pane.memory.jobs):
-        if not job.underway or job not in pane.memory.jobs:
-            continue
-        step = job.steps[0]
-        is_unsent = step.types and job.underway != pane.facts.last_send
-        if is_unsent and not (job.has_typed and pane.interface):  # an agent's step takes several sends
-            job.underway = ""
-            continue
-        if step.types:
-            mark_typed(ctx, pane, job)
-        box = pane.reading.input_box
-        if step.types and (pane.reading.dialog or (box and box.content == "draft")):
-            ctx.notify(pane, job.rule, f"a restart interrupted {step}; it is not repeated")
-            cancel(ctx, pane, job, "a restart interrupted it")
-        else:
-            ctx.log("warning", pane, job.rule, f"a restart came during {step}; it is not repeated")
-            finish_step(ctx, pane, job)
+        if job.phase != "ended" and (job.underway or job.phase == "typing"):
+            _settle(ctx, pane, job)
+        if job.phase != "ended" and job.by != "rule":  # they were told that the daemon had gone
+            jobs.end(ctx, pane, job, "a restart interrupted the person's answer", reopen=True)
+
+
+def _settle(ctx: Context, pane: Pane, job: Job) -> None:
+    """Decide about a step that was under way. tmux itself tells whether its send took place."""
+    step, box = job.steps[0], pane.reading.input_box
+    is_unsent = step.types and (not job.underway or job.underway != pane.facts.last_send)
+    takes_several_sends = job.underway and job.has_typed and pane.view.interface and job.phase != "asking"
+    if is_unsent and not takes_several_sends:
+        jobs.move(ctx, pane, job, "ready")
+        return
+    is_half_done = bool(step.types and (pane.reading.dialog or (box and box.content == "draft")))
+    if step.types:
+        mark_typed(ctx, pane, job, has_decided=not is_half_done)
+    if is_half_done:
+        ctx.notify(pane, job.rule, f"a restart interrupted {step}; it is not repeated")
+        jobs.end(ctx, pane, job, "a restart interrupted it")
+    else:
+        ctx.log("warning", pane, job.rule, f"a restart came during {step}; it is not repeated")
+        jobs.finish_step(ctx, pane, job)

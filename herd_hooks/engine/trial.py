@@ -11,11 +11,11 @@ from herd_hooks.engine.decide.conditions import Plan, Skip, examine, misfit
 from herd_hooks.engine.events import Looked
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.engine.observe import prompts, reading, states
-from herd_hooks.engine.queries import Report, describe_reading
+from herd_hooks.engine.reports import Report, describe_reading
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Attention, Pane
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.settings import LlmSettings, Settings
@@ -42,16 +42,16 @@ class Trial:
 
     def __init__(self, config: Config, looked: Looked, now: datetime, *, is_live: bool = False) -> None:
         self._ctx = ctx = Context(config, now.tzinfo or UTC, Random(0), now=Now(0, now.timestamp()))
-        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.quarantine), ctx.quarantine)
+        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.quarantine), attention=Attention(began=0))
         self._is_live = is_live
         self.mode = reading.take_facts(ctx, pane, looked)
-        pane.attention.began = 0
         reading.read_screen(ctx, pane, looked)
-        if pane.agent and not is_live:
-            saved = read_saved(config.profile(pane.agent), looked.capture.text, now)
+        shown = pane.reading
+        if pane.view.agent and not is_live:
+            saved = read_saved(config.profile(pane.view.agent), looked.capture.text, now)
             is_failure = saved.state in ("rate-limited", "error")
-            pane.reading = saved if pane.interface or is_failure else replace(pane.reading, limit=saved.limit)
-        pane.is_steady = True
+            shown = saved if pane.view.interface or is_failure else replace(pane.reading, limit=saved.limit)
+        pane.view = replace(pane.view, reading=shown, is_steady=True)
         states.take_program(ctx, pane)
         states.update_state(ctx, pane)
         self._prompt = prompts.update_prompt(ctx, pane)
@@ -66,7 +66,7 @@ class Trial:
 
     def report(self) -> Report:
         status = self._pane.status
-        about = {"agent": self._pane.agent, "state": status.state, "confidence": status.confidence}
+        about = {"agent": self._pane.view.agent, "state": status.state, "confidence": status.confidence}
         return about | {"reason": status.reason} | describe_reading(self._ctx, self._pane)
 
     def judge(self, rule: Rule, *, pattern_only: bool = False) -> Verdict:
@@ -96,7 +96,7 @@ class Trial:
             sighting = next(iter(found), None)
         if on == "prompt" and self._prompt is None:
             return Skip("no-match", "there is no prompt")
-        could_stall = ("idle",) if pane.interface else ("working", "needs-input")
+        could_stall = ("idle",) if pane.view.interface else ("working", "needs-input")
         if on == "stall" and not pattern_only and pane.status.state not in could_stall:
             return Skip("unfit", f"a pane that is {pane.status.state} does not stall")
         return examine(ctx, pane, active, None, sighting)

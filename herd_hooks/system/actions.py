@@ -1,17 +1,15 @@
 """The `run` action, and the file that JAT reads a signal from."""
 
 import asyncio
-import contextlib
 import os
 import re
-import signal
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
 import orjson
 
 from herd_hooks.engine.effects import Run, Signal
+from herd_hooks.system.host.child import run_child
 from herd_hooks.system.host.files import write_atomically
 
 RUN_TIME_LIMIT = 600
@@ -20,28 +18,16 @@ RUN_TIME_LIMIT = 600
 async def run_program(run: Run, socket: str) -> str:
     """What went wrong, or nothing. Whatever the program leaves in the background keeps running."""
     environment = os.environ | {"TMUX": f"{socket},0,0", "TMUX_PANE": run.pane}
+    place = {"cwd": run.folder or Path.home(), "env": environment, "stdout": asyncio.subprocess.DEVNULL}
     try:
-        with tempfile.TemporaryFile() as complaints:
-            process = await asyncio.create_subprocess_exec(
-                *run.argv,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=asyncio.subprocess.DEVNULL,
-                stderr=complaints,
-                cwd=run.folder or Path.home(),
-                env=environment,
-                start_new_session=True,
-            )
-            try:
-                status = await asyncio.wait_for(process.wait(), RUN_TIME_LIMIT)
-            except TimeoutError:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                return f"{run.argv[0]} was stopped after {RUN_TIME_LIMIT} s; start long jobs in the background"
-            complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - 300))
-            said = complaints.read().decode(errors="replace").strip()
+        async with asyncio.timeout(RUN_TIME_LIMIT):
+            ended = await run_child(run.argv, stdin=b"", max_bytes=300, keeps_background=True, **place)
+    except TimeoutError:
+        return f"{run.argv[0]} was stopped after {RUN_TIME_LIMIT} s; start long jobs in the background"
     except (OSError, ValueError) as error:
         return f"cannot run {run.argv[0]}: {error}; check its name, the daemon's PATH and the pane's folder"
-    return f"{run.argv[0]} ended with status {status}{': ' + said if said else ''}" if status else ""
+    said = ended.stderr.decode(errors="replace").strip()
+    return f"{run.argv[0]} ended with status {ended.status}{': ' + said if said else ''}" if ended.status else ""
 
 
 def write_signal(folder: str, declared: Signal) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SOCKET_NAME = "control"
 LONGEST_SOCKET_PATH = 100
+MAX_REQUEST_BYTES = 2_000_000
 _TIME_LIMIT = 8
 
 
@@ -53,7 +54,10 @@ def _connect_from_inside(connection: _socket.socket, folder: str) -> None:
 
 
 def encode_request(name: str, **arguments: object) -> bytes:
-    return json.dumps({"request": name, **arguments}).encode() + b"\n"
+    line = json.dumps({"request": name, **arguments}).encode() + b"\n"
+    if len(line) > MAX_REQUEST_BYTES:
+        raise HerdError(f"the data is too large; the daemon takes {MAX_REQUEST_BYTES // 10**6} MB, so send less")
+    return line
 
 
 def decode_reply(line: bytes) -> "dict[str, Any]":

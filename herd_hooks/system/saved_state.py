@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from herd_hooks.system.host.files import make_private_dir
+from herd_hooks.system.host.files import make_private_dir, write_atomically
 
 
 class SavedState:
@@ -25,15 +25,9 @@ class SavedState:
 
     def write(self, pane: str, content: bytes) -> None:
         """Atomic, but not flushed to the disk: a power cut ends the tmux server too."""
-        scratch = f"{self._folder}/.{pane}"
-        try:
-            descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        except FileNotFoundError:
+        if not self._folder.is_dir():
             make_private_dir(make_private_dir(self._folder.parent) / self._folder.name)
-            descriptor = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-        os.replace(scratch, self._file(pane))
+        write_atomically(self._file(pane), content, durable=False)
 
     def set_aside(self, pane: str) -> None:
         with contextlib.suppress(OSError):

@@ -2,7 +2,6 @@
 
 import os
 import stat
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from herd_hooks.system.control import NotRunningError, request
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.lock import lock_holder
 from herd_hooks.system.host.places import build_stamp, config_dir, state_dir
+from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.pipes import HOOKS
 from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
@@ -153,17 +153,16 @@ def _round_trip(tmux: Tmux) -> Finding:
 
 
 def _await_pipe(tmux: Tmux, pane: str) -> None:
-    deadline, cause = time.monotonic() + _ATTACHES_WITHIN, None
-    while time.monotonic() < deadline:
+    about: dict[str, Any] = {}
+
+    def is_piped() -> object:
         request(tmux.socket, "refresh")
-        about: dict[str, Any] = next(
-            (each for each in request(tmux.socket, "status")["panes"] if each["pane"] == pane), {}
-        )
-        if about.get("attached") and READY in tmux.run("capture-pane", "-pt", pane):
-            return
-        cause = about.get("unwatched")
-        time.sleep(0.05)
-    raise HerdError(f"a scratch pane's bytes do not reach the daemon: {cause or 'see `herd-hooks tail` for why'}")
+        about.update(next((each for each in request(tmux.socket, "status")["panes"] if each["pane"] == pane), {}))
+        return about.get("attached") and READY in tmux.run("capture-pane", "-pt", pane)
+
+    if not wait_for(is_piped, _ATTACHES_WITHIN):
+        cause = about.get("unwatched") or "see `herd-hooks tail` for why"
+        raise HerdError(f"a scratch pane's bytes do not reach the daemon: {cause}")
 
 
 def _panes(listed: list[dict[str, Any]]) -> Iterator[Finding]:

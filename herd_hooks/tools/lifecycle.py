@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import subprocess
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.files import make_private_dir
 from herd_hooks.system.host.lock import lock_holder, remove_runtime_dir
 from herd_hooks.system.host.places import build_stamp, state_dir
+from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 
@@ -40,18 +40,22 @@ def start(socket: str) -> tuple[int, bool]:
             request(socket, "bind")
             return about["pid"], False
         end_daemon(socket)
-    deadline, launched = time.monotonic() + _STARTS_WITHIN, None
-    while time.monotonic() < deadline:
-        if lock_holder(socket) is None and (launched is None or launched.poll() is not None):
-            if launched is not None:
-                Tmux(socket).server()
-            launched = _launch(socket)
-        time.sleep(0.03)
+    launched: subprocess.Popen[bytes] | None = None
+
+    def find_or_launch() -> int | None:
+        nonlocal launched
         if (about := running_daemon(socket)) and about.get("server") == server.identity:
-            if launched:
-                launched.returncode = 0  # it is meant to outlive us
-            return about["pid"], launched is not None
-    raise HerdError(f"the daemon did not start; see {state_dir(socket) / 'daemon.err'}, or try `herd-hooks run`")
+            return int(about["pid"])
+        if lock_holder(socket) is None and (launched is None or launched.poll() is not None):
+            Tmux(socket).server()  # raises if that is why the last one ended
+            launched = _launch(socket)
+        return None
+
+    if (pid := wait_for(find_or_launch, _STARTS_WITHIN)) is None:
+        raise HerdError(f"the daemon did not start; see {state_dir(socket) / 'daemon.err'}, or try `herd-hooks run`")
+    if launched:
+        launched.returncode = 0  # it is meant to outlive us
+    return pid, launched is not None
 
 
 def _launch(socket: str) -> subprocess.Popen[bytes]:
@@ -72,18 +76,21 @@ def _launch(socket: str) -> subprocess.Popen[bytes]:
 
 def end_daemon(socket: str) -> bool:
     """False if none was running."""
-    deadline, signalled = time.monotonic() + _STOPS_WITHIN, set()
-    while (holder := lock_holder(socket)) is not None:
-        if time.monotonic() > deadline + 2:
-            raise HerdError(f"the daemon (pid {holder}) does not end; kill it")
-        with contextlib.suppress(ProcessLookupError):
-            if time.monotonic() > deadline:
-                os.killpg(holder, signal.SIGKILL)
-            elif holder not in signalled:
-                signalled.add(holder)
+    signalled: set[int] = set()
+
+    def has_ended() -> bool:
+        if (holder := lock_holder(socket)) and holder not in signalled:
+            signalled.add(holder)
+            with contextlib.suppress(ProcessLookupError):
                 os.kill(holder, signal.SIGTERM)
                 os.kill(holder, signal.SIGCONT)
-        time.sleep(0.02)
+        return holder is None
+
+    if not wait_for(has_ended, _STOPS_WITHIN) and (holder := lock_holder(socket)):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(holder, signal.SIGKILL)
+        if not wait_for(has_ended, 2):
+            raise HerdError(f"the daemon (pid {holder}) does not end; kill it")
     return bool(signalled)
 
 

@@ -10,6 +10,7 @@ _VERDICT_STYLES = {
     "fires": "bold green",
     "pending": "bold cyan",
     "fired": "green",
+    "cancelled": "yellow",
     "matched": "yellow",
     "asks-llm": "yellow",
     "blocked": "bold red",

@@ -98,7 +98,8 @@ def test_a_full_disk_costs_a_warning(herd):
     herd.start(YES)
     pane = herd.program(f"ask({QUESTION!r}); wait_for(); ask({QUESTION!r})")
     pane.logs("sent")
-    pid, scratch = herd.daemon_pid, saved_file(herd, pane).with_name(f".{pane.id}")
+    pid = herd.daemon_pid
+    scratch = saved_file(herd, pane).with_name(f".{pane.id}.json.{pid}.tmp")
     until(lambda: not scratch.exists())
     scratch.symlink_to("/dev/full")
     herd.open()

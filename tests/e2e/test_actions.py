@@ -1,9 +1,15 @@
 """The actions that do not type, and the ways to reach the person."""
 
 import json
+import os
+import shutil
 import time
 
-from tests.support.herd import YES, until
+import pytest
+
+from herd_hooks.cli.quick import declare_state
+from herd_hooks.errors import HerdError
+from tests.support.herd import QUESTION, YES, until
 from tests.support.web_server import Answer, web_server
 
 HOSTILE = "#(touch pwned) #{pane_id} %Y ; kill-server"
@@ -106,3 +112,39 @@ def test_an_llm_command_decides_what_a_stalled_pane_is_told(herd):
     pane = herd.program("say('counting apples\\n' + 'more\\n' * 100)")
     assert pane.reads() == ["pick them"]
     assert "counting apples" in (herd.home / "asked").read_text()
+
+
+def test_a_dismissed_question_is_cancelled_and_holds_nothing_up(herd):
+    herd.start(YES, YES | {"id": "name", "match": {"contains": "Branch?"}, "do": [{"ask": {"question": "Name it"}}]})
+    viewer = herd.attach()
+    pane = herd.program(f"say('Branch? '); wait_for(); say('\\n'); ask({QUESTION!r})")
+    until(lambda: "Name it" in viewer("capture-pane", "-p"))
+    viewer("send-keys", "C-c")
+    herd.open()
+    assert pane.reads() == ["y"]
+    assert pane.logs("cancelled")["rule"] == "name"
+
+
+def test_a_program_under_a_path_that_is_not_utf8_is_answered(herd):
+    herd.start(YES)
+    (folder := herd.home / os.fsdecode(b"caf\xe9")).mkdir()
+    (herd.home / "sh").symlink_to(shutil.copy("/bin/sh", folder / os.fsdecode(b"s\xe9")))
+    pane = herd.pane(f"""exec {herd.home}/sh -c 'printf "{QUESTION}"; read a; echo "got $a"; read a'""")
+    pane.shows("got y")
+    assert pane.logs("sent")["ok"] and herd.events("error") == []
+
+
+def test_a_signal_takes_large_data_up_to_a_stated_limit(herd):
+    herd.start()
+    assert herd.cli("signal", "completed", json.dumps({"diff": "x" * 70_000}), "-t", "%0").returncode == 0
+    assert herd.logs("action")["sent"] == "signal completed"
+    with pytest.raises(HerdError, match="too large"):
+        declare_state(herd.socket, "%0", "completed", json.dumps("x" * 3_000_000))
+
+
+def test_what_a_program_leaves_in_the_background_can_still_write_errors(herd):
+    script = f"cd {herd.home}; (until [ -e go ]; do sleep 0.05; done; echo a >&2 && touch alive) & echo bad >&2; false"
+    herd.start(saying({"run": ["sh", "-c", script]}))
+    assert say(herd, "it").logs("action")["reason"] == "sh ended with status 1: bad"
+    herd.open()
+    until((herd.home / "alive").exists)

@@ -86,7 +86,7 @@ def test_jats_export():
     asking.change(has_clients=True)
     asking.print("Which environment? ", then=1)
     menu = simulation.outside[-1]
-    simulation.feed(Finished(menu.pane, menu.job, answer=dict(menu.options)["Production"]))
+    simulation.feed(Finished(menu.pane, menu.token, answer=dict(menu.options)["Production"]))
     simulation.wait(1)
     assert (lost.typed, elsewhere.typed, asking.typed) == (["reconnect eth0\r"], [], ["2\r"])
     assert agent.messages == ["/jat:complete"]

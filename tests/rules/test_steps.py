@@ -1,7 +1,7 @@
 import pytest
 
 from herd_hooks.rules.model import Rule
-from herd_hooks.rules.steps import Step, plan_steps
+from herd_hooks.rules.steps import build_step, plan_steps
 from herd_hooks.rules.templates import TemplateError
 from tests.support.config_folder import rule
 
@@ -11,30 +11,30 @@ def plan(action, value="v"):
 
 
 PLANNED = {
-    "text": ({"text": "say {v}"}, "a;b", Step("text", ("say a;b",))),
-    "a captured key name is text": ({"keys": ["{v}", "Enter"]}, "C-c", Step("keys", ("=C-c", "Enter"))),
-    "an empty capture is no key": ({"keys": ["{v}", "="]}, "", Step("keys", ("=",))),
-    "literal send-keys": ({"tmux": "send-keys -l Enter"}, "", Step("keys", ("=Enter",))),
+    "text": ({"text": "say {v}"}, "a;b", build_step("text", ("say a;b",))),
+    "a captured key name is text": ({"keys": ["{v}", "Enter"]}, "C-c", build_step("keys", ("=C-c", "Enter"))),
+    "an empty capture is no key": ({"keys": ["{v}", "="]}, "", build_step("keys", ("=",))),
+    "literal send-keys": ({"tmux": "send-keys -l Enter"}, "", build_step("keys", ("=Enter",))),
     "a format stays text": (
         {"tmux": "display '#{pane_id} {v}'"},
         "#(id)",
-        Step("tmux", ("display", "#{pane_id} ##(id)")),
+        build_step("tmux", ("display", "#{pane_id} ##(id)")),
     ),
-    "argv": ({"run": ["echo", "--", "{v}"]}, "-n $(id)", Step("run", ("echo", "--", "-n $(id)"))),
-    "choose": ({"choose": "Yes {v}"}, "1", Step("choose", ("Yes 1",))),
-    "signal": ({"signal": "idle", "data": {"k": ["{v}", 1]}}, '"', Step("signal", ("idle", '{"k":["\\"",1]}'))),
+    "argv": ({"run": ["echo", "--", "{v}"]}, "-n $(id)", build_step("run", ("echo", "--", "-n $(id)"))),
+    "choose": ({"choose": "Yes {v}"}, "1", build_step("choose", ("Yes 1",))),
+    "signal": ({"signal": "idle", "data": {"k": ["{v}", 1]}}, '"', build_step("signal", ("idle", '{"k":["\\"",1]}'))),
     "ask": (
         {"ask": {"question": "{v}?", "options": [{"label": "A", "value": "{v}"}]}},
         "x",
-        Step("ask", ("x?", "A", "x")),
+        build_step("ask", ("x?", "A", "x")),
     ),
-    "wait": ({"wait": "1m"}, "", Step("wait", ("60.0",))),
+    "wait": ({"wait": "1m"}, "", build_step("wait", ("60.0",))),
 }
 
 
 @pytest.mark.parametrize(("action", "value", "step"), PLANNED.values(), ids=PLANNED)
 def test_planned(action, value, step):
-    assert plan(action, value) == (step,)
+    assert plan(action, value) == (step,) == (build_step(step.kind, step.args),)
 
 
 REFUSED = {

@@ -135,6 +135,7 @@ class Simulation:
         self.engine = Engine(self.config, UTC, seed=1)
         self.steady, self.wall_offset = 1000.0, NOON - 1000
         self.panes, self.disk, self.log, self.notices, self.outside, self.looks = {}, {}, [], [], [], 0
+        self.results, self.withdrawn = {}, []
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
 
@@ -189,10 +190,35 @@ class Simulation:
                     self.disk[effect.pane] = content
                 case effects.Log():
                     self.log.append(effect.entry)
+                case effects.Fault():
+                    self.on_fault(effect)
+                case effects.Answered():
+                    self.results.setdefault(effect.ticket, []).append(effect)
+                case effects.Withdraw():
+                    self.withdrawn.append(effect.token)
                 case Notice():
                     self.notices.append(effect.text)
                 case effects.Run() | effects.Menu() | effects.AskLlm() | effects.Signal():
                     self.outside.append(effect)
+
+    def on_fault(self, fault):
+        raise fault.error
+
+    def answer(self, question, *, by="cli", then=2.0, **reply):
+        """What became of a person's answer; None if that is not known after `then` seconds."""
+        ticket = f"ticket {len(self.results)}"
+        self.results[ticket] = []
+        self.feed(events.Answer(question["id"], by, events.Reply(**reply), ticket))
+        self.wait(then)
+        assert len(self.results[ticket]) <= 1
+        return next(iter(self.results[ticket]), None)
+
+    def entries(self, event, *keys):
+        return [tuple(entry[key] for key in keys) for entry in self.log if entry["event"] == event]
+
+    def why(self, pane, rule):
+        (found,) = (each for each in self.engine.explain(pane.id)["rules"] if each["rule"] == rule)
+        return found["verdict"], found["reason"]
 
     def reasons(self, event):
         return [entry["reason"] for entry in self.log if entry["event"] == event]
@@ -201,7 +227,7 @@ class Simulation:
         return [entry["matched"] for entry in self.log if entry["event"] == "match"]
 
     def state(self, pane):
-        return self.engine.panes[pane.id].status.state
+        return next(each["state"] for each in self.engine.status() if each["pane"] == pane.id)
 
     def _ask_tmux(self, effect):
         pane = self.panes[effect.pane]
@@ -212,8 +238,9 @@ class Simulation:
             return
         crash, self.crash_at_send = self.crash_at_send, None
         facts = pane.facts
+        is_paused = facts.paused and not effect.is_persons
         is_same = effect.cursor in (None, capture.cursor) and facts.program == effect.facts.program
-        is_clear = is_same and not (facts.in_mode or facts.paused or facts.synchronized or facts.hides_input)
+        is_clear = is_same and not (facts.in_mode or is_paused or facts.synchronized or facts.hides_input)
         if is_clear and crash != "before":
             text = "".join(key[1:] if key[0] == LITERAL else key.replace("Enter", "\r") for key in effect.keys)
             pane.change(last_send=effect.token)

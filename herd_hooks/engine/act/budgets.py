@@ -72,9 +72,6 @@ def count_typing(ctx: Context, active: ActiveRule) -> None:
 def count_answer(ctx: Context, pane: Pane, rule: Rule) -> None:
     if rule.cooldown:
         pane.memory.cooling_since[_cooldown_key(rule)] = ctx.now.steady
-    if rule.on == "stall":
-        pane.memory.nudges += 1
-        pane.memory.last_nudge = ctx.now.steady
 
 
 def _cooldown_key(rule: Rule) -> str:

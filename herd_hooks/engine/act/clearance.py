@@ -1,8 +1,9 @@
-"""What may be typed where. Every keystroke of every rule is cleared here first."""
+"""What may be typed where. Every keystroke of every rule and person is cleared here first."""
 
 import posixpath
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -11,16 +12,19 @@ from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.paths import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.model import Rule
-from herd_hooks.rules.steps import LITERAL, Step
-from herd_hooks.screen.model import Dialog, Option
+from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, KeysStep, RunStep, Step, TextStep, TmuxStep
+from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
 
 _TYPED_AFTER_QUESTION = re.compile(r"[?\])]:? ?(\w+)$", re.ASCII)
+# A person's answer is cleared as this rule's would be. The guard has had its say at the door.
+PERSONS_RULE = Rule.model_construct(id="", on="prompt", do=(), unguarded=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +39,13 @@ class Obstacle:
 def find_denied_command(ctx: Context, steps: tuple[Step, ...]) -> Obstacle | None:
     """For steps that hold what an LLM wrote."""
     for step in steps:
-        if step.kind == "keys":
-            texts = ["".join(key[1:] if key.startswith(LITERAL) else "\n" for key in step.args)]
-        elif step.kind == "run":
-            texts = [shlex.join(step.args)]
-        else:
-            texts = list(step.args) if step.types or step.kind == "tmux" else []
+        match step:
+            case KeysStep(keys):
+                texts = ["".join(key[1:] if key.startswith(LITERAL) else "\n" for key in keys)]
+            case RunStep(argv):
+                texts = [shlex.join(argv)]
+            case _:
+                texts = list(step.args) if step.types or isinstance(step, TmuxStep) else []
         for text in texts:
             # After a `!`, agents run the rest of a message in a shell.
             if (judgement := judge(text.lstrip("! "), ctx.config.policy)).verdict == "deny":
@@ -52,11 +57,11 @@ def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Obstacle | N
     """Obstacles that come from what the pane holds and from the guard."""
     if reason := _wrong_program(pane, rule):
         return Obstacle(reason)
-    if pane.interface is None:
+    if pane.view.interface is None:
         return _at_plain_program(pane, rule, step)
     if pane.reading.dialog:
         return _at_dialog(ctx, pane, rule, step, pane.reading.dialog)
-    if step.kind == "choose":
+    if isinstance(step, ChooseStep):
         return Obstacle("there is no menu to choose from")
     if pane.reading.input_box is None:
         return Obstacle("the agent shows no input box", passes=True)
@@ -65,17 +70,17 @@ def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Obstacle | N
     return None
 
 
-def find_hindrance(pane: Pane) -> Obstacle | None:
+def find_hindrance(pane: Pane, job: Job) -> Obstacle | None:
     """Obstacles that come from tmux and from the person. All of them pass."""
-    facts = pane.facts
+    facts, is_rules = pane.facts, job.by == "rule"
     for is_there, reason in (
-        (facts.paused, "actions are paused"),
-        (pane.mode is None or pane.mode.dry_run or not pane.mode.rules, "the mode has changed"),
+        (is_rules and facts.paused, "actions are paused"),
+        (is_rules and (pane.mode is None or pane.mode.dry_run or not pane.mode.rules), "the mode has changed"),
         (facts.in_mode, "the pane is in copy mode"),
         (facts.synchronized, "the window's panes are synchronized"),
         (facts.input_off, "the pane's input is turned off"),
-        (person_used(pane, PERSON_TYPING), "a person is typing in the pane"),
-        (not pane.is_steady, "the screen is being drawn"),
+        (is_rules and person_used(pane, PERSON_TYPING), "a person is typing in the pane"),
+        (not pane.view.is_steady, "the screen is being drawn"),
     ):
         if is_there:
             return Obstacle(reason, passes=True)
@@ -91,7 +96,7 @@ def _wrong_program(pane: Pane, rule: Rule) -> str | None:
         return "the pane is asking for a password"
     if program.kind == "viewer":
         return "the pane shows herd-hooks itself"
-    if is_named or pane.agent:
+    if is_named or pane.view.agent:
         return None
     fix = f'to allow it, add "panes": {{"command": "{program.name}"}}'
     if program.kind == "shell":
@@ -104,7 +109,7 @@ def _wrong_program(pane: Pane, rule: Rule) -> str | None:
 
 
 def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
-    if step.kind == "choose":
+    if isinstance(step, ChooseStep):
         return Obstacle("`choose` needs a recognised agent's menu; use `text` or `keys`")
     line = pane.reading.prompt
     is_answer = rule.on == "prompt" or is_question(line) or pane.status.state == "needs-input"
@@ -116,7 +121,7 @@ def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
 
 
 def _has_half_an_answer(pane: Pane) -> bool:
-    incident, line, settled = pane.memory.incidents.get("prompt"), pane.reading.prompt, pane.settled_prompt
+    incident, line, settled = pane.memory.incidents.get("prompt"), pane.reading.prompt, pane.trail.settled
     if incident is None or incident.answered is not None:
         return False
     matched = [text.strip() for text in incident.fired.values()]
@@ -130,17 +135,27 @@ def _has_half_an_answer(pane: Pane) -> bool:
 
 
 def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Obstacle | None:
-    if step.kind in ("text", "ask"):
+    if isinstance(step, TextStep | AskStep):
         return Obstacle("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
     if not rule.unguarded:
         judgement = judge_dialog(ctx, pane, dialog)
         if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow"):
             return Obstacle(f"the guard says {judgement.verdict}: {judgement.reason}")
-    if step.kind == "choose" and find_option(dialog.options, step.args) is None:
-        return Obstacle(f"no single option is labelled {' or '.join(map(repr, step.args))}")
+    if isinstance(step, ChooseStep) and find_option([each.label for each in dialog.options], step.labels) is None:
+        return Obstacle(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
     if not dialog.has_focus:
         return Obstacle("a draft has the keyboard, not the dialog", passes=True)
     return None
+
+
+def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
+    if question.kind == "ask":
+        return Judgement("ask", "a rule asks this")
+    if pane.reading.dialog:
+        return judge_dialog(ctx, pane, pane.reading.dialog)
+    if danger := find_danger(lead_up(pane)):
+        return Judgement("deny", f'the question follows the danger word "{danger}"')
+    return Judgement("ask", "only a person can judge a plain prompt")
 
 
 def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
@@ -178,15 +193,15 @@ def edited_path(pane: Pane, dialog: Dialog) -> str | None:
     return posixpath.normpath(posixpath.join(pane.facts.path, subject))
 
 
-def find_option(options: tuple[Option, ...], labels: tuple[str, ...]) -> int | None:
+def find_option(options: Sequence[str], labels: tuple[str, ...]) -> int | None:
     """A label must fit the whole option, so "Yes" is never "Yes, and don't ask again". `*` stands for any text."""
     for label in labels:
-        pattern = re.compile(".*".join(map(re.escape, _plain(label).split("*"))))
-        fitting = [number for number, option in enumerate(options) if pattern.fullmatch(_plain(option.label))]
+        pattern = re.compile(".*".join(map(re.escape, plain_label(label).split("*"))))
+        fitting = [number for number, option in enumerate(options) if pattern.fullmatch(plain_label(option))]
         if len(fitting) == 1:
             return fitting[0]
     return None
 
 
-def _plain(label: str) -> str:
+def plain_label(label: str) -> str:
     return " ".join(label.replace("’", "'").lower().split())

@@ -14,7 +14,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.model import Rule
-from herd_hooks.rules.steps import LITERAL, Step
+from herd_hooks.rules.steps import LITERAL, ChooseStep, Step, TextStep
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
 from herd_hooks.screen.profile import Profile
@@ -30,6 +30,7 @@ class Keys:
     at_cursor: bool = True
     take_back: bool = False
     edit: str | None = None
+    decides: bool = True  # false for keys that only prepare the answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,15 +47,19 @@ Procedure = Generator[Keys | float, Any, Outcome]
 def deliver(ctx: Context, pane: Pane, job: Job, rule: Rule, step: Step) -> Procedure:
     dialog = pane.reading.dialog
     edit = edited_path(pane, dialog) if dialog and rule.needs_allow else None
-    if step.kind == "choose" and dialog:
-        return (yield from _choose(ctx, pane, dialog, step.args, edit))
-    if step.kind == "text" and pane.interface and step.args[0].strip():
-        return (yield from _message(ctx, pane, pane.interface, step.args[0]))
-    keys = step.args if step.kind == "keys" else (*([LITERAL + step.args[0]] if step.args[0] else []), "Enter")
+    match step:
+        case ChooseStep(labels) if dialog:
+            return (yield from _choose(ctx, pane, job, dialog, labels, edit))
+        case TextStep(text) if pane.view.interface and text.strip():
+            return (yield from _message(ctx, pane, job, pane.view.interface, text))
+        case TextStep(text):
+            keys: tuple[str, ...] = (LITERAL + text, "Enter") if text else ("Enter",)
+        case _:
+            keys = step.args
     is_asked = job.trigger == "prompt" or dialog is not None or is_question(pane.reading.prompt)
     # A busy program never holds its cursor still, and with no question on screen the cursor proves little.
     at_cursor = is_asked or job.attempts < 2
-    take_back = not is_asked and pane.interface is None and pane.facts.program.has_shell_behind
+    take_back = not is_asked and pane.view.interface is None and pane.facts.program.has_shell_behind
     return _outcome((yield Keys(keys, at_cursor, take_back, edit)))
 
 
@@ -69,30 +74,30 @@ def _outcome(sent: Sent) -> Outcome:
 def _until(ctx: Context, pane: Pane, holds: Callable[[], object], first: float = 0.02) -> Generator[float, Any, bool]:
     deadline, pause = ctx.now.steady + first + PATIENCE, 0.02
     yield first
-    while not (pane.is_steady and holds()):
+    while not (pane.view.is_steady and holds()):
         if ctx.now.steady >= deadline:
             return False
         yield pause
-        pause = min(pause * 1.5, 0.3) if pane.is_steady else 0.02
+        pause = min(pause * 1.5, 0.3) if pane.view.is_steady else 0.02
     return True
 
 
-def _message(ctx: Context, pane: Pane, profile: Profile, text: str) -> Procedure:
+def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) -> Procedure:
     """Agents drop an Enter that follows text too closely, and a stray Enter would approve a dialog."""
     text = text.replace("\x1b", "")
     typed = f"{text} " if profile.completes.search(text) else text
     typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.splitlines())
-    pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working")))
+    pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working", decides=False)))
     if pasted.kind != "done":
         return pasted
 
     def is_ready() -> bool:
-        return _holds_only(pane, text) and find_hindrance(pane) is None
+        return _holds_only(pane, text) and find_hindrance(pane, job) is None
 
     presses = 0
     for attempt in range(6):
         if not (yield from _until(ctx, pane, is_ready, profile.submit_delay if attempt == 0 else 0.02)):
-            return Outcome("failed", f"Enter was not pressed because {_what_changed(pane)}")
+            return Outcome("failed", f"Enter was not pressed because {_what_changed(pane, job)}")
         entered = _outcome((yield Keys(("Enter",))))
         if entered.kind == "untyped":
             continue
@@ -122,8 +127,8 @@ def _has_taken(pane: Pane, text: str) -> bool:
     return not _holds_only(pane, text) and (state == "working" or (state != "unknown" and not has_draft))
 
 
-def _what_changed(pane: Pane) -> str:
-    if hindrance := find_hindrance(pane):
+def _what_changed(pane: Pane, job: Job) -> str:
+    if hindrance := find_hindrance(pane, job):
         return hindrance.reason
     if pane.reading.dialog:
         return "a dialog opened"
@@ -132,9 +137,9 @@ def _what_changed(pane: Pane) -> str:
     return "the text did not appear in the input box"
 
 
-def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
+def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
     """Move one row at a time, and confirm only what a new look shows as highlighted."""
-    target = find_option(dialog.options, labels)
+    target = find_option([option.label for option in dialog.options], labels)
     if target is None or (dialog.highlight is None and not dialog.options[target].keys):
         return Outcome("blocked", "the menu shows no highlight")
 
@@ -144,7 +149,9 @@ def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], e
 
     # Claude drops an Enter that comes just after a dialog opens, and a second one could land on the next dialog.
     prompt = pane.memory.incidents.get("prompt")
-    too_early = prompt.opened + pane.interface.confirm_delay - ctx.now.steady if prompt and pane.interface else 0
+    too_early = (
+        prompt.opened + pane.view.interface.confirm_delay - ctx.now.steady if prompt and pane.view.interface else 0
+    )
     if too_early > 0:
         yield too_early
         return Outcome("untyped", "the dialog has only just opened")
@@ -152,14 +159,14 @@ def _choose(ctx: Context, pane: Pane, dialog: Dialog, labels: tuple[str, ...], e
     while not dialog.options[target].keys and (at := highlight()) != target:
         if at is None:
             return Outcome("failed", "the dialog changed while the highlight was being moved")
-        moved = _outcome((yield Keys(("Down" if at < target else "Up",))))
+        moved = _outcome((yield Keys(("Down" if at < target else "Up",), decides=False)))
         if moved.kind != "done":
             return moved
         has_moved = True
         yield from _until(ctx, pane, lambda at=at: highlight() != at)  # type: ignore[misc]
-        if not pane.is_steady or highlight() not in (None, at + (1 if at < target else -1)):
+        if not pane.view.is_steady or highlight() not in (None, at + (1 if at < target else -1)):
             return Outcome("failed", "the highlight did not move, so nothing was confirmed")
-    if has_moved and (hindrance := find_hindrance(pane)):
+    if has_moved and (hindrance := find_hindrance(pane, job)):
         return Outcome("untyped", hindrance.reason)
     confirmed = _outcome((yield Keys(_option_keys(dialog, target), edit=edit)))
     if confirmed.kind != "done":

@@ -1,18 +1,19 @@
-"""The one way to a pane's keyboard: clear a step, deliver it, and keep the books."""
+"""The one way to a pane's keyboard, for rules and people: clear a step, claim its question, deliver it, log it."""
 
+from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.budgets import count_answer, count_typing, typing_limit
-from herd_hooks.engine.act.clearance import Obstacle, find_block, find_hindrance
+from herd_hooks.engine.act.clearance import PERSONS_RULE, Obstacle, find_block, find_hindrance, find_option
 from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
-from herd_hooks.engine.act.jobs import cancel, finish_step, hold, record
+from herd_hooks.engine.act.replies import approval_in
 from herd_hooks.engine.effects import Menu, Send
 from herd_hooks.engine.events import Sent
+from herd_hooks.engine.observe import prompts, questions, states
 from herd_hooks.engine.observe.capture_schedule import look, look_at
-from herd_hooks.engine.observe.states import close_incident
+from herd_hooks.engine.observe.echoes import expect_echo
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Delivery, Pane
-from herd_hooks.engine.state.records import Job
-from herd_hooks.rules.mode import ActiveRule
-from herd_hooks.rules.steps import LITERAL
+from herd_hooks.engine.state.records import Incident, Job
+from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, KeysStep, Step, TextStep
 
 OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its job
 TELL_WHEN_HELD = 60
@@ -21,51 +22,72 @@ _MAX_TAKEN_BACK = 4
 _AFTER_DRAFT = 2  # an agent empties its input box a moment before it shows that the draft was sent
 
 
-def begin_typing(ctx: Context, pane: Pane, job: Job, active: ActiveRule) -> None:
-    step, now = job.steps[0], ctx.now.steady
-    if not pane.is_steady:
+def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
+    step, active = job.steps[0], pane.mode.by_id.get(job.rule) if pane.mode else None
+    rule, is_rules = active.rule if active else PERSONS_RULE, job.by == "rule"
+    if pane.delivery or not pane.view.is_steady:
         return
-    if job.incident is None and pane.facts.program.has_shell_behind and now < job.started + _EXIT_GRACE:
+    if job.incident is None and pane.facts.program.has_shell_behind and ctx.now.steady < job.started + _EXIT_GRACE:
         look_at(ctx, pane, job.started + _EXIT_GRACE)
         return
     obstacle = (
-        find_block(ctx, pane, active.rule, step)
-        or find_hindrance(pane)
+        find_block(ctx, pane, rule, step)
+        or find_hindrance(pane, job)
         or _own_obstacle(ctx, pane, job)
-        or (None if job.attempts else typing_limit(ctx, active))
+        or (typing_limit(ctx, active) if active and is_rules and not job.attempts else None)
     )
     if obstacle and not obstacle.passes:
-        cancel(ctx, pane, job, obstacle.reason, event="blocked")
-    elif obstacle:
+        jobs.end(ctx, pane, job, obstacle.reason, event="blocked")
+        return
+    if isinstance(step, AskStep):
+        questions.open_ask(ctx, pane, job, step)
+    elif not obstacle and not _claim_prompt(ctx, pane, job):
+        obstacle = Obstacle("the question is being answered already", passes=True)
+    if obstacle:
         _hold_back(ctx, pane, job, obstacle)
-    elif step.kind == "ask":
-        job.underway = step.kind
-        ctx.remember(pane)
-        ctx.log("dispatch", pane, job.rule, str(step))
-        ctx.effects.append(Menu(pane.id, job.serial, step.args[0], tuple(zip(*[iter(step.args[1:])] * 2, strict=True))))
-    else:
-        if not job.attempts:
-            count_typing(ctx, active)
-            ctx.log("dispatch", pane, job.rule, str(step))
-        pane.delivery = Delivery(job.serial, deliver(ctx, pane, job, active.rule, step))
-        _resume(ctx, pane, pane.delivery, None)
+        return
+    if not job.attempts:
+        ctx.log("dispatch", pane, job.rule, str(step), matched=job.matched)
+    if isinstance(step, AskStep):
+        jobs.move(ctx, pane, job, "asking", ctx.new_token())
+        ctx.effects.append(Menu(pane.id, job.underway, step.question, step.options))
+        return
+    if active and is_rules and not job.attempts:
+        count_typing(ctx, active)
+    jobs.move(ctx, pane, job, "typing")
+    pane.delivery = Delivery(job, deliver(ctx, pane, job, rule, step), ctx.now.steady)
+    _resume(ctx, pane, pane.delivery, None)
+
+
+def _prompt_for(pane: Pane, job: Job) -> Incident | None:
+    """The prompt or dialog that the job's keys would answer."""
+    prompt = pane.memory.incidents.get("prompt")
+    is_hit = prompt and (prompt.serial == job.incident or prompt.opened <= job.started or pane.reading.dialog)
+    return prompt if is_hit else None
+
+
+def _claim_prompt(ctx: Context, pane: Pane, job: Job) -> bool:
+    prompt = _prompt_for(pane, job)
+    if prompt and prompt.serial == job.incident and not questions.asked_by(pane, job):
+        questions.open_prompt(ctx, pane)
+    question = prompt and questions.at_prompt(pane)
+    return not question or questions.claim(question, job)
 
 
 def _own_obstacle(ctx: Context, pane: Pane, job: Job) -> Obstacle | None:
-    prompt = pane.memory.incidents.get("prompt")
+    step, prompt = job.steps[0], pane.memory.incidents.get("prompt")
     if pane.reading.dialog and prompt and job.incident != prompt.serial:
         # Keys that were meant for something else must not land on a dialog that opened meanwhile.
         is_about_state = job.trigger == "state" and job.incident is not None and prompt.answered is None
-        if not is_about_state and not (
-            job.has_typed and (prompt.answered is not None or job.steps[0].kind == "choose")
-        ):
+        goes_on = job.has_typed and (prompt.answered is not None or isinstance(step, ChooseStep))
+        if not is_about_state and not goes_on:
             return Obstacle("a dialog has opened meanwhile", passes=True)
     if job.due is not None and ctx.now.steady < job.due:
         return Obstacle("the program is not reading its input", passes=True, until=job.due)
-    settles = pane.signature_since + _AFTER_DRAFT
-    if pane.interface and job.steps[0].kind == "text" and job.held_since is not None and ctx.now.steady < settles:
+    settles = pane.view.signature_since + _AFTER_DRAFT
+    if pane.view.interface and isinstance(step, TextStep) and job.held_since is not None and ctx.now.steady < settles:
         return Obstacle("the input box has only just become free", passes=True, until=settles)
-    if job.steps[0].kind == "ask" and not pane.facts.has_clients:
+    if isinstance(step, AskStep) and not pane.facts.has_clients:
         return Obstacle("nobody is attached to answer the menu", passes=True)
     return None
 
@@ -73,126 +95,135 @@ def _own_obstacle(ctx: Context, pane: Pane, job: Job) -> Obstacle | None:
 def _hold_back(ctx: Context, pane: Pane, job: Job, obstacle: Obstacle) -> None:
     held_for = ctx.now.steady - (ctx.now.steady if job.held_since is None else job.held_since)
     if job.incident is None and held_for > OUTPUT_EXPIRES:
-        cancel(ctx, pane, job, f"it was held back too long: {obstacle.reason}")
+        jobs.end(ctx, pane, job, f"it was held back too long: {obstacle.reason}")
         return
-    incident = pane.memory.incident(job.incident)
-    if pane.agent and incident and held_for > TELL_WHEN_HELD and not pane.facts.paused and "" not in incident.fired:
-        incident.fired[""] = ""
+    incident = pane.memory.incident(job.incident) if pane.view.agent and not pane.facts.paused else None
+    if incident and held_for > TELL_WHEN_HELD and incident.is_first_notice():
         ctx.notify(pane, job.rule, f"cannot {job.steps[0]} because {obstacle.reason}")
-    hold(ctx, pane, job, obstacle.reason, obstacle.until)
+    jobs.hold(ctx, pane, job, obstacle.reason, obstacle.until)
+
+
+def is_in_flight(pane: Pane) -> bool:
+    return pane.delivery is not None and pane.delivery.look_after is None
 
 
 def take_sent(ctx: Context, pane: Pane, sent: Sent) -> None:
     delivery = pane.delivery
     if delivery is None or delivery.look_after is not None:
         return
-    job = _job_of(pane, delivery)
+    delivery.look_after = ctx.now.steady
     if sent.outcome in ("sent", "unknown"):
-        mark_typed(ctx, pane, job)
+        delivery.has_sent, delivery.has_decided = True, delivery.has_decided or delivery.is_deciding
+        mark_typed(ctx, pane, delivery.job, has_decided=delivery.is_deciding)
+    if delivery.stopping:
+        cancel(ctx, pane, delivery.job, delivery.stopping)
     else:
-        job.underway = ""
-        job.due = ctx.now.steady + 2**job.attempts if sent.outcome == "taken-back" else None
-    _resume(ctx, pane, delivery, sent)
+        _resume(ctx, pane, delivery, sent)
 
 
 def take_look(ctx: Context, pane: Pane) -> None:
     delivery = pane.delivery
     if delivery is None or delivery.look_after is None:
         return
-    if _job_of(pane, delivery).program != pane.memory.program:
-        abandon(ctx, pane, "the program has ended since")
+    if delivery.job.program != pane.memory.program:
+        cancel(ctx, pane, delivery.job, "the program has ended since")
     elif pane.attention.began >= delivery.look_after:
         _resume(ctx, pane, delivery, None)
     else:
         look_at(ctx, pane, delivery.look_after)
 
 
-def abandon(ctx: Context, pane: Pane, reason: str) -> None:
-    """Keys have left, but their effect can no longer be seen. That is still a send, and the log must say so."""
-    if pane.delivery:
-        job, pane.delivery = _job_of(pane, pane.delivery), None
-        record(ctx, pane, job, "sent", reason, ok=job.steps[0].kind != "text")
-        finish_step(ctx, pane, job)
+def cancel(ctx: Context, pane: Pane, job: Job, reason: str) -> None:
+    """End a job in any phase. Keys that have left are still a send, and the log says so."""
+    delivery = pane.delivery if pane.delivery and pane.delivery.job is job else None
+    if delivery and is_in_flight(pane):
+        delivery.stopping = reason
+        return
+    pane.delivery = None if delivery else pane.delivery
+    if delivery and delivery.has_sent:
+        jobs.record(ctx, pane, job, "sent", reason, ok=delivery.has_decided)
+        if delivery.has_decided:
+            jobs.finish_step(ctx, pane, job)
+        elif isinstance(job.steps[0], TextStep) and not pane.is_closed:
+            ctx.notify(
+                pane, job.rule, f"{job.steps[0]} was typed but not sent ({reason}); it is still in the input box"
+            )
+    if job.phase != "ended":
+        jobs.end(ctx, pane, job, reason)
 
 
-def _job_of(pane: Pane, delivery: Delivery) -> Job:
-    return next(job for job in pane.memory.jobs if job.serial == delivery.job)
-
-
-def _resume(ctx: Context, pane: Pane, delivery: Delivery, value: Sent | None) -> None:
-    job = _job_of(pane, delivery)
+def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> None:
+    job = delivery.job
     try:
-        request = delivery.procedure.send(value)
+        request = delivery.procedure.send(sent)
     except StopIteration as ended:
         pane.delivery = None
-        _conclude(ctx, pane, job, ended.value)
+        _conclude(ctx, pane, job, ended.value, was_taken_back=sent is not None and sent.outcome == "taken-back")
         return
     if not isinstance(request, Keys):
         delivery.look_after = ctx.now.steady + request
         look_at(ctx, pane, delivery.look_after)
         return
-    delivery.look_after = None
-    pane.stream_at_answer = (pane.stream.row, pane.stream.wipes)
-    _expect_echo(ctx, pane, job)
-    job.underway = f"{ctx.random.getrandbits(48):012x}"
-    ctx.remember(pane)
-    cursor = pane.capture.cursor if request.at_cursor else None
-    ctx.effects.append(Send(pane.id, job.underway, request.keys, pane.facts, cursor, request.take_back, request.edit))
+    prompts.note_send(pane)
+    if not delivery.has_sent:
+        expect_echo(ctx, pane, job, _typed_text(job.steps[0]))
+    jobs.move(ctx, pane, job, "typing", ctx.new_token())
+    checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
+    ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule"))
+    delivery.look_after, delivery.is_deciding = None, request.decides
 
 
-def _expect_echo(ctx: Context, pane: Pane, job: Job) -> None:
-    step = job.steps[0]
-    text = step.args[0] if step.kind == "text" else "".join(key[1:] for key in step.args if key.startswith(LITERAL))
-    if text.strip() and step.kind != "choose":
-        pane.echoes.append((" ".join(text.split()), ctx.now.steady))
-    if job.trigger == "prompt":
-        pane.answered_prompt = (pane.reading.prompt.strip(), ctx.now.steady)
+def _typed_text(step: Step) -> str:
+    match step:
+        case TextStep(text):
+            return text
+        case KeysStep(keys):
+            return "".join(key[1:] for key in keys if key.startswith(LITERAL))
+    return ""
 
 
-def mark_typed(ctx: Context, pane: Pane, job: Job) -> None:
-    """Keys have reached the pane. Whatever happens next, this incident has had its answer."""
+def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None:
+    """Keys have reached the pane. Whatever happens next, rules do not answer this incident again."""
+    for question in questions.claimed_by(pane, job)[-1:] if has_decided else ():
+        step = job.steps[0]
+        if isinstance(step, ChooseStep) and (at := find_option(question.options, step.labels)) is not None:
+            step = ChooseStep((question.options[at],))
+        questions.note_answer(pane, job, " ".join(step.args), approval_in(pane, question, step))
     if job.has_typed:
         return
-    memory = pane.memory
-    job.has_typed = memory.expects_reply = True
     if active := pane.mode and pane.mode.by_id.get(job.rule):
         count_answer(ctx, pane, active.rule)
-    memory.failures += job.is_retry
-    prompt = memory.incidents.get("prompt")
-    if prompt and (prompt.serial == job.incident or prompt.opened <= job.started or pane.reading.dialog):
-        prompt.answered = ctx.now.steady
-        if prompt.serial != job.incident and not pane.reading.dialog and job.incident is not None:
-            prompt.stopped_by = prompt.stopped_by or job.rule
-    for other in [other for other in memory.jobs if other is not job and other.types and other.incident is not None]:
-        if other.incident == job.incident and not pane.reading.dialog:
-            other.incident = None  # `stop` is off, so both were meant to type
-        elif other.started <= job.started or other.trigger != "prompt":
-            cancel(ctx, pane, other, f"the rule {job.rule} has answered first")
-    job.incident = None
+    states.note_typing(ctx, pane, job)
+    if prompt := _prompt_for(pane, job):
+        prompts.note_answer(ctx, prompt)
+        if not job.rule or (prompt.serial != job.incident and not pane.reading.dialog and job.incident is not None):
+            prompt.stop(job.author)
+    for other in [each for each in pane.memory.jobs if each is not job and each.types and each.incident is not None]:
+        if other.incident == job.incident and job.rule and other.rule and not pane.reading.dialog:
+            jobs.leave_incident(other, has_typed=False)  # `stop` is off, so both were meant to type
+        elif other.started <= job.started or other.trigger != "prompt" or other.incident == job.incident:
+            jobs.end(ctx, pane, other, f"{'the rule ' * bool(job.rule)}{job.author} has answered first")
+    jobs.leave_incident(job, has_typed=True)
 
 
-def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome) -> None:
+def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome, *, was_taken_back: bool) -> None:
     step = job.steps[0]
     if outcome.kind == "untyped":
-        job.attempts += 1
-        if job.due is not None and job.attempts >= _MAX_TAKEN_BACK:
-            cancel(ctx, pane, job, outcome.reason)
-        elif job.attempts < 4:
+        jobs.try_again(ctx, pane, job, after=2**job.attempts if was_taken_back else None)
+        if job.attempts < _MAX_TAKEN_BACK:
             look(ctx, pane)
+        elif was_taken_back:
+            jobs.end(ctx, pane, job, outcome.reason)
         else:
-            hold(ctx, pane, job, outcome.reason)
+            jobs.hold(ctx, pane, job, outcome.reason)
         return
     if outcome.kind == "blocked":
-        cancel(ctx, pane, job, outcome.reason, event="blocked")
+        jobs.end(ctx, pane, job, outcome.reason, event="blocked")
         return
-    record(ctx, pane, job, "sent", outcome.reason or None, ok=outcome.kind == "done")
-    finish_step(ctx, pane, job)
-    if job.trigger == "stall":
-        pane.active_at = ctx.now.steady
-        close_incident(ctx, pane, "stall")
-    if outcome.kind == "failed":
+    is_done = outcome.kind == "done"
+    jobs.record(ctx, pane, job, "sent", outcome.reason or None, ok=is_done)
+    if not is_done:
         ctx.notify(pane, job.rule, f"{step} did not work: {outcome.reason}")
-        cancel(ctx, pane, job, "the step before it failed")
-    elif pane.agent and step.kind == "text" and pane.status.state in ("error", "rate-limited"):
-        close_incident(ctx, pane, "state")  # it may fail again faster than we can see it work
+    jobs.finish_step(ctx, pane, job, "" if is_done else outcome.reason or "it did not work")
+    states.note_step_typed(ctx, pane, job, is_message=is_done and isinstance(step, TextStep))
     look_at(ctx, pane, ctx.now.steady + 0.3)

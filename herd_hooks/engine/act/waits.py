@@ -1,5 +1,6 @@
 """How long a `wait` step lasts."""
 
+from herd_hooks.engine.act import jobs
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
@@ -12,7 +13,7 @@ _CLOCK_CHECK = 5
 
 
 def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
-    now, incident = ctx.now, pane.memory.incidents.get("state")
+    incident = pane.memory.incidents.get("state")
     reset_at = incident.reset_at if incident and how == "reset" else None
     if how not in ("backoff", "reset"):
         seconds = float(how)
@@ -22,10 +23,8 @@ def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
         seconds = 0
     else:
         seconds = _backoff(ctx, pane, _LIMIT_FACTOR if how == "reset" else 1)
-    job.due = now.steady + seconds
-    job.is_retry |= how in ("backoff", "reset")
-    if how == "reset":
-        job.due_on_wall = (reset_at + ctx.config.settings.reset_margin) if reset_at else 0
+    until_wall = reset_at + ctx.config.settings.reset_margin if reset_at else 0 if how == "reset" else None
+    jobs.wait(ctx, pane, job, seconds, until_wall=until_wall, is_retry=how in ("backoff", "reset"))
     cause = {"backoff": ", then trying again", "reset": " for the limit to reset"}.get(how, "")
     ctx.log("wait", pane, job.rule, f"waiting {format_duration(time_left(ctx, job))}{cause}")
     if cause and pane.memory.failures == TELL_AFTER_FAILURES:
@@ -54,5 +53,4 @@ def is_over(ctx: Context, pane: Pane, job: Job) -> bool:
         return False
     if job.due_on_wall is not None:
         ctx.shared.last_resume = now
-    job.due = job.due_on_wall = None
     return True

@@ -1,7 +1,7 @@
 """Would this rule act on this pane now, and if not, what is the first reason? Nothing here changes anything."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -21,9 +21,10 @@ from herd_hooks.rules.templates import TemplateError
 
 MAX_LLM_TEXT = 12_000
 
-# unfit: not for this pane or state. slow: its pattern timed out. The last three are answered by the engine.
+# unfit: not for this pane or state. slow: its pattern timed out. stale: its LLM was too late.
+# The last three are answered by the engine.
 Why = Literal[
-    "unfit", "no-match", "skipped", "limited", "blocked", "error", "slow", "early", "needs-buffer", "needs-llm"
+    "unfit", "no-match", "skipped", "limited", "blocked", "error", "slow", "stale", "early", "needs-buffer", "needs-llm"
 ]
 
 
@@ -41,6 +42,7 @@ class Skip:
 class Plan:
     matched: str
     steps: tuple[Step, ...]
+    is_llms: bool = False
 
 
 def examine(
@@ -68,7 +70,7 @@ def examine(
         return Skip("limited", obstacle.reason, obstacle.until, found.text)
     from_llm = _llm_variables(ctx, pane, active, texts[1])
     if isinstance(from_llm, Skip):
-        return from_llm
+        return replace(from_llm, matched=found.text)
     variables = (from_llm or {}) | found.groups | context_variables(ctx, pane, found.text)
     try:
         steps = plan_steps(rule, variables)
@@ -80,14 +82,14 @@ def examine(
         block = find_block(ctx, pane, rule, typing)
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
-    return Plan(found.text, steps)
+    return Plan(found.text, steps, from_llm is not None)
 
 
 def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     rule, facts, status = active.rule, pane.facts, pane.status
     panes = rule.panes
-    if panes.agent and not (pane.agent and _fits(pane.agent.lower(), panes.agent)):
-        return f"it is for the agent {' or '.join(panes.agent)}" if pane.agent else "the pane holds no agent"
+    if panes.agent and not (pane.view.agent and _fits(pane.view.agent.lower(), panes.agent)):
+        return f"it is for the agent {' or '.join(panes.agent)}" if pane.view.agent else "the pane holds no agent"
     for key, value, globs in (
         ("session", facts.session, panes.session),
         ("window", facts.window, panes.window),
@@ -120,7 +122,7 @@ def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:
     if active.matcher is None:
         return pane.question, ""
     if active.rule.on != "prompt":
-        text = pane.buffer if active.rule.scope == "buffer" else "\n".join(pane.reading.lines)
+        text = pane.view.buffer if active.rule.scope == "buffer" else "\n".join(pane.reading.lines)
         return None if text is None else (text.rstrip(), text.rstrip())
     if dialog := pane.reading.dialog:
         return dialog.text, dialog.text
@@ -138,7 +140,7 @@ def _llm_variables(ctx: Context, pane: Pane, active: ActiveRule, text: str) -> d
         return Skip("error", "it asks an LLM, but none is set up; add `llm` to settings.json")
     text = text[-MAX_LLM_TEXT:]
     key = f"{active.digest} {len(text)} {zlib.crc32(text.encode(errors='replace')):08x}"
-    verdict = pane.verdicts.get(key)
+    verdict = pane.decisions.verdicts.get(key)
     if verdict is None:
         return Skip("needs-llm", "the LLM has not answered for this screen", llm_key=key, llm_text=text)
     if isinstance(verdict, str):

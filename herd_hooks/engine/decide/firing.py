@@ -1,63 +1,107 @@
 """Run a mode's rules, in order, over what is open in a pane, and start the jobs of those that fit."""
 
+from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 
+from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.budgets import NUDGES_SPENT, count_firing, count_llm_call, llm_limit
 from herd_hooks.engine.decide.conditions import Plan, Skip, examine
 from herd_hooks.engine.decide.variables import herd_status
-from herd_hooks.engine.effects import AskLlm
-from herd_hooks.engine.observe.capture_schedule import look, look_at
+from herd_hooks.engine.effects import FAULT, AskLlm, Fault
+from herd_hooks.engine.observe import questions
+from herd_hooks.engine.observe.capture_schedule import BRIEFLY, look_at, look_at_buffer, reward_haste
 from herd_hooks.engine.observe.echoes import is_echo
 from herd_hooks.engine.scan.stream_matches import Sighting
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Candidate, Pane, Round
 from herd_hooks.engine.state.records import Incident, Job, Slot
+from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
-from herd_hooks.rules.steps import Step
+from herd_hooks.rules.steps import AskStep, NotifyStep, Step, WaitStep
 
 MAX_WAITING_JOBS = 32
 _MAX_VERDICTS = 64
 _MAX_MATCHED = 500
-_HARMLESS = ("notify", "log", "signal")
+_OUTPUT_IS_JUDGED_WITHIN = 1.5
 _LOG_EVENTS = {"blocked": "blocked", "error": "error"}
-
-Candidate = tuple[ActiveRule, Sighting | None]
 
 
 def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, sightings: list[Sighting]) -> None:
-    if pane.asking_sightings and None not in pane.verdicts.values():
-        asked, pane.asking_sightings = pane.asking_sightings, {}
-        for seen, screen in asked.values():
-            if seen.rule.types and screen != hash(pane.reading.transcript):
-                ctx.log("skip", pane, seen.rule.id, "the screen changed while the LLM was answering", ok=False)
-            else:
-                fire_sightings(ctx, pane, mode, [seen])
+    decisions, serial = pane.decisions, prompt.serial if prompt else 0
+    waiting, decisions.awaiting_llm = decisions.awaiting_llm, []
+    for each in waiting:
+        _run(ctx, pane, mode, each)
+    at_prompt = decisions.at_prompt[1] if decisions.at_prompt[0] == serial else ()
     for _, same_row in groupby(sorted(sightings, key=lambda seen: seen.row), key=lambda seen: seen.row):
-        row = [seen for seen in same_row if not is_echo(ctx, pane, seen)]
+        row = [seen for seen in same_row if _counts(ctx, pane, mode, seen)]
         if prompt and any(_answers_prompt(pane, seen) for seen in row):
-            pane.waiting_sightings += row
-        elif row:
-            fire_sightings(ctx, pane, mode, row)
+            at_prompt += tuple(row)
+        elif row:  # text that has scrolled by is an incident that closes at once
+            passing = Incident(0, "", ctx.now.steady)
+            _run(ctx, pane, mode, _round(pane, mode, passing, ((seen.rule, seen) for seen in row)))
+    decisions.at_prompt = (serial, at_prompt)
     if pane.facts.program.kind == "viewer":
         return
     if prompt:
-        text = pane.reading.dialog.text if pane.reading.dialog else pane.reading.prompt
-        matching = [active for active in mode.prefilter.candidates(text) if active.rule.on == "prompt"]
-        rules = matching + [active for active in mode.by_trigger["prompt"] if not active.matcher]
-        waiting = [(seen.rule, seen) for seen in pane.waiting_sightings if seen.rule in mode.rank]
-        _run(ctx, pane, mode, prompt, _in_order(mode, [*((active, None) for active in rules), *waiting]))
+        _fire_at_prompt(ctx, pane, mode, prompt)
     slots: tuple[Slot, ...] = ("unknown" if pane.status.state == "unknown" else "state", "stall")
     for slot in slots:
         if incident := pane.memory.incidents.get(slot):
             rules = mode.by_trigger["stall" if slot == "stall" else "state"]
-            _run(ctx, pane, mode, incident, [(active, None) for active in rules])
+            _run(ctx, pane, mode, Round(incident, deque((active, None) for active in rules)))
 
 
-def fire_sightings(ctx: Context, pane: Pane, mode: Mode, sightings: list[Sighting]) -> None:
-    """Text that has scrolled by is an incident that closes at once."""
-    passing = Incident(0, "", ctx.now.steady)
-    _run(ctx, pane, mode, passing, _in_order(mode, [(seen.rule, seen) for seen in sightings if seen.rule in mode.rank]))
+def _fire_at_prompt(ctx: Context, pane: Pane, mode: Mode, prompt: Incident) -> None:
+    text = pane.reading.dialog.text if pane.reading.dialog else pane.reading.prompt
+    rules = [active for active in mode.prefilter.candidates(text) if active.rule.on == "prompt"]
+    rules += [active for active in mode.by_trigger["prompt"] if not active.matcher]
+    found = [*((active, None) for active in rules), *((seen.rule, seen) for seen in pane.decisions.at_prompt[1])]
+    # An earlier `output` rule may be about to match this very line.
+    undecided = pane.stream.undecided() if found and ctx.now.steady < prompt.opened + _OUTPUT_IS_JUDGED_WITHIN else ()
+    if ranks := [mode.rank[active] for active in undecided if active.stops and active in mode.rank]:
+        found = [candidate for candidate in found if mode.rank.get(candidate[0], 0) < min(ranks)]
+        look_at(ctx, pane, ctx.now.steady + 2 * BRIEFLY)
+    _run(ctx, pane, mode, _round(pane, mode, prompt, found))
+
+
+def _counts(ctx: Context, pane: Pane, mode: Mode, sighting: Sighting) -> bool:
+    if not _in_force(mode, sighting.rule):
+        drop(ctx, pane, sighting, "the rule is no longer in force")
+    elif is_echo(ctx, pane, sighting):
+        drop(ctx, pane, sighting, "it is the echo of what was typed")
+    else:
+        return True
+    return False
+
+
+def _in_force(mode: Mode, active: ActiveRule) -> ActiveRule | None:
+    """A reload makes new objects also of the rules that it leaves as they were."""
+    twin = mode.by_id.get(active.id)
+    return twin if twin and (twin is active or twin.digest == active.digest) else None
+
+
+def drop(ctx: Context, pane: Pane, sighting: Sighting, reason: str) -> None:
+    pane.decisions.last_skips[sighting.rule.id] = reason
+    ctx.log("skip", pane, sighting.rule.id, reason, matched=sighting.found.text[:_MAX_MATCHED], ok=False)
+
+
+def drop_waiting(ctx: Context, pane: Pane, reason: str) -> None:
+    waiting, pane.decisions.awaiting_llm = pane.decisions.awaiting_llm, []
+    for sighting in [*(seen for each in waiting for _, seen in each.candidates if seen), *pane.stream.take()]:
+        drop(ctx, pane, sighting, reason)
+
+
+def take_verdict(ctx: Context, pane: Pane, key: str, verdict: LlmVerdict | str) -> None:
+    pane.decisions.verdicts[key] = verdict
+    ctx.remember(pane)
+
+
+def forget_results(pane: Pane, *, verdicts_too: bool) -> None:
+    pane.decisions.unmatched.clear()
+    if verdicts_too:
+        pane.decisions.verdicts.clear()
 
 
 def _answers_prompt(pane: Pane, sighting: Sighting) -> bool:
@@ -69,39 +113,68 @@ def _answers_prompt(pane: Pane, sighting: Sighting) -> bool:
     return sighting.line.split() == pane.reading.prompt.split()[-len(sighting.line.split()) :]
 
 
-def _in_order(mode: Mode, candidates: Iterable[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda candidate: mode.rank[candidate[0]])
+def _round(pane: Pane, mode: Mode, incident: Incident, candidates: Iterable[Candidate]) -> Round:
+    current = [(twin, sighting) for active, sighting in candidates if (twin := _in_force(mode, active))]
+    return Round(incident, deque(sorted(current, key=lambda each: mode.rank[each[0]])), hash(pane.reading.transcript))
 
 
-def _run(ctx: Context, pane: Pane, mode: Mode, incident: Incident, candidates: list[Candidate]) -> None:
-    is_dry = mode.dry_run or pane.facts.paused
-    held_by = None  # a rule that would have answered; a later one must not answer differently in its place
-    for active, sighting in candidates:
-        if incident.stopped_by not in (None, active.id) and not _comes_before_stop(mode, incident, active):
-            continue
-        if incident.serial and (active.id in incident.fired or (is_dry and active.id in incident.rehearsed)):
-            held_by = held_by or (active.id if active.types and active.stops else None)
-            continue
-        if active.rule.scope == "buffer" and pane.unmatched.get(active.id) == hash(pane.capture.text):
-            continue
-        result = examine(ctx, pane, active, incident, sighting)
-        if isinstance(result, Plan) and active.types and held_by:
-            result = Skip("skipped", f"the earlier rule {held_by} has the first claim", matched=result.matched)
-        if isinstance(result, Plan):
-            _start(ctx, pane, active, incident, result, is_dry)
-            if active.stops and not (is_dry and active.types):
-                incident.stopped_by = active.id
-            held_by = held_by or (active.id if active.types and active.stops else None)
-        elif _must_wait(ctx, pane, active, incident, result, sighting):
-            return
-        elif result.why in ("limited", "slow") and active.types and active.stops and not active.rule.pass_when_limited:
-            held_by = held_by or active.id
+def _run(ctx: Context, pane: Pane, mode: Mode, turn: Round) -> None:
+    """Try each rule in its order, and stop at one whose verdict is not in yet."""
+    while turn.candidates:
+        active, sighting = turn.candidates[0]
+        try:
+            if not _try(ctx, pane, mode, turn, active, sighting):
+                if not turn.incident.serial:  # an incident that stays open gets a new round at the next look
+                    pane.decisions.awaiting_llm.append(turn)
+                return
+        except Exception as error:  # the other rules still run, but none answers in this one's place
+            ctx.effects.append(Fault(pane.id, error))
+            turn.held_by = turn.held_by or (active.id if active.types else None)
+            failure = Skip("error", FAULT, matched=sighting.found.text if sighting else None)
+            _log_skip(ctx, pane, active, turn.incident, failure, sighting)
+        turn.candidates.popleft()
+
+
+def _try(ctx: Context, pane: Pane, mode: Mode, turn: Round, active: ActiveRule, sighting: Sighting | None) -> bool:
+    """False if the later rules must wait for this one's verdict."""
+    incident, is_dry, claims = turn.incident, mode.dry_run or pane.facts.paused, active.types and active.stops
+    if incident.serial and (active.id in incident.fired or (is_dry and active.id in incident.rehearsed)):
+        turn.held_by = turn.held_by or (active.id if claims else None)
+        return True
+    if sighting and not _in_force(mode, active):
+        drop(ctx, pane, sighting, "the rule is no longer in force")
+        return True
+    if incident.stopped_by not in (None, active.id) and not _comes_before_stop(mode, incident, active):
+        if sighting:
+            _log_skip(ctx, pane, active, incident, Skip("skipped", f"{incident.stopped_by} has stopped it"), sighting)
+        return True
+    if active.rule.scope == "buffer" and pane.decisions.unmatched.get(active.id) == hash(pane.view.capture.text):
+        return True
+    result = examine(ctx, pane, active, incident, sighting)
+    if isinstance(result, Plan) and active.types and turn.held_by:
+        result = Skip("skipped", f"the earlier rule {turn.held_by} has the first claim", matched=result.matched)
+    elif isinstance(result, Plan) and active.types and result.is_llms and _has_moved_on(pane, turn):
+        result = Skip("stale", "the screen changed while the LLM was answering", matched=result.matched)
+    if isinstance(result, Plan):
+        _start(ctx, pane, active, incident, result, is_dry)
+        if active.stops and not (is_dry and active.types):
+            incident.stop(active.id)
+    elif _must_wait(ctx, pane, active, incident, result, sighting):
+        return False
+    elif not (result.why == "stale" or (result.why in ("limited", "slow") and not active.rule.pass_when_limited)):
+        return True
+    turn.held_by = turn.held_by or (active.id if claims else None)
+    return True
+
+
+def _has_moved_on(pane: Pane, turn: Round) -> bool:
+    return not turn.incident.serial and turn.screen != hash(pane.reading.transcript)
 
 
 def _comes_before_stop(mode: Mode, incident: Incident, active: ActiveRule) -> bool:
     """An earlier rule can become due later, through `after`. It may still notify, but the answer has been given."""
     stopper = mode.by_id.get(incident.stopped_by or "")
-    return stopper is not None and not active.types and mode.rank[active] < mode.rank[stopper]
+    return stopper is not None and not active.types and mode.rank[mode.by_id[active.id]] < mode.rank[stopper]
 
 
 def _must_wait(
@@ -109,56 +182,64 @@ def _must_wait(
 ) -> bool:
     """Act on a reason not to fire. True if later rules must wait for this one's verdict."""
     if skip.why == "needs-buffer":
-        pane.attention.wants_buffer = True
-        look(ctx, pane)
+        look_at_buffer(ctx, pane)
         return True
     if skip.why == "needs-llm" and (settings := ctx.config.settings.llm):
-        is_asking = any(verdict is None for verdict in pane.verdicts.values())
-        obstacle = None if is_asking else llm_limit(ctx, settings.max_calls_per_hour)
-        if obstacle is None:
+        is_asking = None in pane.decisions.verdicts.values()
+        if not incident.serial and len(pane.decisions.awaiting_llm) >= MAX_WAITING_JOBS:
+            skip = Skip("skipped", f"{MAX_WAITING_JOBS} lines are already waiting for the LLM")
+        elif not is_asking and (obstacle := llm_limit(ctx, settings.max_calls_per_hour)):
+            skip = Skip("skipped", obstacle.reason, obstacle.until)
+        else:
+            pane.decisions.last_skips[active.id] = skip.reason
             if not is_asking:
                 _ask_llm(ctx, pane, active, skip)
-            if sighting and not incident.serial and len(pane.asking_sightings) < MAX_WAITING_JOBS:
-                pane.asking_sightings[skip.llm_key] = (sighting, hash(pane.reading.transcript))
             return True
-        skip = Skip("skipped", obstacle.reason, obstacle.until)
     if skip.why == "slow" and not active.is_quarantined:
         ctx.quarantine(active)
     if skip.why == "no-match" and active.rule.scope == "buffer":
-        pane.unmatched[active.id] = hash(pane.capture.text)
+        pane.decisions.unmatched[active.id] = hash(pane.view.capture.text)
     if skip.until is not None and incident.serial:
         look_at(ctx, pane, skip.until)
-    incident.was_blocked |= skip.why == "blocked"
+    if skip.why == "blocked":
+        incident.was_blocked = True
+        _leave_to_person(ctx, pane, incident)
     _log_skip(ctx, pane, active, incident, skip, sighting)
     return False
 
 
+def _leave_to_person(ctx: Context, pane: Pane, incident: Incident) -> None:
+    is_at_prompt = incident is pane.memory.incidents.get("prompt") and pane.facts.program.kind != "shell"
+    if is_at_prompt or pane.reading.state == "needs-input" == pane.status.state:
+        questions.open_prompt(ctx, pane)
+
+
 def _ask_llm(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
-    if len(pane.verdicts) >= _MAX_VERDICTS:
-        del pane.verdicts[next(iter(pane.verdicts))]
-    pane.verdicts[skip.llm_key] = None
+    verdicts, question = pane.decisions.verdicts, active.matcher.question if active.matcher else None
+    if len(verdicts) >= _MAX_VERDICTS:
+        del verdicts[next(iter(verdicts))]
+    ctx.effects.append(AskLlm(pane.id, skip.llm_key, question or "", herd_status(ctx, pane), skip.llm_text))
+    verdicts[skip.llm_key] = None
     count_llm_call(ctx)
     ctx.remember(pane)
     ctx.log("start", pane, active.id, "asking the LLM")
-    question = active.matcher.question if active.matcher else None
-    ctx.effects.append(AskLlm(pane.id, skip.llm_key, question or "", herd_status(ctx, pane), skip.llm_text))
 
 
 def _log_skip(
     ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, skip: Skip, sighting: Sighting | None
 ) -> None:
-    """Each reason once per incident, and none for the many rules that are simply about something else."""
+    """Log each reason once per incident, and none for the many rules that are simply about something else."""
     is_routine = skip.why in ("unfit", "early") or (
         skip.why == "no-match" and active.rule.on == "prompt" and pane.status.state != "needs-input"
     )
     if (is_routine and not sighting) or incident.notes.get(active.id) == skip.reason:
         return
     _log_start(ctx, pane, active, incident)
-    incident.notes[active.id] = pane.last_skips[active.id] = skip.reason
-    more = {"matched": skip.matched[:_MAX_MATCHED], "ok": False} if skip.matched is not None else {}
-    ctx.log(_LOG_EVENTS.get(skip.why, "skip"), pane, active.id, skip.reason, **more)
-    if skip.reason == NUDGES_SPENT and "" not in incident.fired:
-        incident.fired[""] = ""  # saved, so that a restart does not say it again
+    incident.notes[active.id] = pane.decisions.last_skips[active.id] = skip.reason
+    more = {} if skip.matched is None else {"matched": skip.matched[:_MAX_MATCHED], "ok": False}
+    about = {"subject": pane.subject or None} if skip.why == "blocked" else {}
+    ctx.log(_LOG_EVENTS.get(skip.why, "skip"), pane, active.id, skip.reason, **more, **about)
+    if skip.reason == NUDGES_SPENT and incident.is_first_notice():
         ctx.remember(pane)
         ctx.notify(pane, active.id, f"still stalled after {pane.memory.nudges} nudges")
 
@@ -172,31 +253,28 @@ def _start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, pla
     rule, memory, matched, steps = active.rule, pane.memory, plan.matched[:_MAX_MATCHED], plan.steps
     _log_start(ctx, pane, active, incident)
     ctx.log("match", pane, rule.id, "unguarded" if rule.unguarded else None, matched=matched)
-    withheld = [step for step in steps if is_dry and step.kind not in (*_HARMLESS, "wait")]
-    if withheld:
+    if withheld := [step for step in steps if is_dry and not step.is_instant and not isinstance(step, WaitStep)]:
         cause = "actions are paused" if pane.facts.paused else "the mode only watches"
+        pane.decisions.last_skips[rule.id] = cause
         ctx.log("skip", pane, rule.id, f"{cause}; it would {', '.join(map(str, withheld))}", ok=False)
         incident.rehearsed.append(rule.id)
-        steps = tuple(step for step in steps if step.kind in _HARMLESS)
-    elif _is_crowded(pane, steps):
-        ctx.log("skip", pane, rule.id, f"{MAX_WAITING_JOBS} actions are already waiting in the pane", ok=False)
+        steps = tuple(step for step in steps if step.is_instant)
+    elif _can_wait(steps) and sum(_can_wait(job.steps) for job in memory.jobs) >= MAX_WAITING_JOBS:
+        pane.decisions.last_skips[rule.id] = cause = f"{MAX_WAITING_JOBS} actions are already waiting in the pane"
+        ctx.log("skip", pane, rule.id, cause, ok=False)
         return
     else:
         incident.fired[rule.id] = matched
-        pane.last_skips.pop(rule.id, None)
+        pane.decisions.last_skips.pop(rule.id, None)
         count_firing(ctx, pane, rule)
     if active.types or incident.serial:
-        pane.attention.haste = 0
+        reward_haste(pane)
+    if any(isinstance(step, NotifyStep) for step in steps) and not any(isinstance(step, AskStep) for step in steps):
+        _leave_to_person(ctx, pane, incident)
     job = Job(memory.next_serial(), rule.id, active.digest, rule.on, steps, memory.program, ctx.now.steady)
-    job.incident, job.matched = incident.serial or None, matched
-    memory.jobs.append(job)
-    ctx.remember(pane)
+    jobs.start(ctx, pane, replace(job, incident=incident.serial or None, matched=matched, subject=pane.subject))
 
 
-def _is_crowded(pane: Pane, steps: tuple[Step, ...]) -> bool:
+def _can_wait(steps: tuple[Step, ...]) -> bool:
     """Steps that take no time never queue, so a flood of `log` matches loses none."""
-
-    def can_wait(some: tuple[Step, ...]) -> bool:
-        return any(step.kind not in _HARMLESS for step in some)
-
-    return can_wait(steps) and sum(can_wait(job.steps) for job in pane.memory.jobs) >= MAX_WAITING_JOBS
+    return not all(step.is_instant for step in steps)

@@ -14,7 +14,7 @@ def herd_status(ctx: Context, pane: Pane) -> dict[str, str]:
     status, is_stalled = pane.status, "stall" in pane.memory.incidents
     state = "waiting_long" if is_stalled and status.state == "needs-input" else status.state
     name = _HERD_STATES.get(state, state)
-    inactive = int(ctx.now.steady - pane.active_at)
+    inactive = int(ctx.now.steady - pane.status.active_at)
     return {
         "pane_id": pane.id,
         "session_name": pane.facts.session,
@@ -30,19 +30,18 @@ def herd_status(ctx: Context, pane: Pane) -> dict[str, str]:
 
 
 def context_variables(ctx: Context, pane: Pane, matched: str) -> dict[str, str]:
-    facts, dialog = pane.facts, pane.reading.dialog
-    incident = pane.memory.incidents.get("state")
+    facts, incident = pane.facts, pane.memory.incidents.get("state")
     reset_at = datetime.fromtimestamp(incident.reset_at, ctx.zone) if incident and incident.reset_at else None
     timestamp = datetime.fromtimestamp(ctx.now.wall, UTC).isoformat(timespec="milliseconds")
     return herd_status(ctx, pane) | {
         "pane": pane.id,
         "window": facts.window,
-        "program": pane.agent or facts.program.name,
+        "program": pane.view.agent or facts.program.name,
         "path": facts.path,
         "state": pane.status.state,
         "reason": pane.status.reason,
         "prompt": pane.question,
-        "subject": dialog.subject if dialog else "",
+        "subject": pane.subject,
         "reset_at": f"{reset_at:%a %H:%M}" if reset_at else "an unknown time",
         "session": facts.session,
         "agent": facts.session.removeprefix("jat-"),

@@ -13,12 +13,12 @@ from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
 
 # An agent that has had our answer this long, and shows the same dialog under other text, is asking again.
-_REPEATED_DIALOG_AFTER = 3
+REPEATED_DIALOG_AFTER = 3
 
 
 def update_prompt(ctx: Context, pane: Pane) -> Incident | None:
     """The incident of the prompt or dialog that is on the screen now."""
-    if pane.interface is None:
+    if pane.view.interface is None:
         return _update_line(ctx, pane)
     if pane.reading.dialog:
         return _update_dialog(ctx, pane, pane.reading.dialog)
@@ -27,17 +27,25 @@ def update_prompt(ctx: Context, pane: Pane) -> Incident | None:
     return None
 
 
+def note_send(pane: Pane) -> None:
+    pane.trail.stream_at_answer = (pane.stream.row, pane.stream.wipes)
+
+
+def note_answer(ctx: Context, prompt: Incident) -> None:
+    prompt.answered = ctx.now.steady
+
+
 def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
-    key = f"{dialog.kind} {_digest(dialog.question + dialog.subject, keep_digits=True)}"
-    context, width = _digest(dialog.above, keep_digits=False), pane.capture.width or 0
+    key = f"{dialog.kind} {digest(dialog.question + dialog.subject, keep_digits=True)}"
+    context, width = digest(dialog.above, keep_digits=False), pane.view.capture.width or 0
     old = pane.memory.incidents.get("prompt")
     if old and old.width != width and old.key.split()[0] == dialog.kind:
         old.key, old.context, old.width = key, context, width  # a resize may cut or uncover its text
     if old and old.key == key and old.answered is None:
         old.context = context
     elif old and old.key == key and old.answered is not None and old.context != context:
-        if ctx.now.steady < old.answered + _REPEATED_DIALOG_AFTER:
-            look_at(ctx, pane, old.answered + _REPEATED_DIALOG_AFTER)
+        if ctx.now.steady < old.answered + REPEATED_DIALOG_AFTER:
+            look_at(ctx, pane, old.answered + REPEATED_DIALOG_AFTER)
         elif not pane.facts.has_unread_input:
             _close(ctx, pane)
     elif old and old.key != key:
@@ -48,33 +56,33 @@ def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
     return incident
 
 
-def _digest(text: str, *, keep_digits: bool) -> str:
+def digest(text: str, *, keep_digits: bool) -> str:
     """Blind to wrapping; without digits also to timers and blinking bullets."""
     kept = re.sub(r"[\s│]" if keep_digits else r"[\W\d]", "", text)
     return f"{zlib.crc32(kept.encode(errors='replace')):08x}"
 
 
 def _update_line(ctx: Context, pane: Pane) -> Incident | None:
-    line, width = pane.reading.prompt.strip(), pane.capture.width or 0
-    row = pane.facts.history + (pane.capture.cursor or (0, 0))[1]
-    if pane.facts.program.kind == "shell" and pane.is_quiet and line:
-        pane.context_starts = (line, "")
+    line, width = pane.reading.prompt.strip(), pane.view.capture.width or 0
+    row = pane.facts.history + (pane.view.capture.cursor or (0, 0))[1]
+    if pane.facts.program.kind == "shell" and pane.view.is_quiet and line:
+        pane.trail.last_shell_prompt, pane.trail.last_question = line, ""
     old = pane.memory.incidents.get("prompt")
     if old and _is_same_text(old, line):
         if not _is_asked_again(ctx, pane, old, row, width):
             old.row, old.width = row, width
-            if pane.is_quiet and not pane.settled_prompt:
-                pane.settled_prompt = line
+            if pane.view.is_quiet and not pane.trail.settled:
+                pane.trail.settled = line
             if old.answered is None:
                 old.key = line
             return old
-    elif old and old.fired and not pane.is_quiet and row <= old.row and not is_question(line):
+    elif old and old.fired and not pane.view.is_quiet and row <= old.row and not is_question(line):
         return None  # perhaps half of a repaint
     _close(ctx, pane)
     incident = keep_incident(ctx, pane, "prompt", line) if line else None
     if incident:
         incident.row, incident.width = row, width
-        pane.settled_prompt = line if pane.is_quiet else ""
+        pane.trail.settled = line if pane.view.is_quiet else ""
     return incident
 
 
@@ -88,7 +96,7 @@ def _is_same_text(old: Incident, line: str) -> bool:
 
 def _leads_alike(old_line: str, line: str, matched: str) -> bool:
     """A spinner or a clock may change around a question; other words before it make it another question."""
-    old_lead, lead = (_digest(text.partition(matched or text)[0], keep_digits=False) for text in (old_line, line))
+    old_lead, lead = (digest(text.partition(matched or text)[0], keep_digits=False) for text in (old_line, line))
     return bool(matched) and matched in line and lead == old_lead
 
 
@@ -97,14 +105,18 @@ def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: in
         return False
     is_also_above = any(line.lstrip().startswith(old.key) for line in pane.reading.above)
     if width != old.width:  # lines have been wrapped anew, so rows say nothing
-        return is_also_above and pane.stream_at_answer is not None and pane.stream.row > pane.stream_at_answer[0]
+        return (
+            is_also_above
+            and pane.trail.stream_at_answer is not None
+            and pane.stream.row > pane.trail.stream_at_answer[0]
+        )
     if row != old.row:
         # A question that we have not answered may only have been pushed down by other output.
         return old.answered is not None or not old.fired or is_also_above
-    if old.answered is None or pane.stream_at_answer is None or not pane.facts.echoes:
+    if old.answered is None or pane.trail.stream_at_answer is None or not pane.facts.echoes:
         return False
     # On a wiped screen the same question has the same place. The echo of our Enter shows that it is new.
-    if (pane.stream.row, pane.stream.wipes) == pane.stream_at_answer:
+    if (pane.stream.row, pane.stream.wipes) == pane.trail.stream_at_answer:
         return False
     if pane.attention.began < old.answered + QUIET:
         look_at(ctx, pane, old.answered + QUIET)
@@ -114,18 +126,18 @@ def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: in
 
 def _close(ctx: Context, pane: Pane) -> None:
     old = pane.memory.incidents.get("prompt")
-    if old and pane.interface is None and (old.answered is not None or is_question(pane.settled_prompt)):
-        question = old.key if old.answered is not None else pane.settled_prompt
+    if old and pane.view.interface is None and (old.answered is not None or is_question(pane.trail.settled)):
+        question = old.key if old.answered is not None else pane.trail.settled
         # A blocked question that comes back, as after a mistyped answer, is still about the same danger.
         if not (old.was_blocked and pane.reading.prompt.strip().startswith(question)):
-            pane.context_starts = (pane.context_starts[0], question)
+            pane.trail.last_question = question
     close_incident(ctx, pane, "prompt")
-    pane.waiting_sightings, pane.stream_at_answer, pane.settled_prompt = [], None, ""
+    pane.trail.stream_at_answer, pane.trail.settled = None, ""
 
 
 def lead_up(pane: Pane) -> str:
     """The prompt and the lines that led to it, since the last answer or shell prompt."""
-    lines, (shell_prompt, question) = pane.reading.above, pane.context_starts
+    lines, shell_prompt, question = pane.reading.above, pane.trail.last_shell_prompt, pane.trail.last_question
     for number in range(len(lines) - 1, -1, -1):
         if question and lines[number].lstrip().startswith(question):
             lines = lines[number + 1 :]

@@ -1,12 +1,15 @@
 """A pane's state, from its screen, the time and what was declared; and the incidents that states open."""
 
+from typing import NamedTuple
+
 import orjson
 
 from herd_hooks.engine.effects import Changed, Signal
 from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.intake import forget_announcement
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane, Status
-from herd_hooks.engine.state.records import Incident, Slot
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Incident, Job, Slot
 from herd_hooks.rules.values import State, format_duration
 from herd_hooks.screen.plain import find_marker
 
@@ -19,6 +22,12 @@ _WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
 _EVERYDAY = frozenset({"idle", "working", "unknown", None})
 _NEEDS_HELP = frozenset({"error", "rate-limited"})
+
+
+class Finding(NamedTuple):
+    state: State
+    confidence: int
+    reason: str
 
 
 def person_used(pane: Pane, within: float) -> bool:
@@ -34,16 +43,36 @@ def take_program(ctx: Context, pane: Pane) -> None:
     memory.program = program.identity
     if is_same_command:
         return  # a script has moved on to its next program
-    memory.incidents.clear()
+    close_incidents(pane)
     memory.nudges = memory.failures = 0
     memory.expects_reply = False
-    pane.active_at, pane.activity, pane.waiting_sightings = ctx.now.steady, "", []
-    if not pane.agent:
-        pane.announced = ""
+    resume_activity(pane, "", ctx.now.steady)
+    if not pane.view.agent:
+        forget_announcement(pane)
     if program.kind in ("program", "relay") and ctx.now.steady > memory.declared_at + 1:
         memory.declared = None
     if memory.usage:
         ctx.remember(pane)
+
+
+def resume_activity(pane: Pane, activity: str, since: float) -> None:
+    pane.status.activity, pane.status.active_at = activity, since
+
+
+def note_typing(ctx: Context, pane: Pane, job: Job) -> None:
+    """A job's first keys have reached the pane."""
+    memory = pane.memory
+    memory.expects_reply, memory.failures = bool(job.rule), memory.failures + job.is_retry
+    if job.trigger == "stall":
+        memory.nudges, memory.last_nudge = memory.nudges + 1, ctx.now.steady
+
+
+def note_step_typed(ctx: Context, pane: Pane, job: Job, *, is_message: bool) -> None:
+    if job.trigger == "stall":
+        pane.status.active_at = ctx.now.steady
+        close_incident(ctx, pane, "stall")
+    if is_message and pane.view.agent and pane.status.state in _NEEDS_HELP:
+        close_incident(ctx, pane, "state")  # it may fail again faster than we can see it work
 
 
 def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None = None) -> None:
@@ -51,7 +80,7 @@ def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None 
     ctx.log("action", pane, rule, "declared", sent=f"signal {state}", ok=True, data=orjson.loads(data))
     ctx.effects.append(Signal(pane.facts.session, state, data))
     ctx.remember(pane)
-    _set_status(ctx, pane, Status(state, 100, "it was declared"))
+    _set_status(ctx, pane, Finding(state, 100, "it was declared"))
     look_at(ctx, pane, ctx.now.steady)
 
 
@@ -61,7 +90,7 @@ def update_state(ctx: Context, pane: Pane) -> None:
     declared = pane.memory.declared
     screen_wins = pane.reading.dialog or status.state in _NEEDS_HELP or pane.facts.dead
     if declared and not screen_wins and not (declared in _BUSY and status.state == "stalled"):
-        status = Status(declared, 100, "it was declared")
+        status = Finding(declared, 100, "it was declared")
     _set_status(ctx, pane, status)
     limit = pane.reading.limit
     if status.state == "unknown":
@@ -78,7 +107,7 @@ def update_state(ctx: Context, pane: Pane) -> None:
 
 
 def is_stalled(ctx: Context, pane: Pane) -> bool:
-    if pane.status.state == "needs-input" and pane.interface is None:
+    if pane.status.state == "needs-input" and pane.view.interface is None:
         return _has_lasted(ctx, pane, ctx.config.settings.waiting_grace)
     return pane.status.state == "stalled"
 
@@ -99,36 +128,40 @@ def close_incident(ctx: Context, pane: Pane, slot: Slot) -> None:
         ctx.remember(pane)
 
 
+def close_incidents(pane: Pane) -> None:
+    pane.memory.incidents.clear()
+
+
 def announce_state(ctx: Context, pane: Pane) -> None:
     """A state is logged once it has lasted a moment, so that a busy pane does not fill the log."""
     status = pane.status
     if ctx.now.steady < status.since + _ANNOUNCE_AFTER:
         ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
-    elif status.state != pane.logged_state:
+    elif status.state != pane.status.logged_state:
         # A shell changes state with every command, which would push all else out of the log.
-        if pane.agent or pane.memory.declared or not {status.state, pane.logged_state} <= _EVERYDAY:
-            ctx.log("state", pane, None, status.reason, state=status.state, agent=pane.agent)
-        pane.logged_state = status.state
+        if pane.view.agent or pane.memory.declared or not {status.state, pane.status.logged_state} <= _EVERYDAY:
+            ctx.log("state", pane, None, status.reason, state=status.state, agent=pane.view.agent)
+        pane.status.logged_state = status.state
         ctx.effects.append(Changed(pane.id))
 
 
-def _set_status(ctx: Context, pane: Pane, status: Status) -> None:
+def _set_status(ctx: Context, pane: Pane, status: Finding) -> None:
     is_same = status.state == pane.status.state and pane.status.confidence > 0
-    status.since = pane.status.since if is_same else ctx.now.steady
-    pane.status = status
+    pane.status.state, pane.status.confidence, pane.status.reason = status
     if not is_same:
-        ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
+        pane.status.since = ctx.now.steady
+        ctx.timers.set(pane.id, "announce", ctx.now.steady + _ANNOUNCE_AFTER)
 
 
 def _follow_activity(ctx: Context, pane: Pane) -> None:
     """Track when the pane last did something, and whether that was new work or a reply to us."""
     memory = pane.memory
-    began_work, is_new_work = _follow_agent(ctx, pane) if pane.interface else _follow_program(ctx, pane)
+    began_work, is_new_work = _follow_agent(ctx, pane) if pane.view.interface else _follow_program(ctx, pane)
     if memory.nudges and (person_used(pane, PERSON_TYPING) or (is_new_work and not memory.expects_reply)):
         memory.nudges = 0
         ctx.remember(pane)
     if memory.declared and ctx.now.steady > memory.declared_at + 1:
-        has_rested_since = pane.activity == "idle" and pane.active_at > memory.declared_at
+        has_rested_since = pane.status.activity == "idle" and pane.status.active_at > memory.declared_at
         if has_rested_since if memory.declared in _BUSY else began_work:
             memory.declared = None
             ctx.remember(pane)
@@ -136,12 +169,12 @@ def _follow_activity(ctx: Context, pane: Pane) -> None:
 
 def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
     """Whether work has begun, and whether it came after a real rest rather than a pause within a turn."""
-    memory, box, before = pane.memory, pane.reading.input_box, pane.activity
+    memory, box, before = pane.memory, pane.reading.input_box, pane.status.activity
     activity = "typing" if pane.reading.state == "idle" and box and box.content == "draft" else pane.reading.state
     if activity in ("unknown", before):
         return False, False
-    lasted = ctx.now.steady - pane.active_at
-    pane.activity, pane.active_at = activity, ctx.now.steady
+    lasted = ctx.now.steady - pane.status.active_at
+    pane.status.activity, pane.status.active_at = activity, ctx.now.steady
     if activity == "idle" or (before == "working" and lasted > _WORK_THAT_PROVES_HEALTH):
         memory.failures = 0
     if activity == "idle":
@@ -152,49 +185,55 @@ def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
 
 
 def _follow_program(ctx: Context, pane: Pane) -> tuple[bool, bool]:
-    memory, before, was_stalled = pane.memory, pane.activity, "stall" in pane.memory.incidents
-    has_printed = pane.attention.last_output > pane.active_at
-    pane.activity, pane.active_at = pane.reading.state, max(pane.active_at, pane.attention.last_output)
+    memory, before, was_stalled = pane.memory, pane.status.activity, "stall" in pane.memory.incidents
+    has_printed = pane.attention.last_output > pane.status.active_at
+    pane.status.activity, pane.status.active_at = (
+        pane.reading.state,
+        max(pane.status.active_at, pane.attention.last_output),
+    )
     if was_stalled:
         memory.failures = 0
-    began_work = has_printed and (was_stalled or (pane.activity == "working" and before not in ("working", "")))
+    began_work = has_printed and (was_stalled or (pane.status.activity == "working" and before not in ("working", "")))
     # Nothing shows where a plain program's reply ends, so only output long after our nudge is new work.
     reply_ends = (memory.last_nudge or 0) + max(_REST, 3 * ctx.config.settings.stall_after)
     return began_work, began_work and was_stalled and ctx.now.steady > reply_ends
 
 
 def _has_replied(pane: Pane) -> bool:
-    return pane.interface is not None or not any(
-        pane.reading.last_message.endswith(text[-20:]) for text, _ in pane.echoes
+    return pane.view.interface is not None or not any(
+        pane.reading.last_message.endswith(echo.text[-20:]) for echo in pane.echoes if echo.text
     )
 
 
-def _read_status(ctx: Context, pane: Pane) -> Status:
+def _read_status(ctx: Context, pane: Pane) -> Finding:
     reading, settings, kind = pane.reading, ctx.config.settings, pane.facts.program.kind
     if pane.facts.dead:
-        return Status("exited", 100, "the pane is dead")
+        return Finding("exited", 100, "the pane is dead")
     if kind == "shell":
-        if pane.agent_left_at is not None and pane.attention.last_output < pane.agent_left_at + _EXIT_SHOWN_FOR:
-            return Status("exited", 95, "the agent has left a shell behind")
-        return Status("idle", 95, "a shell is waiting for a command")
+        if (
+            pane.view.agent_left_at is not None
+            and pane.attention.last_output < pane.view.agent_left_at + _EXIT_SHOWN_FOR
+        ):
+            return Finding("exited", 95, "the agent has left a shell behind")
+        return Finding("idle", 95, "a shell is waiting for a command")
     if kind == "viewer":
-        return Status("idle", 95, "it shows herd-hooks itself")
+        return Finding("idle", 95, "it shows herd-hooks itself")
     if pane.facts.hides_input:
-        return Status("needs-input", 95, "it is asking for a password")
-    if pane.interface and reading.state == "idle":
+        return Finding("needs-input", 95, "it is asking for a password")
+    if pane.view.interface and reading.state == "idle":
         if marker := find_marker(reading.last_message, settings.finished_markers):
-            return Status("finished", min(reading.confidence, 85), f'its last message says "{marker}"')
-        can_stall = pane.activity == "idle"
+            return Finding("finished", min(reading.confidence, 85), f'its last message says "{marker}"')
+        can_stall = pane.status.activity == "idle"
     else:
-        can_stall = pane.interface is None and reading.state == "working"
+        can_stall = pane.view.interface is None and reading.state == "working"
     if can_stall and _has_lasted(ctx, pane, settings.stall_after):
-        return Status("stalled", 90, f"it has done nothing for {format_duration(settings.stall_after)}")
-    return Status(reading.state, reading.confidence, reading.reason)
+        return Finding("stalled", 90, f"it has done nothing for {format_duration(settings.stall_after)}")
+    return Finding(reading.state, reading.confidence, reading.reason)
 
 
 def _has_lasted(ctx: Context, pane: Pane, seconds: float) -> bool:
     """If not, look again when it has."""
-    due = pane.active_at + seconds
+    due = pane.status.active_at + seconds
     if ctx.now.steady < due:
         look_at(ctx, pane, due)
     return ctx.now.steady >= due

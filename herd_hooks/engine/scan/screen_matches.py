@@ -26,7 +26,8 @@ class ScreenScanner:
         new_lines = [line for line in lines if line not in self._lines]
         counts: Counter[tuple[str, str]] = Counter()
         sightings: list[Sighting] = []
-        for active in mode.prefilter.candidates(text):
+        open_rows: set[int] = set()  # an earlier rule's match there may still grow, so later rules wait
+        for active in sorted(mode.prefilter.candidates(text), key=mode.rank.__getitem__):
             if active.rule.on != "output" or active.matcher is None:
                 continue
             try:
@@ -35,7 +36,9 @@ class ScreenScanner:
                         key = (active.id, match[0].strip())
                         is_wanted = only is None or active in only
                         may_grow = active.can_grow and match.end() == len(piece) and piece not in self._lines
-                        if is_wanted and may_grow and not (quiet or active.spans_lines) and key not in self._known:
+                        must_wait = row in open_rows or (may_grow and not (quiet or active.spans_lines))
+                        if is_wanted and must_wait and key not in self._known:
+                            open_rows.update([row] if active.stops else ())
                             continue
                         counts[key] += 1
                         if not is_wanted or counts[key] <= self._known.get(key, 0):
@@ -44,7 +47,8 @@ class ScreenScanner:
                             continue
                         context = "\n".join([piece, *new_lines])
                         if found := active.matcher.confirm(match, context):
-                            sightings.append(Sighting(active, found, piece, row, context))
+                            last_row = row + piece.count("\n", 0, match.end() - 1)
+                            sightings.append(Sighting(active, found, piece, last_row, context))
             except TimeoutError:
                 self._on_slow(active)
         self._lines = frozenset(lines)

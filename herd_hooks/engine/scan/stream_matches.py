@@ -2,6 +2,7 @@
 
 A piece is text between two line ends or cursor jumps. It is matched when it is complete or has been quiet,
 so the result does not depend on how the bytes were split. The same match on the same row is a repaint.
+While one rule's verdict is open, the others' matches wait with it, or they would act out of order.
 """
 
 import re
@@ -35,7 +36,8 @@ class Sighting:
 class StreamScanner:
     def __init__(self, on_slow: Callable[[ActiveRule], None]) -> None:
         self.ring = Ring(MAX_BURST + LOOK_BACK)
-        self.sightings: list[Sighting] = []
+        self.sightings: list[Sighting] = []  # those that are ready to be taken
+        self._held: list[Sighting] = []
         self.piece = ""  # the last one, still open
         self.row = 0
         self.wipes = 0
@@ -53,11 +55,31 @@ class StreamScanner:
     def awaits_quiet(self) -> bool:
         return bool(self._piece_rules or self._needing_context or self._spanning)
 
+    def take(self) -> list[Sighting]:
+        sightings, self.sightings = self.sightings, []
+        return sightings
+
+    def undecided(self) -> list[ActiveRule]:
+        """The rules that may yet turn out to match the open line."""
+        rules = [active for active, _, row in self._needing_context if row == self.row]
+        rules += [seen.rule for seen in self._held if seen.row == self.row]
+        rules += self._spanning if self._judged < self.ring.end else ()
+        return rules + [active for active in self._piece_rules if self._fresh_matches(active, self.piece)]
+
+    def catch_up(self, added: Mode, position: int) -> None:
+        """Match text again, for rules that were not in force when it came."""
+        again = StreamScanner(self._on_slow)
+        again.ring.append(text := self.ring.since(position))
+        again.scan(added, text)
+        again.judge_burst()
+        self.sightings += again.sightings
+
     def skip(self) -> None:
         """Leave all that has come so far unmatched."""
         self.scanned = self._burst_start = self._judged = self.ring.end
         self.piece, self._piece_rules, self._used_in_piece = "", [], {}
         self._needing_context, self._spanning = [], {}
+        self._release()
 
     def begin_burst(self) -> None:
         self._burst_start = self.ring.end
@@ -85,24 +107,37 @@ class StreamScanner:
         self._piece_rules = by_line if self.piece else []
         if self.ring.end - self._judged > MAX_BURST:
             self.judge_burst()
+        elif self._held and not (self._needing_context or self._spanning):
+            self._release()
         return [active for active in candidates if active.rule.on == "prompt"] if candidates else candidates
 
     def settle(self, *, for_good: bool) -> None:
         """The pane is quiet. A match that ends with the open piece could still grow, so it waits for `for_good`."""
-        self._match_piece(self._piece_rules, self.piece, open_ended=not for_good)
+        growing = (active for active in self._piece_rules if active.can_grow and not for_good)
+        if not any(
+            match.end() == len(self.piece) for each in growing for match in self._fresh_matches(each, self.piece)
+        ):
+            self._match_piece(self._piece_rules, self.piece)
         self.judge_burst(open_ended=not for_good)
         if for_good:
             self._piece_rules = []
 
     def judge_burst(self, *, open_ended: bool = False) -> None:
+        may_grow = False
         if self._needing_context or self._spanning:
             burst = _as_lines(self.ring.since(max(self._burst_start, self._judged - LOOK_BACK)))
             waiting, self._needing_context = self._needing_context, []
             for active, match, row in waiting:
                 self._confirm(active, match, match.string, row, f"{match.string}\n{burst}")
             for active in list(self._spanning):
-                self._match_across_lines(active, open_ended)
+                may_grow |= self._match_across_lines(active, open_ended)
         self._judged = self.ring.end
+        if not may_grow:
+            self._release()
+
+    def _release(self) -> None:
+        self.sightings += self._held
+        self._held = []
 
     def _advance(self, text: str) -> None:
         self.row += text.count("\n") - (text.count(UP) if UP in text else 0)
@@ -126,15 +161,13 @@ class StreamScanner:
                     if position % 2:
                         self._advance(part)
                     elif part:
-                        self._match_piece(rules, part, open_ended=False)
+                        self._match_piece(rules, part)
                 if number < last:
                     self._advance("\n")
 
-    def _match_piece(self, rules: Iterable[ActiveRule], piece: str, *, open_ended: bool) -> None:
+    def _match_piece(self, rules: Iterable[ActiveRule], piece: str) -> None:
         for active in rules:
-            for match in self._occurrences(active, piece, self._used_in_piece.get(active.id, 0)):
-                if open_ended and match.end() == len(piece) and active.can_grow:
-                    break
+            for match in self._fresh_matches(active, piece):
                 self._used_in_piece[active.id] = match.end()
                 if (key := (active.id, match[0], self.row)) in self._seen:
                     continue
@@ -147,18 +180,23 @@ class StreamScanner:
                 else:
                     self._confirm(active, match, piece, self.row, piece)
 
-    def _match_across_lines(self, active: ActiveRule, open_ended: bool) -> None:
+    def _fresh_matches(self, active: ActiveRule, piece: str) -> list[Match]:
+        return self._occurrences(active, piece, self._used_in_piece.get(active.id, 0))
+
+    def _match_across_lines(self, active: ActiveRule, open_ended: bool) -> bool:
+        """True if a match could still grow."""
         used = self._used_in_ring.get(active.id, 0)
         raw = self.ring.since(max(used, self._judged - LOOK_BACK))
         text = _as_lines(raw)
         for match in self._occurrences(active, text, 0):
             if open_ended and match.end() == len(text) and not text.endswith("\n"):
-                return
+                return True
             self._used_in_ring[active.id] = self.ring.end - len(raw) + _raw_position(raw, match.end())
             last_line = text[text.rfind("\n", 0, match.end() - 1) + 1 :].partition("\n")[0]
             self._confirm(active, match, last_line, self.row - text.count("\n", match.end() - 1), text)
         if self._spanning[active] <= max(self.ring.end - LOOK_BACK, self._used_in_ring.get(active.id, 0)):
             del self._spanning[active]
+        return False
 
     def _occurrences(self, active: ActiveRule, text: str, start: int) -> list[Match]:
         try:
@@ -170,7 +208,7 @@ class StreamScanner:
     def _confirm(self, active: ActiveRule, match: Match, line: str, row: int, context: str) -> None:
         try:
             if active.matcher and (found := active.matcher.confirm(match, context)):
-                self.sightings.append(Sighting(active, found, line, row, context if active.matcher.question else ""))
+                self._held.append(Sighting(active, found, line, row, context if active.matcher.question else ""))
         except TimeoutError:
             self._on_slow(active)
 

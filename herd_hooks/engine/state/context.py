@@ -36,7 +36,7 @@ class Context:
             "pane": pane and pane.id,
             "session": pane and pane.facts.session,
             "window": pane and pane.facts.window,
-            "rule": rule,
+            "rule": rule or None,
             "reason": reason,
         }
         self.effects.append(Log(entry | more))
@@ -45,8 +45,11 @@ class Context:
         self.log("notify", pane, rule, text, text=text)
         self.effects.append(Notice(pane.id, pane.facts.session, pane.facts.window, rule or "", text))
 
-    def remember(self, pane: Pane) -> None:
-        self.effects += (Save(pane.id), Changed(pane.id))
+    def remember(self, pane: Pane, *, at_once: bool = False) -> None:
+        self.effects += (Save(pane.id, at_once), Changed(pane.id))
+
+    def new_token(self) -> str:
+        return f"{self.random.getrandbits(48):012x}"
 
     def quarantine(self, active: ActiveRule) -> None:
         for mode in self.config.modes.values():

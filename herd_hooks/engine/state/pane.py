@@ -1,15 +1,15 @@
-"""All that the engine knows about one pane."""
+"""All that the engine knows about one pane, in parts. Each part's docstring names the one module that writes it."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
-from herd_hooks.engine.state.records import Memory
+from herd_hooks.engine.state.records import Incident, Job, Memory
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.values import State
@@ -18,20 +18,25 @@ from herd_hooks.screen.profile import Profile
 from herd_hooks.stream.decoder import Decoder
 
 NEVER = float("-inf")
+Candidate = tuple[ActiveRule, Sighting | None]
 
 
 @dataclass(slots=True)
-class Status:
-    state: State = "unknown"
-    confidence: int = 0
-    reason: str = "it has not been read yet"
-    since: float = 0
+class Intake:
+    """What the pane has printed. Written by `observe/intake.py`."""
+
+    decoder: Decoder = field(default_factory=Decoder)
+    title_words: str = ""
+    announced: str = ""
+    screen: ScreenScanner | None = None  # while `output` rules read the screen instead of the stream
+    screen_is_news: bool = False
 
 
 @dataclass(slots=True)
 class Attention:
-    """When the pane printed, and when it was looked at."""
+    """When the pane printed, and when it was looked at. Written by `observe/capture_schedule.py`."""
 
+    streamed: bool = True
     last_output: float = NEVER
     has_routine: bool = False
     routine_second: int = -1
@@ -47,32 +52,13 @@ class Attention:
 
 
 @dataclass(slots=True)
-class Delivery:
-    """The typing step that is under way. A pane has one at a time."""
+class View:
+    """What the latest look showed. Written by `observe/reading.py`."""
 
-    job: int
-    procedure: Generator[Any, Any, Any]
-    look_after: float | None = None  # None while a send is in flight
-
-
-@dataclass(slots=True, eq=False)
-class Pane:
-    id: str
-    stream: StreamScanner
-    on_slow: Callable[[ActiveRule], None]
-    memory: Memory = field(default_factory=Memory)
-    decoder: Decoder = field(default_factory=Decoder)
-    attention: Attention = field(default_factory=Attention)
-    streamed: bool = True
-    is_closed: bool = False
-    screen_is_news: bool = False
-    title_words: str = ""
-    announced: str = ""
-
-    # From the latest look. `mode` is None until the first.
-    mode: Mode | None = None
+    mode: Mode | None = None  # None until the first look
     facts: PaneFacts = field(default_factory=PaneFacts)
     agent: str | None = None
+    agent_left_at: float | None = None
     interface: Profile | None = None  # the agent's profile, if that can read its screen
     capture: Capture = field(default_factory=lambda: Capture(""))
     buffer: str | None = None
@@ -81,33 +67,111 @@ class Pane:
     is_steady: bool = False  # an agent's reading counts once two looks agree
     signature: object = None
     signature_since: float = 0
-    screen: ScreenScanner | None = None  # while `output` rules read the screen instead of the stream
 
-    status: Status = field(default_factory=Status)
+
+@dataclass(slots=True)
+class Status:
+    """The pane's state. Written by `observe/states.py`."""
+
+    state: State = "unknown"
+    confidence: int = 0
+    reason: str = "it has not been read yet"
+    since: float = 0
     logged_state: State | None = None
     activity: str = ""  # the last state read from the screen, before stalls and signals
     active_at: float = 0
-    agent_left_at: float | None = None
 
-    waiting_sightings: list[Sighting] = field(default_factory=list)  # on the prompt, so judged with it
-    asking_sightings: dict[str, tuple[Sighting, int]] = field(default_factory=dict)  # LLM call: sighting, screen
+
+@dataclass(slots=True)
+class PromptTrail:
+    """What tells one plain prompt from the next. Written by `observe/prompts.py`."""
+
+    settled: str = ""  # as the program left it, before anyone typed
+    stream_at_answer: tuple[int, int] | None = None
+    last_shell_prompt: str = ""
+    last_question: str = ""
+
+
+class Echo(NamedTuple):
+    """Something that we typed. Written by `observe/echoes.py`."""
+
+    text: str
+    at: float
+    rule: str = ""
+    matched: str = ""  # what made the rule type it
+    prompt: str = ""  # that it answered
+    position: int = -1  # in the ring
+    rows: range = range(0)  # of the stream, if nothing else is printed first
+
+
+@dataclass(slots=True)
+class Round:
+    """The rules that have yet to be tried on one incident, in order."""
+
+    incident: Incident
+    candidates: deque[Candidate]
+    screen: int = 0  # a hash of what the pane showed when it began
+    held_by: str | None = None  # a rule that would have answered; a later one must not answer in its place
+
+
+@dataclass(slots=True)
+class Decisions:
+    """Matches and verdicts between two looks. Written by `decide/firing.py`."""
+
+    at_prompt: tuple[int, tuple[Sighting, ...]] = (0, ())  # an incident, and the matches that are judged with it
+    awaiting_llm: list[Round] = field(default_factory=list)
     verdicts: dict[str, LlmVerdict | str | None] = field(default_factory=dict)  # None: being asked
     unmatched: dict[str, int] = field(default_factory=dict)  # rule: the screen whose buffer it did not match
     last_skips: dict[str, str] = field(default_factory=dict)  # `output` rule: why its last match did nothing
+
+
+@dataclass(slots=True)
+class Delivery:
+    """The typing step that is under way; a pane has one at a time. Written by `act/sending.py`."""
+
+    job: Job
+    procedure: Generator[Any, Any, Any]
+    look_after: float | None  # None while a send is in flight
+    has_sent: bool = False
+    is_deciding: bool = False  # the send in flight settles the step, as Enter does
+    has_decided: bool = False
+    stopping: str = ""  # why the job ends as soon as the send in flight is answered
+
+
+@dataclass(slots=True, eq=False)
+class Pane:
+    id: str
+    stream: StreamScanner
+    memory: Memory = field(default_factory=Memory)
+    intake: Intake = field(default_factory=Intake)
+    attention: Attention = field(default_factory=Attention)
+    view: View = field(default_factory=View)
+    status: Status = field(default_factory=Status)
+    trail: PromptTrail = field(default_factory=PromptTrail)
+    echoes: deque[Echo] = field(default_factory=lambda: deque(maxlen=5))
+    decisions: Decisions = field(default_factory=Decisions)
     delivery: Delivery | None = None
-    echoes: deque[tuple[str, float]] = field(default_factory=lambda: deque(maxlen=5))
-    stream_at_answer: tuple[int, int] | None = None
-    settled_prompt: str = ""  # as the program left it, before anyone typed
-    answered_prompt: tuple[str, float] = ("", NEVER)
-    context_starts: tuple[str, str] = ("", "")  # the last shell prompt and the last closed question
+    is_closed: bool = False  # it stays until its last send and programs have been answered
 
     @property
-    def location(self) -> str:
-        return f"{self.facts.session}:{self.facts.window}"
+    def mode(self) -> Mode | None:
+        return self.view.mode
+
+    @property
+    def facts(self) -> PaneFacts:
+        return self.view.facts
+
+    @property
+    def reading(self) -> Reading:
+        return self.view.reading
 
     @property
     def question(self) -> str:
         return self.reading.dialog.question if self.reading.dialog else self.reading.prompt.strip()
+
+    @property
+    def subject(self) -> str:
+        return self.reading.dialog.subject if self.reading.dialog else ""
 
     def runs(self, globs: tuple[str, ...]) -> bool:
         return any(fnmatchcase(name, glob) for glob in globs for name in (self.facts.command, self.facts.program.name))

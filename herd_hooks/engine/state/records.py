@@ -1,14 +1,26 @@
 """What a pane must remember across a restart. These dataclasses are also the saved format."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import PlainValidator
+
+from herd_hooks.engine.events import Answerer
 from herd_hooks.rules.model import Trigger
-from herd_hooks.rules.steps import Step
+from herd_hooks.rules.steps import Step, build_step
 from herd_hooks.rules.values import State
 
 # `unknown` has a slot of its own, so that an unreadable screen does not end the state around it.
 Slot = Literal["prompt", "state", "unknown", "stall"]
+Phase = Literal["ready", "waiting", "held", "typing", "running", "asking", "ended"]
+PERSON = "the person"  # stands where a rule's id would
+
+
+def _read_step(saved: Any) -> Step:
+    match saved:
+        case {"kind": str(kind), "args": list(args)} if all(isinstance(each, str) for each in args):
+            return build_step(kind, args)
+    raise ValueError("not a step")
 
 
 @dataclass(slots=True)
@@ -29,16 +41,57 @@ class Incident:
     was_blocked: bool = False
     notes: dict[str, str] = field(default_factory=dict)  # rule: the last reason logged
 
+    def stop(self, rule: str) -> None:
+        self.stopped_by = self.stopped_by or rule
+
+    def reopen(self, rule: str) -> None:
+        self.fired.pop(rule, None)
+        self.stopped_by = None if self.stopped_by == rule else self.stopped_by
+
+    def is_first_notice(self) -> bool:
+        """True once. It is saved, so that a restart does not tell the person again."""
+        is_first, self.fired[""] = "" not in self.fired, ""
+        return is_first
+
+
+@dataclass(slots=True)
+class Claim:
+    """One job's sole right to answer a question."""
+
+    job: int
+    by: Answerer
+    rule: str
+    answer: str | None = None  # once the deciding key has left
+    approves: bool | None = None
+
+
+@dataclass(slots=True)
+class Question:
+    """One occurrence of something that waits for an answer."""
+
+    id: str
+    kind: str  # a dialog's, `prompt` or `ask`
+    since: float  # on the wall clock
+    text: str
+    subject: str = ""
+    truncated: bool = False
+    options: tuple[str, ...] = ()
+    takes_text: bool = False
+    incident: int | None = None  # the prompt that it ends with
+    wording: str = ""  # a digest of its dialog; with other words it is another question
+    asker: int | None = None  # the job whose `ask` it is
+    claim: Claim | None = None
+
 
 @dataclass(slots=True)
 class Job:
-    """One rule's steps, under way."""
+    """The steps of one rule's firing or of one person's answer, under way."""
 
     serial: int
-    rule: str
+    rule: str  # empty for a person's answer
     digest: str
     trigger: Trigger
-    steps: tuple[Step, ...]  # those that are left
+    steps: tuple[Annotated[Step, PlainValidator(_read_step)], ...]  # those that are left
     program: str
     started: float
     incident: int | None = None  # it ends with this incident, until it has typed
@@ -51,10 +104,19 @@ class Job:
     held_because: str = ""
     underway: str = ""  # the token of a step whose effect may already have happened
     attempts: int = 0
+    phase: Phase = "ready"
+    subject: str = ""  # of the dialog that it answers
+    by: Answerer = "rule"  # whose words it types next
+    ticket: str = ""  # of the `Answer` that waits for it
+    deadline: float | None = None  # for a person's answer, which must not be typed long after it was given
 
     @property
     def types(self) -> bool:
         return any(step.types for step in self.steps)
+
+    @property
+    def author(self) -> str:
+        return self.rule or PERSON
 
 
 @dataclass(slots=True)
@@ -88,6 +150,8 @@ class Memory:
     declared: State | None = None
     declared_at: float = 0
     last_action: LastAction | None = None
+    questions: list[Question] = field(default_factory=list)
+    setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
 
     def next_serial(self) -> int:
         self.serial += 1
@@ -95,6 +159,9 @@ class Memory:
 
     def incident(self, serial: int | None) -> Incident | None:
         return next((incident for incident in self.incidents.values() if incident.serial == serial), None)
+
+    def job(self, serial: int | None) -> Job | None:
+        return next((job for job in self.jobs if job.serial == serial), None)
 
 
 @dataclass(slots=True)

@@ -1,6 +1,6 @@
 """Parse JSON as people save it: in any Unicode encoding, with comments and trailing commas."""
 
-import codecs
+import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -17,13 +17,6 @@ MAX_DEPTH = 4 * MAX_NESTING  # a level of matchers takes an object and a list
 MAX_VALUES = 200_000  # each can cost an error, and a file of real rules is too large before it has this many
 MAX_JSON5_LENGTH = 32_000  # the json5 parser needs about a second for this much
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
 LINE_END = re.compile(r"\r\n?|\n")
 _STRINGS = re.compile(f"(?s){STRING}")
 _COMMENTS = re.compile(f"(?s){STRING}|(?P<blank>{COMMENT}|[\xa0\ufeff\x1a])")
@@ -38,7 +31,6 @@ class Document:
     text: str
     data: Any
     encoding: str = "utf-8"
-    mark: bytes = b""
 
     @cached_property
     def root(self) -> Node:
@@ -56,7 +48,7 @@ class Document:
 
     def encode(self, text: str) -> bytes:
         """A new text for this file, saved the way that the file was."""
-        return self.mark + text.encode(self.encoding)
+        return text.encode(self.encoding)
 
 
 class _SyntaxError(Exception):
@@ -69,33 +61,21 @@ def parse_document(name: str, content: bytes) -> Document:
     try:
         if len(content) > MAX_FILE_BYTES:
             raise _SyntaxError("", 0, f"the file is larger than {MAX_FILE_BYTES // 1_000_000} MB; split it")
-        text, encoding, mark = _decode(content)
-        return Document(name, text, _parse(text), encoding, mark)
+        text = content.decode(encoding := json.detect_encoding(content))
+        return Document(name, text, _parse(text), encoding)
+    except UnicodeDecodeError as error:
+        line = len(LINE_END.findall(error.object[: error.start].decode(error.encoding, errors="replace"))) + 1
+        raise UnreadableError(name, line, f"this is not {error.encoding.upper()} text; save it as UTF-8") from None
     except _SyntaxError as error:
         raise UnreadableError(name, *error.args) from None
-
-
-def _decode(content: bytes) -> tuple[str, str, bytes]:
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    unmarked = "utf-16-be" if content[:1] == b"\0" else "utf-16-le" if content[1:2] == b"\0" else "utf-8"
-    encoding, body = _MARKS.get(mark, unmarked), content[len(mark) :]
-    try:
-        return body.decode(encoding), encoding, mark
-    except UnicodeDecodeError as error:
-        before = body[: error.start].decode(encoding, errors="replace")
-        raise _SyntaxError(before, len(before), f"this is not {encoding.upper()} text; save it as UTF-8") from None
 
 
 def _parse(text: str) -> Any:
     if not text.strip():
         raise _SyntaxError("", 0, "the file is empty; write {} in it, or delete it")
-    plain = text
-    try:
-        data = orjson.loads(text)
-    except orjson.JSONDecodeError:
-        # Blanks keep every offset, and spare most hand-written files the slow parser.
-        plain = _TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, text))
-        data = _parse_leniently(plain) if plain.strip() else {}
+    # Blanks keep every offset, and spare most hand-written files the slow parser.
+    plain = _TRAILING_COMMAS.sub(_blank, _COMMENTS.sub(_blank, text))
+    data = _parse_leniently(plain) if plain.strip() else {}
     _check_size(text, data)
     if _may_repeat_keys(plain, data) and (again := repeated_key(lay_out(text))):
         raise _SyntaxError(text, again.lead, f"the key `{again.key}` is given twice; remove one")
@@ -103,8 +83,8 @@ def _parse(text: str) -> Any:
 
 
 def _blank(found: re.Match[str]) -> str:
-    is_open_comment = found[0].startswith("/*") and not found[0][2:].endswith("*/")
-    return re.sub(r"[^\r\n]", " ", found[0]) if found["blank"] and not is_open_comment else found[0]
+    is_kept = not found["blank"] or (found[0].startswith("/*") and not found[0][2:].endswith("*/"))
+    return found[0] if is_kept else re.sub(r"[^\r\n]", " ", found[0])
 
 
 def _parse_leniently(text: str) -> Any:

@@ -1,12 +1,13 @@
-"""Run a program without a shell, with bounded output, and leave nothing of it behind."""
+"""Run a program without a shell, with bounded output. Only tmux's clients are started otherwise, for speed."""
 
 import asyncio
 import os
 import signal
-from collections.abc import Mapping, Sequence
+import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Finished:
 
 
 class _Collector(asyncio.SubprocessProtocol):
-    def __init__(self, max_bytes: int) -> None:
-        self.max_bytes = max_bytes
+    def __init__(self, max_bytes: int, keeps_background: bool) -> None:
+        self.max_bytes, self._keeps_background = max_bytes, keeps_background
         self.stdout = bytearray()
         self.stderr = bytearray()
         self.exited = asyncio.Event()
@@ -37,8 +38,8 @@ class _Collector(asyncio.SubprocessProtocol):
             self.kill_group()
 
     def process_exited(self) -> None:
-        # Its background children would hold the pipes open.
-        self.kill_group()
+        if not self._keeps_background:  # its children would hold the pipes open
+            self.kill_group()
         self.exited.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -51,17 +52,26 @@ class _Collector(asyncio.SubprocessProtocol):
 
 
 async def run_child(
-    argv: Sequence[str], *, stdin: bytes = b"", max_bytes: int = 65_536, env: Mapping[str, str] | None = None
+    argv: Sequence[str], *, stdin: bytes = b"", max_bytes: int = 65_536, keeps_background: bool = False, **options: Any
 ) -> Finished:
-    """Raises OSError if it cannot start. Cancelling, as `asyncio.timeout` does, kills its whole process group."""
+    """Raises OSError if it cannot start. Cancelling, as `asyncio.timeout` does, kills its whole process group.
+
+    So does its end, unless `keeps_background`. `options` are those of `subprocess.Popen`.
+    """
     transport, collector = await asyncio.get_running_loop().subprocess_exec(
-        lambda: _Collector(max_bytes), *argv, start_new_session=True, env=env
+        lambda: _Collector(max_bytes, keeps_background), *argv, start_new_session=True, **options
     )
     try:
         pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
         pipe.write(stdin)
         pipe.close()
-        await collector.drained.wait()
+        await collector.exited.wait()
+        try:
+            await asyncio.wait_for(collector.drained.wait(), 0.1 if keeps_background else None)
+        except TimeoutError:
+            errors = cast(asyncio.ReadTransport, transport.get_pipe_transport(2))
+            errors.pause_reading()
+            await asyncio.to_thread(_leave_to_cat, errors.get_extra_info("pipe").fileno())
     finally:
         collector.kill_group()
         try:
@@ -70,3 +80,9 @@ async def run_child(
             transport.close()
     status = cast(int, transport.get_returncode())
     return Finished(status, bytes(collector.stdout), bytes(collector.stderr), len(collector.stdout) > max_bytes)
+
+
+def _leave_to_cat(pipe: int) -> None:
+    """What stays in the background would be killed by its next write to a pipe without a reader."""
+    os.set_blocking(pipe, True)
+    subprocess.run(["sh", "-c", "exec 3<&0; cat <&3 >/dev/null 2>&1 &"], stdin=pipe, start_new_session=True)

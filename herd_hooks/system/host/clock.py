@@ -1,10 +1,9 @@
 """The two clocks, and the user's time zone."""
 
-import os
 import time
-from datetime import UTC, datetime, tzinfo
-from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from datetime import tzinfo
+
+from dateutil.tz import tzlocal
 
 from herd_hooks.engine.facts import Now
 
@@ -21,12 +20,5 @@ def now() -> Now:
 
 
 def local_zone() -> tzinfo:
-    """With its daylight-saving rules, which a plain UTC offset would lose."""
-    name = os.environ.get("TZ", "/etc/localtime").removeprefix(":")
-    try:
-        if not name.startswith("/"):
-            return ZoneInfo(name)
-        with Path(name).open("rb") as file:
-            return ZoneInfo.from_file(file)
-    except (OSError, ValueError, ZoneInfoNotFoundError):
-        return datetime.now().astimezone().tzinfo or UTC
+    """The C library's, so that every form of TZ works, with its daylight-saving rules."""
+    return tzlocal()

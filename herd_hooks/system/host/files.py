@@ -1,27 +1,30 @@
 """Write files whole or not at all, and keep folders private."""
 
+import contextlib
 import os
+import shutil
 import stat
 from pathlib import Path
 
 from herd_hooks.errors import HerdError
 
 
-def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+def write_atomically(path: Path | str, content: bytes, *, durable: bool = True) -> None:
     """Follows a symlink and keeps the file's permissions. Without `durable` it survives a crash but not a power cut."""
-    target = path.resolve()
-    scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    folder, name = os.path.split(target := os.path.realpath(path))
+    scratch = f"{folder}/.{name}.{os.getpid()}.tmp"
     try:
         with open(scratch, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if target.exists():
-            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
-        scratch.replace(target)
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(target, scratch)
+        os.replace(scratch, target)
     except OSError:
-        scratch.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.unlink(scratch)
         raise
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 from herd_hooks.engine.facts import Program
 from herd_hooks.screen.profile import Profile, identify
 from herd_hooks.system.host.processes import Process, ProcessTable, process_table
+from herd_hooks.system.printable import without_surrogates
 
 _SHELLS = re.compile(r"(?:ba|da|a|z|k|mk|pdk|c|tc|ya|o|xon|pw|rba)?sh|fish|nu|elvish|ion|rc")
 _RELAYS = re.compile(
@@ -30,7 +31,7 @@ Kind = Literal["program", "shell", "relay", "viewer"]
 def name_of(argv: Sequence[str]) -> str:
     """A login shell has a dash before its name, and some programs put their whole title into argv[0]."""
     first = argv[0] if argv[0].startswith("/") else argv[0].partition(" ")[0]
-    return first.rpartition("/")[2].lstrip("-").rstrip(":")
+    return without_surrogates(first).rpartition("/")[2].lstrip("-").rstrip(":")
 
 
 def kind_of(argv: tuple[str, ...]) -> Kind:
@@ -39,9 +40,7 @@ def kind_of(argv: tuple[str, ...]) -> Kind:
         return kind_of(argv[1:])
     if _SHELLS.fullmatch(name) and _is_interactive(argv[1:]):
         return "shell"
-    words = [word.rpartition("/")[2] for argument in argv for word in argument.split()]
-    own = next((at for at, word in enumerate(words) if word in ("herd-hooks", "herd_hooks")), len(words))
-    if not _SHELLS.fullmatch(name) and _VIEWS.intersection(words[own:]):
+    if _shows_herd_hooks(name, argv):
         return "viewer"
     if any("/herd-hooks/" in argument and "log.jsonl" in argument for argument in argv):
         return "viewer"
@@ -51,6 +50,17 @@ def kind_of(argv: tuple[str, ...]) -> Kind:
             return "relay"
         name = script
     return "relay" if _RELAYS.fullmatch(name) else "program"
+
+
+def _shows_herd_hooks(name: str, argv: tuple[str, ...]) -> bool:
+    """Our name counts where a program stands, and not as any argument: it may be a folder."""
+    words = argv[1:] if _INTERPRETERS.fullmatch(name) else argv
+    own = next((at for at, word in enumerate(words) if not word.startswith("-")), len(words))
+    if name in ("watch", "viddy") or _RELAYS.fullmatch(name):
+        words = tuple(" ".join(argv).split())
+        own = next((at for at, word in enumerate(words) if re.fullmatch("(.*bin/)?herd.hooks", word)), len(words))
+    is_ours = words[own:] and name_of(words[own:]) in ("herd-hooks", "herd_hooks")
+    return bool(is_ours and _VIEWS.intersection(words[own:]))
 
 
 def _is_interactive(arguments: Sequence[str]) -> bool:
@@ -79,7 +89,7 @@ class Programs:
         leader = root and self._leader(root)
         if root is None or leader is None:
             return Program(f"{pane_pid}/", "an unknown program", "relay")
-        command = f"{pane_pid} {leader.pid} {leader.executable.replace('/', ' ')}/"
+        command = f"{pane_pid} {leader.pid} {without_surrogates(leader.executable).replace('/', ' ')}/"
         has_shell_behind = leader is not root or _SHELLS.fullmatch(name_of(root.argv)) is not None
         reader, kind = leader, self._classify(leader.argv)[0]
         for process in self._with_descendants(leader):

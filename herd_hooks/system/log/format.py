@@ -11,6 +11,8 @@ EVENT_STYLES = {
     "match": "cyan",
     "sent": "bold green",
     "action": "green",
+    "asked": "dim",
+    "answered": "green",
     "wait": "blue",
     "skip": "dim",
     "blocked": "bold red",

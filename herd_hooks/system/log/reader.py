@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import orjson
 
+from herd_hooks.system.host.files import write_atomically
 from herd_hooks.system.log.files import log_paths
 
 Entry = dict[str, Any]
@@ -33,7 +34,9 @@ def is_routine(entry: Entry) -> bool:
     event = entry.get("event")
     if event == "state":
         return entry.get("agent", "") is None
-    return event in ("start", "dispatch") or (event == "skip" and entry.get("ok") is not False)
+    if event == "answered":  # a rule's answer has its `sent`
+        return entry.get("by") == "rule"
+    return event in ("start", "dispatch", "asked") or (event == "skip" and entry.get("ok") is not False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -211,9 +214,7 @@ def clear_log(folder: Path) -> None:
     """Replaces the file instead of truncating it, which writers and followers notice however fast it refills."""
     current, *rotated = log_paths(folder)
     if current.exists():
-        empty = current.with_name(f".{current.name}.{os.getpid()}.tmp")
-        empty.touch(mode=0o600)
-        empty.replace(current)
+        write_atomically(current, b"", durable=False)
     # In the direction of rotation, so that no file slips past.
     for path in rotated:
         path.unlink(missing_ok=True)

@@ -11,12 +11,13 @@ from herd_hooks.guard.paths import judge_edit
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.host.terminal import discard_input, read_terminal
+from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Server, TmuxError, quote
 from herd_hooks.system.tmux.conditions import only_if
 
 _BYTES_PER_COMMAND = 256
-_READING_CHECKS = (0.02, 0.02, 0.04)
+_READS_WITHIN = 0.06
 
 
 async def send(batches: Batches, programs: Programs, request: Send, save: Callable[[], None]) -> Sent:
@@ -53,7 +54,7 @@ def guarded_command(server: Server, request: Send) -> str:
     pane, facts = request.pane, request.facts
     actual = (
         "#{pane_pid} #{pane_dead}#{pane_in_mode}#{pane_synchronized}#{pane_input_off}"
-        "#{?@herd-paused,1,0} #{alternate_on} #{@herd-mode}"
+        f"{'0' if request.is_persons else '#{?@herd-paused,1,0}'} #{{alternate_on}} #{{@herd-mode}}"
     )
     mode = re.sub("[#,}]", r"#\g<0>", facts.mode_option)
     expected = f"{facts.pid} 00000 {facts.alternate:d} {mode}"
@@ -76,9 +77,6 @@ def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:
             yield "-H " + data[start : start + _BYTES_PER_COMMAND].hex(" ")
 
 
-async def _is_read(tty: str) -> bool:
-    for pause in _READING_CHECKS:
-        await asyncio.sleep(pause)
-        if not read_terminal(tty).has_unread_input:
-            return True
-    return False
+async def _is_read(tty: str) -> bool | None:
+    await asyncio.sleep(0.02)  # tmux writes the keys only after it has replied
+    return await await_for(lambda: not read_terminal(tty).has_unread_input, _READS_WITHIN)

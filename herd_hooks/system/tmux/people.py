@@ -55,29 +55,28 @@ async def ask(batches: Batches, menu: Menu) -> str | None:
             break
         await asyncio.sleep(1)
     pane, question = menu.pane, without_controls(menu.question).replace("#", "##")
-    await batches.run(f"set -pqut {pane} @herd-answer")
     if not menu.options:
         prompt = f"{pane} {question}".replace(",", "‚")  # a comma would start a second prompt
-        template = f'set -pt {await _target(batches, pane)} @herd-answer "%%%"'
+        template = f'set -pt {await _target(batches, pane)} @herd-answer "{menu.token} %%%"'
         await batches.run(command("command-prompt", "-t", client.name, "-p", prompt, template), limit=MENU_LASTS)
-        return await _typed_answer(batches, pane)
+        return await _typed_answer(batches, menu)
     items = [
         part
         for number, (label, _) in enumerate(menu.options)
         for part in (
             f" {without_controls(label).replace('#', '##')}",
             str(number + 1) if number < 9 else "",
-            _pick(pane, number),
+            f"set -pt {pane} @herd-answer '{menu.token} {number}'",
         )
     ]
     opening = command("display-menu", "-c", client.name, "-t", pane, "-T", f" {pane} {question} ", *items)
-    await batches.run(opening, limit=MENU_LASTS)
-    picked = await _take_answer(batches, pane)
+    try:
+        await batches.run(opening, limit=MENU_LASTS)
+    except asyncio.CancelledError:  # the question has closed
+        await batches.run(command("display-popup", "-C", "-c", client.name))
+        raise
+    picked = await _take_answer(batches, menu)
     return menu.options[int(picked)][1] if picked.isdigit() and int(picked) < len(menu.options) else None
-
-
-def _pick(pane: str, number: int) -> str:
-    return f"set -pt {pane} @herd-answer {number}"
 
 
 async def _target(batches: Batches, pane: str) -> str:
@@ -85,14 +84,16 @@ async def _target(batches: Batches, pane: str) -> str:
     return (await batches.run(f"display -pt {pane} '#{{window_id}}.#{{pane_index}}'")).strip()
 
 
-async def _typed_answer(batches: Batches, pane: str) -> str | None:
-    """On 3.2, command-prompt returns before the person has answered."""
-    for _ in range(TYPED_ANSWER_LASTS):
-        if answer := await _take_answer(batches, pane):
-            return without_controls(answer)
+async def _typed_answer(batches: Batches, menu: Menu) -> str | None:
+    """On 3.2, command-prompt returns before the person has answered, and nothing tells that they dismissed it."""
+    for _ in range(TYPED_ANSWER_LASTS if batches.server.version < (3, 3) else 0):
+        if answer := await _take_answer(batches, menu):
+            return answer
         await asyncio.sleep(1)
-    return None
+    return await _take_answer(batches, menu) or None
 
 
-async def _take_answer(batches: Batches, pane: str) -> str:
-    return (await batches.run(f"show -pqvt {pane} @herd-answer ; set -pqut {pane} @herd-answer")).rstrip("\n")
+async def _take_answer(batches: Batches, menu: Menu) -> str:
+    """The token keeps a late answer to an earlier menu from counting for this one."""
+    said = await batches.run(f"show -pqvt {menu.pane} @herd-answer ; set -pqut {menu.pane} @herd-answer")
+    return without_controls(said.rstrip("\n").partition(f"{menu.token} ")[2])

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import orjson
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.log.reader import Entry, read_last
 from herd_hooks.system.tmux.client import Tmux, command
 from herd_hooks.tools.installation import write_launcher
@@ -89,10 +89,10 @@ class Demo:
 
     def _await_daemon(self) -> None:
         try:
-            has_started = _wait_for(lambda: running_daemon(self.tmux.socket))
+            has_started = wait_for(lambda: running_daemon(self.tmux.socket), _WITHIN)
         except (KeyboardInterrupt, SystemExit):
             # One that is still starting would make its folders again after they were removed.
-            _wait_for(lambda: running_daemon(self.tmux.socket), 5)
+            wait_for(lambda: running_daemon(self.tmux.socket), 5)
             raise
         if not has_started:
             said = "".join(path.read_text() for path in self._folder.glob("state/*/*/daemon.err")).strip()
@@ -130,24 +130,16 @@ class Demo:
 
     def play_out(self, on_entry: Callable[[Entry], None]) -> list[str]:
         """Pass on the log until everything has happened or the time is up. Returns the shortfalls."""
-        shown, deadline = 0, time.monotonic() + _WITHIN
-        while True:
-            shortfalls, entries = self.shortfalls(), self.log()
-            for entry in entries[shown:]:
+        shown: list[Entry] = []
+
+        def is_over() -> bool:
+            is_complete = not self.shortfalls()
+            for entry in self.log()[len(shown) :]:
+                shown.append(entry)
                 on_entry(entry)
-            shown = len(entries)
-            if not shortfalls or time.monotonic() > deadline:
-                return shortfalls
-            time.sleep(0.1)
+            return is_complete
 
-
-def _wait_for(condition: Callable[[], object], seconds: float = _WITHIN) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True
+        return [] if wait_for(is_over, _WITHIN, every=0.1) else self.shortfalls()
 
 
 @contextlib.contextmanager

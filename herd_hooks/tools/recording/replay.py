@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from herd_hooks.engine import effects, events
-from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
@@ -84,7 +83,7 @@ class _Run:
         self._clock = self._position = 0.0  # the engine's time, and the recording's
         self._last_output = 0.0
         self._typing_until = -1.0
-        self._step_being_typed: tuple[int, int] | None = None
+        self._dispatched: Entry | None = None  # the typing step whose first keys are yet to come
         self._feed(events.Noticed(_PANE, streamed=True))
 
     def play(self, event: CastEvent, hold: float) -> None:
@@ -107,13 +106,8 @@ class _Run:
         self._pass(self._last_output + hold - self._clock, is_held=True)
         self._pass(linger)
         self._feed(events.Tick())
-        for job in self._engine.panes[_PANE].memory.jobs:
-            if job.steps and not (self._engine.panes[_PANE].delivery and job.has_typed):
-                step = next((step for step in job.steps if step.kind != "wait"), job.steps[0])
-                due = None if job.due is None else round(time_left(self._engine.ctx, job), 1)
-                self._result.pending.append(
-                    {"rule": job.rule, "action": str(step), "due_in": due, "held": job.held_because or None}
-                )
+        waiting = (job for job in self._engine.pending(_PANE) if not job["has_begun"])
+        self._result.pending += ({key: job[key] for key in ("rule", "action", "due_in", "held")} for job in waiting)
         return self._result
 
     def _pass(self, seconds: float, *, is_held: bool = False) -> None:
@@ -145,9 +139,9 @@ class _Run:
                 self._facts = replace(self._facts, last_send=effect.token)
                 return events.Sent(_PANE, "sent")
             case effects.Run():
-                return events.Finished(_PANE, effect.job)
+                return events.Finished(_PANE, effect.token)
             case effects.Menu():
-                return events.Finished(_PANE, effect.job, "a replay has nobody to ask")
+                return events.Finished(_PANE, effect.token, "a replay has nobody to ask")
             case effects.AskLlm():
                 return events.LlmAnswered(_PANE, effect.key, "a replay asks no LLM")
             case effects.Log():
@@ -156,17 +150,20 @@ class _Run:
 
     def _note_keys(self, send: effects.Send) -> None:
         sends = self._result.sends
-        job = next(job for job in self._engine.panes[_PANE].memory.jobs if job.underway == send.token)
-        if (step := (job.serial, len(job.steps))) != self._step_being_typed:
-            self._step_being_typed, action = step, str(job.steps[0])
-            sends.append(Send(round(self._position, 3), self._markers[0] if self._markers else None, job.rule, action))
-            self._note({"event": "sent", "rule": job.rule, "reason": None, "matched": job.matched, "sent": action})
+        if step := self._dispatched:
+            self._dispatched, rule, action = None, step["rule"], step["reason"]
+            sends.append(Send(round(self._position, 3), self._markers[0] if self._markers else None, rule, action))
+            self._note({"event": "sent", "rule": rule, "reason": None, "matched": step["matched"], "sent": action})
         sends[-1].keys += (key.removeprefix(LITERAL) if len(key) > 1 else key for key in send.keys)
 
     def _note_entry(self, entry: Entry) -> None:
         """A send is noted as it begins. That the recording does not go along with it is no failure to report."""
         log = self._result.log
-        if entry["event"] == "sent":
+        if entry["event"] == "dispatch" and "matched" in entry:
+            self._dispatched = entry
+        elif entry["event"] in ("asked", "answered"):
+            return  # the recording's own person answers
+        elif entry["event"] == "sent":
             if entry["ok"]:
                 return
             entry = entry | {"event": "skip", "ok": None, "reason": f"the recording does not react: {entry['reason']}"}

@@ -5,7 +5,6 @@ import contextlib
 import os
 import re
 import select
-import time
 import tty
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 from herd_hooks.engine.effects import Look
 from herd_hooks.engine.events import Looked
 from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TIME_LIMIT, Tmux, TmuxError
 from herd_hooks.system.tmux.looks import look_at_panes
@@ -88,9 +88,11 @@ def open_stage(size: tuple[int, int]) -> Iterator[Stage]:
 
 
 def _open_when_read(fifo: Path) -> int:
-    deadline = time.monotonic() + TIME_LIMIT
-    while time.monotonic() < deadline:
+    def try_opening() -> int | None:
         with contextlib.suppress(OSError):
             return os.open(fifo, os.O_WRONLY | os.O_NONBLOCK)
-        time.sleep(0.002)
+        return None
+
+    if descriptor := wait_for(try_opening, TIME_LIMIT, every=0.002):
+        return descriptor
     raise TmuxError("tmux could not start a pane for the recording; check that cat is on PATH")

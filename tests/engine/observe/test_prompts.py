@@ -292,4 +292,4 @@ def test_a_send_is_logged_even_if_the_pane_closes_at_once():
     pane.print(QUESTION, then=0.004)
     simulation.feed(Gone(pane.id))
     simulation.wait(1)
-    assert (simulation.reasons("sent"), simulation.engine.panes) == ([None], {})
+    assert (simulation.reasons("sent"), simulation.engine.pane_ids()) == ([None], [])

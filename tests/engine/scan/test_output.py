@@ -157,7 +157,7 @@ def test_an_endless_line_takes_bounded_memory():
     pane = simulation.pane()
     for _ in range(100):
         simulation.feed(Output(pane.id, b"x" * 10_000))
-    stream = simulation.engine.panes[pane.id].stream
+    stream = simulation.engine._panes[pane.id].stream
     assert len(stream.piece) + stream.ring.end - stream.ring.start < 64_000
 
 

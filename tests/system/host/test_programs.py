@@ -20,8 +20,25 @@ KINDS = {
         "python -i a.py",
         "python /b/ipython",
     ],
-    "viewer": ["python /bin/herd-hooks -L a tail", "watch herd-hooks status", "tail -f /s/herd-hooks/d/log.jsonl"],
-    "program": ["bash ask.sh", "sh -c read", "python -c x", "node server.js", "ssh-keygen", "python /herd-hooks/a.py"],
+    "viewer": [
+        "python /bin/herd-hooks -L a tail",
+        "python -P -m herd_hooks ui",
+        "ssh build herd-hooks tail",
+        "watch herd-hooks status",
+        "tail -f /s/herd-hooks/d/log.jsonl",
+    ],
+    "program": [
+        "bash ask.sh",
+        "sh -c read",
+        "python -c x",
+        "node server.js",
+        "ssh-keygen",
+        "python /herd-hooks/a.py",
+        "make -C /src/herd-hooks test",
+        "python ci.py herd-hooks test",
+        "git -C herd-hooks status",
+        "watch make -C /src/herd-hooks test",
+    ],
 }
 
 

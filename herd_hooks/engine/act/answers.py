@@ -1,0 +1,45 @@
+"""The door for a person's answer, from wherever it comes. Behind it the answer is a job like a rule's."""
+
+from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act.clearance import judge_question
+from herd_hooks.engine.act.replies import ReplyError, approval_in, plan_reply
+from herd_hooks.engine.effects import Answered
+from herd_hooks.engine.events import Answer, Answerer
+from herd_hooks.engine.observe import questions
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Question
+from herd_hooks.rules.steps import Step, TextStep
+
+CLOSED = "the question has closed or changed"
+
+
+def take_answer(ctx: Context, pane: Pane, question: Question, answer: Answer) -> None:
+    try:
+        if question.claim:
+            raise ReplyError("the question is being answered already")
+        steps = plan_reply(pane, question, answer.reply)
+    except ReplyError as error:
+        ctx.effects.append(Answered(answer.ticket, str(error)))
+        return
+    judgement = judge_question(ctx, pane, question)
+    is_unseen = question.truncated and question.kind in ("permission", "edit")
+    is_risky = (judgement.verdict == "deny" or is_unseen) and approval_in(pane, question, steps[0]) is not False
+    if is_risky and not answer.reply.force:
+        ctx.effects.append(Answered(answer.ticket, f"the guard says {judgement.verdict}: {judgement.reason}", True))
+    else:
+        _begin(ctx, pane, question, steps, answer.by, answer.ticket)
+
+
+def take_menu_answer(ctx: Context, pane: Pane, job: Job, value: str) -> None:
+    if question := questions.asked_by(pane, job):
+        _begin(ctx, pane, question, (TextStep(value),), "pane", "")
+
+
+def _begin(ctx: Context, pane: Pane, question: Question, steps: tuple[Step, ...], by: Answerer, ticket: str) -> None:
+    memory = pane.memory
+    if (job := memory.job(question.asker)) is None:
+        origin = (memory.program, ctx.now.steady, question.incident, question.text)
+        jobs.start(ctx, pane, job := Job(memory.next_serial(), "", "", "prompt", (), *origin, subject=question.subject))
+    jobs.hand_over(ctx, pane, job, steps, by, ticket)
+    questions.claim(question, job)

@@ -1,0 +1,82 @@
+"""What a person's reply means at a question: the steps that type it."""
+
+import re
+from collections.abc import Sequence
+
+from herd_hooks.engine.act.clearance import plain_label
+from herd_hooks.engine.events import Reply
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Question
+from herd_hooks.rules.steps import AskStep, ChooseStep, KeysStep, Step, TextStep
+from herd_hooks.rules.templates import without_controls
+from herd_hooks.rules.values import MAX_TEXT_LENGTH
+
+_YES = re.compile(r"y|yes|yes, proceed|allow once|yes, allow once|(?:yes, i )?trust (?:this )?folder.*")
+_NO = re.compile(r"n|no|no, (?!.*(?:ask again|always)).*|reject|deny|don't trust")
+
+
+class ReplyError(ValueError):
+    """The message gives the fix."""
+
+
+def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
+    """The options that are the plain, this-once yes and the plain no."""
+    return _only(question.options, _YES), _only(question.options, _NO)
+
+
+def _only(labels: Sequence[str], wanted: re.Pattern[str]) -> int | None:
+    fitting = [number for number, label in enumerate(labels) if wanted.fullmatch(plain_label(label))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]:
+    is_dialog = question.kind not in ("prompt", "ask")
+    if reply.yes is None and reply.option is None:
+        if reply.text is None or not question.takes_text:
+            raise ReplyError(f"it takes no text; {_choices(question)}")
+        return (_text(reply.text, is_message=False),)
+    if reply.text is not None and not (reply.yes is False and is_dialog):
+        raise ReplyError("only an agent's dialog takes a text beside an answer, and only beside no; give one of them")
+    reason = (_text(reply.text, is_message=True),) if reply.text and reply.text.strip() else ()
+    yes, no = yes_and_no(pane, question)
+    if reply.option is None:
+        picked = yes if reply.yes else no
+    else:
+        picked = _only(question.options, re.compile(re.escape(plain_label(reply.option))))
+    if picked is None and reply.yes is False and is_dialog:
+        return (KeysStep(("Escape",)), *reason)
+    if picked is None:
+        wanted = f"option {reply.option!r}" if reply.option is not None else f"plain {'yes' if reply.yes else 'no'}"
+        raise ReplyError(f"it has no {wanted}; {_choices(question)}")
+    if (job := pane.memory.job(question.asker)) and isinstance(ask := job.steps[0], AskStep):
+        return (TextStep(ask.options[picked][1]),)
+    label = question.options[picked]
+    if is_dialog:
+        return (ChooseStep((label,)), *reason)
+    return (TextStep(label.lower() if re.search(r"\byes\b", question.text, re.IGNORECASE) else label[0].lower()),)
+
+
+def approval_in(pane: Pane, question: Question, step: Step) -> bool | None:
+    """True for the plain yes, False for the plain no, and None for anything else."""
+    yes, no = (at if at is None else plain_label(question.options[at]) for at in yes_and_no(pane, question))
+    match step:
+        case ChooseStep(labels):
+            return next((said == yes for said in map(plain_label, labels) if said in (yes, no)), None)
+        case TextStep(text) if question.kind == "prompt":
+            return {"y": True, "yes": True, "n": False, "no": False}.get(text.strip().lower())
+    return False if step == KeysStep(("Escape",)) else None
+
+
+def _text(text: str, *, is_message: bool) -> TextStep:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise ReplyError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters; shorten it")
+    lines = [without_controls(line) for line in text.splitlines()]
+    if len(lines) > 1 and not is_message:
+        raise ReplyError("a prompt takes one line, and the next would answer whatever follows; give one line")
+    return TextStep("\n".join(lines))
+
+
+def _choices(question: Question) -> str:
+    if question.options:
+        return f"its options are {', '.join(map(repr, question.options))}"
+    return "reply with a text" if question.takes_text else "answer it at the pane"

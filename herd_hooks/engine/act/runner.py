@@ -1,0 +1,111 @@
+"""Carry a pane's jobs through their steps. A step that follows a wait runs only after a new look has confirmed it."""
+
+from herd_hooks.engine.act import answers, jobs, sending, waits
+from herd_hooks.engine.effects import Run
+from herd_hooks.engine.events import Finished
+from herd_hooks.engine.observe import questions
+from herd_hooks.engine.observe.capture_schedule import look
+from herd_hooks.engine.observe.states import declare
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job
+from herd_hooks.rules.steps import AskStep, LogStep, NotifyStep, RunStep, SignalStep, TmuxStep, WaitStep
+
+
+def advance_jobs(ctx: Context, pane: Pane, *, has_looked: bool) -> None:
+    """Jobs type one after the other. One that waits for the person holds up only those that began with it."""
+    ahead: list[Job] = []
+    for job in list(pane.memory.jobs):
+        if job.phase not in ("typing", "running", "ended") and (stale := _staleness(ctx, pane, job)):
+            jobs.end(ctx, pane, job, stale, reopen=True)
+        elif not (job.types and any(_holds_up(earlier, job) for earlier in ahead)):
+            _run_steps(ctx, pane, job, has_looked)
+        if job.types and job.phase != "ended":
+            ahead.append(job)
+    questions.close_gone(ctx, pane)
+
+
+def _holds_up(earlier: Job, job: Job) -> bool:
+    return not isinstance(earlier.steps[0], AskStep) or earlier.started == job.started
+
+
+def _staleness(ctx: Context, pane: Pane, job: Job) -> str | None:
+    if not job.steps or (job.steps[0].is_instant and job.trigger == "output"):
+        return None
+    if pane.is_closed and (job.types or job.incident is not None):
+        return "the pane has closed"
+    if job.rule and (reason := _change_of_rule(pane, job)):
+        return reason
+    if job.types and job.program != pane.memory.program:
+        return "the process that it was meant for has gone"
+    if job.by != "rule" and not job.has_typed and not questions.claimed_by(pane, job):
+        return answers.CLOSED
+    if job.incident is not None and pane.memory.incident(job.incident) is None:
+        gone = "the prompt has gone" if job.trigger in ("prompt", "output") else "the pane's state has changed"
+        return gone if job.by == "rule" else answers.CLOSED
+    if job.deadline is not None and ctx.now.steady >= job.deadline:
+        return job.held_because or "the screen does not hold still"
+    return None
+
+
+def _change_of_rule(pane: Pane, job: Job) -> str | None:
+    active = pane.mode.by_id.get(job.rule) if pane.mode else None
+    if active is None or active.digest != job.digest:
+        return "the rule has changed" if active else "the rule is no longer in force"
+    if pane.mode and pane.mode.dry_run and not all(step.is_instant or isinstance(step, WaitStep) for step in job.steps):
+        return "the mode now only watches"
+    dialog = pane.reading.dialog if pane.view.is_steady and not job.has_typed else None
+    if job.types and dialog and active.rule.dialogs and dialog.kind not in active.rule.dialogs:
+        return "a dialog has opened"  # or the dialog's answer would queue behind a job that waits for it to close
+    return None
+
+
+def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
+    if not job.steps and job.phase != "ended":
+        jobs.end(ctx, pane, job, "")
+    while job.phase in ("ready", "held", "waiting"):
+        match step := job.steps[0]:
+            case WaitStep(how):
+                if job.due is None:
+                    waits.begin_wait(ctx, pane, job, how)
+                if not waits.is_over(ctx, pane, job):
+                    return
+                has_looked = False
+            case _ if not has_looked and (job.incident is not None or not step.is_instant):
+                look(ctx, pane)
+                return
+            case NotifyStep(text):
+                ctx.notify(pane, job.rule, text)
+            case LogStep(text):
+                ctx.log("log", pane, job.rule, text, text=text)
+            case SignalStep(state, data):
+                declare(ctx, pane, state, data, job.rule)
+            case TmuxStep() | RunStep():
+                _run_outside(ctx, pane, job, step)
+                return
+            case _:
+                sending.begin_typing(ctx, pane, job)
+                return
+        jobs.finish_step(ctx, pane, job)
+
+
+def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -> None:
+    if pane.facts.paused:
+        jobs.hold(ctx, pane, job, "actions are paused")
+        return
+    jobs.move(ctx, pane, job, "running", ctx.new_token())
+    ctx.log("dispatch", pane, job.rule, str(step))
+    ctx.effects.append(
+        Run(pane.id, job.underway, "run" if isinstance(step, RunStep) else "tmux", step.argv, pane.facts.path)
+    )
+
+
+def take_result(ctx: Context, pane: Pane, finished: Finished) -> None:
+    job = next((job for job in pane.memory.jobs if job.underway == finished.token), None)
+    if job and job.phase == "running":
+        jobs.record(ctx, pane, job, "action", finished.error or None, ok=not finished.error)
+        jobs.finish_step(ctx, pane, job, finished.error)
+    elif job and finished.answer is not None:
+        answers.take_menu_answer(ctx, pane, job, finished.answer)
+    elif job:
+        jobs.end(ctx, pane, job, finished.error or "the person closed the menu")

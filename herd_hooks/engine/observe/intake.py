@@ -1,0 +1,101 @@
+"""Take in a pane's bytes, ask for a look when they hint at something, and find the `output` text that is new."""
+
+import re
+
+from herd_hooks.engine.observe.capture_schedule import BRIEFLY, QUIET, alert, hurry, note_output
+from herd_hooks.engine.scan.screen_matches import ScreenScanner
+from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.rules.mode import ActiveRule, Mode
+from herd_hooks.stream.decoder import Decoded
+
+
+def take_output(ctx: Context, pane: Pane, data: bytes) -> None:
+    """The hot path: one pass over the bytes, and as a rule no effect."""
+    view, ring, decoded = pane.view, pane.stream.ring, pane.intake.decoder.feed(data)
+    if ctx.now.steady - pane.attention.last_output >= BRIEFLY:
+        pane.stream.begin_burst()
+    note_output(ctx, pane)
+    ring.append(decoded.text)
+    if decoded.title is not None or decoded.announced is not None:
+        _take_signals(ctx, pane, decoded)
+    if view.interface is not None:
+        recent = ring.since(ring.end - len(decoded.text) - 32)
+        alert(ctx, pane, is_hinted=bool(ctx.config.wake_words[view.interface.name].candidates(recent)))
+    elif view.mode is not None:
+        scan_stream(ctx, pane, view.mode, decoded.text)
+
+
+def scan_stream(ctx: Context, pane: Pane, mode: Mode, text: str) -> None:
+    stream, known = pane.stream, len(pane.stream.sightings)
+    if pane.view.facts.program.kind == "viewer":
+        stream.skip()
+        return
+    prompt_rules = stream.scan(mode, text)
+    if stream.piece and (asked := next((each for each in prompt_rules if _matches(ctx, each, stream.piece)), None)):
+        hurry(ctx, pane, expects_send=asked.types)
+    elif len(stream.sightings) > known:
+        hurry(ctx, pane, at_most=0.1)
+    elif not stream.piece and not text.endswith("\n") and any(active.words for active in prompt_rules):
+        hurry(ctx, pane, after=BRIEFLY)  # a prompt that ends by moving the cursor
+    if stream.awaits_quiet:
+        ctx.timers.set(pane.id, "burst", ctx.now.steady + BRIEFLY)
+
+
+def _matches(ctx: Context, active: ActiveRule, text: str) -> bool:
+    try:
+        return bool(occurrences(active, text))
+    except TimeoutError:
+        ctx.quarantine(active)
+        return False
+
+
+def _take_signals(ctx: Context, pane: Pane, decoded: Decoded) -> None:
+    intake = pane.intake
+    # Only its words count, because agents spin a glyph in the title.
+    title_words = intake.title_words if decoded.title is None else re.sub(r"\W", "", decoded.title)
+    announced = intake.announced if decoded.announced is None else decoded.announced
+    if (title_words, announced) != (intake.title_words, intake.announced):
+        intake.title_words, intake.announced = title_words, announced
+        alert(ctx, pane, is_hinted=True)
+
+
+def end_burst(ctx: Context, pane: Pane) -> None:
+    last_output = pane.attention.last_output
+    if ctx.now.steady < last_output + BRIEFLY:
+        ctx.timers.set(pane.id, "burst", last_output + BRIEFLY)
+        return
+    for_good = ctx.now.steady >= last_output + QUIET
+    pane.stream.settle(for_good=for_good)
+    if not for_good:
+        ctx.timers.set(pane.id, "burst", last_output + QUIET)
+    if pane.stream.sightings:
+        hurry(ctx, pane, at_most=0.1)
+
+
+def forget_screen(pane: Pane) -> None:
+    """What the next look shows counts as old."""
+    pane.intake.screen = None
+
+
+def forget_announcement(pane: Pane) -> None:
+    pane.intake.announced = ""
+
+
+def collect_sightings(ctx: Context, pane: Pane, mode: Mode) -> list[Sighting]:
+    """The new matches. Those in the bytes count only now that a look has shown what kind of program printed them."""
+    intake, view, sightings = pane.intake, pane.view, pane.stream.take()
+    is_news, intake.screen_is_news = intake.screen_is_news, False
+    repaints = view.interface is not None or view.facts.alternate or not pane.attention.streamed
+    if view.facts.program.kind == "viewer" or not mode.by_trigger["output"] or not (repaints or is_news):
+        intake.screen = None
+        return [] if view.facts.program.kind == "viewer" else sightings
+    only = None
+    if intake.screen is None:
+        intake.screen = ScreenScanner(ctx.quarantine)
+        pane.stream.settle(for_good=True)
+        seen_rules = {sighting.rule for sighting in (*sightings, *pane.stream.take())}
+        only = None if is_news else seen_rules
+    is_whole = view.is_quiet or only is not None or is_news
+    return intake.screen.scan(mode, view.reading.transcript, ctx.now.steady, quiet=is_whole, only=only)

@@ -1,0 +1,141 @@
+"""Open, claim and close questions.
+
+A question has at most one claim, and only the job that holds it may type. It closes exactly once, in `_close`:
+answered by its claim, or else gone.
+"""
+
+import re
+
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Claim, Incident, Job, Question
+from herd_hooks.rules.steps import AskStep
+from herd_hooks.screen.model import Dialog
+
+_YES_OR_NO = re.compile(r"\by(?:es)?\]? ?(?:[/|,]|or) ?\[?no?\b", re.IGNORECASE)
+
+
+def at_prompt(pane: Pane) -> Question | None:
+    """The question of the dialog or prompt that is on the screen."""
+    prompt = pane.memory.incidents.get("prompt")
+    return next((each for each in pane.memory.questions if prompt and each.incident == prompt.serial), None)
+
+
+def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) -> None:
+    """A dialog on the screen always has a question, unless its answer is still taking effect."""
+    question, wording, labels = at_prompt(pane), _wording(dialog), tuple(each.label for each in dialog.options)
+    if question and question.wording != wording and not _is_being_typed(pane, question):
+        _close(ctx, pane, question, "its words have changed")
+        question = None
+    if question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
+        question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
+        question.incident, question.wording = incident.serial, wording
+        _open(ctx, pane, question)
+    elif question and question.wording == wording:  # it may be wrapped anew, or have been saved redacted
+        question.text, question.subject, question.options = dialog.question, dialog.subject, labels
+
+
+def _wording(dialog: Dialog) -> str:
+    """Of all above the options, whose hints follow the highlight. Only in a diff are digits no timer."""
+    head = dialog.text.rpartition(dialog.options[0].label or "\n")[0] if dialog.options else dialog.text
+    words = "".join([dialog.question, dialog.subject, str(dialog.truncated), *(each.label for each in dialog.options)])
+    return digest(words, keep_digits=True) + digest(re.sub(r"\W", "", head), keep_digits=dialog.kind == "edit")
+
+
+def _awaits_answer(ctx: Context, pane: Pane, incident: Incident) -> bool:
+    if incident.answered is None:
+        return True
+    due = incident.answered + REPEATED_DIALOG_AFTER
+    if ctx.now.steady >= due and pane.delivery is None and not pane.facts.has_unread_input:
+        return True
+    look_at(ctx, pane, due if ctx.now.steady < due else ctx.now.steady + REPEATED_DIALOG_AFTER)
+    return False
+
+
+def open_prompt(ctx: Context, pane: Pane) -> None:
+    """A plain prompt becomes a question once a rule answers it, tells of it or is blocked at it."""
+    incident = pane.memory.incidents.get("prompt")
+    if incident and incident.answered is None and pane.view.interface is None and at_prompt(pane) is None:
+        is_open = not pane.facts.hides_input
+        options = ("Yes", "No") if is_open and _YES_OR_NO.search(incident.key) else ()
+        _open(ctx, pane, Question("", "prompt", 0, incident.key, "", False, options, is_open, incident.serial))
+
+
+def open_ask(ctx: Context, pane: Pane, job: Job, step: AskStep) -> None:
+    if asked_by(pane, job) is None:
+        labels = tuple(label for label, _ in step.options)
+        _open(ctx, pane, Question("", "ask", 0, step.question, "", False, labels, not labels, asker=job.serial))
+
+
+def asked_by(pane: Pane, job: Job) -> Question | None:
+    return next((each for each in pane.memory.questions if each.asker == job.serial), None)
+
+
+def _open(ctx: Context, pane: Pane, question: Question) -> None:
+    question.id, question.since = f"q{ctx.new_token()[:8]}", ctx.now.wall
+    pane.memory.questions.append(question)
+    about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
+    ctx.log("asked", pane, None, None, question=question.id, **about)
+    ctx.remember(pane, at_once=question.kind != "prompt")
+
+
+def claim(question: Question, job: Job) -> bool:
+    """False if another job has it."""
+    question.claim = question.claim or Claim(job.serial, job.by, job.rule)
+    return question.claim.job == job.serial
+
+
+def claimed_by(pane: Pane, job: Job) -> list[Question]:
+    return [each for each in pane.memory.questions if each.claim and each.claim.job == job.serial]
+
+
+def note_answer(pane: Pane, job: Job, answer: str, approves: bool | None) -> None:
+    """The job's deciding key has left."""
+    for held in (question.claim for question in claimed_by(pane, job)):
+        if held and held.answer is None:
+            held.answer, held.approves = answer, approves
+
+
+def release(ctx: Context, pane: Pane, job: Job, reason: str | None = None) -> None:
+    """The job types no more for now. What it has answered closes, and the rest is open to others again."""
+    for question in claimed_by(pane, job):
+        if question.claim and question.claim.answer is not None:
+            _close(ctx, pane, question, reason)
+        elif question.asker is None:
+            question.claim = None
+
+
+def close_gone(ctx: Context, pane: Pane) -> None:
+    """Close those that nothing waits for any more. One that is being typed into waits for the result of that."""
+    memory, is_off = pane.memory, pane.mode is not None and pane.mode.name == OFF
+    for question in list(memory.questions):
+        lasts = memory.job(question.asker) if question.asker else memory.incident(question.incident)
+        if (pane.is_closed or is_off or not lasts) and not _is_being_typed(pane, question):
+            reason = "the pane has closed" if pane.is_closed else "the mode is off" if is_off else None
+            _close(ctx, pane, question, reason or ("its rule has ended" if question.asker else None))
+
+
+def _is_being_typed(pane: Pane, question: Question) -> bool:
+    return bool(question.claim and pane.delivery and pane.delivery.job.serial == question.claim.job)
+
+
+def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> None:
+    pane.memory.questions.remove(question)
+    given = question.claim
+    if given is None or given.answer is None:
+        given = Claim(0, "pane", "", None if reason else _typed_at_pane(pane, question))
+    about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
+    answer = {"by": given.by, "answer": given.answer, "approves": given.approves}
+    waited = round(max(0, ctx.now.wall - question.since), 3)
+    ctx.log("answered", pane, given.rule, reason, question=question.id, **about, **answer, waited=waited)
+    ctx.remember(pane, at_once=True)
+
+
+def _typed_at_pane(pane: Pane, question: Question) -> str | None:
+    """A terminal's echo leaves the person's words behind a plain prompt."""
+    lines = reversed(pane.reading.above) if question.kind == "prompt" and question.takes_text else ()
+    line = next((line.strip() for line in lines if line.strip().startswith(question.text)), "")
+    return line.removeprefix(question.text).strip() or None

@@ -1,0 +1,161 @@
+"""What `status`, `why` and the inbox say about one pane, as JSON values."""
+
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
+
+from herd_hooks.engine.act.clearance import judge_dialog, judge_question
+from herd_hooks.engine.act.waits import time_left
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.decide.conditions import Plan, examine, misfit
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Slot
+from herd_hooks.guard.secrets import redact
+from herd_hooks.rules.mode import ActiveRule
+from herd_hooks.rules.steps import WaitStep
+from herd_hooks.rules.templates import without_controls
+
+Report = dict[str, Any]
+
+SUMMARY_WORDS = {"needs-input": "waiting", "rate-limited": "limited", "error": "failed", "stalled": "stalled"}
+_NOTHING_OPEN = {
+    "prompt": "there is no prompt at the cursor",
+    "state": "the pane has no state yet",
+    "stall": "the pane is not stalled",
+}
+
+
+def _shown(text: str) -> str:
+    return without_controls(redact(text))[:500]
+
+
+def _iso(ctx: Context, wall: float) -> str:
+    return datetime.fromtimestamp(wall, ctx.zone).isoformat(timespec="seconds")
+
+
+def is_counted(pane: Pane) -> bool:
+    """Shells, editors and ssh stay out of summaries unless something has declared their state."""
+    return bool(pane.view.agent or pane.memory.declared) and pane.mode is not None and pane.mode.name != OFF
+
+
+def needs_person(pane: Pane) -> bool:
+    is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
+    is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review")
+    return is_counted(pane) and is_waiting and not is_handled and pane.reading.limit.cause != "automatic"
+
+
+def describe(ctx: Context, pane: Pane) -> Report:
+    facts, status, last, dialog = pane.facts, pane.status, pane.memory.last_action, pane.reading.dialog
+    is_asking = status.state == "needs-input" or dialog is not None
+    return {
+        "pane": pane.id,
+        "session": _shown(facts.session),
+        "window": _shown(facts.window),
+        "index": facts.index,
+        "command": _shown(facts.command),
+        "attached": pane.attention.streamed,
+        "mode": pane.mode.name if pane.mode else None,
+        "paused": facts.paused,
+        "agent": pane.view.agent and _shown(pane.view.agent),
+        "state": status.state,
+        "confidence": status.confidence,
+        "reason": _shown(status.reason),
+        "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
+        "needs_person": needs_person(pane),
+        "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
+        "last_action": last and asdict(replace(last, action=_shown(last.action))) | {"time": _iso(ctx, last.time)},
+        "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
+    }
+
+
+def describe_job(ctx: Context, job: Job) -> Report:
+    step = next((step for step in job.steps if not isinstance(step, WaitStep)), job.steps[0])
+    return {
+        "rule": job.author,
+        "action": _shown(str(step)),
+        "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
+        "held": job.held_because or None,
+    }
+
+
+def open_questions(ctx: Context, pane: Pane) -> list[Report]:
+    """Without those that a rule or a person is answering just now. Their text is whole: a person must judge it."""
+    answering = {
+        job.incident for job in pane.memory.jobs if job.steps[:1] and job.steps[0].types and not job.held_because
+    }
+    return [
+        {"id": question.id, "pane": pane.id, "session": _shown(pane.facts.session), "window": _shown(pane.facts.window)}
+        | {"agent": pane.view.agent and _shown(pane.view.agent), "folder": pane.facts.path, "kind": question.kind}
+        | {"text": question.text, "subject": question.subject or None, "truncated": question.truncated}
+        | asdict(judge_question(ctx, pane, question))
+        | {"options": list(question.options), "takes_text": question.takes_text, "since": _iso(ctx, question.since)}
+        | {"waited": round(max(0, ctx.now.wall - question.since), 3)}
+        for question in pane.memory.questions
+        if not question.claim and (question.asker or question.incident not in answering)
+    ]
+
+
+def describe_reading(ctx: Context, pane: Pane) -> Report:
+    reading, dialog, limit = pane.reading, pane.reading.dialog, pane.reading.limit
+    return {
+        "prompt": _shown(reading.prompt) or None,
+        "dialog": dialog
+        and {
+            "kind": dialog.kind,
+            "question": _shown(dialog.question),
+            "options": [_shown(option.label) for option in dialog.options],
+            "highlight": dialog.highlight,
+            "subject": _shown(dialog.subject) or None,
+            "truncated": dialog.truncated,
+            "guard": asdict(judge_dialog(ctx, pane, dialog)),
+        },
+        "input_box": reading.input_box and reading.input_box.content,
+        "last_message": _shown(reading.last_message) or None,
+        "limit": {
+            "kind": limit.kind,
+            "cause": limit.cause or None,
+            "reset_at": limit.reset_at and limit.reset_at.isoformat(),
+        },
+    }
+
+
+def explain(ctx: Context, pane: Pane) -> Report:
+    rules = [
+        {"rule": active.id, "on": active.rule.on, "source": active.source} | _explain_rule(ctx, pane, active)
+        for active in (pane.mode.rules if pane.mode else ())
+    ]
+    return describe(ctx, pane) | describe_reading(ctx, pane) | {"rules": rules}
+
+
+def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
+    def verdict(name: str, reason: str) -> Report:
+        return {"verdict": name, "reason": _shown(reason)}
+
+    on, memory = active.rule.on, pane.memory
+    if job := next((job for job in memory.jobs if job.rule == active.id and job.steps), None):
+        return verdict("pending", job.held_because or f"next: {job.steps[0]}")
+    slot: Slot = "prompt" if on == "output" else on
+    incident = memory.incidents.get("unknown" if slot == "state" and pane.status.state == "unknown" else slot)
+    setback, note = memory.setbacks.get(active.id), pane.decisions.last_skips.get(active.id)
+    has_fired = incident is not None and active.id in incident.fired
+    if setback and (has_fired or (on == "output" and not note)):
+        return verdict(*setback)
+    if has_fired:
+        return verdict("fired", f"it has already acted on this {slot}")
+    if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
+        return verdict("matched", "actions are paused" if pane.facts.paused else "the mode only watches")
+    if reason := "it is quarantined as too slow" if active.is_quarantined else misfit(ctx, pane, active):
+        return verdict("skipped", reason)
+    if on == "output":
+        fired = memory.usage[active.id].total if active.id in memory.usage else 0
+        return verdict(
+            "skipped", f"last time: {note}" if note else f"no new text has matched (firings so far: {fired})"
+        )
+    if incident is None:
+        return verdict("skipped", _NOTHING_OPEN[on])
+    result = examine(ctx, pane, active, incident)
+    if not isinstance(result, Plan):
+        return verdict("blocked" if result.why == "blocked" else "skipped", result.reason)
+    stopped = f"the earlier rule {incident.stopped_by} has stopped the evaluation" if incident.stopped_by else None
+    return verdict("skipped", stopped or incident.notes.get(active.id) or "it fires once the screen is still")

@@ -1,0 +1,70 @@
+"""Each request gets its one answer, whatever becomes of its work."""
+
+import asyncio
+
+import pytest
+
+from herd_hooks.daemon import driver as module
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine import effects, events
+from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.log.reader import read_last
+from herd_hooks.system.saved_state import SavedState
+from tests.support.simulation import config_of
+
+REQUESTS = {
+    "look": (effects.Look("%1"), events.LookFailed),
+    "send": (effects.Send("%1", "token", ("Enter",), PaneFacts()), events.Sent),
+    "run": (effects.Run("%1", "token", "run", ("true",), "/"), events.Finished),
+    "menu": (effects.Menu("%1", "token", "Which?", ()), events.Finished),
+    "llm": (effects.AskLlm("%1", "key", "Is it?", {}, ""), events.LlmAnswered),
+}
+
+
+def answers_to(wanted, work, folder, monkeypatch):
+    """The events that come back when all outside work is `work`."""
+    for name in ("send", "look_at_panes"):
+        monkeypatch.setattr(module, name, work)
+    for name in ("run", "ask_person", "ask_llm"):
+        monkeypatch.setattr(module.OutsideEffects, name, work)
+
+    async def drive():
+        journal, fed = Journal(folder), []
+        driver = module.Driver(config_of(), None, SavedState(folder, "1-1"), journal)
+        driver.engine.handle = lambda event, now: wanted if event == events.Tick() else fed.append(event) or []
+        driver.tick()
+        assert await await_for(lambda: fed and not driver.is_busy, 30)
+        await driver.close()
+        journal.close()
+        return fed
+
+    return asyncio.run(drive())
+
+
+async def raising(*_, **__):
+    raise ZeroDivisionError
+
+
+@pytest.mark.parametrize("work", [raising, lambda *_, **__: 1 / 0], ids=["in its task", "before its task"])
+@pytest.mark.parametrize("wanted, kind", REQUESTS.values(), ids=REQUESTS)
+def test_work_that_raises_is_answered_and_logged(wanted, kind, work, tmp_path, monkeypatch):
+    assert list(map(type, answers_to([wanted], work, tmp_path, monkeypatch))) == [kind]
+    assert [(entry["event"], entry["pane"]) for entry in read_last(tmp_path, None)] == [("error", "%1")]
+
+
+@pytest.mark.parametrize("name", ["run", "menu"])
+def test_withdrawn_work_is_answered(name, tmp_path, monkeypatch):
+    async def endless(*_, **__):
+        await asyncio.Event().wait()
+
+    fed = answers_to([REQUESTS[name][0], effects.Withdraw("token")], endless, tmp_path, monkeypatch)
+    assert fed == [events.Finished("%1", "token", "it was withdrawn")]
+
+
+def test_a_pane_whose_capture_raises_does_not_blind_the_others(tmp_path, monkeypatch):
+    async def look(batches, programs, looks):
+        return [events.Looked(each.pane, PaneFacts(pid=1 // int(each.pane[1:])), None) for each in looks]
+
+    fed = answers_to([effects.Look("%0"), effects.Look("%1")], look, tmp_path, monkeypatch)
+    assert [(event.pane, type(event)) for event in fed] == [("%0", events.LookFailed), ("%1", events.Looked)]

@@ -1,0 +1,214 @@
+"""Random events, failing effects, exceptions and restarts, from fixed seeds."""
+
+import random
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+from herd_hooks.engine import effects, events
+from herd_hooks.engine.act import jobs, sending
+from herd_hooks.engine.decide import firing
+from herd_hooks.engine.facts import Program
+from herd_hooks.engine.observe import intake, reading, states
+from herd_hooks.engine.state import pane as parts
+from herd_hooks.engine.state import records
+from herd_hooks.rules.llm_verdict import LlmVerdict
+from tests.support.herd import QUESTION, YES
+from tests.support.simulation import AgentPane, Simulation
+
+
+def on_output(name, *do, match=None):
+    return {"id": name, "match": match or {"regex": rf"{name} \d+;"}, "do": do}
+
+
+RULES = [
+    YES,
+    YES | {"id": "later", "match": {"contains": "Later?"}, "do": [{"notify": "soon"}, {"wait": 2}, {"text": "y"}]},
+    YES | {"id": "ask", "match": {"contains": "Branch?"}, "do": [{"ask": {"question": "Which?"}}]},
+    on_output("crash", {"run": ["save"]}, {"wait": 1}, {"notify": "saved"}),
+    on_output("note", {"log": "{match}"}),
+    on_output("flaky", {"log": "{match}"}, match={"all": [{"regex": r"flaky \d+;"}, {"llm": "Is it?"}]}),
+]
+SETTINGS = {"default_mode": "auto", "max_actions_per_minute": 0, "llm": {"provider": "command", "command": ["m"]}}
+BREAKABLE = [
+    (reading, "read_screen"),
+    (states, "update_state"),
+    (states, "announce_state"),
+    (firing, "examine"),
+    (intake, "end_burst"),
+    (sending, "deliver"),
+    (sending, "find_block"),
+    (sending, "expect_echo"),
+]
+
+
+class InjectedError(Exception):
+    pass
+
+
+class Chaos(Simulation):
+    def __init__(self, seed, monkeypatch):
+        self.random, self.is_calm, self.number = random.Random(seed), True, 0
+        self.started, self.ended, self.printed, self.gone, self.served = set(), {}, set(), set(), 0
+        self.answers_read = Counter()  # by the program, for each question that it asked
+        super().__init__(*RULES, **SETTINGS)
+        for module, name in BREAKABLE:
+            monkeypatch.setattr(module, name, self._breakable(getattr(module, name)))
+        start, end = jobs.start, jobs.end
+
+        def starting(ctx, pane, job):
+            self.started.add((pane.id, job.serial))
+            start(ctx, pane, job)
+
+        def ending(ctx, pane, job, *reason, **how):
+            assert (pane.id, job.serial) not in self.ended
+            before = len(ctx.effects)
+            end(ctx, pane, job, *reason, **how)
+            is_logged = any(
+                isinstance(each, effects.Log) and each.entry.get("ok") is False for each in ctx.effects[before:]
+            )
+            self.ended[pane.id, job.serial] = is_logged or not job.steps
+
+        monkeypatch.setattr(jobs, "start", starting)
+        monkeypatch.setattr(jobs, "end", ending)
+        for pane in (self.pane(has_clients=True), self.pane(), self.agent(), self.agent()):
+            pane.asking = None
+            pane.press = lambda text, pane=pane, press=pane.press: self._press(pane, press, text)
+
+    def _breakable(self, function):
+        def maybe_raising(*arguments, **options):
+            if not self.is_calm and self.random.random() < 0.01:
+                raise InjectedError
+            return function(*arguments, **options)
+
+        return maybe_raising
+
+    def on_fault(self, fault):
+        if not isinstance(fault.error, InjectedError):
+            raise fault.error
+
+    def _press(self, pane, press, text):
+        if text.endswith("\r") and pane.asking:
+            self.answers_read[pane.asking] += 1
+        press(text)
+
+    def _ask_tmux(self, effect):
+        if effect.pane in self.gone and isinstance(effect, effects.Send):
+            self.feed(events.Sent(effect.pane, "refused"))
+        elif not self.is_calm and self.random.random() < 0.05:
+            self.feed(effects.failure_of(effect, "it raised"))
+        else:
+            super()._ask_tmux(effect)
+
+    def serve(self):
+        for effect in self.outside[self.served :]:
+            if self.random.random() < 0.3:
+                reply = effects.failure_of(effect, "it raised")
+            elif isinstance(effect, effects.AskLlm):
+                reply = events.LlmAnswered(effect.pane, effect.key, LlmVerdict(self.random.random() < 0.5))
+            else:
+                reply = events.Finished(effect.pane, effect.token, answer="main")
+            self.later(self.random.choice([0.01, 1, 5]), lambda reply=reply: self.feed(reply), is_daemons=True)
+        self.served = len(self.outside)
+
+    def restart(self, down_for=0.5):
+        """What the dead daemon owed is owed no more. Its successor's greeting says that output was missed."""
+        self.served = len(self.outside)
+        self.printed.clear()
+        self.results = {ticket: ends or ["restarted"] for ticket, ends in self.results.items()}
+        for pane_id in self.gone & self.panes.keys():
+            del self.panes[pane_id]
+            self.disk.pop(pane_id, None)
+            self.started = {job for job in self.started if job[0] != pane_id}
+        super().restart(down_for)
+
+    def ask_anew(self, pane, what=None):
+        self.number += 1
+        pane.asking = self.number
+        if isinstance(pane, AgentPane):
+            pane.ask_to_run(f"{what or self.random.choice(['ls', 'touch', 'rm -rf'])} file{self.number}")
+        else:
+            pane.print(f"\nstep {self.number}. {what or self.random.choice([QUESTION, 'Later? ', 'Branch? '])}")
+
+    def happen(self):
+        pick = self.random.choice
+        pane = pick([each for each in self.panes.values() if each.id not in self.gone])
+        match pick(["ask"] * 5 + ["answer"] * 5 + ["print"] * 4 + ["cancel", "hinder", "restart", "crash", "rare"]):
+            case "ask":
+                self.wait(0.01)  # keys that are on their way reach the question that they were for
+                self.ask_anew(pane)
+            case "answer" if asked := self.entries("asked", "question")[-3:]:
+                reply = pick([{"yes": True, "force": True}, {"yes": False}, {"text": "main"}])
+                self.answer({"id": pick(asked)[0]}, then=0, **reply)
+            case "print" if not isinstance(pane, AgentPane):
+                self.number += 1
+                self.printed.add(text := f"{pick(['crash', 'note', 'flaky'])} {self.number};")
+                pane.print(f"\n{text}\n")
+            case "cancel":
+                self.feed(events.Cancel(pane.id))
+            case "hinder":
+                pane.change(**{pick(["in_mode", "paused"]): self.random.random() < 0.3})
+            case "restart":
+                self.restart()
+            case "crash":
+                self.crash_at_send = pick(["before", "after"])
+            case "rare" if pane.id in ("%1", "%3") and self.random.random() < 0.3:
+                self.gone.add(pane.id)
+                self.feed(events.Gone(pane.id))
+            case "rare":
+                self.reload(*RULES, **SETTINGS, stagger=pick([1, 2]))
+        self.wait(pick([0, 0.002, 0.005, 0.03, 0.4, 2]))
+        self.serve()
+
+    def run(self):
+        self.is_calm = False
+        for _ in range(60):
+            self.happen()
+        self.is_calm, self.crash_at_send = True, None
+        living = [pane for pane in self.panes.values() if pane.id not in self.gone]
+        for pane in living:
+            agent = pane.facts.program.agent
+            pane.change(in_mode=False, paused=False, program=Program("2/2", agent or "next", agent=agent))
+            pane.asking = None
+            pane.draw(menu=None) if agent else pane.print("\n")
+        for _ in range(8):
+            self.wait(5)
+            self.serve()
+        for pane in living:
+            self.ask_anew(pane, "ls" if isinstance(pane, AgentPane) else QUESTION)
+        self.wait(5)
+        return living
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_whatever_happens_nothing_is_done_twice_or_dropped_in_silence(seed, monkeypatch):
+    chaos = Chaos(seed, monkeypatch)
+    living = chaos.run()
+    assert max(chaos.answers_read.values()) == 1
+    assert [chaos.answers_read[pane.asking] for pane in living] == [1] * len(living), "a pane is stuck"
+    assert sorted(chaos.entries("answered", "question")) == sorted(chaos.entries("asked", "question"))
+    assert {len(ends) for ends in chaos.results.values()} <= {1}
+    assert chaos.started <= chaos.ended.keys() and all(chaos.ended.values())
+    is_judged = {entry.get("matched") for entry in chaos.log}
+    assert chaos.printed <= is_judged
+
+
+def test_each_field_of_a_pane_has_one_writer(monkeypatch):
+    writers = defaultdict(set)
+
+    def noting(thing, name, value):
+        code = sys._getframe(1).f_code
+        if code.co_name != "__init__":
+            writers[type(thing).__name__, name].add(Path(code.co_filename).name)
+        object.__setattr__(thing, name, value)
+
+    for kind in (*vars(parts).values(), *vars(records).values()):
+        if hasattr(kind, "__dataclass_fields__") and kind.__module__ in (parts.__name__, records.__name__):
+            monkeypatch.setattr(kind, "__setattr__", noting, raising=False)
+    for seed in range(3):
+        with monkeypatch.context() as patching:
+            Chaos(seed, patching).run()
+    assert len(writers) > 50
+    assert {field: files for field, files in writers.items() if len(files) > 1} == {}
