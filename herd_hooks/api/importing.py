@@ -29,6 +29,14 @@ class Import:
     settings_taken: bool = False
     change: Change = field(default_factory=Change)
 
+    @property
+    def by_outcome(self) -> dict[str, list[tuple[str, str]]]:
+        return {"added": self.added, "updated": self.updated, "removed": self.removed, "unchanged": self.unchanged}
+
+    @property
+    def counts(self) -> str:
+        return ", ".join(f"{len(pairs)} {what}" for what, pairs in self.by_outcome.items())
+
 
 def import_rules(
     source: Path | str | bytes,

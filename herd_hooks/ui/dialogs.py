@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 
 class Dialog(ModalScreen[Result | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Close")]
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -34,14 +34,11 @@ class Dialog(ModalScreen[Result | None]):
             yield from self.body()
         yield Footer(compact=True)
 
-    def action_close(self) -> None:
-        self.dismiss(None)
-
 
 class Confirm(Dialog[bool]):
     """Enter does not confirm, so that a key pressed twice destroys nothing."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "yes", "Yes"), Binding("n", "refuse", "No")]
+    BINDINGS: ClassVar[list[BindingType]] = [("y", "dismiss(True)", "Yes"), ("n", "dismiss(False)", "No")]
 
     def __init__(self, title: str, question: str) -> None:
         super().__init__(title)
@@ -53,20 +50,13 @@ class Confirm(Dialog[bool]):
 
     async def ask(self, asker: Widget) -> bool:
         """Only from a worker."""
-        answer = await asker.app.push_screen_wait(self)
-        return answer is True
-
-    def action_yes(self) -> None:
-        self.dismiss(True)
-
-    def action_refuse(self) -> None:
-        self.dismiss(False)
+        return await asker.app.push_screen_wait(self) is True
 
 
 class Reading(Dialog[None]):
     """Something to read and scroll."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark,f1,w", "close", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark,f1,w", "dismiss", show=False)]
 
     def __init__(self, title: str, parts: Sequence[RenderableType]) -> None:
         super().__init__(title)

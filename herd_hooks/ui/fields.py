@@ -15,6 +15,7 @@ from textual.widgets import Input, Label, Select, Static, TextArea
 from textual.widgets.text_area import Edit, EditResult
 
 from herd_hooks.errors import HerdError
+from herd_hooks.rules.values import as_list
 from herd_hooks.ui.text import editable, plain
 
 
@@ -77,13 +78,9 @@ def _words(text: str) -> list[str]:
         raise HerdError("a quote is not closed, or a backslash ends the line; finish it") from None
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 def _separated(joint: str) -> Codec:
     return Codec(
-        lambda value: joint.join(_listed(value)),
+        lambda value: joint.join(as_list(value)),
         lambda text: [part.strip() for part in text.split(joint.strip()) if part.strip()],
     )
 
@@ -91,7 +88,7 @@ def _separated(joint: str) -> Codec:
 TEXT = Codec(lambda value: "".join([value]), str)
 NUMBER = Codec(lambda value: value if isinstance(value, str) else json.dumps(value), _number)
 SWITCH = Codec(lambda value: "yes" if value else "no", lambda text: text == "yes")
-WORDS = Codec(lambda value: shlex.join(_listed(value)), _words)
+WORDS = Codec(lambda value: shlex.join(as_list(value)), _words)
 COMMAS, BARS = _separated(", "), _separated(" | ")
 
 

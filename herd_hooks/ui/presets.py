@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -43,16 +44,7 @@ class PresetsPage(Page):
     async def on_screen_resume(self) -> None:
         async with self.in_turn:
             self._presets = {preset.name: preset for preset in await self.attempt(api.list_presets) or ()}
-            self._list.show(
-                [
-                    (
-                        name,
-                        plain(" ✓ " if preset.is_installed else " ○ " if preset.modes else "   ", "green")
-                        + plain(name),
-                    )
-                    for name, preset in self._presets.items()
-                ]
-            )
+            self._list.show([(name, _label(preset)) for name, preset in self._presets.items()])
             self.on_option_list_option_highlighted()
 
     def on_option_list_option_highlighted(self) -> None:
@@ -73,6 +65,10 @@ class PresetsPage(Page):
             if change := await self.attempt(lambda: apply(preset.name)):
                 self.report(f"{'Uninstalled' if preset.is_installed else 'Installed'} {preset.name}", change)
         self.on_screen_resume()
+
+
+def _label(preset: api.Preset) -> Text:
+    return plain(" ✓ " if preset.is_installed else " ○ " if preset.modes else "   ", "green") + plain(preset.name)
 
 
 def _describe(preset: api.Preset) -> Iterator[RenderableType]:

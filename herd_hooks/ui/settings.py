@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import orjson
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Select, Static
 
 from herd_hooks import api
 from herd_hooks.api.editing import editing
@@ -55,12 +55,6 @@ class SettingsPage(Page):
         if not self.is_unsaved:
             self._load()
 
-    def on_input_changed(self) -> None:
-        self._check()
-
-    def on_select_changed(self) -> None:
-        self._check()
-
     def on_descendant_focus(self) -> None:
         self._hint.update(plain(hint_in_focus(self)))
 
@@ -89,6 +83,8 @@ class SettingsPage(Page):
     def _refuse(self, message: object) -> None:
         self._verdict.update(plain(f"✗ {message}", "red"))
 
+    @on(Entry.Changed)
+    @on(Select.Changed)
     def _check(self) -> None:
         try:
             changes = self._changes()

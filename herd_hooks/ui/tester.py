@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from rich.console import Group
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
@@ -74,10 +74,8 @@ class TesterPage(Page):
         self._kind = Choice({name: name for name in PATTERN_MODES}, "regex", id="kind")
         self._case = Choice({"": "any case", "exact": "match case"}, "", id="case")
         self._source = Choice({"": _PASTED}, "", id="source")
-        self._agent, self._mode = (
-            Choice({"": "agent: as found"}, "", id="agent"),
-            Choice({"": "mode: as set"}, "", id="mode"),
-        )
+        self._agent = Choice({"": "agent: as found"}, "", id="agent")
+        self._mode = Choice({"": "mode: as set"}, "", id="mode")
         self._sample = Sample(placeholder="Paste or type text here, or choose a pane above.", classes="box")
         self._matches, self._verdicts = Static(id="matches"), Static(id="verdicts")
         self._match_box = VerticalScroll(self._matches, classes="box", id="match-box")
@@ -113,9 +111,6 @@ class TesterPage(Page):
 
     def on_screen_suspend(self) -> None:
         self.workers.cancel_group(self, "source")
-
-    def on_input_changed(self) -> None:
-        self._match()
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select is self._source:
@@ -164,6 +159,7 @@ class TesterPage(Page):
         sample.text = text
         sample.call_after_refresh(lambda: sample.scroll_to(y=sample.max_scroll_y if is_at_end else top, animate=False))
 
+    @on(Entry.Changed)
     @work(exclusive=True, group="match")
     async def _match(self) -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)
@@ -206,8 +202,8 @@ class TesterPage(Page):
         match = {self._kind.chosen: self._pattern.value} | ({"case_sensitive": True} if self._case.chosen else {})
         lines = self._sample.text.split("\n")
         number = self._sample.text.count("\n", 0, self._found[0].span[0]) if self._found else None
-        on = "output" if number is not None and any(map(str.strip, lines[number + 1 :])) else "prompt"
-        editor = RuleEditor(start={"on": on, "match": match}, sample="" if number is None else lines[number])
+        trigger = "output" if number is not None and any(map(str.strip, lines[number + 1 :])) else "prompt"
+        editor = RuleEditor(start={"on": trigger, "match": match}, sample="" if number is None else lines[number])
         if change := await self.app.push_screen_wait(editor):
             self.report(f"Saved {change.rule_id}", change)
 

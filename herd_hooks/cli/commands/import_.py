@@ -39,7 +39,7 @@ def command(source: str, replace: bool, to: str | None, settings: bool | None, p
 
     content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if source == "-" else Path(source)
     result = api.import_rules(content, to=to, replace=replace, settings=settings, preview=preview)
-    lists = {"added": result.added, "updated": result.updated, "removed": result.removed, "unchanged": result.unchanged}
+    lists = result.by_outcome
     if as_json:
         rules = {what: [{"file": file, "id": rule_id} for file, rule_id in pairs] for what, pairs in lists.items()}
         offered = {"settings": result.settings, "settings_taken": result.settings_taken}
@@ -48,8 +48,7 @@ def command(source: str, replace: bool, to: str | None, settings: bool | None, p
     print_table([(what, rule_id, file) for what, pairs in lists.items() for file, rule_id in pairs])
     _print_settings(result)
     print_notes(result.change.notes)
-    counts = ", ".join(f"{len(pairs)} {what}" for what, pairs in lists.items())
-    click.echo(f"{counts}{' (a preview; nothing was written)' if preview else ''}")
+    click.echo(f"{result.counts}{' (a preview; nothing was written)' if preview else ''}")
 
 
 def _print_settings(result: "Import") -> None:

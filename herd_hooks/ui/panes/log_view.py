@@ -9,7 +9,7 @@ from rich.text import Text
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.format import EVENT_STYLES, format_details
-from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, entry_time, is_routine
+from herd_hooks.system.log.reader import Entry, LogFilter, entry_time, is_routine, read_last
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.text import plain
 
@@ -42,13 +42,9 @@ class Line:
 
 def read_history(folder: Path) -> tuple[list[Line], list[Line]]:
     """The last entries of any kind, and the last that are not routine."""
-
-    def last(wanted: LogFilter) -> list[Line]:
-        with LogReader(folder, wanted) as reader:
-            return [Line(entry) for entry in reader.last(MOST_LINES)]
-
     try:
-        return last(LogFilter()), last(LogFilter(hide_routine=True))
+        everything = [Line(entry) for entry in read_last(folder, MOST_LINES)]
+        return everything, [Line(entry) for entry in read_last(folder, MOST_LINES, LogFilter(hide_routine=True))]
     except OSError as error:
         raise HerdError(f"cannot read the log in {folder}: {error.strerror}; check its permissions") from None
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar, get_args
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList, Static
@@ -49,9 +50,7 @@ class ModePicker(Dialog[tuple[Scope, str | None]]):
         names = (plain(f" {name} ", "bold reverse" if at == self._scope else "") for at, name in enumerate(_SCOPES))
         self.query_one("#scope", Static).update(plain("For the ") + Text(" ").join(names) + plain("  ← →", "dim"))
 
+    @on(OptionList.OptionSelected)
     def action_choose(self) -> None:
         mode = self.query_one(GroupedList).key
         self.dismiss((_SCOPES[self._scope], None if mode == _INHERIT else mode))
-
-    def on_option_list_option_selected(self, _: OptionList.OptionSelected) -> None:
-        self.action_choose()

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import ClassVar
 
-from textual import work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -76,18 +76,14 @@ class PanesPage(Page):
     def on_unmount(self) -> None:
         self.link.listeners.remove(self._show)
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._show)
-
-    def on_screen_resume(self) -> None:
+    @on(events.Resize)
+    @on(events.ScreenResume)
+    def _show_once_laid_out(self) -> None:
         self.call_after_refresh(self._show)
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != self.NAME:
             self._screen.follow(None)
-
-    def on_option_list_option_highlighted(self) -> None:
-        self._show_selected()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._log_view.search = event.value.strip()
@@ -141,6 +137,7 @@ class PanesPage(Page):
             self._footer_state = state
             self.refresh_bindings()
 
+    @on(GroupedList.OptionHighlighted)
     def _show_selected(self) -> None:
         pane = self.selected
         self._frame.border_title = plain(place(pane) if pane else "Screen")
@@ -200,11 +197,10 @@ class PanesPage(Page):
 
     @work
     async def action_cancel(self) -> None:
-        if pane := self.selected:
-            reply = await self.attempt(lambda: self.link.request("cancel", pane=pane["pane"]))
-            if reply:
-                rules = ", ".join(each["rule"] for each in reply["cancelled"])
-                self.say(f"Cancelled {rules} in {pane['pane']}" if rules else f"Nothing is pending in {pane['pane']}")
+        pane = self.selected
+        if pane and (reply := await self.attempt(lambda: self.link.request("cancel", pane=pane["pane"]))):
+            rules = ", ".join(each["rule"] for each in reply["cancelled"])
+            self.say(f"Cancelled {rules} in {pane['pane']}" if rules else f"Nothing is pending in {pane['pane']}")
 
     @work
     async def action_start(self) -> None:

@@ -4,12 +4,12 @@ import asyncio
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Footer, Select, Static
 
 from herd_hooks import api
 from herd_hooks.api.catalog import DEFAULT_FILE
@@ -52,8 +52,7 @@ class RuleEditor(ModalScreen[api.Change | None]):
 
     def compose(self) -> ComposeResult:
         entry = self._entry
-        title = f"{entry.rule.id} in {entry.file}" if entry else "New rule"
-        self._frame.border_title = plain(title)
+        self._frame.border_title = plain(f"{entry.rule.id} in {entry.file}" if entry else "New rule")
         if entry and entry.is_builtin:
             self._frame.border_subtitle = "built in: saving copies its file into your folder"
         self._json.display = self._form is None
@@ -67,18 +66,6 @@ class RuleEditor(ModalScreen[api.Change | None]):
         yield self._hint
         yield self._verdict
         yield Footer(compact=True)
-
-    def on_mount(self) -> None:
-        self._check()
-
-    def on_input_changed(self) -> None:
-        self._check()
-
-    def on_select_changed(self) -> None:
-        self._check()
-
-    def on_text_area_changed(self) -> None:
-        self._check()
 
     def on_descendant_focus(self) -> None:
         self._hint.update(plain(hint_in_focus(self)))
@@ -106,6 +93,10 @@ class RuleEditor(ModalScreen[api.Change | None]):
         self.workers.cancel_group(self, "check")
         self._verdict.update(plain(f"✗ {message}", "bold red"))
 
+    @on(events.Mount)
+    @on(Entry.Changed)
+    @on(Select.Changed)
+    @on(Editor.Changed)
     @work(exclusive=True, group="check")
     async def _check(self) -> None:
         await asyncio.sleep(_PAUSE_IN_TYPING)

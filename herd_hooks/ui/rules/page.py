@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
@@ -77,9 +77,6 @@ class RulesPage(Page):
         async with self.in_turn:
             await self._load()
 
-    def on_option_list_option_highlighted(self) -> None:
-        self._show_selected()
-
     @property
     def selected(self) -> api.RuleEntry | None:
         return self._entries.get(self._list.key or "")
@@ -97,12 +94,11 @@ class RulesPage(Page):
         for (is_builtin, category), entries in groupby(shown, lambda entry: (entry.is_builtin, entry.rule.category)):
             rows.append((None, plain(category, "bold") + plain(" · built in" * is_builtin, "dim")))
             rows += [(_key(entry), _label(entry)) for entry in entries]
-        changed = [
-            entry for entry in shown if change and entry.rule.id == change.rule_id and entry.path in change.files
-        ]
-        self._list.show(rows, _key(changed[0]) if changed else None)
+        changed = (each for each in shown if change and each.rule.id == change.rule_id and each.path in change.files)
+        self._list.show(rows, next(map(_key, changed), None))
         self._show_selected()
 
+    @on(GroupedList.OptionHighlighted)
     def _show_selected(self) -> None:
         if (entry := self.selected) is None:
             self._details.border_title = "No rules"

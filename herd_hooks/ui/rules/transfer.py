@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
@@ -54,9 +54,7 @@ class ImportDialog(Dialog[Outcome]):
         )
         yield self._said
 
-    def on_input_submitted(self) -> None:
-        self.action_go()
-
+    @on(Entry.Submitted)
     @work(exclusive=True)
     async def action_go(self) -> None:
         asked = (self._source.value, self._to.value, self._how.chosen, self._settings.chosen)
@@ -77,17 +75,12 @@ class ImportDialog(Dialog[Outcome]):
             self._previewed = asked
             self._said.update(_preview(result))
         else:
-            counts = ", ".join(f"{len(pairs)} {what}" for what, pairs in _lists(result).items())
-            self.dismiss((f"Imported: {counts}", result.change.notes))
-
-
-def _lists(result: api.Import) -> dict[str, list[tuple[str, str]]]:
-    return {"added": result.added, "updated": result.updated, "removed": result.removed, "unchanged": result.unchanged}
+            self.dismiss((f"Imported: {result.counts}", result.change.notes))
 
 
 def _preview(result: api.Import) -> Text:
     lines = [plain("Nothing is written yet. Press Enter or ^s again to import.", "bold")]
-    for what, pairs in _lists(result).items():
+    for what, pairs in result.by_outcome.items():
         if pairs:
             ids = ", ".join(rule_id for _, rule_id in pairs[:_MOST_NAMED]) + (", …" if pairs[_MOST_NAMED:] else "")
             files = ", ".join(dict.fromkeys(file for file, _ in pairs))
@@ -110,9 +103,7 @@ class ExportDialog(Dialog[Outcome]):
         yield Form(Row("To", "", self._target), Row("From", "", self._file))
         yield self._said
 
-    def on_input_submitted(self) -> None:
-        self.action_go()
-
+    @on(Entry.Submitted)
     @work(exclusive=True)
     async def action_go(self) -> None:
         try:
