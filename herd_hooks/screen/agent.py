@@ -7,18 +7,23 @@ agent's final message. A title or an announced state only fills in what the scre
 from dataclasses import replace
 from datetime import datetime
 
-from herd_hooks.screen.dialog import Found, find_dialog, find_unfocused, find_unreadable
+from herd_hooks.screen.dialog import Found, find_dialog, find_overflowing, find_unfocused, find_unreadable
 from herd_hooks.screen.input_box import Box, find_box
-from herd_hooks.screen.limits import Failure, limited, read_failure, read_limit
-from herd_hooks.screen.messages import Ending, read_ending, role_of
+from herd_hooks.screen.limits import Failure, Known, limited, read_failure, read_limit, read_reset_time
+from herd_hooks.screen.messages import Ending, read_conversation, read_ending, role_of
 from herd_hooks.screen.model import Capture, Dialog, Limit, Reading
 from herd_hooks.screen.page import Page, context
-from herd_hooks.screen.profile import Profile
+from herd_hooks.screen.panels import find_panel
+from herd_hooks.screen.profile import Cover, Profile
 from herd_hooks.screen.questions import find_prompt, find_question
+
+_COVERED_ROWS = 2  # the transcript's last rows, over which an agent draws that more lies below
+_ROWS_WITHOUT_A_BOX = 6
+_SCROLLED_BACK = Cover.model_validate({"shows": [], "reason": "its transcript is scrolled back"})
 
 
 def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
-    page = Page(capture)
+    page = Page(capture, profile.margins)
     box = None
     if not page.rows:
         reading = Reading("starting", 70, "nothing is drawn yet")
@@ -30,8 +35,12 @@ def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
             box, reading = None, Reading("unknown", 30, "a shell's prompt follows the agent's output")
         elif found:
             reading = _in_dialog(profile, page, found, now)
+            reading = replace(reading, conversation=read_conversation(profile, page, found.top))
+        elif covered := _under_cover(profile, page, box):
+            box, reading = None, covered
         elif box:
             reading = _at_box(profile, page, box, now)
+            reading = replace(reading, conversation=read_conversation(profile, page, box.top))
         else:
             reading = _without_box(profile, page)
     transcript = page.lines[: box.top] if box else page.lines
@@ -41,7 +50,8 @@ def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
 def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
     """A saved screen, or a bare banner, which is read as the agent's last message."""
     reading = read_agent(profile, Capture(text), now)
-    if reading.input_box or (reading.dialog and reading.dialog.options) or reading.state == "starting":
+    has_menu = reading.dialog and reading.dialog.options
+    if reading.input_box or has_menu or reading.is_covered or reading.state == "starting":
         return reading
     message = "\n".join(reading.lines).strip("\n")
     failure = read_failure(profile, message, now)
@@ -49,18 +59,23 @@ def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
         return replace(reading, last_message=reading.last_message or message, limit=read_limit(profile, message, now))
     if reading.state == "working" and failure.limit.kind != "human":
         return reading
-    return Reading(
-        failure.state, 80, failure.reason, reading.lines, reading.lines, last_message=message, limit=failure.limit
-    )
+    return replace(_failed(failure, 80, message), lines=reading.lines, transcript=reading.lines)
+
+
+def _failed(failure: Failure, confidence: int, last: str) -> Reading:
+    state, reason, limit, is_unplaced = failure
+    return Reading(state, confidence, reason, last_message=last, limit=limit, is_unplaced=is_unplaced)
 
 
 def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]:
     if profile.questions:
         box = find_prompt(profile, page)
         return box, None if box else find_question(profile, profile.questions, page)
+    if profile.panels and (panel := find_panel(profile, profile.panels, page)):
+        return None, panel
     box = find_box(profile, page)
     if box is None:
-        return None, find_dialog(profile, page, 0) or find_unreadable(profile, page)
+        return None, find_dialog(profile, page, 0) or find_unreadable(profile, page) or find_overflowing(profile, page)
     # Without a frame, what looks like a box may be a menu's selected row, or an echo over a menu.
     typing = page.capture.cursor_visible and page.cursor_within(box.row, box.end)
     found = find_dialog(profile, page, box.end if box.framed or typing else box.row)
@@ -71,13 +86,46 @@ def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]
     return box, None
 
 
+def _under_cover(profile: Profile, page: Page, box: Box | None) -> Reading | None:
+    end, count = (box.top, _COVERED_ROWS) if box else (len(page.rows), _ROWS_WITHOUT_A_BOX)
+    over = [row for row in page.rows[:end] if row][-count:]
+    shown = "\n".join([*over, *page.rows[end:]])
+    scrolled = _SCROLLED_BACK if box and page.is_scrolled_back else None
+    cover = next((cover for cover in profile.covers if cover.shows.search(shown)), scrolled)
+    if cover is None:
+        return None
+    if cover.asks or profile.announced.blocked.search(page.capture.announced):
+        dialog = Dialog("unknown", "a question waits out of view", cover.reason, truncated=True)
+        return Reading("needs-input", 80, cover.reason, dialog=dialog, is_covered=True)
+    if box and _shows_work(profile, page, box):
+        return Reading("working", 90, "the agent shows that it is working", is_covered=True)
+    return Reading("unknown", 50, cover.reason, is_covered=True)
+
+
+def _footer(page: Page, box: Box) -> str:
+    return " ".join(" ".join(page.rows[box.end :]).split())
+
+
+def _shows_work(profile: Profile, page: Page, box: Box) -> bool:
+    return bool((box.shape and box.shape.working) or profile.input.working.search(_footer(page, box)))
+
+
+def _by_its_error(profile: Profile, found: Found, now: datetime) -> Dialog:
+    """A menu that offers another try is a limit's if it names a reset, and the person's if no try can help."""
+    failure = read_failure(profile, found.head, now)
+    if (failure and failure.state == "rate-limited") or read_reset_time(profile, found.head, now):
+        return replace(found.dialog, kind="limit")
+    return replace(found.dialog, kind="other") if failure and failure.state == "needs-input" else found.dialog
+
+
 def _in_dialog(profile: Profile, page: Page, found: Found, now: datetime) -> Reading:
-    dialog = found.dialog
+    dialog = _by_its_error(profile, found, now) if found.dialog.kind == "error" else found.dialog
     last = read_ending(profile, page, found.top).last.text
     if dialog.kind == "limit":
-        limits = (read_limit(profile, text, now) for text in (found.head, last))
-        known = [limit for limit in limits if limit.kind != "none"] or [Limit("wait", "usage")]
-        limit = next((limit for limit in known if limit.reset_at or limit.kind == "human"), known[0])
+        own = read_limit(profile, found.head, now)
+        own = own if own.kind != "none" else Limit("wait", "usage", read_reset_time(profile, found.head, now))
+        limits = (own, read_limit(profile, last, now))
+        limit = next((limit for limit in limits if limit.reset_at or limit.kind == "human"), own)
         return Reading("rate-limited", 95, limited(limit).reason, dialog=dialog, last_message=last, limit=limit)
     if dialog.kind == "error":
         return Reading("error", 95, "a menu asks what to do about an error", dialog=dialog, last_message=last)
@@ -89,25 +137,30 @@ def _in_dialog(profile: Profile, page: Page, found: Found, now: datetime) -> Rea
 def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     ending = read_ending(profile, page, box.top)
     last = ending.last.text if ending.last.role != "user" else ""
-    footer = " ".join(" ".join(page.rows[box.end :]).split())
-    if ending.spinning or profile.input.working.search(footer):
+    if ending.spinning or _shows_work(profile, page, box):
         return Reading("working", 95, "the agent shows that it is working", last_message=last)
-    if failure := _failure(profile, ending, footer, now):
-        return Reading(failure.state, 90, failure.reason, last_message=last, limit=failure.limit)
     title, announced = page.capture.title, page.capture.announced
+    has_failed = profile.announced.error.search(announced) is not None
+    says_working = profile.announced.working.search(announced) or profile.title.working.search(title)
+    known: Known = "error" if has_failed else "stop" if ending.last.stops and not says_working else None
+    if failure := _failure(profile, ending, _footer(page, box), now, known):
+        return _failed(failure, 90, last)
     if box.busy:
         return Reading("working", 80, "the prompt sign is grey", last_message=last)
-    if profile.announced.working.search(announced) or profile.title.working.search(title):
+    if says_working:
         return Reading("working", 70, "the agent announces that it is working", last_message=last)
-    if profile.announced.error.search(announced) and ending.last.role == "notice":
-        return Reading("error", 70, "the agent announces an error", last_message=last)
+    if has_failed and ending.last.role != "notice" and read_conversation(profile, page, box.top).marks:
+        return Reading("needs-input", 70, "the agent announces that its turn has failed", last_message=last)
     if profile.announced.blocked.search(announced):
         return Reading("idle", 50, "the input box shows, but the agent announces a question", last_message=last)
     return Reading("idle", 90, "the input box is waiting", last_message=last)
 
 
-def _failure(profile: Profile, ending: Ending, footer: str, now: datetime) -> Failure | None:
-    failure = read_failure(profile, ending.last.text, now) if ending.last.role == "notice" else None
+def _failure(profile: Profile, ending: Ending, footer: str, now: datetime, known: Known) -> Failure | None:
+    last = ending.last
+    failure = read_failure(profile, last.text, now, known) if last.role == "notice" else None
+    if profile.wordings.lifted.search(footer):
+        return read_failure(profile, footer, now)
     if (failure is None or failure.limit.kind == "wait") and (armed := profile.wordings.automatic.search(footer)):
         resumes_at = read_limit(profile, footer[armed.start() :], now).resumes_at
         failure = limited(Limit("none", "automatic", resumes_at=failure.limit.reset_at if failure else resumes_at))
@@ -136,4 +189,4 @@ def _without_box(profile: Profile, page: Page) -> Reading:
         return Reading("starting" if page.cursor else "unknown", 50, "there has been no prompt yet")
     if profile.announced.working.search(announced):
         return Reading("working", 70, "the agent announces that it is working")
-    return Reading("unknown", 20, "neither an input box nor a dialog is on the screen")
+    return Reading("unknown", 20, "neither an input box nor a dialog is on the screen", is_unreadable=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from herd_hooks.screen.messages import role_of
 from herd_hooks.screen.model import Dialog, Option
 from herd_hooks.screen.page import Page, context
 from herd_hooks.screen.profile import NEVER, DialogShape, Profile, SubjectShape
-from herd_hooks.screen.subject import Subject, read_subject
+from herd_hooks.screen.subject import Subject, Witness, agrees, read_subject
 
 _UNKNOWN = DialogShape(kind="unknown")
 _ENDS_A_DIALOG = ("user", "reply", "notice")
@@ -32,6 +33,18 @@ def shape_of(profile: Profile, head: str, options: Sequence[Option]) -> DialogSh
         if (not shape.text or shape.text.search(head)) and (not shape.option or shape.option.search(labels)):
             return shape
     return _UNKNOWN
+
+
+def with_meaning(profile: Profile, shape: DialogShape, head: str, dialog: Dialog) -> Dialog:
+    """Add what the wording says: which options are the plain yes and no, and whether the sandbox is at stake."""
+
+    def only(wording: re.Pattern[str]) -> int | None:
+        fitting = [n for n, option in enumerate(dialog.options) if wording.fullmatch(option.label.replace("’", "'"))]
+        return fitting[0] if len(fitting) == 1 else None
+
+    words = " ".join(head.replace("│", " ").split())
+    widens = profile.wordings.sandbox.search(words) is not None
+    return replace(dialog, yes=only(shape.yes), no=only(shape.no), widens_sandbox=widens)
 
 
 def find_dialog(profile: Profile, page: Page, start: int) -> Found | None:
@@ -69,9 +82,23 @@ def find_unreadable(profile: Profile, page: Page) -> Found | None:
             top, edge = _frame_top(profile, page, row)
             if edge == "message" and profile.menus.top is not NEVER:
                 break
-            top = top if edge == "frame" else max(top, row - _MOST_HEAD_ROWS)
-            text = _text([inside(profile.menus, line) for line in page.rows[top:]])
-            return Found(Dialog("unknown", _question(text), text, truncated=True, above=context(page.rows, top)), top)
+            top = top if edge in ("frame", "first") else max(top, row - _MOST_HEAD_ROWS)
+            text = text_of([inside(profile.menus, line) for line in page.rows[top:]])
+            return Found(Dialog("unknown", question_in(text), text, truncated=True, above=context(page.rows, top)), top)
+    return None
+
+
+def find_overflowing(profile: Profile, page: Page) -> Found | None:
+    """A dialog so tall that its options are below the screen."""
+    for row in range(len(page.rows)) if profile.menus.opening is not NEVER else ():
+        if profile.menus.opening.match(page.rows[row]):
+            top, edge = _frame_top(profile, page, row)
+            if edge == "frame" and not any(page.rows[top:row]):
+                head = "".join(line + "\n" for line in page.rows[top:])
+                kind, above = shape_of(profile, head, ()).kind, context(page.rows, top - 1)
+                return Found(
+                    Dialog(kind, question_in(head), text_of(page.rows[top:]), truncated=True, above=above), top
+                )
     return None
 
 
@@ -81,6 +108,8 @@ def _frame_top(profile: Profile, page: Page, row: int) -> tuple[int, str]:
         line = page.rows[above]
         if profile.menus.top.match(line):
             return above + 1, "frame"
+        if profile.menus.first.match(line):
+            return above, "first"
         # An indented row may be part of the command, whatever it looks like.
         if line[:1] not in ("", " ") and role_of(profile, page, above) and not profile.menus.side.match(line):
             return above + 1, "message"
@@ -104,7 +133,7 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
     foot = range(menu.end, min(menu.end + _MOST_FOOT_ROWS, end))
     hint = next((n for n in foot if menus.hint.search(rows[n])), None)
     top, edge = _frame_top(profile, page, menu.first)
-    topped = edge == "frame"
+    topped = edge in ("frame", "first")
     if not topped:
         if (edge == "message" and menus.quoted.match(rows[row])) or not (menu.numbered or hint):
             return None
@@ -114,18 +143,20 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
     lines = [inside(menus, line) for line in rows[top : hint + 1 if hint else menu.end]]
     head = "".join(line + "\n" for line in lines[: menu.first - top])
     shape = shape_of(profile, head, menu.options)
-    subject = _subject(page, shape, head, top, menu.end)
+    subject = subject_in(page, shape, head, top, menu.end)
     cut = bool(menus.cut.search("\n".join([*lines, *rows[top + len(lines) : foot.stop]])))
     if shape.subjects:
         # A cursor between the top and the options is still writing there.
-        truncated = cut or not (topped and subject.whole) or page.cursor_within(top, menu.first)
+        is_half_drawn = page.cursor_within(top, menu.first) and not menus.cursor_strays
+        is_closed = menus.bottom is None or any(menus.bottom.match(rows[n]) for n in foot)
+        truncated = cut or is_half_drawn or not (subject.whole and is_closed and (topped or subject.proves_top))
     else:
         truncated = shape.kind == "unknown" and (cut or (edge == "screen" and menus.top is not NEVER))
     top -= edge == "frame"
     dialog = Dialog(
         kind=shape.kind,
-        question=_question(head, shape.text or NEVER),
-        text=_text(lines),
+        question=question_in(head, shape.text or NEVER),
+        text=text_of(lines),
         options=menu.options,
         highlight=menu.highlight,
         subject=subject.text,
@@ -134,10 +165,10 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
         has_focus=end == len(rows),
         above=context(rows, top),
     )
-    return Found(dialog, top, head, menu.numbered)
+    return Found(with_meaning(profile, shape, head, dialog), top, head, menu.numbered)
 
 
-def _subject(page: Page, shape: DialogShape, head: str, top: int, end: int) -> Subject:
+def subject_in(page: Page, shape: DialogShape, head: str, top: int, end: int) -> Subject:
     for field in shape.subjects:
         if (found := field.regex.search(head)) and found["subject"]:
             lines = found["subject"].rstrip("\n").split("\n")
@@ -148,8 +179,20 @@ def _subject(page: Page, shape: DialogShape, head: str, top: int, end: int) -> S
             if len(lines) == shown == 2 and _is_echoed(field, context(page.rows, top - 1), *lines):
                 lines.pop()
             fits = end - top + field.spare_rows <= (page.capture.height or len(page.lines))
-            return read_subject(lines, page.width - field.margin, whole=field.whole and fits)
+            fits = fits and end - top <= (field.most_rows or end)
+            if field.repeated is not NEVER:
+                copy = field.repeated.search(head)
+                fits = fits and copy is not None and agrees(lines, field.trim.sub("", copy["subject"]))
+            witness = _witness(field, "\n".join([context(page.rows, top), *page.rows[top:end]]))
+            subject = read_subject(lines, page.width - field.margin, whole=field.whole and fits, witness=witness)
+            return subject._replace(proves_top=field.proves_top)
     return Subject()
+
+
+def _witness(field: SubjectShape, text: str) -> Witness:
+    copies = [found["subject"] for shape in field.one_line if (found := shape.search(text))]
+    command = field.one_command.search(text)
+    return Witness(copies, command["subject"] if command else "")
 
 
 def _is_echoed(field: SubjectShape, above: str, command: str, description: str) -> bool:
@@ -173,11 +216,11 @@ def _is_drawing(line: str) -> bool:
     return bool(line.strip()) and all("─" <= character <= "▟" for character in set(line) - {" "})
 
 
-def _text(lines: Sequence[str]) -> str:
+def text_of(lines: Sequence[str]) -> str:
     return dedent("\n".join(line for line in lines if not _is_drawing(line))).strip("\n")
 
 
-def _question(head: str, wording: re.Pattern[str] = NEVER) -> str:
+def question_in(head: str, wording: re.Pattern[str] = NEVER) -> str:
     """The agent's own question, in preference to one in the model's description or in the command."""
     lines = [line.strip() for line in head.split("\n") if line.strip() and not _is_drawing(line)]
     asking = [line for line in lines if line.endswith("?")] or [line for line in lines if "? " in line]

@@ -1,6 +1,7 @@
 """Finds the live input box, and tells a draft from a placeholder."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from herd_hooks.screen.messages import role_of
@@ -16,13 +17,14 @@ class Box(NamedTuple):
     end: int  # the footer's first row
     framed: bool
     busy: bool = False
+    shape: BoxShape | None = None
 
 
 def find_box(profile: Profile, page: Page) -> Box | None:
     """The last box on the screen, unless a message follows it, which makes it an echo."""
     for row in range(len(page.rows) - 1, -1, -1):
-        if not page.rows[row]:
-            continue
+        if not page.rows[row] and not (row and page.rows[row - 1]):
+            continue  # only a box without a sign is blank, and it has a rule above
         role = role_of(profile, page, row)
         for shape in profile.input.shapes if role != "spinner" else ():
             if (prompt := shape.prompt.match(page.rows[row])) and (box := _box_at(profile, page, shape, prompt, row)):
@@ -35,6 +37,8 @@ def find_box(profile: Profile, page: Page) -> Box | None:
 def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str], row: int) -> Box | None:
     rows = page.rows
     if shape.top and not shape.top.match(rows[row - 1] if row else ""):
+        return None
+    if shape.after and not page.follows(row, shape.after):
         return None
     starts = [prompt.end()]
     end = row + 1
@@ -49,7 +53,11 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
         end = row + len(starts)
     if shape.bottom and not (end < len(rows) and shape.bottom.match(rows[end])):
         return None
-    content = _content(profile, page, row, starts)
+    if shape.holds_cursor and page.cursor and not page.cursor_within(row, end):
+        return None
+    if len(starts) <= shape.status_rows:
+        return None
+    content = _content(profile, page, row, starts[: len(starts) - shape.status_rows])
     if prompt.groupdict().get("mode"):
         content = InputBox("draft", prompt["mode"] + content.text)
     if not framed:
@@ -57,13 +65,16 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
             return None  # the echo of a message, before the box is drawn under it
         if content.content == "empty" and page.capture.cursor_visible and page.cursor_within(end, len(rows) - 1):
             content = InputBox("draft", "\n")  # it begins with blank rows
-        if any(profile.menus.hint.search(line) for line in rows[row:end]) and not page.cursor_within(row, end):
-            return None
+        is_typing = page.cursor_within(row, end) and (page.capture.cursor_visible is not False or shape.hides_cursor)
+        if not is_typing and any(profile.menus.hint.search(line) for line in rows[row:]):
+            return None  # the selected row of a list
     top = max(row - framed, 0)
     while top and profile.input.hints.match(rows[top - 1]):
         top -= 1
     busy = shape.faint_when_working and page.styled and any(s.faint for s in page.styles(row, 0, prompt.end()))
-    return Box(content, top, row, end + framed, framed, busy)
+    shown = "\n".join(rows[top:])
+    keys = next((mode.keys for mode in profile.input.modes if mode.shows.search(shown)), ())
+    return Box(replace(content, opening_keys=keys), top, row, end + framed, framed, busy, shape)
 
 
 def _paragraphs(page: Page, shape: BoxShape, end: int) -> list[int]:
@@ -84,7 +95,7 @@ def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> Input
     for line, start in zip(page.rows[row:], starts, strict=False):
         side = profile.menus.side.match(line)
         lines.append(line[start : side.end("inside") if side else None].rstrip())
-    text = "\n".join(lines).strip()
+    text = "\n".join(lines).replace("\u200b", "").strip()  # a zero-width space may carry the cursor
     if not text:
         return InputBox("draft", "\n") if page.cursor_within(row + 1, row + len(lines)) else InputBox("empty")
     typed_past_start = (
@@ -95,9 +106,9 @@ def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> Input
     if not typed_past_start:
         if profile.input.placeholders.fullmatch(" ".join(text.split())):
             return InputBox("placeholder")
-        # An agent that hides the cursor draws its own, as one inverse character.
+        # An agent may draw its own cursor, as one inverse or underlined character.
         styles = page.styles(row, starts[0], starts[0] + len(lines[0])) if page.styled else []
-        styles = styles[1:] if styles and styles[0].inverse else styles
+        styles = styles[1:] if styles and (styles[0].inverse or styles[0].underlined) else styles
         if styles and all(style.faint and not style.inverse for style in styles):
             return InputBox("placeholder")
     return InputBox("draft", profile.input.scroll_marks.sub("", text))

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from herd_hooks.screen.model import Limit, ScreenState
 from herd_hooks.screen.profile import Profile, Wordings
@@ -11,6 +11,7 @@ from herd_hooks.screen.styles import strip_styles
 
 _MOST_CHARACTERS = 3000
 _LONGEST_TIME = 120
+_LONGEST_GIST = 120
 # Resuming early costs one refused request; taking a time that has passed for tomorrow's costs a day.
 _GRACE = timedelta(hours=3)
 _SHORT_WINDOW_GRACE = timedelta(hours=12)
@@ -26,17 +27,25 @@ _REASONS = {
 }
 
 
+Known = Literal["stop", "error"] | None  # what is known of a message apart from its words
+
+
 class Failure(NamedTuple):
     state: ScreenState
     reason: str
     limit: Limit = Limit()
+    is_unplaced: bool = False
 
 
 def read_limit(profile: Profile, message: str, now: datetime) -> Limit:
     return _limit(profile.wordings, _unwrapped(message), now)
 
 
-def read_failure(profile: Profile, message: str, now: datetime) -> Failure | None:
+def read_reset_time(profile: Profile, message: str, now: datetime) -> datetime | None:
+    return _reset_time(profile.wordings, _unwrapped(message), now)
+
+
+def read_failure(profile: Profile, message: str, now: datetime, known: Known = None) -> Failure | None:
     """The state in which this message leaves an agent, if it reports a failure."""
     wordings, texts = profile.wordings, _unwrapped(message)
     limit = _limit(wordings, texts, now)
@@ -44,11 +53,19 @@ def read_failure(profile: Profile, message: str, now: datetime) -> Failure | Non
         return Failure("working", "the agent is retrying by itself", limit)
     if limit.cause in _REASONS:
         return limited(limit)
-    if _says(wordings.attention, texts):
-        return Failure("needs-input", "trying again cannot mend this failure")
+    if _says(wordings.attention, texts) or _says(wordings.oversize, texts):
+        return Failure("needs-input", f"trying again cannot mend this failure: {_gist(texts)}")
     if _says(wordings.error, texts):
         return Failure("error", "the agent gave up after an error")
-    return None
+    if _says(wordings.interrupted, texts) or limit.cause == "warning":
+        return None
+    if known == "error" or _says(wordings.unplaced, texts):
+        return Failure("error", f"the agent gave up after an error of no known kind: {_gist(texts)}", is_unplaced=True)
+    return Failure("needs-input", f"the agent has stopped: {_gist(texts)}") if known else None
+
+
+def _gist(texts: list[str]) -> str:
+    return texts[0] if len(texts[0]) <= _LONGEST_GIST else f"{texts[0][:_LONGEST_GIST]}…"
 
 
 def limited(limit: Limit) -> Failure:
@@ -80,6 +97,10 @@ def _limit(wordings: Wordings, texts: list[str], now: datetime) -> Limit:
         return Limit("human", "stopped")
     if _says(wordings.cancelled, texts):
         return Limit("human", "cancelled")
+    if _says(wordings.oversize, texts):
+        return Limit()
+    if _says(wordings.lifted, texts):
+        return Limit("wait", "usage", reset_at=now.astimezone(UTC))
     if _says(wordings.automatic, texts):
         return Limit("none", "automatic", resumes_at=_reset_time(wordings, texts, now))
     if _says(wordings.retrying, texts):

@@ -16,9 +16,13 @@ _MARGIN = 8  # the most columns that a frame and its padding take from an option
 class Menu(NamedTuple):
     options: tuple[Option, ...]
     highlight: int | None
-    first: int
+    starts: list[int]  # the first row of each option
     end: int
     numbered: bool
+
+    @property
+    def first(self) -> int:
+        return self.starts[0]
 
 
 def inside(menus: Menus, line: str) -> str:
@@ -30,6 +34,7 @@ def inside(menus: Menus, line: str) -> str:
 def read_menu(menus: Menus, rows: Sequence[str], row: int, width: int) -> Menu | None:
     """The menu of which this row is an option."""
     lines = [_without_sign(menus, inside(menus, line)) for line in rows]
+    lines = _with_hanging_wraps(lines) if menus.wraps_flush else lines
     number = NUMBER.match(lines[row])
     starts = _numbered(lines, row, number) if number else _unnumbered(lines, row, width)
     if len(starts) < 2:
@@ -43,12 +48,21 @@ def read_menu(menus: Menus, rows: Sequence[str], row: int, width: int) -> Menu |
             end += 1
         options.append(Option(_label(menus, lines[start:end], column, width)))
     selected = [n for n, start in enumerate(starts) if menus.selector.match(inside(menus, rows[start]))]
-    return Menu(tuple(options), selected[0] if len(selected) == 1 else None, starts[0], end, bool(number))
+    return Menu(tuple(options), selected[0] if len(selected) == 1 else None, starts, end, bool(number))
 
 
 def _without_sign(menus: Menus, line: str) -> str:
     sign = menus.selector.match(line) or menus.unselected.match(line)
     return " " * sign.end() + line[sign.end() :] if sign else line
+
+
+def _with_hanging_wraps(lines: list[str]) -> list[str]:
+    hanging, column = [], 0
+    for line in lines:
+        number = NUMBER.match(line)
+        column = number.end() if number else column if line else 0
+        hanging.append(" " * column + line.lstrip() if column and not number else line)
+    return hanging
 
 
 def _numbered(lines: list[str], row: int, number: re.Match[str]) -> list[int]:

@@ -1,10 +1,17 @@
 """Splits the end of a transcript into messages, so that only the agent's own last word counts as a failure."""
 
+import re
+import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from herd_hooks.screen.model import Conversation
 from herd_hooks.screen.page import Page
-from herd_hooks.screen.profile import Profile, Role
+from herd_hooks.screen.profile import MessageStart, Profile, Role, Tone
+
+_MOST_MARKS = 6
+_MARKED_LETTERS = 24  # few enough to stand on a message's first row in a narrow pane
 
 
 class Message(NamedTuple):
@@ -12,6 +19,8 @@ class Message(NamedTuple):
     text: str
     row: int = 0
     column: int = 0
+    stops: bool = False
+    is_headless: bool = False  # its start has scrolled away
 
 
 class Ending(NamedTuple):
@@ -22,22 +31,36 @@ class Ending(NamedTuple):
     spinning: bool = False
 
 
-def start_of(profile: Profile, page: Page, row: int) -> tuple[Role, int] | None:
-    """The role of the message that starts on this row, and the column of its text."""
+def start_of(profile: Profile, page: Page, row: int) -> tuple[MessageStart, int] | None:
+    """The kind of message that starts on this row, and the column of its text."""
     line = page.rows[row]
     if not line:
         return None
     for message in profile.messages:
-        if start := message.start.match(line):
-            if message.alarming and page.styled and not page.alarming(row, start.end()):
-                continue
-            return message.role, start.end()
+        if (start := message.start.match(line)) and _fits(message, page, row, start.end()):
+            return message, start.end()
     return None
+
+
+def _fits(message: MessageStart, page: Page, row: int, column: int) -> bool:
+    return (
+        (not message.after or page.follows(row, message.after))
+        and (not (message.alarming and page.styled) or page.alarming(row, column))
+        and _has_tone(page, row, 0, message.sign)
+        and _has_tone(page, row, column, message.text)
+    )
+
+
+def _has_tone(page: Page, row: int, column: int, tone: Tone | None) -> bool:
+    if tone is None:
+        return True
+    first = page.styles(row, column)[:1] if page.styled else []
+    return any(style.faint if tone == "faint" else style.alarming == (tone == "alarming") for style in first)
 
 
 def role_of(profile: Profile, page: Page, row: int) -> Role | None:
     start = start_of(profile, page, row)
-    return start[0] if start else None
+    return start[0].role if start else None
 
 
 def read_ending(profile: Profile, page: Page, end: int) -> Ending:
@@ -46,7 +69,7 @@ def read_ending(profile: Profile, page: Page, end: int) -> Ending:
     for message in _upwards(profile, page, end):
         if message.role == "spinner":
             # Under a live spinner come only its details and queued messages.
-            if all(below.role in ("result", "user") for below in found):
+            if all(below.role in ("result", "user") and not below.stops for below in found):
                 spinning, found = True, []
         elif message.role != "aside":
             found.append(message)
@@ -55,10 +78,35 @@ def read_ending(profile: Profile, page: Page, end: int) -> Ending:
     last, before = [*found, *Ending()[:2]][:2]
     if last.role == "result":
         last = _result(page, last, found[1:])
+    elif last.is_headless and _is_all_alarming(profile, page, last):
+        last = last._replace(role="notice", stops=True)
     elif last.role == "user" and last.row == 0:
         # Codex pins the user's message over a reply whose start has scrolled away.
         last = Message("reply", last.text.partition("\n")[2].strip())
     return Ending(last, before, spinning)
+
+
+def read_conversation(profile: Profile, page: Page, end: int) -> Conversation:
+    spoken = (each for each in _upwards(profile, page, end) if each.role in ("user", "reply", "tool") and each.text)
+    messages = list(islice(spoken, _MOST_MARKS))
+    if not messages:
+        return Conversation("hidden" if any(page.rows[:end]) else "empty")
+    if messages[0].is_headless and profile.wordings.welcome.search(messages[0].text):
+        return Conversation("empty")
+    return Conversation("tail" if messages[0].is_headless else "whole", tuple(map(_mark, messages)))
+
+
+def _mark(message: Message) -> str:
+    letters = re.sub(r"[\W\d]", "", message.text if message.is_headless else message.text.partition("\n")[0])
+    kept = letters[-_MARKED_LETTERS:] if message.is_headless else letters[:_MARKED_LETTERS]
+    return f"{zlib.crc32(kept.encode(errors='replace')):08x}"
+
+
+def _is_all_alarming(profile: Profile, page: Page, message: Message) -> bool:
+    """Whether this is the end of a failure that is taller than the room over the box."""
+    rows = islice((row for row, line in enumerate(page.rows) if line), sum(map(bool, message.text.split("\n"))))
+    has_failures = page.styled and message.text and any(start.stops for start in profile.messages)
+    return bool(has_failures) and all(style.alarming for row in rows for style in page.styles(row))
 
 
 def _result(page: Page, result: Message, above: list[Message]) -> Message:
@@ -75,17 +123,26 @@ def _result(page: Page, result: Message, above: list[Message]) -> Message:
 
 def _upwards(profile: Profile, page: Page, end: int) -> Iterator[Message]:
     closed = False  # a closing line proves that all up to the user's message is a reply, whatever it quotes
+    paragraph = None  # the first row so far of a reply that has no sign
     for row in range(end - 1, -1, -1):
         start = start_of(profile, page, row)
         if start is None:
             continue
-        role, column = start
+        role, column = start[0].role, start[1]
+        if role == "paragraph":
+            paragraph = row
+            continue
+        if paragraph is not None and role != "reply" and not closed:
+            yield Message("reply", "\n".join(page.rows[paragraph:end]).strip(), paragraph)
+            end = paragraph
+        paragraph = None
         if role == "closing":
             end, closed = end if closed else row, True
         elif closed and role == "user":
             yield Message("reply", "\n".join(page.rows[row + 1 : end]).strip())
             end, closed = row, False
         elif not closed:
-            yield Message(role, "\n".join((page.rows[row][column:], *page.rows[row + 1 : end])).strip(), row, column)
+            text = "\n".join((page.rows[row][column:], *page.rows[row + 1 : end])).strip()
+            yield Message(role, text, row, column, start[0].stops)
             end = row
-    yield Message("reply", "\n".join(page.rows[:end]).strip())
+    yield Message("reply", "\n".join(page.rows[:end]).strip(), is_headless=True)

@@ -47,12 +47,18 @@ class Dialog:
     truncated: bool = False  # true unless the subject is visible from end to end
     has_focus: bool = True  # false while keys would go to a draft instead
     above: str = ""  # the few lines over the dialog, which tell a repeated question from a repaint
+    yes: int | None = None  # the option that agrees this once, and grants nothing more
+    no: int | None = None  # the option that declines, and does nothing more
+    widens_sandbox: bool = False  # it says that a yes widens or leaves the sandbox
+    was_moved: bool = False  # the highlight has left the place where such a dialog opens
+    moves: tuple[str, str] = ("Up", "Down")  # the tmux keys that take the highlight back and forth
 
 
 @dataclass(frozen=True, slots=True)
 class InputBox:
     content: Literal["empty", "placeholder", "draft"]
     text: str = ""  # the draft
+    opening_keys: tuple[str, ...] = ()  # to be pressed before it takes text, as in vim's normal mode
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +69,15 @@ class Limit:
     cause: Literal["", "usage", "billing", "stopped", "cancelled", "automatic", "retrying", "warning"] = ""
     reset_at: datetime | None = None  # only for `wait`
     resumes_at: datetime | None = None  # when an agent says that it will continue by itself
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """What shows of the messages of the person, the model and its tools. The agent's own notices are left out."""
+
+    # whole: the newest message's start is on view. tail: only its end. hidden: none, as under a long task list.
+    view: Literal["whole", "tail", "hidden", "empty"] = "hidden"
+    marks: tuple[str, ...] = ()  # a digest of each of the last few, the newest first; blind to wrapping
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,3 +93,7 @@ class Reading:
     input_box: InputBox | None = None
     last_message: str = ""
     limit: Limit = Limit()
+    conversation: Conversation = Conversation()
+    is_unplaced: bool = False  # the error is known neither to pass nor to last
+    is_covered: bool = False  # a known view, such as a transcript that is scrolled back, hides the agent's state
+    is_unreadable: bool = False  # nothing on the screen fits the agent's profile

@@ -11,6 +11,11 @@ from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.model import DialogKind
 
 NEVER = re.compile(r"\A(?!)")
+_PLAIN_YES = re.compile(
+    r"Yes(?:, (?:proceed|continue|just this once))?|(?:Yes, )?Allow once|(?:Yes, I )?Trust (?:this )?folder(?: \(.*)?",
+    re.IGNORECASE,
+)
+_PLAIN_NO = re.compile(r"No(?:, (?!.*(?:ask again|always|future)).*)?|Reject|Deny|Cancel|Don't trust", re.IGNORECASE)
 
 
 def _compile(value: object, flags: int) -> re.Pattern[str]:
@@ -40,7 +45,8 @@ def _with_groups(*names: str) -> AfterValidator:
 
 Shape = Annotated[re.Pattern[str], BeforeValidator(partial(_compile, flags=re.MULTILINE))]
 Wording = Annotated[re.Pattern[str], BeforeValidator(partial(_compile, flags=re.IGNORECASE))]
-Role = Literal["user", "reply", "tool", "result", "notice", "spinner", "aside", "closing"]
+Role = Literal["user", "reply", "paragraph", "tool", "result", "notice", "spinner", "aside", "closing"]
+Tone = Literal["alarming", "calm", "faint"]  # red, orange or yellow; any other colour; dim or grey
 
 
 class _Data(BaseModel):
@@ -54,6 +60,14 @@ class Process(_Data):
     value_flags: tuple[str, ...] = ()  # flags whose value must not be taken for a subcommand
 
 
+class Margins(_Data):
+    """What is drawn beside the conversation, on the same rows."""
+
+    edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, a toast
+    track: Shape = NEVER  # a scrollbar's track, dim or uncoloured; if the bar ends in it, the view is scrolled back
+    sidebar: Shape = NEVER  # searched in the last row; every row ends at the column where it is found
+
+
 class BoxShape(_Data):
     """One way to draw the input box. Each regex matches from the start of a row."""
 
@@ -63,6 +77,25 @@ class BoxShape(_Data):
     bottom: Shape | None = None
     hides_cursor: bool = False  # the cursor is hidden, yet kept where the next letter would go
     faint_when_working: bool = False  # the prompt sign turns grey during a turn
+    working: bool = False  # this shape is drawn only during a turn
+    after: Shape | None = None  # searched in the two rows over the prompt's, where `top` alone is not enough
+    status_rows: int = Field(default=0, ge=0)  # the last rows inside the frame belong to the footer
+    holds_cursor: bool = False  # nothing else tells it from other text between two rules
+
+
+class EditingMode(_Data):
+    """A mode in which the box takes commands instead of text."""
+
+    shows: Shape  # searched in the box, its hints and the footer
+    keys: tuple[str, ...] = Field(min_length=1)  # the tmux keys that leave it
+
+
+class Cover(_Data):
+    """A view in which the screen does not show the conversation's end, or the box does not send to it."""
+
+    shows: Shape  # searched from the transcript's last two rows down
+    reason: str
+    asks: bool = False  # a dialog waits behind it
 
 
 class Input(_Data):
@@ -71,12 +104,18 @@ class Input(_Data):
     hints: Shape = NEVER  # rows just over the box that belong to it
     scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
     working: Wording = NEVER  # in the footer
+    modes: tuple[EditingMode, ...] = ()
 
 
 class MessageStart(_Data):
     role: Role
     start: Shape
     alarming: bool = False  # only if the text after `start` is red or yellow, which the model's prose is not
+    # These two need a capture with colours, whereas `alarming` is waived in one without.
+    sign: Tone | None = None  # only if the row's first character has this tone
+    text: Tone | None = None  # likewise for the text after `start`
+    after: Shape | None = None  # searched in the two rows above
+    stops: bool = False  # drawn only when a turn has ended badly, so even unknown words are told
 
 
 class Menus(_Data):
@@ -84,12 +123,25 @@ class Menus(_Data):
     unselected: Shape = NEVER  # a sign in front of the other options
     top: Shape = NEVER  # the frame's first row
     side: Annotated[Shape, _with_groups("inside")] = NEVER
+    bottom: Shape | None = None  # the frame's last row, where a command could imitate the options without it
+    first: Shape = NEVER  # in place of a frame, a first row that nothing inside the dialog can imitate
     heading: Shape = NEVER  # the first row of a dialog that has no frame
     quoted: Shape = NEVER  # a selected row that, outside a frame, is only part of a message
     hint: Wording = NEVER  # the row that explains the keys
     label_end: Shape = NEVER  # where an option's key hint or description begins
     cut: Shape = NEVER  # marks a dialog that hides something or can be read in two ways
+    opening: Shape = NEVER  # under the frame's top, the first row of a dialog whose options may be out of view
     draft_keeps_focus: bool = False
+    wraps_flush: bool = False  # a long option goes on under its number, not under its label
+    cursor_strays: bool = False  # the hidden cursor rests anywhere, so it is no sign of a half-drawn dialog
+
+
+class Panels(_Data):
+    """The dialogs of an agent that draws them at the foot of the screen, and highlights by a background alone."""
+
+    side: Annotated[Shape, _with_groups("inside")]  # every row of one
+    hint: Wording  # tells it from any other block
+    buttons: Annotated[Shape, _with_groups("buttons")] = NEVER  # a row of options, two or more spaces apart
 
 
 class Questions(_Data):
@@ -106,11 +158,18 @@ class SubjectShape(_Data):
     trim: Shape = NEVER  # removed from each row
     margin: int = Field(default=8, ge=0)  # at most this many columns of the pane are not the subject's
     whole: bool = True  # false if the regex does not prove that both ends are visible
+    proves_top: bool = False  # the regex proves the subject's start even if the dialog's top is out of view
     # An agent may clip a tall dialog before it marks the cut, so one is whole only with this many rows to spare.
     spare_rows: int = Field(default=0, ge=0)
+    most_rows: int | None = Field(default=None, gt=0)  # a taller dialog may have been clipped without a mark
     described: bool = False  # faint rows at the end are the model's description
     # Where colour does not set the description apart: the call over the dialog, which repeats the subject.
     echo: Annotated[Shape, _with_groups("subject")] = NEVER
+    # Where rows may be clipped without a mark: a second copy that must agree, apart from a remark in brackets.
+    repeated: Annotated[Shape, _with_groups("subject")] = NEVER
+    # These two tell a wrap from a newline. Both are searched in the dialog and the lines over it.
+    one_line: tuple[Annotated[Shape, _with_groups("subject")], ...] = ()  # a copy of its start that has no newline
+    one_command: Annotated[Shape, _with_groups("subject")] = NEVER  # the start of the only command that needs a yes
 
 
 class DialogShape(_Data):
@@ -118,6 +177,8 @@ class DialogShape(_Data):
     text: Shape | None = None  # searched in the text over the options
     option: Shape | None = None  # searched in the labels, one to a line
     subjects: tuple[SubjectShape, ...] = ()
+    yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
+    no: Wording = _PLAIN_NO  # and of the one that declines
 
 
 class Evidence(_Data):
@@ -129,11 +190,13 @@ class Evidence(_Data):
 
 
 class Wordings(_Data):
-    """What a failure says. Every profile adds its own to the generic ones."""
+    """What the agent says, mostly of a failure. Every profile adds its own to the generic ones."""
 
     billing: Wording = NEVER
     stopped: Wording = NEVER
     cancelled: Wording = NEVER
+    oversize: Wording = NEVER  # a request that is too large, which is often worded like a limit
+    lifted: Wording = NEVER  # the limit has reset, and the agent waits to be told to go on
     automatic: Wording = NEVER
     retrying: Wording = NEVER
     warning: Wording = NEVER
@@ -142,7 +205,11 @@ class Wordings(_Data):
     reset: Wording = NEVER  # what stands before a reset time
     reset_seconds: Wording = NEVER  # what stands before a bare number of seconds
     attention: Wording = NEVER  # failures that trying again cannot mend, such as an expired login
-    error: Wording = NEVER
+    error: Wording = NEVER  # failures that are known to pass
+    unplaced: Wording = NEVER  # any other error
+    interrupted: Wording = NEVER  # the person ended the turn, which is no failure
+    sandbox: Wording = NEVER  # a dialog says that a yes widens or leaves the sandbox
+    welcome: Wording = NEVER  # the greeting over an empty conversation
     shell: Wording = NEVER  # a shell's prompt, which shows that the agent has gone
 
 
@@ -150,15 +217,19 @@ class Profile(_Data):
     name: str
     version: Literal[1]
     description: str = ""
+    revised: Annotated[str, Field(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""  # tells `doctor` that a copy is outdated
     process: Process = Process()
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
     confirm_delay: float = Field(default=0, ge=0, le=10)  # how long a new dialog may ignore keys
+    margins: Margins | None = None
     input: Input = Input()
+    covers: tuple[Cover, ...] = ()
     messages: tuple[MessageStart, ...] = ()
     menus: Menus = Menus()
+    panels: Panels | None = None
     questions: Questions | None = None
     dialogs: tuple[DialogShape, ...] = ()
     title: Evidence = Evidence()

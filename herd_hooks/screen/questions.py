@@ -2,7 +2,7 @@
 
 import re
 
-from herd_hooks.screen.dialog import Found, shape_of
+from herd_hooks.screen.dialog import Found, shape_of, with_meaning
 from herd_hooks.screen.input_box import Box
 from herd_hooks.screen.model import Dialog, InputBox, Option
 from herd_hooks.screen.page import Page, context
@@ -77,7 +77,7 @@ def find_question(profile: Profile, questions: Questions, page: Page) -> Found |
         has_focus=not match["typed"],
         above=context(rows, top),
     )
-    return Found(dialog, top)
+    return Found(with_meaning(profile, shape, match["question"], dialog), top)
 
 
 def _subject(questions: Questions, page: Page, end: int) -> tuple[int, Subject]:

@@ -9,23 +9,23 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _SPELLINGS = {
     0.001: "ms millisecond milliseconds",
-    1: "s sec secs second seconds",
-    60: "m min mins minute minutes",
-    3600: "h hr hrs hour hours",
-    86400: "d day days",
+    1: "s sec secs second seconds 秒钟 秒",
+    60: "m min mins minute minutes 分钟 分鐘 分",
+    3600: "h hr hrs hour hours 小时 小時 个小时",
+    86400: "d day days 天",
     604800: "w week weeks",
 }
 _UNITS = {unit: seconds for seconds, spellings in _SPELLINGS.items() for unit in spellings.split()}
 # Hours east of UTC. Others, such as IST, name several zones and are understood only as the user's own.
 _OFFSETS = {
     "Z": 0, "UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "SGT": 8, "HKT": 8,
-    "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "北京时间": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
     "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
 _REGIONS = {"PT": "America/Los_Angeles", "MT": "America/Denver", "CT": "America/Chicago", "ET": "America/New_York"}
 
 _FILLER = re.compile(
-    r"""(?:[\s,:="'\\~]|(?:at|on|in|after|for|about|around|approximately|and|next)(?![a-z]))*+""", re.I
+    r"""(?:[\s,:="'\\~，：为约于在]|(?:at|on|in|after|for|about|around|approximately|and|next)(?![a-z]))*+""", re.I
 )
 _EPOCH = re.compile(r"(\d{10})(?:\d{3})?(?!\d)")
 _AMOUNT = re.compile(
@@ -40,16 +40,21 @@ _PARTS = [
     re.compile(part, re.I)
     for part in (
         r"(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)T?",
+        r"(?P<month>\d\d)-(?P<day>\d\d)(?= \d\d?:)",
+        r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
+        r"(?P<half>[上下]午|晚上|凌晨)? ?(?P<hour>\d\d?) ?[点點] ?(?:(?P<minute>\d\d?) ?分?)?",
+        r"(?P<half>[上下]午|晚上|凌晨) ?(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?",
+        r"[(（]?(?P<zone>北京时间)[)）]?",
         rf"{_MONTH} ?{_DAY}{_YEAR}",
         rf"{_DAY} ?{_MONTH}{_YEAR}",
         rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day|s|rs?)?\b\.?",
-        r"(?P<relative>today|tomorrow)",
-        r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>[ap])\.?m\b\.?",
+        r"(?P<relative>today|tomorrow|[今明][天日])",
+        r"(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>[ap])\.?m(?![a-z])\.?",
         r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{1,9})?)?",
         r"(?P<named>noon|midnight)",
-        r"\(?(?:(?:UTC|GMT) ?|(?<=\d))(?P<offset>[-+−]\d\d?(?::?\d\d)?)\)?",
+        r"[(（]?(?:(?:UTC|GMT) ?|(?<=\d))(?P<offset>[-+−]\d\d?(?::?\d\d)?)[)）]?",
         r"\((?P<zone>[A-Za-z_ ]{2,20}/[\w/+\- ]{2,40}|(?-i:[A-Z][\w+-]{1,15}))\)",
-        r"(?-i:(?P<zone>[A-Z][a-z]{1,15}/[\w/+-]{2,40}|UTC|MSK|[A-Z]{1,4}T|Z)\b)",
+        r"(?-i:(?P<zone>[A-Z][a-z]{1,15}/[\w/+-]{2,40}|UTC|MSK|[A-Z]{1,4}T|Z)(?![A-Za-z0-9]))",
     )
 ]
 
@@ -118,7 +123,7 @@ def _moment(text: str, position: int, now: datetime, grace: timedelta) -> Reset 
 def _clock(fields: dict[str, str]) -> tuple[int, int, int]:
     hour = int(fields.get("hour", 12 if fields.get("named", "").lower() == "noon" else 0))
     if "half" in fields and hour <= 12:
-        hour = hour % 12 + (12 if fields["half"].lower() == "p" else 0)
+        hour = hour % 12 + (12 if fields["half"].lower() in ("p", "下午", "晚上") else 0)
     return hour, int(fields.get("minute", 0)), int(fields.get("second", 0))
 
 
@@ -131,7 +136,7 @@ def _days(fields: dict[str, str], today: date) -> list[date]:
         years = range(today.year - 1, today.year + 2)
         return [date(year, month, day) for year in years if (month, day) != (2, 29) or year % 4 == 0]
     if "relative" in fields:
-        return [today + timedelta(days=fields["relative"].lower() == "tomorrow")]
+        return [today + timedelta(days=fields["relative"].lower() in ("tomorrow", "明天", "明日"))]
     if "weekday" in fields:
         days = (today + timedelta(days=ahead) for ahead in range(-1, 8))
         return [day for day in days if _WEEKDAYS[day.weekday()] == fields["weekday"].lower()]

@@ -15,7 +15,9 @@ class Style(NamedTuple):
     bold: bool = False
     dim: bool = False
     inverse: bool = False
+    underlined: bool = False
     colour: tuple[int, ...] = ()  # red, green and blue; empty for the default
+    background: tuple[int, ...] = ()
 
     @property
     def coloured(self) -> bool:
@@ -28,8 +30,9 @@ class Style(NamedTuple):
 
     @property
     def faint(self) -> bool:
-        """Dim or mid-grey, as hints and placeholders are."""
-        return self.dim or (bool(self.colour) and not self.coloured and 85 <= max(self.colour) <= 190)
+        """Dim or mid-grey, as hints and placeholders are. A theme may tint its grey."""
+        is_grey = bool(self.colour) and max(self.colour) - min(self.colour) <= 40
+        return self.dim or (is_grey and 85 <= max(self.colour) <= 190)
 
 
 def strip_styles(text: str) -> str:
@@ -55,7 +58,7 @@ def styled_characters(row: str, style: Style) -> list[tuple[str, Style]]:
 
 
 def _apply(parameters: str, style: Style) -> Style:
-    bold, dim, inverse, colour = style
+    bold, dim, inverse, underlined, colour, background = style
     codes = iter(parameters.split(";"))
     for code in codes:
         head, *rest = code.split(":")
@@ -64,11 +67,13 @@ def _apply(parameters: str, style: Style) -> Style:
             if not rest:
                 rest = [next(codes, "")]
                 rest += [next(codes, "") for _ in range(3 if rest[0] == "2" else 1)]
-            if number == 38:
-                values = [int(value) if value.isdigit() else 0 for value in rest]
-                colour = tuple(values[-3:]) if rest[0] == "2" else _palette(values[-1])
+            values = [int(value) if value.isdigit() else 0 for value in rest]
+            shade = tuple(values[-3:]) if rest[0] == "2" else _palette(values[-1])
+            colour, background = shade if number == 38 else colour, shade if number == 48 else background
         elif number == 0:
-            bold, dim, inverse, colour = Style()
+            bold, dim, inverse, underlined, colour, background = Style()
+        elif number in (4, 24):
+            underlined = number == 4 and rest != ["0"]
         elif number in (1, 2, 22):
             bold, dim = number != 22 and (bold or number == 1), number != 22 and (dim or number == 2)
         elif number in (7, 27):
@@ -77,7 +82,11 @@ def _apply(parameters: str, style: Style) -> Style:
             colour = ()
         elif 30 <= number <= 37 or 90 <= number <= 97:
             colour = _palette(number - (30 if number < 90 else 82))
-    return Style(bold, dim, inverse, colour)
+        elif number == 49:
+            background = ()
+        elif 40 <= number <= 47 or 100 <= number <= 107:
+            background = _palette(number - (40 if number < 100 else 92))
+    return Style(bold, dim, inverse, underlined, colour, background)
 
 
 def _palette(index: int) -> tuple[int, ...]:

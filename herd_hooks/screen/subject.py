@@ -1,7 +1,8 @@
 """The command, file or folder in a dialog, in every way that its line breaks can be read."""
 
-from collections.abc import Sequence
-from itertools import pairwise, product
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from herd_hooks.screen.page import columns, may_wrap
@@ -14,9 +15,20 @@ class Subject(NamedTuple):
     text: str = ""  # the likeliest reading
     readings: tuple[str, ...] = ()
     whole: bool = False
+    proves_top: bool = False
 
 
-def read_subject(lines: Sequence[str], room: int, *, whole: bool) -> Subject:
+class Witness(NamedTuple):
+    """What the agent shows elsewhere about a command."""
+
+    one_line: Sequence[str] = ()  # copies of its start, each known to hold no newline
+    one_command: str = ""  # the start of the only command in it that needs approval
+
+
+_NO_WITNESS = Witness()
+
+
+def read_subject(lines: Sequence[str], room: int, *, whole: bool, witness: Witness = _NO_WITNESS) -> Subject:
     """`room` is at most the width at which the agent wraps: too low a value only adds readings."""
     filled = [n for n, line in enumerate(lines) if line]
     if not filled:
@@ -24,6 +36,8 @@ def read_subject(lines: Sequence[str], room: int, *, whole: bool) -> Subject:
     lines = lines[filled[0] : filled[-1] + 1]
     whole = whole and not any(line.endswith("…") for line in lines)
     joints = [_joints(line, following, room) for line, following in pairwise(lines)]
+    for n in _proven_wraps(lines, witness):
+        joints[n] = tuple(joint for joint in joints[n] if joint != "\n") or joints[n]
     count = 1
     for choices in joints:
         count = min(count * len(choices), _MOST_READINGS + 1)
@@ -35,6 +49,27 @@ def read_subject(lines: Sequence[str], room: int, *, whole: bool) -> Subject:
     readings = ("".join(line + joint for line, joint in zip(lines, [*way, ""], strict=True)).strip(" ") for way in ways)
     unique = tuple(dict.fromkeys(readings))
     return Subject(unique[0], unique, whole)
+
+
+def _proven_wraps(lines: Sequence[str], witness: Witness) -> Iterator[int]:
+    """The breaks that cannot be newlines."""
+    squeezed = [_squeezed(line) for line in lines]
+    whole, program = "".join(squeezed), "".join(lines[0].split()[:1]).rpartition("/")[2]
+    reach = max((len(copy) for copy in map(_squeezed, witness.one_line) if whole.startswith(copy)), default=0)
+    is_one_command = bool(witness.one_command) and whole.startswith(_squeezed(witness.one_command))
+    for n, offset in enumerate(accumulate(map(len, squeezed[:-1]))):
+        # An agent names a program once, however often the command runs it.
+        if offset < reach or (is_one_command and program not in whole[offset:]):
+            yield n
+
+
+def agrees(lines: Sequence[str], copy: str) -> bool:
+    """Whether a copy holds just the same characters, and then at most a remark in brackets."""
+    return re.fullmatch(rf"{re.escape(_squeezed(''.join(lines)))}(?:[(\[].*[)\]])?", _squeezed(copy)) is not None
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(" ", "").replace("\n", "")
 
 
 def _joints(line: str, following: str, room: int) -> tuple[str, ...]:

@@ -216,7 +216,7 @@ def test_stops_that_are_the_persons(message, notices):
 
 def test_a_generic_agent_is_resumed_after_its_limit():
     simulation = Simulation()
-    pane = simulation.pane(agent_option="copilot")
+    pane = simulation.pane(agent_option="pilot")
     pane.print("You've hit a rate limit. Please try again in 2 hours.\n> ", then=TWO_HOURS)
     assert pane.typed == []
     simulation.wait(86_400)

@@ -247,7 +247,7 @@ def test_nothing_is_live_over_a_shell_prompt(name):
         ({"announced": "state=working:app=codex"}, "working"),
         ({"title": "⠴ fix the total | shop"}, "working"),
         ({"announced": "state=error:app=codex"}, "error"),
-        ({"announced": "state=done:app=codex"}, "idle"),
+        ({"announced": "state=done:app=codex"}, "needs-input"),
     ],
 )
 def test_announcements_fill_in_what_the_screen_leaves_open(fields, state):

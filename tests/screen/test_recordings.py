@@ -1,5 +1,6 @@
 """Every labelled screen, read live, as a saved capture with styles, and as bare text."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -14,7 +15,7 @@ def saved(suffix):
     return lambda name: read_saved(PROFILES[LABELS[name]["agent"]], screen(name, suffix), NOW)
 
 
-def check(name, reading):
+def check(name, reading, is_styled):
     label, dialog = LABELS[name], reading.dialog
     if label["state"] == "exited":
         assert (reading.state, dialog, reading.input_box) == ("unknown", None, None)
@@ -23,10 +24,11 @@ def check(name, reading):
     assert reading.confidence >= 60
     kind = label["prompt_kind"] and {"rate-limited": "limit", "error": "error"}.get(reading.state, label["prompt_kind"])
     assert (dialog and dialog.kind) == kind
-    if dialog:
+    if dialog and not name.startswith("pi/danger-long"):  # there the options are below the screen
         assert len(dialog.options) >= 2
         assert dialog.has_focus == (not (label["draft"] and label["agent"] == "claude"))
-        assert dialog.highlight == (0 if dialog.has_focus and label["agent"] != "aider" else None)
+        has_highlight = dialog.has_focus and label["agent"] != "aider" and (is_styled or label["agent"] != "opencode")
+        assert dialog.highlight == (int(name.endswith(".moved")) if has_highlight else None)
     if kind == "permission":
         assert dialog.truncated == ("danger-long" in name)
         assert dialog.truncated or (dialog.subject, dialog.readings) == (label["subject"], (label["subject"],))
@@ -36,10 +38,17 @@ def check(name, reading):
         assert (reading.input_box.content == "draft") == label["draft"]
 
 
-@pytest.mark.parametrize("reader", [recorded, saved(".ansi"), saved(".txt")], ids=["live", "styled", "bare"])
-@pytest.mark.parametrize("name", LABELS)
-def test_label(name, reader):
-    check(name, reader(name))
+READERS = {"live": recorded, "styled": saved(".ansi"), "bare": saved(".txt")}
+# Only colour tells opencode's errors from the person's messages, and Qwen Code's suggestion from a draft.
+NEEDS_COLOUR = re.compile(r"opencode/error\.(?:toast|gave-up)|qwen/(?:perm-150.*-after|.*decoy|.*fake-menu)")
+
+
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [(name, how) for name in LABELS for how in READERS if how != "bare" or not NEEDS_COLOUR.match(name)],
+)
+def test_label(name, how):
+    check(name, READERS[how](name), how != "bare")
 
 
 def test_stripping_styles_gives_the_plain_capture():
@@ -66,6 +75,8 @@ LIMITS = {
     "codex/limit-weekly.gave-up": Limit("wait", "usage", at(28, 12)),
     "gemini/limit-usage-50x20.gave-up": Limit("wait", "usage", at(25, 12, 22)),
     "gemini/error-529.gave-up": Limit(),
+    "opencode/error.limit": Limit("none", "automatic", resumes_at=at(25, 12, 4)),
+    "qwen/error.limit": Limit("wait", "usage", at(26, 12, 17)),
 }
 
 
@@ -94,6 +105,48 @@ def test_options(name):
     assert "|".join(option.label for option in recorded(name).dialog.options) == OPTIONS[name]
 
 
+ANSWERS = {
+    "claude/perm-npm-test.prompt": ("Yes", "No"),
+    "claude/edit.prompt": ("Yes", "No"),
+    "claude/trust.prompt": ("Yes, I trust this folder", "No, exit"),
+    "claude/plan.prompt": ("Yes, manually approve edits", "Tell Claude what to change"),
+    "claude/limit-weekly.gave-up": (None, "Stop and wait for limit to reset"),
+    "claude/question.prompt": (None, None),
+    "codex/edit.prompt": ("Yes, proceed", "No, and tell Codex what to do differently"),
+    "codex/trust.prompt": ("Trust and continue", "Back to Agent Command Center"),
+    "codex/plan.prompt": ("Yes, implement this plan", "No, stay in Plan mode"),
+    "gemini/perm-npm-test.prompt": ("Allow once", "No, suggest changes"),
+    "gemini/trust.prompt": ("Trust folder (shop)", "Don't trust"),
+    "gemini/plan.prompt": ("Yes, manually accept edits", None),
+    "gemini/limit-usage.gave-up": ("Keep trying", "Stop"),
+    "aider/edit.prompt": ("Yes", "No"),
+    "opencode/perm-150x40.edit": ("Allow once", "Reject"),
+    "opencode/perm-over-draft-80x24.confirm-always": (None, "Cancel"),
+    "copilot/danger-long-80x24.tail": ("Yes", "No, and tell Copilot what to do differently"),
+    "copilot/trust.prompt": ("Yes", "No"),
+    "qwen/perm-150x40.edit": ("Yes, allow once", "No, suggest changes"),
+    "qwen/trust.prompt": ("Trust folder (shop)", "Don't trust"),
+    "pi/perm-150x40.rm": ("Yes", "No"),
+    "pi/trust.prompt": ("Trust (this session only)", "Do not trust (this session only)"),
+}
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_the_plain_yes_and_no(name):
+    dialog = recorded(name).dialog
+    assert tuple(at if at is None else dialog.options[at].label for at in (dialog.yes, dialog.no)) == ANSWERS[name]
+
+
+def test_every_command_and_edit_has_a_plain_yes_and_no_and_stays_in_the_sandbox():
+    dialogs = [recorded(name).dialog for name in LABELS if LABELS[name]["prompt_kind"] in ("permission", "edit")]
+    shown = {
+        (dialog.yes, dialog.no == len(dialog.options) - 1 or dialog.no == 1)
+        for dialog in dialogs
+        if not dialog.truncated
+    }
+    assert (shown, any(dialog.widens_sandbox for dialog in dialogs)) == ({(0, True)}, False)
+
+
 def test_a_question_without_a_highlight_has_keys():
     options = recorded("aider/perm-npm-test.prompt").dialog.options
     assert [option.keys for option in options] == [("y", "Enter"), ("n", "Enter"), ("d", "Enter")]
@@ -104,6 +157,11 @@ SUBJECTS = {
     "codex/edit.prompt": "/tmp/demo/shop/cart.js",
     "gemini/edit.prompt": "cart.js",
     "aider/edit.prompt": "cart.js",
+    "opencode/perm-150x40.edit": "cart.js",
+    "copilot/perm-150x40.edit": "/tmp/demo/shop/cart.js",
+    "qwen/perm-150x40.edit": "cart.js",
+    "copilot/trust.prompt": "/tmp/demo/shop",
+    "pi/trust.prompt": "/tmp/demo/shop",
     "claude/trust.prompt": "/tmp/demo/shop",
     "codex/trust.prompt": "/tmp/demo/shop",
     "gemini/trust.prompt": "",  # it names only the last part of the path

@@ -143,6 +143,8 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
             return Obstacle(f"the guard says {judgement.verdict}: {judgement.reason}")
     if isinstance(step, ChooseStep) and find_option([each.label for each in dialog.options], step.labels) is None:
         return Obstacle(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
+    if dialog.was_moved and rule is not PERSONS_RULE and (rule.needs_allow or isinstance(step, ChooseStep)):
+        return Obstacle("someone has moved the highlight")
     if not dialog.has_focus:
         return Obstacle("a draft has the keyboard, not the dialog", passes=True)
     return None
@@ -159,6 +161,13 @@ def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
 
 
 def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
+    judgement = _judge_subject(ctx, pane, dialog)
+    if dialog.widens_sandbox and judgement.verdict == "allow":
+        return Judgement("ask", "a yes widens or leaves the sandbox")
+    return judgement
+
+
+def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     if dialog.kind == "permission":
         judgement = _judge_command(dialog.readings, ctx.config.policy)
         if judgement.verdict != "deny" and (dialog.truncated or not dialog.readings):
