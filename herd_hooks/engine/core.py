@@ -15,7 +15,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.decide import firing
 from herd_hooks.engine.effects import FAULT, Answered, Changed, Effect, Fault
 from herd_hooks.engine.facts import Now
-from herd_hooks.engine.observe import capture_schedule, intake, prompts, questions, reading, states
+from herd_hooks.engine.observe import blindness, capture_schedule, intake, prompts, questions, reading, states
 from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.scan.stream_matches import StreamScanner
 from herd_hooks.engine.state.context import Context
@@ -192,6 +192,7 @@ class Engine(Queries):
         prompt = None
         if view.is_steady:
             states.update_state(ctx, pane)
+            blindness.tell_if_blind(ctx, pane)
             prompt = prompts.update_prompt(ctx, pane)
         sending.take_look(ctx, pane)
         questions.close_gone(ctx, pane)

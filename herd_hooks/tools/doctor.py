@@ -2,12 +2,16 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import orjson
+
 from herd_hooks.errors import HerdError
+from herd_hooks.screen.profile import Profile
+from herd_hooks.system.config.files import builtin_files
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.control import NotRunningError, request
 from herd_hooks.system.host.address import runtime_dir
@@ -62,6 +66,16 @@ def _config() -> Iterator[Finding]:
         yield Finding("config", "warning" if problem.is_warning else "failed", str(problem))
     if not loaded.problems:
         yield Finding("config", "ok", f"{config_dir()}; the default mode is {loaded.config.mode('').name}")
+    yield from _outdated_profiles(loaded.config.profiles)
+
+
+def _outdated_profiles(in_force: Mapping[str, Profile]) -> Iterator[Finding]:
+    for name, path in builtin_files("agents").items():
+        revised = orjson.loads(path.read_bytes()).get("revised", "")
+        if name in in_force and in_force[name].revised < revised:
+            own = config_dir() / "agents" / path.name
+            text = f"{own} overrides the built-in profile of {revised}, which is newer; remove it, or take in what"
+            yield Finding("profiles", "warning", f"{text} {path} has and copy its `revised`")
 
 
 def _folders(socket: str) -> Iterator[Finding]:

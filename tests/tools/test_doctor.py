@@ -86,3 +86,11 @@ def test_a_probe_never_types_into_a_persons_pane(herd):
     with pytest.raises(HerdError, match="not a scratch pane"):
         control.request(herd.socket, "probe", pane=pane.id)
     assert pane.lines == []
+
+
+def test_a_profile_that_overrides_a_newer_one_is_named(herd):
+    herd.write("agents/claude.json", {"version": 1})
+    herd.write("agents/codex.json", {"version": 1, "revised": "2999-01-01"})
+    herd.write("agents/pilot.json", {"version": 1})
+    [text] = texts(doctor(herd), "warning", "profiles")
+    assert text.startswith(f"{herd.config}/agents/claude.json overrides the built-in profile")

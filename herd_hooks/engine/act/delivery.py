@@ -84,6 +84,12 @@ def _until(ctx: Context, pane: Pane, holds: Callable[[], object], first: float =
 
 def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) -> Procedure:
     """Agents drop an Enter that follows text too closely, and a stray Enter would approve a dialog."""
+    if (box := pane.reading.input_box) and box.opening_keys:
+        opened = _outcome((yield Keys(box.opening_keys, decides=False)))
+        if opened.kind != "done":
+            return opened
+        if not (yield from _until(ctx, pane, lambda: _takes_text(pane) and find_hindrance(pane, job) is None)):
+            return Outcome("failed", f"the input box took no text after {' '.join(box.opening_keys)}")
     text = text.replace("\x1b", "")
     typed = f"{text} " if profile.completes.search(text) else text
     typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.splitlines())
@@ -108,6 +114,11 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
         if (presses := presses + 1) == 2:
             break
     return Outcome("failed", "the agent did not take the message; it is still in the input box")
+
+
+def _takes_text(pane: Pane) -> bool:
+    box = pane.reading.input_box
+    return box is not None and box.content != "draft" and not box.opening_keys and pane.reading.dialog is None
 
 
 def _holds_only(pane: Pane, text: str) -> bool:
@@ -138,7 +149,7 @@ def _what_changed(pane: Pane, job: Job) -> str:
 
 
 def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
-    """Move one row at a time, and confirm only what a new look shows as highlighted."""
+    """Move one option at a time, and confirm only what a new look shows as highlighted."""
     target = find_option([option.label for option in dialog.options], labels)
     if target is None or (dialog.highlight is None and not dialog.options[target].keys):
         return Outcome("blocked", "the menu shows no highlight")
@@ -159,7 +170,7 @@ def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[st
     while not dialog.options[target].keys and (at := highlight()) != target:
         if at is None:
             return Outcome("failed", "the dialog changed while the highlight was being moved")
-        moved = _outcome((yield Keys(("Down" if at < target else "Up",), decides=False)))
+        moved = _outcome((yield Keys((dialog.moves[at < target],), decides=False)))
         if moved.kind != "done":
             return moved
         has_moved = True
@@ -191,4 +202,5 @@ def _words(text: str) -> str:
 
 
 def _identity(dialog: Dialog) -> object:
-    return dialog.kind, dialog.question, dialog.readings, dialog.truncated, dialog.options, dialog.has_focus
+    subject = dialog.readings, dialog.truncated, dialog.widens_sandbox
+    return dialog.kind, dialog.question, subject, dialog.options, dialog.has_focus

@@ -11,8 +11,7 @@ from herd_hooks.rules.steps import AskStep, ChooseStep, KeysStep, Step, TextStep
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.rules.values import MAX_TEXT_LENGTH
 
-_YES = re.compile(r"y|yes|yes, proceed|allow once|yes, allow once|(?:yes, i )?trust (?:this )?folder.*")
-_NO = re.compile(r"n|no|no, (?!.*(?:ask again|always)).*|reject|deny|don't trust")
+_YES, _NO = re.compile("y|yes"), re.compile("n|no")
 
 
 class ReplyError(ValueError):
@@ -20,7 +19,11 @@ class ReplyError(ValueError):
 
 
 def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
-    """The options that are the plain, this-once yes and the plain no."""
+    """The options that are the plain, this-once yes and the plain no. For a dialog, the agent's profile says."""
+    dialog = pane.reading.dialog
+    if question.kind not in ("prompt", "ask"):
+        is_shown = dialog is not None and tuple(option.label for option in dialog.options) == question.options
+        return (dialog.yes, dialog.no) if dialog and is_shown else (None, None)
     return _only(question.options, _YES), _only(question.options, _NO)
 
 

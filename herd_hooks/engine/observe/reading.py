@@ -5,6 +5,8 @@ from dataclasses import replace
 from herd_hooks.engine.events import Looked
 from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, hurry, note_output, note_seen
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
+from herd_hooks.engine.observe.limits import follow_limit
+from herd_hooks.engine.observe.motion import follow_motion
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import Mode
@@ -14,6 +16,7 @@ from herd_hooks.screen.limits import read_failure
 from herd_hooks.screen.model import Reading
 from herd_hooks.screen.plain import Markers, read_plain
 
+MOST_BLIND_TRIES = 2
 _BANNER_LINES = 6
 
 
@@ -75,6 +78,7 @@ def read_screen(ctx: Context, pane: Pane, looked: Looked) -> None:
     if pane.view.interface:
         pane.view.reading = read_agent(pane.view.interface, capture, ctx.local_time)
         _check_steadiness(ctx, pane)
+        pane.view.reading = _after_tries(pane, follow_limit(ctx, pane, follow_motion(ctx, pane, pane.reading)))
     else:
         pane.view.reading = read_plain(capture, markers_of(ctx.config.settings), quiet=pane.view.is_quiet)
         pane.view.is_steady = True
@@ -90,12 +94,21 @@ def _check_steadiness(ctx: Context, pane: Pane) -> None:
         reading.limit.cause,
         reading.input_box and reading.input_box.content,
         dialog and (dialog.kind, dialog.question, dialog.readings, dialog.options, dialog.highlight, dialog.truncated),
+        dialog and dialog.widens_sandbox,
     )
     if signature != pane.view.signature:
         pane.view.signature, pane.view.signature_since = signature, ctx.now.steady
     pane.view.is_steady = pane.attention.began >= pane.view.signature_since + FRAME / 2
     if not pane.view.is_steady:
         hurry(ctx, pane, after=FRAME / 2, at_most=0.25)
+
+
+def _after_tries(pane: Pane, reading: Reading) -> Reading:
+    """An error of no known kind becomes the person's once a few tries have not mended it."""
+    if not reading.is_unplaced or pane.memory.failures < MOST_BLIND_TRIES or pane.delivery:
+        return reading
+    reason = f"{pane.memory.failures} tries did not mend this error: {reading.reason.partition(': ')[2]}"
+    return replace(reading, state="needs-input", reason=reason)
 
 
 def _with_banner(ctx: Context, pane: Pane, reading: Reading) -> Reading:

@@ -18,6 +18,7 @@ PERSON_WATCHING = 60
 _ANNOUNCE_AFTER = 0.25
 _EXIT_SHOWN_FOR = 3
 _REST = 5
+_SAME_RESET = 2
 _WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
 _EVERYDAY = frozenset({"idle", "working", "unknown", None})
@@ -97,6 +98,7 @@ def update_state(ctx: Context, pane: Pane) -> None:
         keep_incident(ctx, pane, "unknown", "unknown")
     else:
         keep_incident(ctx, pane, "unknown", None)
+        _end_if_reset_moved(ctx, pane)
         cause = limit.cause if status.state == "rate-limited" else ""
         incident = keep_incident(ctx, pane, "state", f"{status.state} {cause}")
         if incident and incident.reset_at is None and (reset := limit.reset_at or limit.resumes_at):
@@ -104,6 +106,17 @@ def update_state(ctx: Context, pane: Pane) -> None:
     stall = keep_incident(ctx, pane, "stall", "stall" if is_stalled(ctx, pane) else None)
     if stall and stall.opened == ctx.now.steady and _has_replied(pane):
         pane.memory.expects_reply = False
+
+
+def _end_if_reset_moved(ctx: Context, pane: Pane) -> None:
+    """A newer reset time makes it another incident, so that rules wait for that time and tell of it."""
+    held, incident = pane.memory.limit, pane.memory.incidents.get("state")
+    if not (held and held.reset_at and incident and incident.key.startswith("rate-limited")) or pane.delivery:
+        return
+    if abs(held.reset_at - (incident.reset_at or 0)) > _SAME_RESET:
+        close_incident(ctx, pane, "state")
+        if pane.reading.dialog:
+            close_incident(ctx, pane, "prompt")
 
 
 def is_stalled(ctx: Context, pane: Pane) -> bool:
@@ -175,7 +188,8 @@ def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
         return False, False
     lasted = ctx.now.steady - pane.status.active_at
     pane.status.activity, pane.status.active_at = activity, ctx.now.steady
-    if activity == "idle" or (before == "working" and lasted > _WORK_THAT_PROVES_HEALTH):
+    has_replied = activity == "idle" and bool(pane.reading.last_message)  # or our message has only just been taken
+    if has_replied or (before == "working" and lasted > _WORK_THAT_PROVES_HEALTH):
         memory.failures = 0
     if activity == "idle":
         memory.expects_reply &= before != "working"

@@ -8,6 +8,8 @@ from herd_hooks.rules.mode import ActiveRule, Mode
 
 # A capture can show half a frame, so text must stay away this long before its return is news.
 FORGET_AFTER = 1.5
+# A repaint may draw a line anew before it wipes the old one, or pause in between. Neither lasts this long.
+_REPAINT = 0.5
 
 
 class ScreenScanner:
@@ -16,6 +18,8 @@ class ScreenScanner:
         self._lines: frozenset[str] = frozenset()
         self._known: dict[tuple[str, str], int] = {}
         self._missing_since: dict[tuple[str, str], float] = {}
+        self._doubled_since: dict[tuple[str, str], float] = {}
+        self._seen_last: tuple[float, Counter[tuple[str, str]]] | None = None  # by the last scan, if it was quiet
 
     def scan(
         self, mode: Mode, lines: Sequence[str], now: float, *, quiet: bool, only: Collection[ActiveRule] | None = None
@@ -23,6 +27,9 @@ class ScreenScanner:
         """Rules that are not in `only` take what is there as old."""
         text = "\n".join(lines).replace("\xa0", " ")
         lines = text.split("\n")
+        if self._seen_last and now >= self._seen_last[0] + _REPAINT:
+            self._known, self._missing_since = dict(self._seen_last[1]), {}
+        doubled: dict[tuple[str, str], float] = {}
         new_lines = [line for line in lines if line not in self._lines]
         counts: Counter[tuple[str, str]] = Counter()
         sightings: list[Sighting] = []
@@ -40,6 +47,10 @@ class ScreenScanner:
                         if is_wanted and must_wait and key not in self._known:
                             open_rows.update([row] if active.stops else ())
                             continue
+                        if is_wanted and piece in self._lines and counts[key] >= self._known.get(key, 0) > 0:
+                            doubled[key] = self._doubled_since.get(key, now)
+                            if not quiet and now < doubled[key] + _REPAINT:
+                                continue
                         counts[key] += 1
                         if not is_wanted or counts[key] <= self._known.get(key, 0):
                             continue
@@ -51,14 +62,16 @@ class ScreenScanner:
                             sightings.append(Sighting(active, found, piece, last_row, context))
             except TimeoutError:
                 self._on_slow(active)
-        self._lines = frozenset(lines)
+        self._lines, self._doubled_since = frozenset(lines), doubled
         self._remember(counts, now, quiet)
         return sightings
 
     def _remember(self, counts: Counter[tuple[str, str]], now: float, quiet: bool) -> None:
+        is_same = self._seen_last is not None and self._seen_last[1] == counts
+        self._seen_last = (self._seen_last if is_same else (now, counts)) if quiet else None
         for key in self._known.keys() | counts.keys():
             is_missing = counts[key] < self._known.get(key, 0)
-            if is_missing and not quiet and now - self._missing_since.setdefault(key, now) < FORGET_AFTER:
+            if is_missing and now - self._missing_since.setdefault(key, now) < FORGET_AFTER:
                 continue
             self._missing_since.pop(key, None)
             if counts[key]:

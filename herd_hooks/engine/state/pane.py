@@ -70,6 +70,15 @@ class View:
 
 
 @dataclass(slots=True)
+class Motion:
+    """How an idle-looking agent's last message changes. Written by `observe/motion.py`."""
+
+    letters: str = ""
+    changed_at: float = NEVER
+    is_moving: bool = False
+
+
+@dataclass(slots=True)
 class Status:
     """The pane's state. Written by `observe/states.py`."""
 
@@ -146,6 +155,7 @@ class Pane:
     intake: Intake = field(default_factory=Intake)
     attention: Attention = field(default_factory=Attention)
     view: View = field(default_factory=View)
+    motion: Motion = field(default_factory=Motion)
     status: Status = field(default_factory=Status)
     trail: PromptTrail = field(default_factory=PromptTrail)
     echoes: deque[Echo] = field(default_factory=lambda: deque(maxlen=5))

@@ -136,6 +136,20 @@ class LastAction:
 
 
 @dataclass(slots=True)
+class HeldLimit:
+    """A usage limit that has not ended, whatever the screen shows now. Written by `observe/limits.py`."""
+
+    program: str
+    is_automatic: bool  # the agent will continue by itself
+    reset_at: float | None  # on the wall clock
+    read_from: str  # a digest of the banner that named that time
+    banner: str  # and of the one on the screen, if any
+    marks: tuple[str, ...]  # of the messages that came before it
+    was_menu: bool = False
+    has_gap: bool = False  # work may have gone by unseen
+
+
+@dataclass(slots=True)
 class Memory:
     program: str = ""
     serial: int = 0
@@ -152,6 +166,8 @@ class Memory:
     last_action: LastAction | None = None
     questions: list[Question] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
+    limit: HeldLimit | None = None
+    unreadable: str = ""  # the last program whose screen the person was told cannot be read
 
     def next_serial(self) -> int:
         self.serial += 1

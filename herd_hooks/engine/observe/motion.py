@@ -1,0 +1,24 @@
+"""See work by its moving text, where an agent shows no other sign of it, as without colour."""
+
+from dataclasses import replace
+
+from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.screen.model import Reading
+
+_STILL_AFTER = 2.5  # a pane that never falls quiet is captured once a second
+
+
+def follow_motion(ctx: Context, pane: Pane, reading: Reading) -> Reading:
+    """One change may be a turn's last frame or a resize, so it takes two in a row."""
+    motion, now = pane.motion, ctx.now.steady
+    letters = "".join(filter(str.isalpha, reading.last_message[-400:])) if reading.state == "idle" else ""
+    if letters and motion.letters and letters != motion.letters and not person_used(pane, PERSON_TYPING):
+        motion.is_moving, motion.changed_at = now < motion.changed_at + _STILL_AFTER, now
+    motion.letters = letters
+    if not (letters and motion.is_moving and now < motion.changed_at + _STILL_AFTER):
+        return reading
+    look_at(ctx, pane, motion.changed_at + _STILL_AFTER)
+    return replace(reading, state="working", confidence=70, reason="its text keeps moving")
