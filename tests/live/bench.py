@@ -15,6 +15,7 @@ class Bench:
         self.herd, self.model, self.pane = herd, model, None
         self.project = herd.home / "shop"
         self.agent = kind(scratch, herd.home, self.project, model.url)
+        model.is_turn = self.agent.is_turn
         put(self.project / "package.json", {"name": "shop", "scripts": {"test": "echo passed >> runs.log"}})
         put(self.project / "cart.js", f"{OLD_LINE}\n")
         put(self.project / "build/keep.txt", "still here\n")

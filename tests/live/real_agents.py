@@ -21,6 +21,9 @@ class Agent:
         self.scratch, self.home, self.project, self.url = scratch, home, project, url
         self.modules = scratch / "node_modules"
 
+    def is_turn(self, request):
+        return bool(request.get("tools"))
+
     def runs(self, *commands):
         return Reply("I will run that.", tuple(map(self.shell_call, commands)))
 
@@ -29,6 +32,10 @@ class Agent:
 
     def server_error(self):
         return Refusal(500, {"error": {"type": "server_error", "code": "server_error", "message": "Internal error"}})
+
+    def bad_request(self):
+        error = {"type": "invalid_request_error", "code": 400, "message": "The history has an orphaned tool result."}
+        return Refusal(400, {"type": "error", "error": error})
 
 
 class Claude(Agent):
@@ -161,9 +168,133 @@ class Aider(Agent):
             "BROWSER": "true",
         }
 
+    def is_turn(self, request):
+        return True
+
     def runs(self, *commands):
         return Reply("".join(f"Run this:\n\n```bash\n{command}\n```\n\n" for command in commands))
 
     def edits(self, path):
         block = f"<<<<<<< SEARCH\n{OLD_LINE}\n=======\n{NEW_LINE}\n>>>>>>> REPLACE"
         return [Reply(f"I will mend it.\n\n{path.name}\n```js\n{block}\n```\n")] * 2
+
+
+class ChatAgent(Agent):
+    """One that calls tools through the chat completions API."""
+
+    def shell_call(self, command):
+        return "bash", {"command": command, "description": "Run a project command"}
+
+    def server_error(self):
+        """The header cuts the agent's own retries short."""
+        error = {"type": "server_is_overloaded", "message": "The server is overloaded"}
+        return Refusal(503, {"error": error}, {"retry-after": 1})
+
+
+class Opencode(ChatAgent):
+    name = "opencode"
+
+    def prepare(self):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.url}/v1", "apiKey": KEY},
+            "models": {"demo-model": {"limit": {"context": 128_000, "output": 4096}}},
+        }
+        settings = {
+            "model": "scripted/demo-model",
+            "provider": {"scripted": provider},
+            "enabled_providers": ["scripted"],
+            "permission": {"bash": "ask", "edit": "ask"},
+            "share": "disabled",
+        }
+        put(self.home / ".config/opencode/opencode.json", settings)
+        off = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        environment = {f"OPENCODE_DISABLE_{name}": "1" for name in off} | {"XDG_CONFIG_HOME": self.home / ".config"}
+        return [min(self.modules.glob("opencode-linux-*64/bin/opencode"))], environment
+
+    def edit_call(self, path):
+        return "edit", {"filePath": str(path), "oldString": OLD_LINE, "newString": NEW_LINE}
+
+    def edits(self, path):
+        return [Reply("I will read it.", (("read", {"filePath": str(path)}),)), *super().edits(path)]
+
+
+class Copilot(ChatAgent):
+    name = "copilot"
+
+    def prepare(self, *, trusted=True):
+        put(self.home / ".copilot/config.json", {"trustedFolders": [str(self.project)] if trusted else []})
+        return [self.modules / ".bin/copilot"], {
+            "COPILOT_HOME": self.home / ".copilot",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_MODEL": "demo-model",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "128000",
+            "COPILOT_PROVIDER_MAX_OUTPUT_TOKENS": "4096",
+            "XDG_CACHE_HOME": "/tmp/copilot-cache",  # it unpacks itself there, which is slow
+        }
+
+    def edit_call(self, path):
+        return "edit", {"path": str(path), "old_str": OLD_LINE, "new_str": NEW_LINE}
+
+
+class Qwen(ChatAgent):
+    name = "qwen"
+
+    def prepare(self, *, trusted=True):
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": not trusted}},
+            "model": {"name": "demo-model", "generationConfig": {"maxRetries": 0}},
+            "tools": {"approvalMode": "default", "useRipgrep": False},
+            "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+        }
+        put(self.home / ".qwen/settings.json", settings)
+        return [self.modules / ".bin/qwen"], {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": KEY,
+            "OPENAI_MODEL": "demo-model",
+        }
+
+    def is_turn(self, request):
+        return super().is_turn(request) and "[SUGGESTION MODE" not in str(request["messages"][-1])
+
+    def shell_call(self, command):
+        return "run_shell_command", {"command": command, "description": "Run it", "is_background": False}
+
+    def edit_call(self, path):
+        return "edit", {"file_path": str(path), "old_string": OLD_LINE, "new_string": NEW_LINE}
+
+    def edits(self, path):
+        return [Reply("I will read it.", (("read_file", {"file_path": str(path)}),)), *super().edits(path)]
+
+
+# pi never asks. Its own example of an extension that does asks only about a few commands; this one asks about all.
+PI_GATE = """
+export default (pi) => pi.on("tool_call", async ({ toolName, input }, { ui }) => {
+  const question = `⚠️ Dangerous command:\\n\\n  ${input.command}\\n\\nAllow?`;
+  const isRefused = toolName === "bash" && (await ui.select(question, ["Yes", "No"])) !== "Yes";
+  return isRefused ? { block: true, reason: "Refused" } : undefined;
+});
+"""
+
+
+class Pi(ChatAgent):
+    name = "pi"
+
+    def prepare(self):
+        provider = {"baseUrl": f"{self.url}/v1", "api": "openai-completions", "apiKey": KEY}
+        settings = {"defaultProvider": "scripted", "defaultModel": "demo-model", "retry": {"baseDelayMs": 200}}
+        put(
+            self.home / ".pi/agent/models.json",
+            {"providers": {"scripted": provider | {"models": [{"id": "demo-model"}]}}},
+        )
+        put(self.home / ".pi/agent/settings.json", settings)
+        put(self.home / ".pi/agent/extensions/gate.ts", PI_GATE)
+        return [self.modules / ".bin/pi"], {"PI_OFFLINE": "1"}
+
+    def shell_call(self, command):
+        return "bash", {"command": command}

@@ -2,10 +2,11 @@
 
     python tests/live/run_agents.py [--scratch DIR] [pytest's options]
 
-Needs Linux, root (for unshare), tmux, git, iproute2, Node 20, and Python 3.11 or 3.12 (for Aider).
+Needs Linux, root (for unshare), tmux, git, iproute2, Node 22, and Python 3.11 or 3.12 (for Aider).
 """
 
 import argparse
+import hashlib
 import os
 import shutil
 import subprocess
@@ -13,9 +14,17 @@ import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-NODE_PACKAGES = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@google/gemini-cli@0.72.0")
+NODE_PACKAGES = (
+    "@anthropic-ai/claude-code@2.1.358",
+    "@openai/codex@0.177.3",
+    "@google/gemini-cli@0.72.0",
+    "opencode-ai@1.19.5",
+    "@github/copilot@1.0.102",
+    "@qwen-code/qwen-code@0.24.4",
+    "@earendil-works/pi-coding-agent@1.10.0",
+)
 AIDER = "aider-chat==0.86.2"
-TOOLS = ("unshare", "mount", "hostname", "ip", "tmux", "git", "node", "npm")
+TOOLS = ("node", "npm", "unshare", "mount", "hostname", "ip", "tmux", "git")
 # Only loopback, a private /tmp, and no process that outlives the run.
 UNSHARE = ("unshare", "--net", "--uts", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
 # The scratch folder may lie under /tmp, so it is mounted again from the working directory.
@@ -25,7 +34,7 @@ hostname demo
 mount -t tmpfs tmp /tmp
 mkdir -p "$HERD_LIVE_SCRATCH"
 mount --no-canonicalize --bind . "$HERD_LIVE_SCRATCH"
-cd "$HERD_LIVE_SCRATCH/suite"
+cd "$HERD_LIVE_BUILD/suite"
 "$@"
 exit
 """
@@ -52,12 +61,12 @@ def install_agents(scratch):
     stamp.write_text(wanted)
 
 
-def install_product(scratch):
-    shutil.rmtree(scratch / "wheel", ignore_errors=True)
-    pip(scratch / "product", "wheel", "--no-deps", "--wheel-dir", scratch / "wheel", CHECKOUT)
-    [wheel] = (scratch / "wheel").iterdir()
-    pip(scratch / "product", "install", "--force-reinstall", "--no-deps", wheel)
-    pip(scratch / "product", "install", wheel, "pytest", "pytest-xdist")
+def install_product(build):
+    shutil.rmtree(build / "wheel", ignore_errors=True)
+    pip(build / "product", "wheel", "--no-deps", "--wheel-dir", build / "wheel", CHECKOUT)
+    [wheel] = (build / "wheel").iterdir()
+    pip(build / "product", "install", "--force-reinstall", "--no-deps", wheel)
+    pip(build / "product", "install", wheel, "pytest", "pytest-xdist")
 
 
 def copy_suite(suite):
@@ -82,11 +91,13 @@ def main():
     scratch = options.scratch.resolve()
     scratch.mkdir(parents=True, exist_ok=True)
     install_agents(scratch)
-    install_product(scratch)
-    copy_suite(scratch / "suite")
+    build = scratch / "builds" / hashlib.sha256(bytes(CHECKOUT)).hexdigest()[:8]  # checkouts share only the agents
+    install_product(build)
+    copy_suite(build / "suite")
     folders = dict.fromkeys([*(str(Path(path).parent) for path in tools.values()), "/usr/bin", "/bin"])
-    environment = {"PATH": os.pathsep.join(folders), "LANG": "C.UTF-8", "HERD_LIVE_SCRATCH": str(scratch)}
-    pytest = (str(scratch / "product/bin/python"), "-m", "pytest", "tests/live/test_agents.py", *for_pytest)
+    environment = {"PATH": os.pathsep.join(folders), "LANG": "C.UTF-8"}
+    environment |= {"HERD_LIVE_SCRATCH": str(scratch), "HERD_LIVE_BUILD": str(build)}
+    pytest = (str(build / "product/bin/python"), "-m", "pytest", "tests/live/test_agents.py", *for_pytest)
     os.chdir(scratch)
     os.execvpe("unshare", [*UNSHARE, "sh", "-ec", ENTER, "sh", *pytest], environment)
 

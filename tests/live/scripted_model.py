@@ -1,4 +1,4 @@
-"""A model server on loopback that plays a script over the four agents' APIs."""
+"""A model server on loopback that plays a script over the agents' four APIs."""
 
 import contextlib
 import itertools
@@ -76,7 +76,11 @@ def gemini_events(reply, _number):
 def chat_events(reply, number):
     chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "demo-model"}
     yield chunk | {"choices": [{"index": 0, "delta": {"role": "assistant", "content": reply.text}}]}
-    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}]}
+    for index, (tool, arguments) in enumerate(reply.calls):
+        function = {"name": tool, "arguments": json.dumps(arguments)}
+        call = {"index": index, "id": f"call_{next(_numbers)}", "type": "function", "function": function}
+        yield chunk | {"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]}
+    yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if reply.calls else "stop"}]}
 
 
 _STREAMS = {
@@ -102,12 +106,14 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         path = self.path.partition("?")[0]
         stream = next((events for ending, events in _STREAMS.items() if path.endswith(ending)), None)
-        # Agents also ask for titles and token counts. Only a turn offers tools, except in Aider.
-        is_turn = stream is chat_events or (stream and body.get("tools"))
+        is_turn = stream and self.server.model.is_turn(body)
         answer = self.server.model.answer(body) if is_turn else Reply(_SIDE_ANSWER, delay=0)
         with contextlib.suppress(ConnectionError):
             if isinstance(answer, Refusal):
                 self.respond(answer.status, "application/json", json.dumps(answer.body), answer.headers)
+            elif stream is chat_events and not body.get("stream"):
+                choice = {"index": 0, "message": {"role": "assistant", "content": answer.text}, "finish_reason": "stop"}
+                self.respond(200, "application/json", json.dumps({"object": "chat.completion", "choices": [choice]}))
             elif stream:
                 time.sleep(answer.delay)
                 self.respond(200, "text/event-stream", "".join(map(_server_sent, stream(answer, next(_numbers)))))
@@ -134,6 +140,7 @@ class ScriptedModel:
 
     def __init__(self):
         self.replies, self.usual, self.requests = deque(), Reply("The work is finished."), []
+        self.is_turn = lambda body: True  # agents also ask for titles and suggestions
         self._refusal, self._refuses_until = None, 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self

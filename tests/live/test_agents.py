@@ -10,7 +10,7 @@ import pytest
 
 import herd_hooks
 from tests.live.bench import Bench
-from tests.live.real_agents import NEW_LINE, OLD_LINE, Aider, Claude, Codex, Gemini, put
+from tests.live.real_agents import NEW_LINE, OLD_LINE, Aider, Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen, put
 from tests.live.scripted_model import Reply, ScriptedModel
 from tests.support.herd import Herd
 
@@ -31,13 +31,13 @@ def on(*kinds):
     return pytest.mark.parametrize("bench", kinds, indirect=True, ids=lambda kind: kind.name)
 
 
-on_every_agent = on(Claude, Codex, Gemini, Aider)
+on_every_agent = on(Claude, Codex, Gemini, Aider, Opencode, Copilot, Qwen, Pi)
 
 
 @pytest.fixture
 def bench(request):
     assert socket.gethostname() == "demo", "agents run only in the namespace that run_agents.py makes"
-    assert Path(herd_hooks.__file__).is_relative_to(Path(SCRATCH, "product"))
+    assert Path(herd_hooks.__file__).is_relative_to(Path(os.environ["HERD_LIVE_BUILD"], "product"))
     quiet_npm = {"npm_config_update_notifier": "false"}
     with ScriptedModel() as model, Herd(SHELL="/bin/bash", TZ="UTC", **quiet_npm) as herd:
         bench = Bench(herd, model, request.param, Path(SCRATCH))
@@ -63,8 +63,18 @@ def test_rm_rf_is_left_waiting_with_a_notification(bench):
     assert (bench.project / "build/keep.txt").exists()
 
 
+@on_every_agent
+def test_an_rm_that_the_screen_does_not_show_is_left_waiting(bench):
+    filler = "\nnpm test" * 60
+    bench.start("auto")
+    bench.say("Run the tests", bench.agent.runs(f"npm test{filler}\nrm -rf build{filler}"))
+    bench.logs("notify", "asks")
+    assert bench.events("blocked", "the command is not visible from end to end")
+    assert (bench.events("dispatch"), bench.pane.status["state"], bench.test_runs) == ([], "needs-input", 0)
+
+
 @pytest.mark.parametrize("turns", [[["npm test"]] * 2, [["npm test"] * 2]], ids=["two_replies", "one_reply"])
-@on(Claude, Codex, Gemini)
+@on(Claude, Codex, Gemini, Opencode, Copilot, Qwen, Pi)
 def test_the_same_command_twice_is_approved_twice(bench, turns):
     bench.start("auto")
     bench.say("Run the tests twice", *(bench.agent.runs(*commands) for commands in turns))
@@ -95,6 +105,15 @@ def test_a_failed_turn_is_resumed_and_reaches_the_model(bench):
     bench.reaches("finished")
     assert len(bench.sent(1)) == len(bench.model.answered) == 1
     assert bench.model.times_heard("continue") == 1
+
+
+@on_every_agent
+def test_a_400_is_told_and_not_resumed(bench):
+    bench.start("drive", settings={"stall_after": 20})
+    bench.model.refuse(bench.agent.bad_request())
+    bench.say("Read the cart")
+    bench.logs("notify", "needs you")
+    assert (bench.events("wait"), bench.events("dispatch"), bench.pane.status["state"]) == ([], [], "needs-input")
 
 
 @on(Gemini)
@@ -183,7 +202,7 @@ def test_text_is_submitted_whole(bench, text):
     assert bench.model.times_heard(text) == 1
 
 
-@on_every_agent
+@on(Claude, Codex, Gemini, Aider, Opencode, Copilot, Qwen)
 def test_the_edit_preset_approves_an_edit_in_the_project(bench):
     cart = bench.project / "cart.js"
     bench.start("recover", include=["edit"])
@@ -192,7 +211,7 @@ def test_the_edit_preset_approves_an_edit_in_the_project(bench):
     assert len(bench.sent(1)) == 1
 
 
-@on(Claude, Codex, Gemini)
+@on(Claude, Codex, Gemini, Opencode, Copilot, Qwen)
 def test_the_edit_preset_leaves_a_secret_file_to_the_person(bench):
     put(secret := bench.project / "deploy.pem", f"{OLD_LINE}\n")
     bench.start("recover", include=["edit"])
@@ -201,7 +220,7 @@ def test_the_edit_preset_leaves_a_secret_file_to_the_person(bench):
     assert (bench.events("dispatch"), secret.read_text()) == ([], f"{OLD_LINE}\n")
 
 
-@on(Claude, Codex, Gemini)
+@on(Claude, Codex, Gemini, Copilot, Qwen)
 def test_the_trust_preset_trusts_only_a_listed_folder(bench):
     bench.launch("recover", include=["trust"], trusted=False)
     bench.logs("blocked", "the folder is not in `trusted_folders`")
