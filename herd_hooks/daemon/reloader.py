@@ -8,6 +8,7 @@ from pathlib import Path
 from watchfiles import awatch
 
 from herd_hooks.daemon.driver import Driver
+from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files
 from herd_hooks.system.config.loading import Loaded, load_config, watched_folders
 from herd_hooks.system.host.places import config_dir
 
@@ -53,9 +54,10 @@ class Reloader:
             self._rewatch.set()
         before, self.loaded = self.loaded, load_config(self.loaded)
         self._report(before)
-        if _contents(before) != _contents(self.loaded):
+        if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
             self._driver.journal.say("daemon", "the config was reloaded")
             self._driver.reload(self.loaded.config)
+            self._driver.on_change("")  # the summary names broken files
             self._on_reload()
 
     def _report(self, before: Loaded) -> None:
@@ -63,7 +65,8 @@ class Reloader:
         for problem in new:
             self._driver.journal.say("warning" if problem.is_warning else "error", str(problem))
         if errors := [problem for problem in new if not problem.is_warning]:
-            self._driver.tell(str(errors[0]))
+            is_held = any(mode.lacks for mode in self.loaded.config.modes.values())
+            self._driver.tell(f"{errors[0]}{'. The modes that need it only watch until then.' * is_held}")
 
 
 def _contents(loaded: Loaded) -> dict[Path, object]:
@@ -72,8 +75,11 @@ def _contents(loaded: Loaded) -> dict[Path, object]:
 
 def _fingerprint() -> list[tuple[str, int, int, int]]:
     found = []
-    for path in (*config_dir().glob("*.json"), *config_dir().glob("*/*.json")):
-        with contextlib.suppress(OSError):
+    folders = [config_dir() / name for name in FOLDERS]
+    for path in (config_dir() / SETTINGS, *folders, *(path for folder in folders for path in json_files(folder))):
+        try:
             about = path.stat()
-            found.append((str(path), about.st_ino, about.st_mtime_ns, about.st_size))
-    return sorted(found)
+            found.append((str(path), about.st_ino, about.st_ctime_ns, about.st_size))
+        except OSError:
+            found.append((str(path), is_absent(path), 0, 0))
+    return found

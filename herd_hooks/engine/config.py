@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from herd_hooks.guard.verdict import Policy
+from herd_hooks.guard.verdict import Judgement, Policy
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.prefilter import Prefilter
 from herd_hooks.rules.settings import Settings
@@ -16,12 +16,16 @@ FALLBACK_MODE = "watch"
 
 @dataclass(frozen=True)
 class Config:
-    """`modes` has lower-case names and always holds `off` and `watch`; `profiles` always holds `generic`."""
+    """`modes` has lower-case names and always holds `off` and `watch`; `profiles` always holds `generic`.
+
+    `broken` names the files that have an error, as paths within the config folder.
+    """
 
     settings: Settings
     modes: Mapping[str, Mode]
     profiles: Mapping[str, Profile]
     home: str = "~"
+    broken: tuple[str, ...] = ()
 
     def expand(self, paths: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(self.home + path[1:] if path == "~" or path.startswith("~/") else path for path in paths)
@@ -35,6 +39,12 @@ class Config:
 
     def profile(self, agent: str) -> Profile:
         return self.profiles.get(agent.lower()) or self.profiles["generic"]
+
+    def doubt(self, judgement: Judgement) -> Judgement:
+        """Take back an `allow` while the settings are broken: the edit that broke them may deny just this."""
+        if judgement.verdict == "allow" and "settings.json" in self.broken:
+            return Judgement("ask", "nothing is allowed until settings.json is mended")
+        return judgement
 
     @cached_property
     def policy(self) -> Policy:

@@ -1,5 +1,6 @@
 """All that the outside may ask of the engine. Nothing here changes a pane."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -46,7 +47,11 @@ class Queries:
 
     def summary(self) -> str:
         counts: Counter[str] = Counter(pane.status.state for pane in self._read_panes() if is_counted(pane))
-        return ", ".join(f"{count} {word}" for state, word in SUMMARY_WORDS.items() if (count := counts[state]))
+        parts = [f"{count} {word}" for state, word in SUMMARY_WORDS.items() if (count := counts[state])]
+        if broken := self.config.broken:
+            name = re.sub(r"[^\w./ -]", "?", broken[0])[-40:]  # a status line would read `#[` as a style
+            parts.insert(0, f"{len(broken)} config files are broken" if broken[1:] else f"{name} is broken")
+        return ", ".join(parts)
 
     def status(self) -> list[Report]:
         return self._gather(lambda pane: [describe(self._ctx, pane)])

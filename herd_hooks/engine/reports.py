@@ -144,7 +144,7 @@ def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
     if has_fired:
         return verdict("fired", f"it has already acted on this {slot}")
     if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
-        return verdict("matched", "actions are paused" if pane.facts.paused else "the mode only watches")
+        return verdict("matched", "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry)
     if reason := "it is quarantined as too slow" if active.is_quarantined else misfit(ctx, pane, active):
         return verdict("skipped", reason)
     if on == "output":

@@ -38,16 +38,26 @@ class ActiveRule:
 
 @dataclass(frozen=True)
 class Mode:
+    """`lacks` names a file without which it is unknown what the mode may do. Such a mode is always `dry_run`."""
+
     name: str
     rules: tuple[ActiveRule, ...] = ()
     dry_run: bool = False
     description: str = ""
+    lacks: str = ""
 
     @classmethod
-    def of(cls, name: str, rules: Iterable[ActiveRule], *, dry_run: bool = False, description: str = "") -> "Mode":
+    def of(
+        cls, name: str, rules: Iterable[ActiveRule], *, dry_run: bool = False, description: str = "", lacks: str = ""
+    ) -> "Mode":
         """`rules` come in file order, with unique ids."""
         enabled = (active for active in rules if active.rule.enabled)
-        return cls(name, tuple(sorted(enabled, key=lambda active: active.rule.priority)), dry_run, description)
+        ordered = tuple(sorted(enabled, key=lambda active: active.rule.priority))
+        return cls(name, ordered, dry_run or bool(lacks), description, lacks)
+
+    @property
+    def why_dry(self) -> str:
+        return f"the mode only watches until {self.lacks} is mended" if self.lacks else "the mode only watches"
 
     @cached_property
     def by_id(self) -> dict[str, ActiveRule]:

@@ -20,6 +20,7 @@ def test_an_edit_applies_to_a_waiting_prompt_and_a_broken_one_keeps_the_last_goo
     herd.write("rules/mine.json", '{"version": 1,\n"rules": [\n{"id" "x"}]}')
     assert "mine.json:3" in herd.logs("error")["reason"]
     assert "broken: " in herd.cli("status").stdout
+    until(lambda: herd.tmux("show", "-gv", "@herd-summary") == "rules/mine.json is broken")
     herd.open()
     assert pane.reads(2) == ["y", "y"]
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import click
 
 from herd_hooks.guard.commands import judge
+from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.config.loading import load_config
 
@@ -23,7 +24,10 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     Example:
       herd-hooks guard -- 'npm test | tail'
     """
-    judgement = judge(words[0] if len(words) == 1 else shlex.join(words), load_config().config.policy)
+    loaded = load_config()
+    for problem in errors_in(loaded.problems):
+        click.echo(f"broken: {problem}", err=True)
+    judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), loaded.config.policy))
     click.echo(
         json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
     )

@@ -254,7 +254,7 @@ def _start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, pla
     _log_start(ctx, pane, active, incident)
     ctx.log("match", pane, rule.id, "unguarded" if rule.unguarded else None, matched=matched)
     if withheld := [step for step in steps if is_dry and not step.is_instant and not isinstance(step, WaitStep)]:
-        cause = "actions are paused" if pane.facts.paused else "the mode only watches"
+        cause = "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry
         pane.decisions.last_skips[rule.id] = cause
         ctx.log("skip", pane, rule.id, f"{cause}; it would {', '.join(map(str, withheld))}", ok=False)
         incident.rehearsed.append(rule.id)

@@ -71,6 +71,15 @@ class Assembly:
                     trail[preset] = enumerate(preset.file.include)
         return list(found)
 
+    def file_lacking(self, mode: Source | None) -> str | None:
+        """The path of a broken preset that the mode includes, or of a file that includes an unknown one."""
+        own = [*self._everywhere, *([mode] if mode else [])]
+        for source in (*own, *self.included_by(own)):
+            for name in map(str.lower, source.file.include):
+                if self._presets.get(name) is None:
+                    return f"presets/{name}.json" if name in self._presets else source.path
+        return None
+
     def _report_include(self, source: Source, index: int, message: str) -> None:
         line = source.reading.document.line(("include", index)) if source.reading.document else 1
         self._problems[Problem(source.path, line, message)] = None

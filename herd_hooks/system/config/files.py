@@ -24,14 +24,24 @@ def is_config_name(name: str) -> bool:
     return name.lower().endswith(".json") and not _LEFTOVER.search(name)
 
 
+def is_absent(path: Path) -> bool:
+    """Whether nothing is there for certain. Behind a dangling link or a closed folder, something may be."""
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return os.path.isdir(path.parent) or is_absent(path.parent)  # noqa: PTH112 (pathlib's raises)
+    except OSError:
+        pass
+    return False
+
+
 def json_files(folder: Path, problems: list[Problem] | None = None) -> list[Path]:
     problems = [] if problems is None else problems
     try:
         paths = sorted(folder.iterdir())
-    except FileNotFoundError:
-        return []
     except OSError as error:
-        problems.append(Problem(str(folder), 1, f"cannot be listed: {error.strerror}; make it a readable folder"))
+        if not is_absent(folder):
+            problems.append(Problem(str(folder), 1, f"cannot be listed: {_cause(error)}; make it a readable folder"))
         return []
     for path in paths:
         if path.suffix in (".jsonc", ".json5", ".yaml", ".yml", ".toml") and not _LEFTOVER.search(path.name):
@@ -62,8 +72,13 @@ def read_content(path: Path) -> bytes:
                 raise UnreadableError(str(path), 1, "this is not an ordinary file; save the text in one")
             return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        message = f"cannot be read: {error.strerror}; check the path and its permissions"
+        message = f"cannot be read: {_cause(error)}; check the path and its permissions"
         raise UnreadableError(str(path), 1, message) from None
+
+
+def _cause(error: OSError) -> str | None:
+    is_dangling = isinstance(error, FileNotFoundError) and not is_absent(Path(error.filename))
+    return "a link on the way to it leads nowhere" if is_dangling else error.strerror
 
 
 def watched_folders(folder: Path | None = None) -> list[Path]:

@@ -1,8 +1,12 @@
-"""Load the config folder. A bad file never raises: it is reported, and its last good content stays in force."""
+"""Load the config folder. A bad file never raises: it is reported, and its last good content stays in force.
+
+Where that is unknown, the file may have turned off or overruled any rule, so the modes that it bears on only watch.
+"""
 
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
 from herd_hooks.rules.files.assembly import Assembly, Source, idle_switches
 from herd_hooks.rules.files.document import Document, parse_document
-from herd_hooks.rules.files.problem import Problem, UnreadableError
+from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
 from herd_hooks.rules.files.reader import Reading, read_rules, read_settings
 from herd_hooks.rules.files.validation import VERSION, check_version, explain, keys_of, suggest
 from herd_hooks.rules.mode import Mode
@@ -22,6 +26,7 @@ from herd_hooks.system.config.files import (
     FOLDERS,
     SETTINGS,
     builtin_files,
+    is_absent,
     json_files,
     named_files,
     read_content,
@@ -38,11 +43,15 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class LoadedFile:
-    """`inputs` are what was last read and `problems` are theirs, while `good` may be from an earlier load."""
+    """`inputs` are what was last read and `problems` are theirs, while `good` may be from an earlier load.
+
+    A file that `is_new` has appeared since the first load, so the config is known to have been whole without it.
+    """
 
     inputs: object
     problems: list[Problem]
     good: Any
+    is_new: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,8 +63,11 @@ class Loaded:
 
 def load_config(previous: Loaded | None = None, folder: Path | None = None) -> Loaded:
     loader = _Loader(previous, folder or config_dir())
+    settings, profiles = loader.load_settings(), loader.load_profiles()
     modes = loader.load_modes()
-    config = Config(loader.load_settings(modes), modes, loader.load_profiles(), os.path.realpath(Path.home()))
+    loader.check_default_mode(settings, modes)
+    broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
+    config = Config(settings, modes, profiles, os.path.realpath(Path.home()), broken=broken)
     return Loaded(config, loader.problems, loader.files)
 
 
@@ -64,23 +76,45 @@ class _Loader:
         self.previous, self.folder = previous, folder
         self.problems: list[Problem] = []
         self.files: dict[Path, LoadedFile] = {}
+        self.unknown: list[str] = []  # files and folders that bear on every mode, and whose content is unknown
+
+    @cached_property
+    def knows_the_past(self) -> bool:
+        """Whether a file that the last load did not see is new, rather than renamed or back within reach."""
+        if self.previous is None or self.previous.config.modes[FALLBACK_MODE].lacks:
+            return False
+        return all(map(os.path.lexists, self.previous.files))
+
+    def name_of(self, path: str) -> str:
+        return path.removeprefix(f"{self.folder}/")
+
+    def list_folder(self, kind: str, lister: Callable[[Path, list[Problem]], Value]) -> Value:
+        problems: list[Problem] = []
+        listing = lister(self.folder / kind, problems)
+        self.problems += problems
+        self.unknown += (problem.file for problem in errors_in(problems))
+        return listing
+
+    def note_if_unknown(self, path: Path) -> None:
+        if self.files[path].good is None and not self.files[path].is_new:
+            self.unknown.append(str(path))
 
     def load(
         self, path: Path, parse: Callable[[bytes], tuple[Value | None, list[Problem]]], basis: object = None
     ) -> Value | None:
         """`basis` is whatever else the result depends on."""
         before = self.previous.files.get(path) if self.previous else None
-        last_good = before.good if before else None
+        last_good, is_new = (before.good, before.is_new) if before else (None, self.knows_the_past)
         try:
             content = read_content(path)
         except UnreadableError as error:
-            now = LoadedFile(None, [error.problem], last_good)
+            now = LoadedFile(None, [error.problem], last_good, is_new)
         else:
             if before and before.inputs == (content, basis):
                 now = before
             else:
                 value, problems = parse(content)
-                now = LoadedFile((content, basis), problems, last_good if value is None else value)
+                now = LoadedFile((content, basis), problems, last_good if value is None else value, is_new)
         self.files[path] = now
         self.problems += now.problems
         good: Value | None = now.good
@@ -96,12 +130,15 @@ class _Loader:
 
     def load_sources(self, kind: str) -> dict[str, Source | None]:
         """A broken override does not bring back the built-in file, which may do what its user took out."""
-        paths = builtin_files(kind) | named_files(self.folder / kind, self.problems)
+        paths = builtin_files(kind) | self.list_folder(kind, named_files)
         return {name: self.load_source(path, kind) for name, path in paths.items()}
 
     def load_modes(self) -> dict[str, Mode]:
-        paths = json_files(self.folder / "rules", self.problems)
+        """Call it last, once it is known what else is broken."""
+        paths = self.list_folder("rules", json_files)
         everywhere = [source for path in paths if (source := self.load_source(path, "rules"))]
+        for path in paths:
+            self.note_if_unknown(path)
         presets, sources = self.load_sources("presets"), self.load_sources("modes")
         assembly = Assembly(everywhere, presets)
         off = sources.pop(OFF, None)
@@ -112,7 +149,9 @@ class _Loader:
             if source or name == FALLBACK_MODE:
                 file = source.file if source else RuleFile()
                 dry_run = file.dry_run or name == FALLBACK_MODE
-                mode = Mode.of(name, assembly.rules_of(source), dry_run=dry_run, description=file.description)
+                lacks = self.name_of(next(iter(self.unknown), None) or assembly.file_lacking(source) or "")
+                rules = assembly.rules_of(source)
+                mode = Mode.of(name, rules, dry_run=dry_run, description=file.description, lacks=lacks)
                 # An unchanged mode keeps its compiled prefilter.
                 before = self.previous.config.modes.get(name) if self.previous else None
                 modes[name] = before if before and before == mode else mode
@@ -121,21 +160,23 @@ class _Loader:
         self.problems += idle_switches([*everywhere, *filter(None, [*presets.values(), *sources.values()])])
         return modes
 
-    def load_settings(self, modes: Mapping[str, Mode]) -> Settings:
+    def load_settings(self) -> Settings:
         path = self.folder / SETTINGS
-        if not os.path.lexists(path):
+        if is_absent(path):
             return Settings()
         settings = self.load(path, lambda content: read_settings(str(path), content))
         if settings is None:
-            return Settings(default_mode=FALLBACK_MODE)
-        if settings.default_mode.lower() not in modes:
-            wanted = settings.default_mode
+            self.unknown.append(str(path))
+        return settings or Settings(default_mode=FALLBACK_MODE)
+
+    def check_default_mode(self, settings: Settings, modes: Mapping[str, Mode]) -> None:
+        path, wanted = self.folder / SETTINGS, settings.default_mode
+        if wanted.lower() not in modes and path in self.files:
             message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {suggest(wanted, modes)}"
             self.problems.append(Problem(str(path), _line_in(path, "default_mode"), message, is_warning=True))
-        return settings
 
     def load_profiles(self) -> dict[str, Profile]:
-        builtin, own = builtin_files("agents"), named_files(self.folder / "agents", self.problems)
+        builtin, own = builtin_files("agents"), self.list_folder("agents", named_files)
         profiles: dict[str, Profile] = {}
         generic: Any = None
         for name in dict.fromkeys([GENERIC, *builtin, *own]):
@@ -144,6 +185,7 @@ class _Loader:
                     profiles[name] = built[0]
                     generic = built[1] if name == GENERIC else generic
                     break
+                self.note_if_unknown(path)
         return profiles
 
     def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:

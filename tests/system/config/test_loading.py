@@ -112,8 +112,8 @@ def test_a_fifo_and_a_dangling_link_are_reported(folder):
     (folder.path / "settings.json").symlink_to("gone")
     loaded = load_config()
     assert [line.split(";")[0] for line in said(loaded.problems)] == [
+        "settings.json:1: cannot be read: a link on the way to it leads nowhere",
         "a.json:1: this is not an ordinary file",
-        "settings.json:1: cannot be read: No such file or directory",
     ]
     assert loaded.config.settings.default_mode == "watch"
 
