@@ -3,3 +3,7 @@
 
 class HerdError(Exception):
     """Its message is one line that says what is wrong and how to fix it."""
+
+
+class NeedsForceError(HerdError):
+    """The guard denies what an answer would approve, or cannot see it whole."""

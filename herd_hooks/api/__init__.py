@@ -7,6 +7,7 @@ from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rule
 from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
 from herd_hooks.api.importing import Import, import_rules
+from herd_hooks.api.inbox import answer_question, follow_events, get_status, list_questions
 from herd_hooks.api.log import clear_log, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
 from herd_hooks.api.rules import (
@@ -22,30 +23,35 @@ from herd_hooks.api.rules import (
 from herd_hooks.api.schemas import get_schema
 from herd_hooks.api.settings import get_settings, update_settings
 from herd_hooks.api.trial import PatternMatch, find_matching_rules, match_pattern, try_pane, try_text
-from herd_hooks.errors import HerdError
+from herd_hooks.errors import HerdError, NeedsForceError
 
 __all__ = [
     "Change",
     "Export",
     "HerdError",
     "Import",
+    "NeedsForceError",
     "PatternMatch",
     "Preset",
     "RuleEntry",
     "add_rule",
+    "answer_question",
     "clear_log",
     "clone_rule",
     "disable_rule",
     "enable_rule",
     "export_rules",
     "find_matching_rules",
+    "follow_events",
     "get_rule",
     "get_schema",
     "get_settings",
+    "get_status",
     "import_rules",
     "install_preset",
     "list_presets",
     "list_problems",
+    "list_questions",
     "list_rules",
     "match_pattern",
     "move_rule",

@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from herd_hooks import __version__
+from herd_hooks.daemon import inbox
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.pane_tracker import PaneTracker
@@ -18,7 +19,7 @@ from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Tick
-from herd_hooks.errors import HerdError
+from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.tmux.bindings import bind_keys
@@ -54,13 +55,16 @@ class ControlServer:
         try:
             asked = orjson.loads(await reader.readline())
             with contextlib.ExitStack() as subscriptions:
-                if asked["request"] in ("watch", "record"):
+                if asked["request"] in ("watch", "events", "record"):
                     self._subscribe(asked, push, subscriptions)
                     await reader.read(1)
+                elif asked["request"] == "answer":
+                    push({})  # which lifts the client's time limit
+                    push(await inbox.answer(self._driver, asked))
                 else:
                     push(await self._reply(asked))
         except HerdError as error:
-            push({"error": str(error)})
+            push({"error": str(error), "needs_force": isinstance(error, NeedsForceError)})
         except (ValueError, KeyError, TypeError):
             push({"error": "the daemon does not understand the request; run `herd-hooks start` to replace it"})
         except (OSError, asyncio.CancelledError):
@@ -73,6 +77,9 @@ class ControlServer:
         match asked["request"]:
             case "status":
                 return self._status()
+            case "inbox":
+                driver.feed(Tick())
+                return {"questions": inbox.list_questions(driver)}
             case "refresh":
                 self._reloader.check()
                 await self._tracker.reconcile()
@@ -113,6 +120,7 @@ class ControlServer:
             "modes": sorted(engine.config.modes),
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
             "panes": list(map(self._with_cause, engine.status())),
+            "questions": inbox.list_questions(self._driver),
         }
 
     def _with_cause(self, report: Message) -> Message:
@@ -143,11 +151,14 @@ class ControlServer:
         def on_bytes(data: bytes) -> None:
             push({"bytes": base64.b64encode(data).decode()})
 
-        if asked["request"] == "watch":
-            self._publisher.listeners.add(on_status)
+        if asked["request"] != "record":
             self._driver.journal.listeners.add(on_entry)
-            until.callback(self._publisher.listeners.discard, on_status)
             until.callback(self._driver.journal.listeners.discard, on_entry)
+        if asked["request"] == "events":
+            push({})
+        elif asked["request"] == "watch":
+            self._publisher.listeners.add(on_status)
+            until.callback(self._publisher.listeners.discard, on_status)
             on_status()
         elif (pane := asked["pane"]) in self._fifos:
             until.callback(self._fifos.tap(pane, on_bytes))

@@ -6,6 +6,7 @@ Each of its requests gets exactly one answer, also when the work raises or is wi
 import asyncio
 import secrets
 from collections.abc import Callable, Coroutine
+from dataclasses import replace
 from functools import partial
 from typing import Any, assert_never
 
@@ -17,6 +18,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
 from herd_hooks.system.host import clock
+from herd_hooks.system.host.checkouts import Checkouts
 from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
@@ -38,6 +40,7 @@ class Driver:
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._outside = OutsideEffects(batches, journal)
         self._programs = Programs(config.profiles.values())
+        self._checkouts = Checkouts()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._withdrawable: dict[str, asyncio.Task[Any]] = {}
@@ -170,7 +173,10 @@ class Driver:
         answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]
         try:
             async with self._batch_slots:
-                answers = list(await look_at_panes(self.batches, self._programs, part))
+                seen = await look_at_panes(self.batches, self._programs, part)
+            folders = (each.facts.path for each in seen if isinstance(each, events.Looked))
+            await self._checkouts.update(folders, only_unknown=any(look.expects_send for look in part))
+            answers = list(map(self._with_checkout, seen))
         except TmuxError:
             pass  # the next listing tells whether the server has gone
         except Exception as error:
@@ -184,3 +190,12 @@ class Driver:
                 self._loop.call_soon(self.feed, answer)
             else:
                 self.feed(answer)
+
+    def _with_checkout(self, seen: events.Looked | events.Gone) -> events.Event:
+        """Which policy holds depends on the checkout, so a pane is not read until that is known."""
+        if isinstance(seen, events.Gone):
+            return seen
+        if (checkout := self._checkouts.get(seen.facts.path)) is None:
+            self.journal.say_once("warning", f"{seen.facts.path} does not answer, so its panes wait; check its mount")
+            return events.LookFailed(seen.pane)
+        return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen

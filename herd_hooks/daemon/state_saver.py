@@ -17,6 +17,8 @@ class StateSaver:
         self._unsaved: set[str] = set()
 
     def restore(self, living: Collection[str]) -> None:
+        for pane in self._state.outdated.intersection(living):
+            self._engine.distrust_saved(pane)
         for pane, content in list(self._state.read_all()):
             if pane not in living:
                 self._state.remove(pane)
@@ -43,9 +45,9 @@ class StateSaver:
                 elif content := self._engine.dump(pane):
                     self._state.write(pane, content)
             except (OSError, HerdError) as error:
+                self._state.mark_outdated(pane)
                 cause = error.strerror if isinstance(error, OSError) else error
-                self._journal.say_once(
-                    "warning", f"cannot save state ({cause}); a restart would forget pending actions"
-                )
+                self._journal.say_once("warning", f"cannot save state ({cause}); a restart would drop pending actions")
             except Exception as error:
+                self._state.mark_outdated(pane)
                 self._journal.fault(pane, error)

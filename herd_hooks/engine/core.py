@@ -30,6 +30,7 @@ class Engine(Queries):
     def __init__(self, config: Config, zone: tzinfo, *, seed: int | None = None) -> None:
         super().__init__(Context(config, zone, Random(seed)))
         self._saved: dict[str, saved.SavedPane] = {}
+        self._outdated: set[str] = set()
 
     def load(self, pane_id: str, content: bytes) -> None:
         """Take a pane's saved state before the pane is noticed. Raises ValueError if it cannot be read."""
@@ -37,9 +38,15 @@ class Engine(Queries):
         if found.saved_at >= max(other.saved_at for other in self._saved.values()):
             self._ctx.shared = found.shared
 
+    def distrust_saved(self, pane_id: str) -> None:
+        """The last daemon acted in the pane while it could not save."""
+        self._outdated.add(pane_id)
+
     def dump(self, pane_id: str) -> bytes | None:
-        """None for a pane that is gone."""
-        return saved.encode(self._ctx, self._panes[pane_id], self._saved.get(pane_id)) if pane_id in self else None
+        """None for a pane that is gone, or whose outdated state must stay marked as such."""
+        if pane_id not in self or pane_id in self._outdated:
+            return None
+        return saved.encode(self._ctx, self._panes[pane_id], self._saved.get(pane_id))
 
     def next_due(self) -> float | None:
         """When to send a `Tick`, on the steady clock."""
@@ -194,6 +201,9 @@ class Engine(Queries):
             states.update_state(ctx, pane)
             blindness.tell_if_blind(ctx, pane)
             prompt = prompts.update_prompt(ctx, pane)
+            if pane.id in self._outdated:
+                self._outdated.remove(pane.id)
+                saved.start_over(ctx, pane)
         sending.take_look(ctx, pane)
         questions.close_gone(ctx, pane)
         if prompt and view.reading.dialog:
@@ -228,9 +238,11 @@ class Engine(Queries):
         firing.fire_rules(ctx, pane, mode, None, [seen for seen in sightings if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)
+        if pane.view.agent or pane.memory.last_action or pane.memory.declared:  # others would crowd the log
+            ctx.log("closed", pane, None, f"the pane has closed while {pane.status.state}", state=pane.status.state)
 
 
 def _shown(pane: Pane) -> object:
     """What `status` shows and no other change announces."""
     facts, question = pane.facts, pane.status.state == "needs-input" and pane.question
-    return pane.mode, pane.view.agent, facts.session, facts.window, facts.paused, question
+    return pane.mode, pane.view.agent, facts.session, facts.window, facts.path, facts.checkout, facts.paused, question

@@ -24,6 +24,15 @@ class Program:
 
 
 @dataclass(frozen=True, slots=True)
+class Checkout:
+    """The git working tree that holds a folder. All are empty outside one."""
+
+    root: str = ""
+    main: str = ""  # the root of the checkout that this is a worktree of; else its own
+    branch: str = ""  # or the start of a detached commit
+
+
+@dataclass(frozen=True, slots=True)
 class PaneFacts:
     pid: int = 0
     tty: str = ""
@@ -32,6 +41,7 @@ class PaneFacts:
     index: str = ""  # window.pane
     command: str = ""
     path: str = ""
+    checkout: Checkout = Checkout()
     mode_option: str = ""
     agent_option: str = ""
     last_send: str = ""  # the token of the last send that tmux carried out

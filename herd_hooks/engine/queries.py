@@ -7,7 +7,16 @@ from collections.abc import Callable
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
-from herd_hooks.engine.reports import SUMMARY_WORDS, Report, describe, describe_job, explain, is_counted, open_questions
+from herd_hooks.engine.reports import (
+    SUMMARY_WORDS,
+    Report,
+    describe,
+    describe_job,
+    describe_question,
+    explain,
+    summary_word,
+    waiting_questions,
+)
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
@@ -46,8 +55,8 @@ class Queries:
         return pane.status.logged_state if pane and pane.mode and pane.mode.name != OFF else None
 
     def summary(self) -> str:
-        counts: Counter[str] = Counter(pane.status.state for pane in self._read_panes() if is_counted(pane))
-        parts = [f"{count} {word}" for state, word in SUMMARY_WORDS.items() if (count := counts[state])]
+        counts = Counter(map(summary_word, self._read_panes()))
+        parts = [f"{counts[word]} {word}" for word in SUMMARY_WORDS.values() if counts[word]]
         if broken := self.config.broken:
             name = re.sub(r"[^\w./ -]", "?", broken[0])[-40:]  # a status line would read `#[` as a style
             parts.insert(0, f"{len(broken)} config files are broken" if broken[1:] else f"{name} is broken")
@@ -58,7 +67,10 @@ class Queries:
 
     def questions(self) -> list[Report]:
         """Those that wait for the person, oldest first."""
-        return sorted(self._gather(lambda pane: open_questions(self._ctx, pane)), key=lambda each: -each["waited"])
+        return sorted(
+            self._gather(lambda pane: [describe_question(self._ctx, pane, each) for each in waiting_questions(pane)]),
+            key=lambda each: -each["waited"],
+        )
 
     def explain(self, pane_id: str) -> Report:
         return explain(self._ctx, self._panes[pane_id])

@@ -4,13 +4,15 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
+from herd_hooks.engine.act.answers import needs_force
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
+from herd_hooks.engine.act.replies import yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.decide.conditions import Plan, examine, misfit
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Slot
+from herd_hooks.engine.state.records import Job, Question, Slot
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
@@ -34,30 +36,53 @@ def _iso(ctx: Context, wall: float) -> str:
     return datetime.fromtimestamp(wall, ctx.zone).isoformat(timespec="seconds")
 
 
+def waiting_questions(pane: Pane) -> list[Question]:
+    """Without those that a rule or a person is answering just now."""
+    answering = {job.incident for job in pane.memory.jobs if job.steps and job.steps[0].types and not job.held_because}
+    return [each for each in pane.memory.questions if not each.claim and (each.asker or each.incident not in answering)]
+
+
 def is_counted(pane: Pane) -> bool:
-    """Shells, editors and ssh stay out of summaries unless something has declared their state."""
-    return bool(pane.view.agent or pane.memory.declared) and pane.mode is not None and pane.mode.name != OFF
+    """Shells, editors and ssh stay out of summaries unless they have a question or a declared state."""
+    is_of_note = pane.view.agent or pane.memory.declared or waiting_questions(pane)
+    return bool(is_of_note) and pane.mode is not None and pane.mode.name != OFF
+
+
+def summary_word(pane: Pane) -> str | None:
+    word = SUMMARY_WORDS.get(pane.status.state) if is_counted(pane) else None
+    return "waiting" if word in (None, "stalled") and waiting_questions(pane) else word
 
 
 def needs_person(pane: Pane) -> bool:
     is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
-    is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review")
-    return is_counted(pane) and is_waiting and not is_handled and pane.reading.limit.cause != "automatic"
+    is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review") and pane.reading.limit.cause != "automatic"
+    is_left_to_them = any(question.asker for question in waiting_questions(pane))
+    return is_left_to_them or (is_counted(pane) and not is_handled and bool(is_waiting or waiting_questions(pane)))
 
 
-def describe(ctx: Context, pane: Pane) -> Report:
-    facts, status, last, dialog = pane.facts, pane.status, pane.memory.last_action, pane.reading.dialog
-    is_asking = status.state == "needs-input" or dialog is not None
+def identify(pane: Pane) -> Report:
+    """What tells one pane from another."""
+    facts = pane.facts
     return {
         "pane": pane.id,
         "session": _shown(facts.session),
         "window": _shown(facts.window),
         "index": facts.index,
         "command": _shown(facts.command),
+        "agent": pane.view.agent and _shown(pane.view.agent),
+        "folder": facts.path,
+        "branch": _shown(facts.checkout.branch) or None,
+        "last_message": (pane.view.agent and _shown(pane.view.last_message)) or None,
+    }
+
+
+def describe(ctx: Context, pane: Pane) -> Report:
+    status, last = pane.status, pane.memory.last_action
+    is_asking = status.state == "needs-input" or pane.reading.dialog is not None
+    return identify(pane) | {
         "attached": pane.attention.streamed,
         "mode": pane.mode.name if pane.mode else None,
-        "paused": facts.paused,
-        "agent": pane.view.agent and _shown(pane.view.agent),
+        "paused": pane.facts.paused,
         "state": status.state,
         "confidence": status.confidence,
         "reason": _shown(status.reason),
@@ -79,21 +104,27 @@ def describe_job(ctx: Context, job: Job) -> Report:
     }
 
 
-def open_questions(ctx: Context, pane: Pane) -> list[Report]:
-    """Without those that a rule or a person is answering just now. Their text is whole: a person must judge it."""
-    answering = {
-        job.incident for job in pane.memory.jobs if job.steps[:1] and job.steps[0].types and not job.held_because
+def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
+    """Its words are whole and not redacted, since the person must judge them."""
+    judgement = judge_question(ctx, pane, question)
+    yes, no = (None if at is None else question.options[at] for at in yes_and_no(pane, question))
+    return {
+        "id": question.id,
+        **identify(pane),
+        "kind": question.kind,
+        "text": question.text,
+        "subject": question.subject or None,
+        "truncated": question.truncated,
+        "verdict": judgement.verdict,
+        "reason": judgement.reason,
+        "needs_force": needs_force(question, judgement),
+        "options": list(question.options),
+        "yes": yes,
+        "no": no,
+        "takes_text": question.takes_text,
+        "since": _iso(ctx, question.since),
+        "waited": round(max(0, ctx.now.wall - question.since), 3),
     }
-    return [
-        {"id": question.id, "pane": pane.id, "session": _shown(pane.facts.session), "window": _shown(pane.facts.window)}
-        | {"agent": pane.view.agent and _shown(pane.view.agent), "folder": pane.facts.path, "kind": question.kind}
-        | {"text": question.text, "subject": question.subject or None, "truncated": question.truncated}
-        | asdict(judge_question(ctx, pane, question))
-        | {"options": list(question.options), "takes_text": question.takes_text, "since": _iso(ctx, question.since)}
-        | {"waited": round(max(0, ctx.now.wall - question.since), 3)}
-        for question in pane.memory.questions
-        if not question.claim and (question.asker or question.incident not in answering)
-    ]
 
 
 def describe_reading(ctx: Context, pane: Pane) -> Report:

@@ -11,10 +11,11 @@ from pydantic import TypeAdapter
 from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.sending import mark_typed
 from herd_hooks.engine.decide.firing import take_verdict
+from herd_hooks.engine.observe.questions import open_prompt
 from herd_hooks.engine.observe.states import resume_activity
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane
-from herd_hooks.engine.state.records import Job, Memory, Question, SharedMemory
+from herd_hooks.engine.state.records import PERSON, Job, Memory, Question, SharedMemory
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.llm_verdict import LlmVerdict
 
@@ -101,6 +102,18 @@ def restore(ctx: Context, pane: Pane, saved: SavedPane) -> None:
             _settle(ctx, pane, job)
         if job.phase != "ended" and job.by != "rule":  # they were told that the daemon had gone
             jobs.end(ctx, pane, job, "a restart interrupted the person's answer", reopen=True)
+
+
+def start_over(ctx: Context, pane: Pane) -> None:
+    """Leave all that is open to the person, since any of it may have been acted on already."""
+    for job in list(pane.memory.jobs):
+        jobs.end(ctx, pane, job, "the state could not be saved, so it may have been done already")
+    for incident in pane.memory.incidents.values():
+        incident.stop(PERSON)
+    if pane.status.state == "needs-input":
+        open_prompt(ctx, pane)
+    ctx.notify(pane, None, "the state could not be saved before the restart, so what is open here is left to you")
+    ctx.remember(pane)
 
 
 def _settle(ctx: Context, pane: Pane, job: Job) -> None:

@@ -7,7 +7,7 @@ import _socket
 import json
 import os
 
-from herd_hooks.errors import HerdError
+from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.system.host.address import runtime_dir
 
 TYPE_CHECKING = False
@@ -63,7 +63,7 @@ def encode_request(name: str, **arguments: object) -> bytes:
 def decode_reply(line: bytes) -> "dict[str, Any]":
     reply: dict[str, Any] = json.loads(line)
     if "error" in reply:
-        raise HerdError(reply["error"])
+        raise (NeedsForceError if reply.get("needs_force") else HerdError)(reply["error"])
     return reply
 
 
@@ -88,6 +88,14 @@ def request(socket: str, name: str, **arguments: object) -> "dict[str, Any]":
     for reply in replies(socket, name, **arguments):
         return reply
     raise NotRunningError("the daemon ended before it answered; try again")
+
+
+def answer(socket: str, question: str, by: str, **reply: object) -> "dict[str, Any]":
+    """Returns the question once the answer has taken effect. `reply` holds the fields of the engine's `Reply`."""
+    for message in replies(socket, "answer", question=question, by=by, reply=reply):
+        if message:
+            return dict(message["answered"])
+    raise NotRunningError("the daemon ended during the answer; `herd-hooks inbox` shows if the question is still open")
 
 
 def refresh(socket: str) -> None:

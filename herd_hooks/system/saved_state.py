@@ -14,6 +14,7 @@ class SavedState:
 
     def __init__(self, state_dir: Path, server: str) -> None:
         self._folder = state_dir / f"panes-{server}"
+        self.outdated = {path.stem for path in self._folder.glob("%*.outdated")}
         for earlier in state_dir.glob("panes-*"):
             if earlier != self._folder:
                 shutil.rmtree(earlier, ignore_errors=True)
@@ -28,12 +29,28 @@ class SavedState:
         if not self._folder.is_dir():
             make_private_dir(make_private_dir(self._folder.parent) / self._folder.name)
         write_atomically(self._file(pane), content, durable=False)
+        if pane in self.outdated:
+            self._unmark(pane)
+
+    def mark_outdated(self, pane: str) -> None:
+        """Tell the next daemon that more has happened than the file says. An empty file fits on a full disk."""
+        self.outdated.add(pane)
+        try:
+            os.close(os.open(f"{self._folder}/{pane}.outdated", os.O_WRONLY | os.O_CREAT, 0o600))
+        except OSError:
+            self.remove(pane)  # forgetting an action is better than repeating it
+
+    def _unmark(self, pane: str) -> None:
+        self.outdated.discard(pane)
+        with contextlib.suppress(OSError):
+            os.unlink(f"{self._folder}/{pane}.outdated")
 
     def set_aside(self, pane: str) -> None:
         with contextlib.suppress(OSError):
             os.replace(self._file(pane), f"{self._folder}/{pane}.unreadable")
 
     def remove(self, pane: str) -> None:
+        self._unmark(pane)
         with contextlib.suppress(OSError):
             os.unlink(self._file(pane))
 

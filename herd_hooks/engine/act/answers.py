@@ -9,9 +9,15 @@ from herd_hooks.engine.observe import questions
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Question
+from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import Step, TextStep
 
 CLOSED = "the question has closed or changed"
+
+
+def needs_force(question: Question, judgement: Judgement) -> bool:
+    """For any answer but no."""
+    return judgement.verdict == "deny" or (question.truncated and question.kind in ("permission", "edit"))
 
 
 def take_answer(ctx: Context, pane: Pane, question: Question, answer: Answer) -> None:
@@ -23,8 +29,7 @@ def take_answer(ctx: Context, pane: Pane, question: Question, answer: Answer) ->
         ctx.effects.append(Answered(answer.ticket, str(error)))
         return
     judgement = judge_question(ctx, pane, question)
-    is_unseen = question.truncated and question.kind in ("permission", "edit")
-    is_risky = (judgement.verdict == "deny" or is_unseen) and approval_in(pane, question, steps[0]) is not False
+    is_risky = needs_force(question, judgement) and approval_in(pane, question, steps[0]) is not False
     if is_risky and not answer.reply.force:
         ctx.effects.append(Answered(answer.ticket, f"the guard says {judgement.verdict}: {judgement.reason}", True))
     else:

@@ -17,7 +17,7 @@ from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.paths import judge_edit
 from herd_hooks.guard.verdict import Judgement
-from herd_hooks.rules.model import Rule
+from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, KeysStep, RunStep, Step, TextStep, TmuxStep
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
@@ -85,6 +85,27 @@ def find_hindrance(pane: Pane, job: Job) -> Obstacle | None:
         if is_there:
             return Obstacle(reason, passes=True)
     return None
+
+
+def wrong_pane(ctx: Context, pane: Pane, panes: Selector) -> str | None:
+    """Why a rule's `panes` do not fit."""
+    facts = pane.facts
+    if panes.agent and not (pane.view.agent and _fits(pane.view.agent.lower(), panes.agent)):
+        return f"it is for the agent {' or '.join(panes.agent)}" if pane.view.agent else "the pane holds no agent"
+    for key, value, globs in (
+        ("session", facts.session, panes.session),
+        ("window", facts.window, panes.window),
+        ("path", facts.path, panes.path and ctx.config.expand(panes.path)),
+    ):
+        if globs and not _fits(value, globs):
+            return f"`panes.{key}` does not fit {value!r}"
+    if panes.command and not pane.runs(panes.command):
+        return f"`panes.command` does not fit {facts.command!r}"
+    return None
+
+
+def _fits(value: str, globs: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(value, glob) for glob in globs)
 
 
 def _wrong_program(pane: Pane, rule: Rule) -> str | None:

@@ -1,6 +1,7 @@
 """Carry a pane's jobs through their steps. A step that follows a wait runs only after a new look has confirmed it."""
 
 from herd_hooks.engine.act import answers, jobs, sending, waits
+from herd_hooks.engine.act.clearance import wrong_pane
 from herd_hooks.engine.effects import Run
 from herd_hooks.engine.events import Finished
 from herd_hooks.engine.observe import questions
@@ -34,10 +35,10 @@ def _staleness(ctx: Context, pane: Pane, job: Job) -> str | None:
         return None
     if pane.is_closed and (job.types or job.incident is not None):
         return "the pane has closed"
-    if job.rule and (reason := _change_of_rule(pane, job)):
-        return reason
     if job.types and job.program != pane.memory.program:
         return "the process that it was meant for has gone"
+    if job.rule and (reason := _change_of_rule(ctx, pane, job)):
+        return reason
     if job.by != "rule" and not job.has_typed and not questions.claimed_by(pane, job):
         return answers.CLOSED
     if job.incident is not None and pane.memory.incident(job.incident) is None:
@@ -48,12 +49,18 @@ def _staleness(ctx: Context, pane: Pane, job: Job) -> str | None:
     return None
 
 
-def _change_of_rule(pane: Pane, job: Job) -> str | None:
+def _change_of_rule(ctx: Context, pane: Pane, job: Job) -> str | None:
     active = pane.mode.by_id.get(job.rule) if pane.mode else None
     if active is None or active.digest != job.digest:
         return "the rule has changed" if active else "the rule is no longer in force"
     if pane.mode and pane.mode.dry_run and not all(step.is_instant or isinstance(step, WaitStep) for step in job.steps):
         return "the mode now only watches"
+    # The command may well have ended, or have been started by the job; clearance judges who would read the keys.
+    panes = (
+        active.rule.panes.model_copy(update={"command": ()}) if job.has_typed or not job.types else active.rule.panes
+    )
+    if not all(step.is_instant for step in job.steps) and (reason := wrong_pane(ctx, pane, panes)):
+        return reason
     dialog = pane.reading.dialog if pane.view.is_steady and not job.has_typed else None
     if job.types and dialog and active.rule.dialogs and dialog.kind not in active.rule.dialogs:
         return "a dialog has opened"  # or the dialog's answer would queue behind a job that waits for it to close

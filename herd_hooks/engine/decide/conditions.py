@@ -2,11 +2,10 @@
 
 import zlib
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from herd_hooks.engine.act.budgets import rule_limit
-from herd_hooks.engine.act.clearance import find_block, find_denied_command
+from herd_hooks.engine.act.clearance import find_block, find_denied_command, wrong_pane
 from herd_hooks.engine.decide.variables import context_variables
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_WATCHING, person_used
@@ -86,19 +85,9 @@ def examine(
 
 
 def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
-    rule, facts, status = active.rule, pane.facts, pane.status
-    panes = rule.panes
-    if panes.agent and not (pane.view.agent and _fits(pane.view.agent.lower(), panes.agent)):
-        return f"it is for the agent {' or '.join(panes.agent)}" if pane.view.agent else "the pane holds no agent"
-    for key, value, globs in (
-        ("session", facts.session, panes.session),
-        ("window", facts.window, panes.window),
-        ("path", facts.path, panes.path and ctx.config.expand(panes.path)),
-    ):
-        if globs and not _fits(value, globs):
-            return f"`panes.{key}` does not fit {value!r}"
-    if panes.command and not pane.runs(panes.command):
-        return f"`panes.command` does not fit {facts.command!r}"
+    rule, status = active.rule, pane.status
+    if reason := wrong_pane(ctx, pane, rule.panes):
+        return reason
     if rule.states and status.state not in rule.states:
         return f"the state is {status.state}, not {' or '.join(rule.states)}"
     kind = pane.reading.dialog.kind if pane.reading.dialog else "none"
@@ -111,10 +100,6 @@ def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     if rule.on in ("state", "stall") and status.confidence < ctx.config.settings.min_confidence:
         return f"the state's confidence, {status.confidence}, is under `min_confidence`"
     return None
-
-
-def _fits(value: str, globs: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(value, glob) for glob in globs)
 
 
 def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:

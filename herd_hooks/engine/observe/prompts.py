@@ -14,6 +14,7 @@ from herd_hooks.screen.plain import is_question
 
 # An agent that has had our answer this long, and shows the same dialog under other text, is asking again.
 REPEATED_DIALOG_AFTER = 3
+_NAME = re.compile(r"\b[^\W\d]\w*")
 
 
 def update_prompt(ctx: Context, pane: Pane) -> Incident | None:
@@ -70,7 +71,7 @@ def _update_line(ctx: Context, pane: Pane) -> Incident | None:
     old = pane.memory.incidents.get("prompt")
     if old and _is_same_text(old, line):
         if not _is_asked_again(ctx, pane, old, row, width):
-            old.row, old.width = row, width
+            _note_place(pane, old, row, width)
             if pane.view.is_quiet and not pane.trail.settled:
                 pane.trail.settled = line
             if old.answered is None:
@@ -81,9 +82,28 @@ def _update_line(ctx: Context, pane: Pane) -> Incident | None:
     _close(ctx, pane)
     incident = keep_incident(ctx, pane, "prompt", line) if line else None
     if incident:
-        incident.row, incident.width = row, width
+        _note_place(pane, incident, row, width)
         pane.trail.settled = line if pane.view.is_quiet else ""
     return incident
+
+
+def _note_place(pane: Pane, incident: Incident, row: int, width: int) -> None:
+    if incident.answered is None or incident.width != width:
+        incident.context = _words_above(pane)
+    incident.row, incident.width, incident.history = row, width, pane.facts.history
+    pane.trail.stream_at_look = (pane.stream.row, pane.stream.wipes)
+
+
+def _words_above(pane: Pane) -> str:
+    """Blind to clocks and counters, but not to a number within a name."""
+    return digest(" ".join(_NAME.findall("\n".join(pane.reading.above))), keep_digits=True)
+
+
+def _old_row(pane: Pane, old: Incident) -> int:
+    """Rows count from the top of the history, which `clear-history` and a wipe take away without moving anything."""
+    lost, (row, wipes) = old.history - pane.facts.history, pane.trail.stream_at_look
+    is_unmoved = pane.stream.wipes != wipes or (pane.stream.row == row and _words_above(pane) == old.context)
+    return old.row - lost if lost > 0 and is_unmoved else old.row
 
 
 def _is_same_text(old: Incident, line: str) -> bool:
@@ -110,12 +130,16 @@ def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: in
             and pane.trail.stream_at_answer is not None
             and pane.stream.row > pane.trail.stream_at_answer[0]
         )
-    if row != old.row:
+    if row != _old_row(pane, old):
         # A question that we have not answered may only have been pushed down by other output.
         return old.answered is not None or not old.fired or is_also_above
-    if old.answered is None or pane.trail.stream_at_answer is None or not pane.facts.echoes:
+    if old.answered is None or pane.trail.stream_at_answer is None:
         return False
-    # On a wiped screen the same question has the same place. The echo of our Enter shows that it is new.
+    # On a wiped screen the same question has the same place. The echo of our Enter shows that it is new, or else
+    # other words above it do.
+    if not pane.facts.echoes:
+        is_wiped = pane.stream.wipes != pane.trail.stream_at_answer[1]
+        return is_wiped and pane.view.is_quiet and _words_above(pane) != old.context
     if (pane.stream.row, pane.stream.wipes) == pane.trail.stream_at_answer:
         return False
     if pane.attention.began < old.answered + QUIET:

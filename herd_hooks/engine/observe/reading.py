@@ -85,6 +85,7 @@ def read_screen(ctx: Context, pane: Pane, looked: Looked) -> None:
         if pane.view.agent and pane.view.is_quiet:
             pane.view.reading = _with_banner(ctx, pane, pane.reading)
     pane.view.capture = capture
+    pane.view.last_message = (pane.reading.last_message or pane.view.last_message) if pane.view.agent else ""
 
 
 def _check_steadiness(ctx: Context, pane: Pane) -> None:

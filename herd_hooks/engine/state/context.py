@@ -14,6 +14,8 @@ from herd_hooks.engine.state.timers import Timers
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.patterns import TIME_LIMIT
 
+_FREQUENT = ("start", "dispatch")  # so they do not say where the pane is
+
 
 @dataclass(slots=True)
 class Context:
@@ -39,6 +41,10 @@ class Context:
             "rule": rule or None,
             "reason": reason,
         }
+        if pane and event not in _FREQUENT:
+            facts = pane.facts
+            entry |= {"index": facts.index, "agent": pane.view.agent, "folder": facts.path}
+            entry["branch"] = facts.checkout.branch or None
         self.effects.append(Log(entry | more))
 
     def notify(self, pane: Pane, rule: str | None, text: str) -> None:

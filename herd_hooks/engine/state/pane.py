@@ -63,6 +63,7 @@ class View:
     capture: Capture = field(default_factory=lambda: Capture(""))
     buffer: str | None = None
     reading: Reading = field(default_factory=lambda: Reading("unknown", 0, ""))
+    last_message: str = ""  # an agent's, also while a dialog hides it
     is_quiet: bool = False
     is_steady: bool = False  # an agent's reading counts once two looks agree
     signature: object = None
@@ -97,6 +98,7 @@ class PromptTrail:
 
     settled: str = ""  # as the program left it, before anyone typed
     stream_at_answer: tuple[int, int] | None = None
+    stream_at_look: tuple[int, int] = (0, 0)  # its row and its wipes
     last_shell_prompt: str = ""
     last_question: str = ""
 

@@ -30,8 +30,9 @@ class Incident:
     serial: int
     key: str
     opened: float
-    context: str = ""  # a digest of the lines over a dialog
+    context: str = ""  # a digest of the lines over it
     row: int = 0  # counted from the top of the history
+    history: int = 0
     width: int = 0
     reset_at: float | None = None  # on the wall clock
     fired: dict[str, str] = field(default_factory=dict)  # rule: the text that it matched

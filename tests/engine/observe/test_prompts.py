@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.engine.events import Cancel, Gone, Output
+from herd_hooks.engine.events import Cancel, Finished, Gone, Noticed, Output
 from herd_hooks.engine.facts import Program
 from tests.support.herd import QUESTION, YES
 from tests.support.simulation import Simulation
@@ -293,3 +293,78 @@ def test_a_send_is_logged_even_if_the_pane_closes_at_once():
     simulation.feed(Gone(pane.id))
     simulation.wait(1)
     assert (simulation.reasons("sent"), simulation.engine.pane_ids()) == ([None], [])
+
+
+@pytest.mark.parametrize("restarts", [False, True], ids=["running", "restarted"])
+def test_clearing_the_history_does_not_make_a_question_new(restarts):
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    pane.print("a line\n" * 100 + QUESTION, then=1)
+    pane.rows = pane.rows[-24:]
+    simulation.restart() if restarts else simulation.feed(Noticed(pane.id))
+    simulation.wait(5)
+    assert pane.typed == ["y\r"]
+
+
+def test_a_question_is_new_also_when_tmux_trims_a_full_history():
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    pane.print(f"{QUESTION}\n" * 100 + QUESTION, then=1)
+    pane.rows = pane.rows[10:]
+    pane.print(f"\n{QUESTION}", then=5)
+    assert pane.typed == ["y\r"] * 2
+
+
+PAGES = {
+    "another file": ("Next is shop.py, 10:00", 2),
+    "another number in a name": ("Next is cart2.py, 10:00", 2),
+    "only the clock": ("Next is cart1.py, 10:01", 1),
+}
+
+
+@pytest.mark.parametrize("page, answers", PAGES.values(), ids=PAGES)
+def test_other_words_on_a_wiped_screen_make_a_question_new(page, answers):
+    simulation = Simulation(YES)
+    pane = simulation.pane(echoes=False)
+    pane.print(f"\fNext is cart1.py, 10:00\n{QUESTION}", then=1)
+    pane.print(f"\f{page}\n{QUESTION}", then=5)
+    assert pane.typed == ["y\r"] * answers
+
+
+@pytest.mark.parametrize("step", [{"text": "y"}, {"run": ["make"]}], ids=["typing", "running"])
+def test_after_a_wait_the_rules_panes_must_still_fit(step):
+    simulation = Simulation(YES | {"panes": {"window": "work"}, "do": [{"wait": 5}, step]})
+    pane = simulation.pane()
+    pane.print(QUESTION, then=1)
+    pane.change(window="mine")
+    simulation.wait(10)
+    assert (pane.typed, simulation.outside) == ([], [])
+    assert simulation.reasons("cancelled") == ["`panes.window` does not fit 'mine'"]
+
+
+@pytest.mark.parametrize("wait", [[], [{"wait": 5}]], ids=["never saved", "saved while waiting"])
+def test_what_was_done_while_nothing_could_be_saved_is_not_done_again(wait):
+    simulation = Simulation(YES | {"do": [*wait, {"text": "y"}]})
+    pane = simulation.pane(echoes=False)
+    pane.print(QUESTION, then=1 if wait else 0)
+    last_saved = dict(simulation.disk)
+    simulation.wait(10)
+    simulation.disk = last_saved
+    simulation.restart()
+    simulation.engine.distrust_saved(pane.id)
+    simulation.wait(10)
+    assert pane.typed == ["y\r"]
+    assert "left to you" in simulation.notices[0]
+    pane.print(f"\n{QUESTION}", then=10)
+    assert len(pane.typed) == 2
+
+
+def test_a_programs_result_and_the_steps_after_it_outlast_the_pane():
+    simulation = Simulation(
+        {"id": "save", "match": {"contains": "crashed"}, "do": [{"run": ["a"]}, {"notify": "saved"}]}
+    )
+    pane = simulation.pane()
+    pane.print("it crashed\n", then=1)
+    simulation.feed(Gone(pane.id))
+    simulation.feed(Finished(pane.id, simulation.outside[0].token))
+    assert (simulation.notices, simulation.engine.next_due()) == (["saved"], None)

@@ -1,0 +1,45 @@
+"""`herd-hooks answer`."""
+
+import json
+import re
+
+import click
+
+from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.system import control
+from herd_hooks.system.printable import printable, shorten
+from herd_hooks.system.tmux.client import Tmux
+
+
+@click.command()
+@click.argument("target", metavar="ID-OR-PANE")
+@click.argument("word", metavar="[yes|no]", type=click.Choice(["yes", "no", "y", "n"], False), required=False)
+@click.option("--option", metavar="LABEL", help="Pick the option with this label.")
+@click.option("--text", help="Type this reply. Beside `no`, it tells the agent why.")
+@click.option("--force", is_flag=True, help="Approve what the guard denies or cannot see whole.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def command(
+    socket: str, target: str, word: str | None, option: str | None, text: str | None, force: bool, as_json: bool
+) -> None:
+    """Answer a question in the inbox.
+
+    An id names the very question that you saw: if that has closed or changed, no key is sent. A pane stands for
+    whatever it asks now. `yes` is the plain yes, for this once.
+
+    \b
+    Examples:
+      herd-hooks answer q3f2a91c0 yes
+      herd-hooks answer %3 no --text 'use the library that we have'
+      herd-hooks answer %3 --option SQLite
+    """
+    if (word and option is not None) or (word, option, text) == (None, None, None):
+        raise click.UsageError("give one of yes, no, --option LABEL and --text TEXT")
+    question = target if re.fullmatch(r"q[0-9a-f]{8}|%\d+", target) else Tmux(socket).find_pane(target)
+    try:
+        yes = word.startswith("y") if word else None
+        answered = control.answer(socket, question, "cli", yes=yes, option=option, text=text, force=force)
+    except NeedsForceError as error:
+        raise HerdError(f"{error}; to approve it all the same, add --force") from None
+    about = printable(shorten(answered.get("subject") or answered.get("text", ""), 200))
+    click.echo(json.dumps({"answered": answered}) if as_json else f"answered {answered.get('pane', question)}: {about}")

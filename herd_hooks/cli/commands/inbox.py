@@ -1,0 +1,36 @@
+"""`herd-hooks inbox`."""
+
+import json
+
+import click
+
+from herd_hooks.system.control import request
+from herd_hooks.system.question_text import describe_question
+
+_VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def command(socket: str, as_json: bool) -> None:
+    """List the questions that wait for you, oldest first.
+
+    \b
+    Example:
+      herd-hooks inbox
+    """
+    reply = request(socket, "inbox")
+    if as_json:
+        click.echo(json.dumps(reply))
+        return
+    for question in reply["questions"]:
+        shown = describe_question(question)
+        click.echo(f"{click.style(question['id'], bold=True)}  {shown.who}  {click.style(shown.waited, dim=True)}")
+        click.echo(f"  {shown.text}")
+        for line in shown.subject:
+            click.echo(f"  │ {click.style(line, bold=True)}")
+        if shown.verdict:
+            click.secho(f"  {shown.verdict}", fg=_VERDICT_COLOURS.get(question["verdict"]))
+        click.secho(f"  {shown.choices}\n", dim=True)
+    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else "Nothing waits for you.")
