@@ -93,6 +93,7 @@ class Catalog:
             for entry in entries
             if not is_switch(entry.rule)
         ]
+        self.everything = [*self.entries, *self.switches]
 
     def find(self, rule_id: str, file: str | None = None) -> RuleEntry:
         found = [entry for entry in self.entries if entry.rule.id == rule_id]
@@ -112,21 +113,17 @@ class Catalog:
 
     def rivals(self, rule_id: str, file: str) -> list[RuleEntry]:
         """The user's rules whose id a rule in `file` may not share."""
-        return [
-            entry
-            for entry in (*self.entries, *self.switches)
-            if entry.rule.id == rule_id
-            and not entry.is_builtin
-            and (entry.file == file or _meet(entry.file.partition("/")[0], file.partition("/")[0]))
-        ]
+        same = (entry for entry in self.everything if entry.rule.id == rule_id and not entry.is_builtin)
+        return [entry for entry in same if entry.file == file or _meet(entry.file, file)]
 
     def check_mode(self, name: str) -> None:
         if name.lower() not in self.loaded.config.modes:
             raise HerdError(f"there is no mode `{name}`; {suggest(name, self.loaded.config.modes)}")
 
 
-def _meet(*folders: str) -> bool:
+def _meet(*files: str) -> bool:
     """Two modes never apply together, and a preset's rule may be replaced."""
+    folders = {file.partition("/")[0] for file in files}
     return "rules" in folders and "presets" not in folders
 
 

@@ -8,14 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from herd_hooks.api.catalog import Catalog
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.layout import Location, comments, tokens
-from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
+from herd_hooks.rules.files.problem import Problem, errors_in
 from herd_hooks.rules.files.reader import Reading, read_rules, read_settings, rules_location
 from herd_hooks.system.config.files import SETTINGS, builtin_files, read_content
 from herd_hooks.system.host.files import write_atomically
@@ -66,12 +68,6 @@ class Draft:
             raise HerdError(f"{self.path} has just changed; try again")
         return location
 
-    def value_at(self, location: Location) -> Any:
-        value = self.document.data
-        for key in location:
-            value = value[key]
-        return value
-
     def set_keys(self, values: dict[str, Any]) -> None:
         """Set top-level keys. A bare list of rules becomes an object for that."""
         if isinstance(self.document.data, list):
@@ -94,6 +90,11 @@ class Editor:
         self.preview = preview
         self.notes: list[str] = []
         self.drafts: dict[str, Draft] = {}
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The folder before this edit."""
+        return Catalog()
 
     def open(self, name: str, *, afresh: bool = False) -> Draft:
         """A file that is named like a built-in one starts as its copy. Files are written in the order of opening."""
@@ -149,10 +150,7 @@ def refuse(problems: list[Problem]) -> None:
 
 
 def parse_text(name: str, text: str) -> Document:
-    try:
-        return parse_document(name, text.encode(errors="surrogatepass"))
-    except UnreadableError as error:
-        raise HerdError(str(error)) from None
+    return parse_document(name, text.encode(errors="surrogatepass"))
 
 
 @contextmanager
@@ -166,8 +164,6 @@ def editing(*, preview: bool = False) -> Iterator[Editor]:
                 stack.callback(os.close, folder)
                 fcntl.flock(folder, fcntl.LOCK_EX)
             yield Editor(preview)
-    except UnreadableError as error:
-        raise HerdError(str(error)) from None
     except UnicodeEncodeError:
         raise HerdError("the text is not valid Unicode; give it as UTF-8") from None
     except OSError as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from herd_hooks.api.catalog import Catalog, file_name
+from herd_hooks.api.catalog import file_name
 from herd_hooks.api.editing import Change, Draft, Editor, editing
 from herd_hooks.api.import_sources import read_file, read_herd_folder
 from herd_hooks.api.settings import change_settings
@@ -62,16 +62,16 @@ def import_rules(
         else:
             incoming = read_herd_folder(Path(source))
         editor.notes += incoming.notes
-        result, catalog = Import(settings=incoming.settings), Catalog()
+        result = Import(settings=incoming.settings)
         for default_name, file in incoming.files.items():
             name = file_name(to or default_name)
             if incoming.is_herd and name.startswith("rules/"):
                 raise HerdError("herd's rules would nudge every pane from rules/; use --to modes/NAME")
             _check_includes(file)
             if replace:
-                _replace(editor, catalog, name, file, result, whole_folder=not to and name.startswith("rules/"))
+                _replace(editor, name, file, result, whole_folder=not to and name.startswith("rules/"))
             else:
-                _merge(editor, catalog, name, file, result)
+                _merge(editor, name, file, result)
         result.settings_taken = bool(incoming.settings) and (is_folder if settings is None else settings)
         if result.settings_taken:
             draft = change_settings(editor, incoming.settings)
@@ -87,14 +87,14 @@ def _check_includes(file: RuleFile) -> None:
             raise HerdError(f"the rules include the preset `{name}`; first import that with --to presets/{name}")
 
 
-def _replace(editor: Editor, catalog: Catalog, name: str, file: RuleFile, result: Import, whole_folder: bool) -> None:
+def _replace(editor: Editor, name: str, file: RuleFile, result: Import, whole_folder: bool) -> None:
     others = [f"rules/{path.name}" for path in json_files(config_dir() / "rules")] if whole_folder else []
     names = list(dict.fromkeys([name, *others]))
-    old = {entry.rule.id: entry for entry in (*catalog.entries, *catalog.switches) if entry.file in names}
+    old = {entry.rule.id: entry for entry in editor.catalog.everything if entry.file in names}
     for each in names:
         editor.open(each, afresh=True).loss = "its rules are replaced"
     for rule in file.rules:
-        if rivals := [rival for rival in catalog.rivals(rule.id, name) if rival.file not in names]:
+        if rivals := [rival for rival in editor.catalog.rivals(rule.id, name) if rival.file not in names]:
             raise HerdError(f"the id `{rule.id}` is already used in {rivals[0].file}; remove that rule, or rename it")
         was = old.pop(rule.id, None)
         (result.added if not was else result.unchanged if was.rule == rule else result.updated).append((name, rule.id))
@@ -102,14 +102,14 @@ def _replace(editor: Editor, catalog: Catalog, name: str, file: RuleFile, result
     _extend(editor.open(name), file, list(file.rules), [])
 
 
-def _merge(editor: Editor, catalog: Catalog, name: str, file: RuleFile, result: Import) -> None:
+def _merge(editor: Editor, name: str, file: RuleFile, result: Import) -> None:
     """A rule that rules/ has already is overwritten where it stands."""
     target = editor.open(name)
     present = target.read().locations
     new: list[Rule] = []
     overwriting: dict[str, list[Rule]] = {}
     for rule in file.rules:
-        rival = next(iter(catalog.rivals(rule.id, name)), None)
+        rival = next(iter(editor.catalog.rivals(rule.id, name)), None)
         if rule.id in present:
             overwriting.setdefault(name, []).append(rule)
         elif rival is None:
@@ -123,7 +123,7 @@ def _merge(editor: Editor, catalog: Catalog, name: str, file: RuleFile, result: 
         if each != name and file.limits != FileLimits():
             editor.notes.append(f"the rules that stay in {each} keep that file's limits, not the imported ones")
     result.added += [(name, rule.id) for rule in new]
-    installed = [preset for source in catalog.everywhere for preset in source.file.include]
+    installed = [preset for source in editor.catalog.everywhere for preset in source.file.include]
     if new or name in overwriting or not overwriting:
         _extend(target, file, new, installed if name.startswith("rules/") else [])
     elif wanted := tuple(preset for preset in file.include if preset not in installed):

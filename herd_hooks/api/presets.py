@@ -34,8 +34,7 @@ def list_presets() -> list[Preset]:
 
 def install_preset(name: str) -> Change:
     with editing() as editor:
-        catalog = Catalog()
-        preset = _find(catalog, name)
+        preset = _find(editor.catalog, name)
         if not preset.is_installed:
             draft = editor.open(file_name(INSTALLED_FILE))
             if isinstance(draft.document.data, dict) and "include" in draft.document.data:
@@ -48,7 +47,7 @@ def install_preset(name: str) -> Change:
 def uninstall_preset(name: str) -> Change:
     """Also takes out the name of a preset that no longer exists."""
     with editing() as editor:
-        catalog = Catalog()
+        catalog = editor.catalog
         for source in catalog.everywhere:
             if indexes := [at for at, each in enumerate(source.file.include) if each.lower() == name.lower()]:
                 draft = editor.open(name_of(source))

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Mapping
 from typing import Any
 
-from herd_hooks.api.catalog import DEFAULT_FILE, Catalog, RuleEntry, file_name
+from herd_hooks.api.catalog import DEFAULT_FILE, RuleEntry, file_name
 from herd_hooks.api.editing import Change, Draft, Editor, editing, parse_text
 from herd_hooks.api.values import as_json, with_changes
 from herd_hooks.errors import HerdError
@@ -27,7 +27,7 @@ def add_rule(rule: Rule | Mapping[str, Any] | str, *, to: str = DEFAULT_FILE) ->
     snippet, parsed = _read_one(rule)
     with editing() as editor:
         name = file_name(to)
-        _claim(editor, Catalog(), parsed.id, name)
+        _claim(editor, parsed.id, name)
         editor.open(name).add_rules([snippet])
         return editor.save(parsed.id)
 
@@ -35,11 +35,10 @@ def add_rule(rule: Rule | Mapping[str, Any] | str, *, to: str = DEFAULT_FILE) ->
 def update_rule(rule_id: str, changes: Mapping[str, Any], *, file: str | None = None) -> Change:
     """Set native keys; `panes.window` reaches into an object, and None restores a default."""
     with editing() as editor:
-        catalog = Catalog()
-        entry = catalog.find(rule_id, file)
+        entry = editor.catalog.find(rule_id, file)
         new_id = _update(editor.open(entry.file), rule_id, as_json(changes)).id
         if new_id != rule_id:
-            _claim(editor, catalog, new_id, entry.file)
+            _claim(editor, new_id, entry.file)
         return editor.save(new_id)
 
 
@@ -47,10 +46,9 @@ def replace_rule_text(rule_id: str, text: str, *, file: str | None = None) -> Ch
     """Save an edited `RuleEntry.text`."""
     snippet, rule = _read_one(text)
     with editing() as editor:
-        catalog = Catalog()
-        entry = catalog.find(rule_id, file)
+        entry = editor.catalog.find(rule_id, file)
         if rule.id != rule_id:
-            _claim(editor, catalog, rule.id, entry.file)
+            _claim(editor, rule.id, entry.file)
         if snippet == entry.text:
             return Change(rule_id=rule_id)
         draft = editor.open(entry.file)
@@ -61,13 +59,12 @@ def replace_rule_text(rule_id: str, text: str, *, file: str | None = None) -> Ch
 def clone_rule(rule_id: str, new_id: str | None = None, *, file: str | None = None, to: str | None = None) -> Change:
     """The copy starts disabled, or both would answer. It goes beside a user's rule, else into rules/mine.json."""
     with editing() as editor:
-        catalog = Catalog()
-        entry = catalog.find(rule_id, file)
+        entry = editor.catalog.find(rule_id, file)
         name = file_name(to or (DEFAULT_FILE if entry.is_builtin else entry.file))
-        taken = {each.rule.id for each in (*catalog.entries, *catalog.switches)}
+        taken = {each.rule.id for each in editor.catalog.everything}
         copies = (f"{rule_id}-copy{count if count > 1 else ''}" for count in itertools.count(1))
         new_id = new_id or next(copy for copy in copies if copy not in taken)
-        _claim(editor, catalog, new_id, name)
+        _claim(editor, new_id, name)
         original = parse_text(entry.file, entry.text if entry.format == "native" else to_json(dump_rule(entry.rule)))
         copy = splice.rewrite(original, {(): original.data | {"id": new_id, "enabled": False}})
         draft = editor.open(name)
@@ -77,9 +74,8 @@ def clone_rule(rule_id: str, new_id: str | None = None, *, file: str | None = No
 
 def enable_rule(rule_id: str, *, file: str | None = None) -> Change:
     with editing() as editor:
-        catalog = Catalog()
-        entry = catalog.find(rule_id, file)
-        for switch in catalog.switches:
+        entry = editor.catalog.find(rule_id, file)
+        for switch in editor.catalog.switches:
             if switch.rule.id == rule_id and switch.file.startswith("rules/"):
                 editor.open(switch.file).remove_rule(rule_id)
         if parse_text(entry.file, entry.text).data.get("enabled", True) is not True:
@@ -92,7 +88,7 @@ def enable_rule(rule_id: str, *, file: str | None = None) -> Change:
 def disable_rule(rule_id: str, *, file: str | None = None) -> Change:
     """A built-in rule is turned off by two keys in rules/mine.json, so upgrades still reach it."""
     with editing() as editor:
-        entry = Catalog().find(rule_id, file)
+        entry = editor.catalog.find(rule_id, file)
         if not entry.is_builtin:
             _update(editor.open(entry.file), rule_id, {"enabled": False})
         elif entry.rule.enabled:
@@ -108,12 +104,11 @@ def move_rule(
     if (before and after) or not (to or beside) or beside == rule_id:
         raise HerdError("say where the rule goes: before or after one other rule, or to a file")
     with editing() as editor:
-        catalog = Catalog()
-        entry = _own(catalog.find(rule_id, file), "moved", "clone it")
+        entry = _own(editor.catalog.find(rule_id, file), "moved", "clone it")
         name = file_name(to) if to else entry.file
-        other = catalog.find(beside, name) if beside else None
+        other = editor.catalog.find(beside, name) if beside else None
         if name != entry.file:
-            _claim(editor, catalog, rule_id, name, moving=entry)
+            _claim(editor, rule_id, name, moving=entry)
         # The target is written first, so a crash in between leaves two copies rather than none.
         target, origin = editor.open(name), editor.open(entry.file)
         was = _rule_in(origin, rule_id)
@@ -132,7 +127,7 @@ def move_rule(
 
 def remove_rule(rule_id: str, *, file: str | None = None) -> Change:
     with editing() as editor:
-        entry = _own(Catalog().find(rule_id, file), "removed", "disable it")
+        entry = _own(editor.catalog.find(rule_id, file), "removed", "disable it")
         draft = editor.open(entry.file)
         draft.remove_rule(rule_id)
         draft.loss = f"`{rule_id}` is removed"
@@ -145,10 +140,10 @@ def _own(entry: RuleEntry, verb: str, instead: str) -> RuleEntry:
     return entry
 
 
-def _claim(editor: Editor, catalog: Catalog, rule_id: str, name: str, moving: RuleEntry | None = None) -> None:
-    if rivals := [rival for rival in catalog.rivals(rule_id, name) if rival is not moving]:
+def _claim(editor: Editor, rule_id: str, name: str, moving: RuleEntry | None = None) -> None:
+    if rivals := [rival for rival in editor.catalog.rivals(rule_id, name) if rival is not moving]:
         raise HerdError(f"the id `{rule_id}` is already used at {rivals[0].path}:{rivals[0].line}; choose another")
-    if any(entry.is_builtin and entry.rule.id == rule_id for entry in catalog.entries):
+    if any(entry.is_builtin and entry.rule.id == rule_id for entry in editor.catalog.entries):
         editor.notes.append(f"`{rule_id}` replaces the built-in rule of that id")
 
 
@@ -175,7 +170,7 @@ def _rule_in(draft: Draft, rule_id: str) -> Rule:
 
 def _update(draft: Draft, rule_id: str, changes: dict[str, Any]) -> Rule:
     rule, location, shape = _rule_in(draft, rule_id), draft.locate(rule_id), draft.read().formats[rule_id]
-    data = draft.value_at(location)
+    data = draft.document.value_at(location)
     if shape != "native" and not changes.keys() <= _SHARED_KEYS[shape]:
         data = dump_rule(rule)
         draft.loss = f"`{rule_id}` is now in the native format"

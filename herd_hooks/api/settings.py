@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from herd_hooks.api.catalog import Catalog
 from herd_hooks.api.editing import Change, Draft, Editor, editing, refuse
 from herd_hooks.api.values import as_json, with_changes
 from herd_hooks.errors import HerdError
@@ -17,8 +16,7 @@ from herd_hooks.system.host.places import config_dir
 
 def get_settings() -> Settings:
     path = config_dir() / SETTINGS
-    with editing(preview=True):
-        settings, problems = read_settings(str(path), read_content(path) if os.path.lexists(path) else b"{}")
+    settings, problems = read_settings(str(path), read_content(path) if os.path.lexists(path) else b"{}")
     refuse(problems)
     return settings or Settings()
 
@@ -27,7 +25,7 @@ def update_settings(changes: Mapping[str, Any]) -> Change:
     """A key such as `notify.bell` reaches into an object, and None restores a default."""
     with editing() as editor:
         if isinstance(mode := changes.get("default_mode"), str):
-            Catalog().check_mode(mode)
+            editor.catalog.check_mode(mode)
         change_settings(editor, as_json(changes))
         return editor.save()
 

@@ -4,7 +4,8 @@ import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any
 
 import orjson
@@ -23,6 +24,16 @@ _COMMENTS = re.compile(f"(?s){STRING}|(?P<blank>{COMMENT}|[\xa0\ufeff\x1a])")
 _TRAILING_COMMAS = re.compile(rf"(?s){STRING}|[\[{{]\s*+,|(?P<blank>,)(?=\s*+[\]}}])")
 _ESCAPES = re.compile(r"""(?s)\\(?:["'\\/bfnrt\r\n]|u[0-9a-fA-F]{4}|(?P<bad>.))""")
 _JSON5_ONLY = re.compile(r"'|[A-Za-z_$][\w$]*+\s*+:")
+# By how the text goes on where parsing stopped.
+_FIXES = {
+    ("“", "”", "‘", "’"): 'use plain " quotes',
+    ("#",): "start a comment with //",
+    ("/*",): "close the comment with */",
+    ("```",): "remove the Markdown fence",
+    ("NaN", "Infinity", "-Infinity"): "write a number, or leave the key out",
+    ("True", "False", "None"): "write true, false or null",
+    ("",): "look for a missing comma, colon, quote or bracket here or just before",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,9 @@ class Document:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    def value_at(self, location: Location) -> Any:
+        return reduce(getitem, location, self.data)
 
     def line(self, location: Location) -> int:
         return bisect_right(self._line_starts, self.root.nearest(location).lead)
@@ -127,19 +141,7 @@ def _syntax_error(text: str, offset: int) -> _SyntaxError:
         return _SyntaxError(text, len(before), "the file ends too early; close every quote and bracket")
     if rest[0] in "\r\n\t":
         return _SyntaxError(text, offset, "a string holds a line break or tab; close its quote, or write \\n or \\t")
-    fix = "look for a missing comma, colon, quote or bracket here or just before"
-    if rest[0] in "“”‘’":
-        fix = 'use plain " quotes'
-    elif rest[0] == "#":
-        fix = "start a comment with //"
-    elif rest.startswith("/*"):
-        fix = "close the comment with */"
-    elif rest.startswith("```"):
-        fix = "remove the Markdown fence"
-    elif rest.startswith(("NaN", "Infinity", "-Infinity")):
-        fix = "write a number, or leave the key out"
-    elif rest.startswith(("True", "False", "None")):
-        fix = "write true, false or null"
+    fix = next(fix for starts, fix in _FIXES.items() if rest.startswith(starts))
     return _SyntaxError(text, offset, f"not valid JSON at {LINE_END.split(rest[:20])[0]!r}; {fix}")
 
 

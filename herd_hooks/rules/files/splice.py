@@ -63,10 +63,7 @@ def rewrite(document: Document, wanted: Mapping[Location, Any]) -> Document:
     for step in (_drop_keys, _replace_values, _add_keys):
         edits: list[Edit] = []
         for location, new in wanted.items():
-            old = document.data
-            for key in location:
-                old = old[key]
-            for triple in _compare(document.root.nearest(location), old, new):
+            for triple in _compare(document.root.nearest(location), document.value_at(location), new):
                 edits += step(document, *triple)
         document = _apply(document, edits)
     return document
