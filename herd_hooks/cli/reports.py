@@ -36,7 +36,8 @@ def change_json(change: "Change") -> dict[str, Any]:
     return {"files": change.files, "notes": change.notes, "backups": change.backups}
 
 
-def print_change(change: "Change", done: str, name: str | None, as_json: bool) -> None:
+def print_change(change: "Change", done: str, as_json: bool, *, preset: str | None = None) -> None:
+    name = preset or change.rule_id
     if as_json:
         print_json({"id": name, **change_json(change)})
         return

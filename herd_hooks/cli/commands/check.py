@@ -1,7 +1,6 @@
 """`herd-hooks check`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 
@@ -34,7 +33,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     problems += [problem for path in paths for problem in _example_problems(loaded.config, path)]
     is_fine = all(problem.is_warning for problem in problems)
     if as_json:
-        print_json({"ok": is_fine, "files": paths, "problems": [asdict(problem) for problem in problems]})
+        print_json({"ok": is_fine, "files": paths, "problems": problems})
     else:
         for problem in problems:
             click.echo(str(problem))

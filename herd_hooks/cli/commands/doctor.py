@@ -1,7 +1,5 @@
 """`herd-hooks doctor`."""
 
-from dataclasses import asdict
-
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
@@ -30,5 +28,5 @@ def command(socket: str, as_json: bool) -> None:
                 click.echo(printable(f"{finding.result:<8}{finding.check:<10}{finding.text}"))
     is_fine = all(finding.result != "failed" for finding in findings)
     if as_json:
-        print_json({"ok": is_fine, "findings": [asdict(finding) for finding in findings]})
+        print_json({"ok": is_fine, "findings": findings})
     raise SystemExit(not is_fine)

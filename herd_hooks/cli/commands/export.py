@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.errors import HerdError
+from herd_hooks.system.host.files import write_atomically
 
 
 @click.command()
@@ -22,9 +24,6 @@ def command(output: Path | None, file: str | None, force: bool, as_json: bool) -
     Example:
       herd-hooks export my-rules.json
     """
-    from herd_hooks import api
-    from herd_hooks.system.host.files import write_atomically
-
     export = api.export_rules(file)
     if output is None or str(output) == "-":
         click.echo(export.text.encode(), nl=False)

@@ -2,15 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import orjson
 
+from herd_hooks import api
 from herd_hooks.cli.reports import change_json, json_option, print_json, print_notes, print_table
-
-if TYPE_CHECKING:
-    from herd_hooks.api import Import
+from herd_hooks.rules.values import MAX_FILE_BYTES
 
 
 @click.command()
@@ -34,9 +32,6 @@ def command(source: str, replace: bool, to: str | None, settings: bool | None, p
       herd-hooks import --preview automation-rules.json
       herd-hooks import ~/.config/herd
     """
-    from herd_hooks import api
-    from herd_hooks.rules.values import MAX_FILE_BYTES
-
     content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if source == "-" else Path(source)
     result = api.import_rules(content, to=to, replace=replace, settings=settings, preview=preview)
     lists = result.by_outcome
@@ -51,7 +46,7 @@ def command(source: str, replace: bool, to: str | None, settings: bool | None, p
     click.echo(f"{result.counts}{' (a preview; nothing was written)' if preview else ''}")
 
 
-def _print_settings(result: "Import") -> None:
+def _print_settings(result: api.Import) -> None:
     shown = " ".join(f"{key}={orjson.dumps(value).decode()}" for key, value in result.settings.items())
     if result.settings_taken:
         click.echo(f"settings: {shown}")

@@ -2,6 +2,7 @@
 
 import click
 
+from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_change, print_json, print_notes, print_table
 
 
@@ -29,30 +30,11 @@ def list_(as_json: bool) -> None:
     Example:
       herd-hooks presets list --json
     """
-    from herd_hooks import api
-
     presets = api.list_presets()
     if as_json:
-        print_json(
-            [
-                {
-                    "name": preset.name,
-                    "description": preset.description,
-                    "path": preset.path,
-                    "builtin": preset.is_builtin,
-                    "installed": preset.is_installed,
-                    "modes": preset.modes,
-                    "rules": [rule.id for rule in preset.rules],
-                }
-                for preset in presets
-            ]
-        )
+        print_json([_preset_json(preset) for preset in presets])
     else:
-        rows = [
-            (each.name, "yes" if each.is_installed else "no", ",".join(each.modes) or "-", each.description)
-            for each in presets
-        ]
-        print_table([("NAME", "INSTALLED", "MODES", "DESCRIPTION"), *rows])
+        print_table([("NAME", "INSTALLED", "MODES", "DESCRIPTION"), *map(_preset_row, presets)])
     print_notes(api.list_problems())
 
 
@@ -66,9 +48,7 @@ def install(name: str, as_json: bool) -> None:
     Example:
       herd-hooks presets install notify
     """
-    from herd_hooks import api
-
-    print_change(api.install_preset(name), "installed", name, as_json)
+    print_change(api.install_preset(name), "installed", as_json, preset=name)
 
 
 @command.command()
@@ -81,6 +61,14 @@ def uninstall(name: str, as_json: bool) -> None:
     Example:
       herd-hooks presets uninstall notify
     """
-    from herd_hooks import api
+    print_change(api.uninstall_preset(name), "uninstalled", as_json, preset=name)
 
-    print_change(api.uninstall_preset(name), "uninstalled", name, as_json)
+
+def _preset_row(preset: api.Preset) -> tuple[str, ...]:
+    return preset.name, "yes" if preset.is_installed else "no", ",".join(preset.modes) or "-", preset.description
+
+
+def _preset_json(preset: api.Preset) -> dict[str, object]:
+    about = {"name": preset.name, "description": preset.description, "path": preset.path, "builtin": preset.is_builtin}
+    use = {"installed": preset.is_installed, "modes": preset.modes}
+    return {**about, **use, "rules": [rule.id for rule in preset.rules]}

@@ -3,19 +3,22 @@
 import os
 import shlex
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 import orjson
 
+from herd_hooks import api
+from herd_hooks.api.values import with_changes
 from herd_hooks.cli.reports import json_option, print_change, print_json, print_notes, print_table
 from herd_hooks.errors import HerdError
+from herd_hooks.rules.files.document import parse_document
+from herd_hooks.rules.files.writer import dump_rule, to_json
+from herd_hooks.rules.templates import without_controls
+from herd_hooks.rules.values import MAX_FILE_BYTES
 
-if TYPE_CHECKING:
-    from herd_hooks.api import RuleEntry
-
-id_argument = click.argument("rule_id", metavar="ID")
 in_option = click.option("--in", "file", metavar="FILE", help="Which file, if several use the id: modes/night.")
 set_option = click.option(
     "--set", "changes", metavar="KEY=VALUE", multiple=True, help="Set a key to JSON or text; null removes it."
@@ -37,6 +40,11 @@ def command(context: click.Context) -> None:
         context.invoke(list_)
 
 
+def rule_command(function: Callable[..., None]) -> click.Command:
+    """Make a subcommand about one rule: ID comes before its own parameters, and --in and --json after them."""
+    return json_option(in_option(command.command()(click.argument("rule_id", metavar="ID")(function))))
+
+
 @command.command("list")
 @click.option("--all", "builtin", is_flag=True, help="Also the built-in rules.")
 @click.option("--mode", help="All the rules that this mode runs, in their order.")
@@ -49,8 +57,6 @@ def list_(builtin: bool, mode: str | None, category: str | None, as_json: bool) 
     Example:
       herd-hooks rules list --mode auto
     """
-    from herd_hooks import api
-
     entries = api.list_rules(builtin=builtin, mode=mode, category=category)
     if as_json:
         print_json([_entry_json(entry) for entry in entries])
@@ -61,10 +67,7 @@ def list_(builtin: bool, mode: str | None, category: str | None, as_json: bool) 
     print_notes(api.list_problems())
 
 
-@command.command()
-@id_argument
-@in_option
-@json_option
+@rule_command
 def show(rule_id: str, file: str | None, as_json: bool) -> None:
     """Print a rule in the native format, and where it comes from.
 
@@ -72,10 +75,6 @@ def show(rule_id: str, file: str | None, as_json: bool) -> None:
     Example:
       herd-hooks rules show retry
     """
-    from herd_hooks import api
-    from herd_hooks.rules.files.writer import dump_rule, to_json
-    from herd_hooks.rules.templates import without_controls
-
     entry = api.get_rule(rule_id, file=file)
     if as_json:
         print_json(_entry_json(entry))
@@ -112,25 +111,18 @@ def add(
       herd-hooks rules add retry --on prompt --contains 'Retry? [y/n]' \\
         --do wait=5s --do text=y --set cooldown=30s --set 'panes.window=worker-*'
     """
-    from herd_hooks import api
-    from herd_hooks.api.values import with_changes
-    from herd_hooks.rules.values import MAX_FILE_BYTES
-
     given = {"id": rule_id, "on": on, "match.contains": contains, "match.regex": regex}
     keys = with_changes({}, given | {"do": list(map(_action, actions)) or None} | _changes(changes))
     if source and keys:
         raise click.UsageError("--from takes the whole rule; leave out the id and the other options")
     if not source and not (rule_id and "do" in keys):
         raise click.UsageError("give an ID and --do, or --from FILE")
-    change = api.add_rule(_text_of(source.name, source.read(MAX_FILE_BYTES + 1)) if source else keys, to=to)
-    print_change(change, "added", change.rule_id, as_json)
+    change = api.add_rule(parse_document(source.name, source.read(MAX_FILE_BYTES + 1)).text if source else keys, to=to)
+    print_change(change, "added", as_json)
 
 
-@command.command()
-@id_argument
+@rule_command
 @set_option
-@in_option
-@json_option
 def edit(rule_id: str, changes: tuple[str, ...], file: str | None, as_json: bool) -> None:
     """Change a rule in $EDITOR, or with --set.
 
@@ -138,11 +130,8 @@ def edit(rule_id: str, changes: tuple[str, ...], file: str | None, as_json: bool
     Example:
       herd-hooks rules edit retry --set cooldown=1m
     """
-    from herd_hooks import api
-
     if changes:
-        change = api.update_rule(rule_id, _changes(changes), file=file)
-        print_change(change, "changed", change.rule_id, as_json)
+        print_change(api.update_rule(rule_id, _changes(changes), file=file), "changed", as_json)
         return
     entry = api.get_rule(rule_id, file=file)
     descriptor, name = tempfile.mkstemp(prefix="herd-hooks-rule-", suffix=".json")
@@ -151,21 +140,18 @@ def edit(rule_id: str, changes: tuple[str, ...], file: str | None, as_json: bool
     while True:
         _run_editor(name)
         try:
-            change = api.replace_rule_text(rule_id, _text_of(name, Path(name).read_bytes()), file=entry.file)
+            change = api.replace_rule_text(rule_id, parse_document(name, Path(name).read_bytes()).text, file=entry.file)
             break
         except HerdError as error:
             if not os.isatty(0) or not click.confirm(f"{error}\nEdit again?", default=True, err=True):
                 raise HerdError(f"{error} (your edit is kept in {name})") from None
     Path(name).unlink()
-    print_change(change, "changed", change.rule_id, as_json)
+    print_change(change, "changed", as_json)
 
 
-@command.command()
-@id_argument
+@rule_command
 @click.argument("new_id", required=False)
 @click.option("--to", metavar="FILE", help="Where the copy goes.")
-@in_option
-@json_option
 def clone(rule_id: str, new_id: str | None, to: str | None, file: str | None, as_json: bool) -> None:
     """Copy a rule. The copy starts disabled.
 
@@ -173,16 +159,10 @@ def clone(rule_id: str, new_id: str | None, to: str | None, file: str | None, as
     Example:
       herd-hooks rules clone retry retry-slowly
     """
-    from herd_hooks import api
-
-    change = api.clone_rule(rule_id, new_id, file=file, to=to)
-    print_change(change, "added the disabled copy", change.rule_id, as_json)
+    print_change(api.clone_rule(rule_id, new_id, file=file, to=to), "added the disabled copy", as_json)
 
 
-@command.command()
-@id_argument
-@in_option
-@json_option
+@rule_command
 def enable(rule_id: str, file: str | None, as_json: bool) -> None:
     """Turn a rule on.
 
@@ -190,15 +170,10 @@ def enable(rule_id: str, file: str | None, as_json: bool) -> None:
     Example:
       herd-hooks rules enable retry
     """
-    from herd_hooks import api
-
-    print_change(api.enable_rule(rule_id, file=file), "enabled", rule_id, as_json)
+    print_change(api.enable_rule(rule_id, file=file), "enabled", as_json)
 
 
-@command.command()
-@id_argument
-@in_option
-@json_option
+@rule_command
 def disable(rule_id: str, file: str | None, as_json: bool) -> None:
     """Turn a rule off, a built-in one too.
 
@@ -206,18 +181,13 @@ def disable(rule_id: str, file: str | None, as_json: bool) -> None:
     Example:
       herd-hooks rules disable retry
     """
-    from herd_hooks import api
-
-    print_change(api.disable_rule(rule_id, file=file), "disabled", rule_id, as_json)
+    print_change(api.disable_rule(rule_id, file=file), "disabled", as_json)
 
 
-@command.command()
-@id_argument
+@rule_command
 @click.option("--before", metavar="ID", help="Run just before this rule.")
 @click.option("--after", metavar="ID", help="Run just after this rule.")
 @click.option("--to", metavar="FILE", help="Move it to this file, such as modes/night.")
-@in_option
-@json_option
 def move(rule_id: str, before: str | None, after: str | None, to: str | None, file: str | None, as_json: bool) -> None:
     """Reorder a rule, or move it to another file.
 
@@ -225,17 +195,12 @@ def move(rule_id: str, before: str | None, after: str | None, to: str | None, fi
     Example:
       herd-hooks rules move retry --before give-up
     """
-    from herd_hooks import api
-
     if (before and after) or not (before or after or to):
         raise click.UsageError("give --before ID, --after ID or --to FILE")
-    print_change(api.move_rule(rule_id, to=to, before=before, after=after, file=file), "moved", rule_id, as_json)
+    print_change(api.move_rule(rule_id, to=to, before=before, after=after, file=file), "moved", as_json)
 
 
-@command.command()
-@id_argument
-@in_option
-@json_option
+@rule_command
 def remove(rule_id: str, file: str | None, as_json: bool) -> None:
     """Remove a rule. A backup of its file is kept.
 
@@ -243,19 +208,15 @@ def remove(rule_id: str, file: str | None, as_json: bool) -> None:
     Example:
       herd-hooks rules remove retry
     """
-    from herd_hooks import api
-
-    print_change(api.remove_rule(rule_id, file=file), "removed", rule_id, as_json)
+    print_change(api.remove_rule(rule_id, file=file), "removed", as_json)
 
 
-def _entry_row(entry: "RuleEntry") -> tuple[str, ...]:
+def _entry_row(entry: api.RuleEntry) -> tuple[str, ...]:
     rule, file = entry.rule, f"{entry.file} (built in)" if entry.is_builtin else entry.file
     return rule.id, "yes" if rule.enabled else "no", rule.on, str(rule.priority), rule.category, file
 
 
-def _entry_json(entry: "RuleEntry") -> dict[str, Any]:
-    from herd_hooks.rules.files.writer import dump_rule
-
+def _entry_json(entry: api.RuleEntry) -> dict[str, Any]:
     rule = entry.rule
     place = {"file": entry.file, "path": entry.path, "line": entry.line, "builtin": entry.is_builtin}
     facts = {"id": rule.id, "enabled": rule.enabled, "category": rule.category, "modes": entry.modes}
@@ -289,16 +250,6 @@ def _action(argument: str) -> dict[str, Any]:
         return {kind: shlex.split(value) if kind == "run" else value.split() if kind == "keys" else value}
     except ValueError:
         raise click.UsageError(f"{value!r} has an open quote; close it") from None
-
-
-def _text_of(name: str, content: bytes) -> str:
-    from herd_hooks.rules.files.document import parse_document
-    from herd_hooks.rules.files.problem import UnreadableError
-
-    try:
-        return parse_document(name, content).text
-    except UnreadableError as error:
-        raise HerdError(str(error)) from None
 
 
 def _run_editor(name: str) -> None:

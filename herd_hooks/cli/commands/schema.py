@@ -2,6 +2,9 @@
 
 import click
 
+from herd_hooks import api
+from herd_hooks.rules.files.writer import to_json
+
 
 @click.command()
 @click.argument("kind", type=click.Choice(["rules", "settings", "agents"]), default="rules")
@@ -14,7 +17,4 @@ def command(kind: str) -> None:
     Example:
       herd-hooks schema rules > ~/.config/herd-hooks/rules.schema.json
     """
-    from herd_hooks import api
-    from herd_hooks.rules.files.writer import to_json
-
     click.echo(to_json(api.get_schema(kind)).encode())
