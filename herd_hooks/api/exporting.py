@@ -23,9 +23,8 @@ def export_rules(file: str | None = None) -> Export:
     """All of rules/ with its installed presets, or the one `file`, which may be a mode or a preset."""
     catalog = Catalog()
     name = file_name(file).lower() if file else "rules/"
-    problems = [
-        each for each in catalog.loaded.problems if each.file.lower().startswith(f"{config_dir()}/{name}".lower())
-    ]
+    place = f"{config_dir()}/{name}".lower()
+    problems = [each for each in catalog.loaded.problems if each.file.lower().startswith(place)]
     refuse(problems)
     sources = [source for source in catalog.sources if name_of(source).lower().startswith(name)]
     if file and not sources:

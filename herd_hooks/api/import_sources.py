@@ -73,9 +73,7 @@ def read_herd_folder(folder: Path) -> Incoming:
         else:
             content = read_content(path)
         incoming.add_mode(name, incoming.take(read_rules(str(path), content)))
-    asks_llm = any(
-        rule.enabled and rule.match and rule.match.llm for file in incoming.files.values() for rule in file.rules
-    )
-    if asks_llm and "llm" not in herd.settings:
+    rules = (rule for file in incoming.files.values() for rule in file.rules)
+    if any(rule.enabled and rule.match and rule.match.llm for rule in rules) and "llm" not in herd.settings:
         incoming.notes.append("herd names no `llm_model`; its LLM rules need `llm` in settings.json")
     return incoming

@@ -39,9 +39,7 @@ def match_pattern(pattern: str, text: str, *, mode: str = "regex", case_sensitiv
     found, offset = [], 0
     try:
         compiled = compile_pattern(mode, pattern, case_sensitive)
-        keys: dict[str, int] = {f"${number}": number for number in range(1, compiled.groups + 1)} | dict(
-            compiled.groupindex
-        )
+        keys = {**{f"${number}": number for number in range(1, compiled.groups + 1)}, **compiled.groupindex}
         for piece in [text] if spans_lines(compiled.pattern) else text.split("\n"):
             for match in filter(lambda match: match[0], compiled.finditer(piece, timeout=TIME_LIMIT)):
                 spans = {key: (offset + match.start(n), offset + match.end(n)) for key, n in keys.items() if match[n]}

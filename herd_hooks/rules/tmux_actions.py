@@ -39,9 +39,8 @@ _TARGET_FLAGS = dict.fromkeys(_TARGETED.split(), "-t") | dict.fromkeys(_SOURCED.
 def aimed_at(words: Sequence[str], pane: str) -> tuple[str, ...]:
     """The command with `pane` as its target. A target of its own comes later, so that one wins."""
     name, *rest = words
-    flag = _TARGET_FLAGS.get(name) or next(
-        (flag for full, flag in _TARGET_FLAGS.items() if full.startswith(name)), None
-    )
+    by_prefix = (flag for full, flag in _TARGET_FLAGS.items() if full.startswith(name))
+    flag = _TARGET_FLAGS.get(name) or next(by_prefix, None)
     return (name, flag, pane, *rest) if flag and name != "new" else tuple(words)
 
 

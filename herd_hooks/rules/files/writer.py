@@ -38,8 +38,6 @@ def to_json(value: Any, used: int = 0) -> str:
         return line
     labels = [f"{to_json(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
     values = value.values() if isinstance(value, dict) else value
-    entries = [
-        label + to_json(inner, used + len(INDENT) + len(label)) for label, inner in zip(labels, values, strict=True)
-    ]
+    entries = [label + to_json(inner, used + len(INDENT + label)) for label, inner in zip(labels, values, strict=True)]
     body = ("\n" + ",\n".join(entries)).replace("\n", f"\n{INDENT}")
     return f"{line[0]}{body}\n{line[-1]}"

@@ -3,12 +3,12 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import orjson
 
@@ -108,7 +108,7 @@ class _LogFile:
         yield carried
 
 
-class LogReader:
+class LogReader(AbstractContextManager["LogReader"]):
     """Divides the log at the moment of opening: `last` looks back, `read_new` and `follow` go on from there."""
 
     def __init__(self, folder: Path, wanted: LogFilter = EVERYTHING) -> None:
@@ -117,9 +117,6 @@ class LogReader:
         self._files = self._open_files()
         for file in self._files:
             file.skip_to_end()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -147,8 +144,7 @@ class LogReader:
 
     def follow(self, stop: threading.Event | None = None) -> Iterator[list[Entry]]:
         """Batches of new entries until `stop` is set; an empty one about each second while the log is quiet."""
-        stop = stop or threading.Event()
-        for _ in _changes(self._folder, stop):
+        for _ in _changes(self._folder, stop or threading.Event()):
             yield self.read_new()
 
     def _open_files(self) -> list[_LogFile]:

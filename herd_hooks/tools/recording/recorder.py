@@ -8,6 +8,7 @@ import select
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,10 +48,9 @@ class _Tap:
         """What has arrived, or nothing after `seconds`. Raises EOFError when the daemon has hung up."""
         if not select.select([self._connection], [], [], max(0, seconds))[0]:
             return b""
-        try:
+        received = b""
+        with contextlib.suppress(OSError):
             received = self._connection.recv(1 << 20)
-        except OSError:
-            raise EOFError from None
         if not received:
             raise EOFError
         *lines, self._rest = (self._rest + received).split(b"\n")
@@ -145,12 +145,8 @@ def _why_ended(tmux: Tmux, pane: str) -> str | None:
 
 
 def _size_of(tty: str) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-        try:
-            columns, rows = os.get_terminal_size(descriptor)
-        finally:
-            os.close(descriptor)
+    with contextlib.suppress(OSError), FileIO(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)) as terminal:
+        columns, rows = os.get_terminal_size(terminal.fileno())
         return (columns, rows) if columns and rows else None
     return None
 
