@@ -8,6 +8,7 @@ BODY = "aB3d" * 9
 BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
 PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "npm_", "hf_"]
 KEYS = {prefix: prefix + BODY for prefix in PREFIXES} | {
+    "ntfy": "tk_" + BODY[:29],
     "aws": "AKIA" + "A1" * 8,
     "jwt": ".".join(["eyJ" + BODY, "eyJ" + BODY, BODY]),
     "key block": f"{BEGIN}\n{BODY}\n{END}",
@@ -71,6 +72,11 @@ def test_part_of_a_key_block(text):
 )
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("name", ["tk_messagebox", "tk_" + BODY[:28], "tk_" + BODY[:30], "gtk_" + BODY[:29]])
+def test_a_name_that_only_starts_like_an_ntfy_token_stays(name):
+    assert redact(name) == name
 
 
 PIECES = [*" \n\"'=:@&?\\", "token", "--password", "Bearer ", "://", "hunter2x9", "curl -u ", *KEYS.values()]
