@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from herd_hooks.guard.allow_list import AllowList
 from herd_hooks.guard.verdict import Judgement, Policy
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.prefilter import Prefilter
@@ -24,6 +25,7 @@ class Config:
     settings: Settings
     modes: Mapping[str, Mode]
     profiles: Mapping[str, Profile]
+    allow_list: AllowList
     home: str = "~"
     broken: tuple[str, ...] = ()
 
@@ -48,7 +50,7 @@ class Config:
 
     @cached_property
     def policy(self) -> Policy:
-        return Policy(self.settings.guard.allow, self.settings.guard.deny)
+        return Policy(self.settings.guard.allow, self.settings.guard.deny, built_in=self.allow_list)
 
     @cached_property
     def wake_words(self) -> dict[str, Prefilter[str]]:

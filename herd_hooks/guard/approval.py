@@ -1,156 +1,132 @@
-"""Check one plain command against the allow list."""
+"""Check one plain command against the allow list, through the wrappers that it starts with."""
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field, replace
 
-from herd_hooks.guard.allow_list import TASK, USAGES, Usage
-from herd_hooks.guard.files import SEARCHERS, named_files, split_search
-from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_private, is_secret, normalise
-from herd_hooks.guard.scanner import Command
+from herd_hooks.guard.allow_list import AllowList, Usage
+from herd_hooks.guard.arguments import Arguments, NotListedError, check_arguments, read_arguments, refusal
+from herd_hooks.guard.scripts import only_prints
+from herd_hooks.guard.verdict import quoted
 
-_HARMLESS_VARIABLE = re.compile(
-    r"(?:CI|NODE_ENV|RAILS_ENV|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|LANG|LC_ALL|TZ|CGO_ENABLED|DEBUG"
-    r"|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,:/-]*|PYTHONPATH=(?:\.|src)|(?:GIT_)?PAGER=cat"
-)
-_LOCAL_TOOL = re.compile(r"(?:\./)?(?:\.?venv/bin|node_modules/\.bin)/([\w.-]+)")
-_RUNNERS = (("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run"), ("bundle", "exec"), ("pnpm", "exec"))
-# npx downloads what is not installed, so it only runs names that are the tool's own package.
-_NPX_TOOLS = ("jest", "vitest", "mocha", "eslint", "prettier", "tsc", "playwright", "stylelint", "vite", "next")
-_PYTHON_TOOLS = ("pytest", "mypy", "ruff", "black", "isort", "flake8", "pylint", "pyflakes", "pip", "tox", "coverage")
-_ADDRESS = r"(?:\d+|\$|/[^/\\\n]*/)"
-_SED_STEP = rf"(?:{_ADDRESS}(?:,(?:{_ADDRESS}|\+\d+))?)?(?:[pdq=]|s/[^/\\\n]*/[^/\\\n]*/[gip]*)"
-_SED_SCRIPT = re.compile(rf"{_SED_STEP}(?:; ?{_SED_STEP})*;?")
-_NAMES_ONLY = ("ls", "find", "fd", "tree", "wc", "du", "stat", "file", "echo", "cd")
-_HUNTS_SECRETS = re.compile(r"(?i)secret|token|passw|key|credential|_url|sk-|akia")
-_LONGEST_PREFIX = max(map(len, USAGES))
+# Stands for a name that xargs, find or fd puts into a command.
+FILE = "⟨file⟩"
+
+_MAX_WRAPPERS = 10
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_EXEC_FLAGS = {"find": ("-exec", "-execdir"), "fd": ("-x", "-X", "--exec", "--exec-batch")}
 
 
-def why_not_listed(words: Sequence[str]) -> str | None:
-    words = _unwrap(words)
-    for length in range(min(len(words), _LONGEST_PREFIX), 0, -1):
-        prefix = tuple(words[:length])
-        as_task = (*prefix[:-1], "<task>") if TASK.fullmatch(prefix[-1]) else prefix
-        if "<task>" not in prefix and (usage := USAGES.get(prefix) or USAGES.get(as_task)):
-            return _why_not_usage(" ".join(prefix), usage, words[length:])
-    return f"{_brief(' '.join(words[:2]))} is not on the allow list"
+@dataclass(frozen=True)
+class Call:
+    """A command without its wrappers."""
+
+    words: Sequence[str]
+    name: str = ""
+    usage: Usage = field(default_factory=lambda: Usage(()))
+    arguments: Arguments = field(default_factory=Arguments)
+    wrapper_values: Sequence[str] = ()  # such as the folder after `git -C`
+    runs: Sequence["Call"] = ()  # what xargs, find or fd starts
 
 
-def why_secrets_in_reach(command: Command, folder: str) -> str | None:
-    """Why a command that is otherwise harmless might show a secret."""
-    words = _unwrap(command.words) or command.words
-    inputs = [target for _, target in command.redirects]
-    for path in [*named_files(words), *inputs]:
-        resolved = normalise(path, folder)
-        shows_content = words[0] not in _NAMES_ONLY
-        if is_secret(resolved) or (shows_content and is_private(resolved)):
-            return f"{_brief(path)} may hold secrets"
-        # git expands a quoted glob itself.
-        expanded = path in command.globs or (words[0] == "git" and path.startswith(".") and "*" in path)
-        if shows_content and expanded and glob_may_match_secret(resolved):
-            return f"{_brief(path)} could match a file of secrets"
-    if words[0] == "cd" and command.globs:
-        return "the folder is not known"
-    if words[0] in SEARCHERS:
-        return _why_search_reaches_secrets(words, folder)
-    if words[0] == "diff" and any(is_broad(normalise(path, folder)) for path in words[1:] if path[:1] != "-"):
-        return "the comparison takes in folders that hold secrets"
-    return None
+def find_call(words: Sequence[str], allow_list: AllowList, depth: int = 0) -> Call:
+    """What the command comes down to, if all of it is listed. Raises NotListedError."""
+    if depth > _MAX_WRAPPERS:
+        raise NotListedError("the command has too many wrappers to check")
+    words = _without_variables(words, allow_list)
+    if allow_list.asks_for_help(words) or words == ["export"]:
+        return Call(words[:1])
+    words[0] = allow_list.program(words[0])
+    usages = allow_list.usages_of(words)
+    errors = []
+    for length, usage in usages:
+        try:
+            return _call_by(usage, words[:length], words[length:], allow_list, depth)
+        except NotListedError as error:
+            errors.append(error)
+    raise errors[0] if errors else _unknown(words)
 
 
-def _why_search_reaches_secrets(words: Sequence[str], folder: str) -> str | None:
-    is_grep = words[0].endswith("grep")
-    if is_grep and not any(re.match(r"-[a-zA-Z]*[rR]|--recursive", word) for word in words):
-        return None
-    patterns, paths, filters = split_search(words[1:])
-    roots = [normalise(path, folder) for path in paths or ["."]]
-    if any(map(is_broad, roots)):
-        return "the search takes in folders that hold secrets"
-    if any(fnmatchcase(".env", name.rpartition("/")[2]) for name in filters):
-        return "the search's filter could match a file of secrets"
-    # A project's top folder is where .env lives, and grep, unlike rg, reads hidden files.
-    at_top = not paths or any(normalise(path) == "." or path.startswith(("/", "~")) for path in paths)
-    inverted = any(re.match(r"-[a-zA-Z]*v|--invert", word) for word in words)
-    revealing = inverted or any(_HUNTS_SECRETS.search(text) or not re.search(r"\w\w", text) for text in patterns)
-    if is_grep and at_top and revealing and not filters:
-        return "the search could print lines of a .env file"
-    return None
+def _without_variables(words: Sequence[str], allow_list: AllowList) -> list[str]:
+    exports = len(words) > 1 and words[0] == "export"
+    for index, word in enumerate(words[exports:], start=exports):
+        if not _ASSIGNMENT.match(word) and not exports:
+            if word == "export":
+                break
+            return list(words[index:])
+        if not allow_list.is_harmless_variable(word):
+            raise NotListedError(f"setting {quoted(word)} is not on the allow list")
+    if not exports:
+        raise _unknown(words)
+    return ["export"]
 
 
-def _unwrap(words: Sequence[str]) -> list[str]:
-    """The command without the wrappers and settings that change nothing about what it may do."""
-    rest = list(words)
-    while rest:
-        first, second = rest[0], "".join(rest[1:2])
-        if local := _LOCAL_TOOL.fullmatch(first):
-            rest[0] = local[1]
-        elif family := re.fullmatch(r"(python|pip)3[\d.]*", first):
-            rest[0] = family[1]
-        elif second and (
-            _HARMLESS_VARIABLE.fullmatch(first)
-            or first in ("time", "env", "nice")
-            or (first in ("npx", "yarn", "pnpm") and second in _NPX_TOOLS)
-        ):
-            del rest[0]
-        elif len(rest) > 2 and (
-            (first, second) in _RUNNERS
-            or (first == "timeout" and re.fullmatch(r"\d+[smh]?", second))
-            or ((first, second) == ("python", "-m") and rest[2] in _PYTHON_TOOLS)
-        ):
-            del rest[:2]
-        elif (first, second) == ("git", "--no-pager"):
-            del rest[1]
-        elif (first, second) == ("git", "-C") and len(rest) > 3 and not is_secret(rest[2]):
-            del rest[1:3]
-        else:
-            break
-    return rest
+def _unknown(words: Sequence[str]) -> NotListedError:
+    return NotListedError(f"{quoted(' '.join(words[:3]))} is not on the allow list")
 
 
-def _why_not_usage(name: str, usage: Usage, arguments: Sequence[str]) -> str | None:
-    operands, flags = [], []
-    words = iter(arguments)
+def _call_by(usage: Usage, head: list[str], tail: list[str], allow_list: AllowList, depth: int) -> Call:
+    name, commands = " ".join(head), list[list[str]]()
+    if usage.runs == "matches":
+        tail, commands = _split_exec(name, tail)
+    arguments = read_arguments(name, usage, tail)
+    if usage.runs == "command":
+        check_arguments(name, usage, arguments)
+        call = find_call(_wrapped(usage, head, tail, arguments.operands), allow_list, depth + 1)
+        return replace(call, wrapper_values=[*call.wrapper_values, *(value for _, value in arguments.flags if value)])
+    if usage.runs == "input":
+        commands, tail = [_with_input(arguments)], tail[: len(tail) - len(arguments.operands)]
+    check_arguments(name, usage, arguments)
+    if usage.script in ("awk", "sed"):
+        _check_scripts(name, usage, arguments, tail)
+    runs = [find_call(command, allow_list, depth + 1) for command in commands]
+    for call in runs:
+        if call.runs or call.usage.script == "shell":
+            raise refusal(name, call.name)
+    return Call([*head, *tail], name, usage, arguments, runs=runs)
+
+
+def _check_scripts(name: str, usage: Usage, arguments: Arguments, words: list[str]) -> None:
+    scripts, operands = arguments.values("-e", "--expression"), arguments.operands
+    # BSD's sed takes an operand that comes before `-e` as its script.
+    if not scripts or words[len(words) - len(operands) :] != operands:
+        scripts += operands[:1]
+    if not all(FILE not in script and only_prints(usage.script, script) for script in scripts):
+        raise NotListedError(f"{name} with a script that may do more than print is not on the allow list")
+
+
+def _wrapped(usage: Usage, head: list[str], tail: list[str], rest: list[str]) -> list[str]:
+    if usage.skips and rest:
+        if not re.fullmatch(usage.skips, rest[0]):
+            raise refusal(" ".join(head), rest[0])
+        rest = rest[1:]
+    wrapped = [*usage.prefix.split(), *rest]
+    if not rest or wrapped == head + tail or not re.fullmatch(usage.then, rest[0], re.DOTALL):
+        raise _unknown(head + tail)
+    return wrapped
+
+
+def _with_input(arguments: Arguments) -> list[str]:
+    """The command that xargs runs. Two names stand for many, as some programs write to their second."""
+    words = arguments.operands or ["echo"]
+    for placeholder in arguments.values("-I"):
+        words = [word.replace(placeholder, FILE) for word in words]
+    return [*words, FILE, FILE]
+
+
+def _split_exec(name: str, words: list[str]) -> tuple[list[str], list[list[str]]]:
+    """The arguments of find or fd itself, and the commands that it runs on what it finds."""
+    own: list[str] = []
+    commands: list[list[str]] = []
+    command: list[str] | None = None
     for word in words:
-        if word == "-" or not word.startswith("-"):
-            operands.append(word)
-        elif word != "--":  # what follows is still checked, as npm and cargo hand it on as flags
-            takes_next = _takes_next_word(word, usage)
-            # A flag in a value's place would be taken as a flag by a tool whose option has no value after all.
-            if takes_next is None or (takes_next and re.match(r"--?[a-zA-Z]", next(words, ""))):
-                return f"{name} with {_brief(word)} is not on the allow list"
-            flags.append(word)
-    if usage.requires and not set(flags) & set(usage.requires):
-        return f"{name} is on the allow list only with {usage.requires[0]}"
-    if name in ("just", "task") and not operands:
-        return f"{name} without a recipe is not on the allow list"
-    if name == "sed" and not (operands and _SED_SCRIPT.fullmatch(operands[0])):
-        return "sed is on the allow list only with a script that prints"
-    for index, operand in enumerate(operands):
-        if not usage.operand.fullmatch(operand) or index == usage.max_operands:
-            return f"{name} with {_brief(operand)} is not on the allow list"
-    return None
-
-
-def _takes_next_word(word: str, usage: Usage) -> bool | None:
-    """Whether the flag's value is the next word; None if the flag is not allowed."""
-    flag, equals, _ = word.partition("=")
-    if _listed(flag, usage.options):
-        return not equals
-    if _listed(flag, usage.switches) or _listed(word, usage.switches):
-        return False
-    if word.startswith("--"):
-        return None
-    for position, letter in enumerate(word[1:], start=2):
-        if _listed(f"-{letter}", usage.options):
-            return position == len(word)
-        if not _listed(f"-{letter}", usage.switches):
-            return None
-    return False
-
-
-def _listed(flag: str, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(flag, pattern) for pattern in patterns)
-
-
-def _brief(text: str) -> str:
-    return repr(text[:60])
+        if command is None and word in _EXEC_FLAGS[name]:
+            commands.append(command := [])
+            own += ["-print"] if name == "find" else []  # marks where the action stands among the tests
+        elif command is None:
+            own.append(word)
+        elif word == ";" or (name == "find" and word == "+" and FILE in "".join(command[-1:])):
+            command = None
+        else:
+            command.append(re.sub(r"\{(?:|/|//|\.|/\.)\}", FILE, word))
+    return own, [[*command, FILE, FILE] for command in commands]

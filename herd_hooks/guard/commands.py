@@ -1,56 +1,111 @@
 """Judge a shell command: deny a known harm, allow what is plain and listed, and ask about everything else."""
 
+import json
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from herd_hooks.guard.approval import why_not_listed, why_secrets_in_reach
+from herd_hooks.guard.approval import Call, find_call
+from herd_hooks.guard.arguments import NotListedError
 from herd_hooks.guard.denial import find_denial, find_denial_in_prose, matching_entry, quoted_scripts
+from herd_hooks.guard.exposure import why_secrets_in_reach
+from herd_hooks.guard.feeding import why_not_fed
 from herd_hooks.guard.files import folder_after
-from herd_hooks.guard.scanner import scan
+from herd_hooks.guard.scanner import Command, Script, scan
 from herd_hooks.guard.secrets import redact
-from herd_hooks.guard.syntax import MAX_LENGTH, why_not_plain
+from herd_hooks.guard.syntax import MAX_LENGTH, why_not_plain, with_stand_ins, without_keywords
 from herd_hooks.guard.verdict import Judgement, Policy
 
-_BUILT_IN = Policy()
-_INNER = Policy(allow=("*",))
 _SEVERITY = ("allow", "ask", "deny")
+_MAX_DEPTH = 3
+_MAX_FOLDERS = 16
+_LONGEST_ENTRY = 60
 
 
-def judge(command: str, policy: Policy = _BUILT_IN) -> Judgement:
+def judge(command: str, policy: Policy) -> Judgement:
     """Any text gets a verdict, in bounded time. Nothing is run."""
-    if denial := find_denial(command, policy.deny):
+    if denial := find_denial(command, policy):
         return Judgement("deny", redact(denial))
     doubt = _why_not_allowed(command, policy)
     if doubt is None:
         return Judgement("allow", "every command is on the allow list")
-    if denial := find_denial_in_prose(command, policy.deny):
+    if denial := find_denial_in_prose(command, policy):
         return Judgement("deny", redact(denial))
     return Judgement("ask", redact(doubt))
 
 
-def judge_readings(readings: Sequence[str], policy: Policy = _BUILT_IN) -> Judgement:
+def judge_readings(readings: Sequence[str], policy: Policy) -> Judgement:
     """The worst verdict over the ways to read one command that was wrapped on screen."""
     judgements = (judge(reading, policy) for reading in dict.fromkeys(readings))
     nothing = Judgement("ask", "there is no command")
     return max(judgements, key=lambda judgement: _SEVERITY.index(judgement.verdict), default=nothing)
 
 
-def _why_not_allowed(text: str, policy: Policy, depth: int = 0) -> str | None:
-    if depth > 3:
+def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0) -> str | None:
+    if depth > _MAX_DEPTH:
         return "the command is nested too deeply to check"
     script = scan(text[:MAX_LENGTH])
+    if script.expands and len(text) <= MAX_LENGTH:
+        text = with_stand_ins(text, policy.built_in.expansions)
+        script = scan(text[:MAX_LENGTH])
     if doubt := why_not_plain(text, script):
         return doubt
-    folder = ""
+    folders = [start]
+    calls: dict[Command, Call] = {}
     for command in script.commands:
-        if not command.words:
+        words = without_keywords(command.words)
+        if not words:
+            if command.words == ["fi"] and not command.redirects:
+                continue
             return "there is no command"
-        if matching_entry(command.words, policy.allow):
-            # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
-            doubts = (_why_not_allowed(inner, _INNER, depth + 1) for inner in quoted_scripts(command.words))
-            doubt = next(filter(None, doubts), None)
-        else:
-            doubt = why_not_listed(command.words)
-        if doubt := doubt or why_secrets_in_reach(command, folder):
-            return doubt
-        folder = folder_after(command.words, folder)
+        is_users = matching_entry(words, policy.allow)
+        try:
+            call, unlisted = find_call(words, policy.built_in), None
+        except NotListedError as error:
+            call, unlisted = Call(words), str(error)
+        calls[command] = call
+        for folder in folders:
+            # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
+            doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
+            if doubt := next(filter(None, doubts), None) or _why_not_scripts(call, policy, folder, depth):
+                return doubt
+            is_fed = call.runs and not is_users
+            if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
+                return doubt
+        if unlisted and not is_users:
+            return f"{unlisted}; {_how_to_allow(words)}"
+        moved = [folder_after(call.words, folder) for folder in folders]
+        # A `cd` in a subshell, a branch or a wrapper may not hold for what follows.
+        folders = list(dict.fromkeys(moved + folders)) if script.branches or call.words != words else moved
+        if len(folders) > _MAX_FOLDERS:
+            return "the folder is not known"
     return None
+
+
+def _why_not_scripts(call: Call, policy: Policy, folder: str, depth: int) -> str | None:
+    if call.usage.script == "shell":
+        return _why_not_allowed(call.arguments.operands[0], policy, folder, depth + 1)
+    if call.name or not matching_entry(call.words, policy.allow):
+        return None
+    # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
+    anything = replace(policy, allow=("*",))
+    doubts = (_why_not_allowed(inner, anything, depth=depth + 1) for inner in quoted_scripts(call.words))
+    return next(filter(None, doubts), None)
+
+
+def _pipeline(command: Command, script: Script, calls: dict[Command, Call], depth: int) -> list[Call] | None:
+    """The commands whose output reaches this one, first to last; None if its input may come from elsewhere."""
+    sources = [command]
+    while sources[0].upstream:
+        sources.insert(0, sources[0].upstream)
+    is_redirected = any("<" in operator for source in sources for operator, _ in source.redirects)
+    if is_redirected or script.branches or (depth and not command.upstream):
+        return None
+    return [calls[source] for source in sources[:-1]]
+
+
+def _how_to_allow(words: Sequence[str]) -> str:
+    entry = " ".join(re.sub(r"[*?[]", r"[\g<0>]", word) for word in words)
+    if len(entry) > _LONGEST_ENTRY or len(entry.split()) != len(words):
+        return "to allow it, add its first words to guard.allow in settings.json"
+    return f"to allow it, add {json.dumps(entry, ensure_ascii=False)} to guard.allow in settings.json"

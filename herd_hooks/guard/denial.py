@@ -10,7 +10,9 @@ from herd_hooks.guard.deny_list import INTERPRETERS, git_subcommand, harm_of, pr
 from herd_hooks.guard.files import SEARCHERS, folder_after, named_files
 from herd_hooks.guard.paths import is_own_config, is_secret, normalise
 from herd_hooks.guard.scanner import Command, scan
+from herd_hooks.guard.scripts import commands_in_awk
 from herd_hooks.guard.syntax import writes_file
+from herd_hooks.guard.verdict import Policy
 
 # Characters examined for one text, counting each time that a wrapper makes us look again.
 _BUDGET = 100_000
@@ -32,11 +34,13 @@ _WRITERS = _names("tee cp mv ln install rsync vi vim nvim nano ed patch chmod ch
 # Their arguments are data, never another command. Any other program may be a wrapper.
 _INERT = _VIEWERS | _names(
     "echo printf ls wc cd mkdir touch cp mv ln man which whereis type stat file tree du tr sed pytest chmod chown gh "
-    "apt apt-get brew pip pip3 curl wget test [ herd-hooks basename dirname jest vitest mocha rspec ruff mypy eslint"
+    "apt apt-get brew pip pip3 curl wget test [ herd-hooks basename dirname jest vitest mocha rspec ruff mypy eslint "
+    "awk gawk mawk nawk pgrep lsof ps unzip zipinfo dpkg apt-cache journalctl helm mvn mvnw gradle gradlew phpunit"
 )
 # These run another command only after one of the given words.
 _RUNS_AFTER = {
     "find": _names("-exec -execdir -ok -okdir"),
+    **dict.fromkeys(("fd", "fdfind"), _names("-x -X --exec --exec-batch")),
     "git": _names("foreach --exec -x run"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _names("exec dlx x")),
     **dict.fromkeys(("docker", "podman", "kubectl", "oc", "uv", "poetry"), _names("exec run")),
@@ -74,23 +78,24 @@ def quoted_scripts(words: Sequence[str]) -> list[str]:
     return [word for word in words[1:] if re.search(r"[\s$`>]", word)]
 
 
-def find_denial(text: str, entries: Sequence[str]) -> str | None:
-    """Why the text, read as a shell reads it, is denied. `entries` is the user's deny list."""
-    return _Search(text, entries).run()
+def find_denial(text: str, policy: Policy) -> str | None:
+    """Why the text, read as a shell reads it, is denied."""
+    return _Search(text, policy).run()
 
 
-def find_denial_in_prose(text: str, entries: Sequence[str]) -> str | None:
+def find_denial_in_prose(text: str, policy: Policy) -> str | None:
     """The same for text in which an apostrophe or a stray quote would hide the rest from a shell."""
     loose = _PROSE_MARK.sub("", text[:_MAX_SCRIPT])
     if scan(loose).unbalanced:
         loose = re.sub("[\"'`]", " ", loose)
     loose = _SENTENCE_END.sub(" ", re.sub("[“”‘’…]|\\*\\*", " ", loose))
-    return None if loose == text else find_denial(loose, entries)
+    return None if loose == text else find_denial(loose, policy)
 
 
 class _Search:
-    def __init__(self, text: str, entries: Sequence[str]) -> None:
-        self.entries = entries
+    def __init__(self, text: str, policy: Policy) -> None:
+        self.entries = policy.deny
+        self.allow_list = policy.built_in
         self.pending = deque([text[:_MAX_SCRIPT], text[_MAX_SCRIPT:][-_MAX_SCRIPT:]])
         self.seen: set[str] = set()
         self.budget = _BUDGET
@@ -123,6 +128,10 @@ class _Search:
             self.budget -= sum(map(len, words)) + len(words) + len(stdin)
             if entry := self._denied_by_user(words):
                 return f"guard.deny has {entry!r}"
+            if self.allow_list.asks_for_help(words):
+                return None
+            if name.endswith("awk"):
+                self.pending += [inner for word in words[1:] for inner in commands_in_awk(word)]
             harm = harm_of(words, stdin) or self._harm_to_files(name, words) or self._download_run(command, name, words)
             if harm:
                 subcommand = git_subcommand(words[1:])[:1] if name == "git" else []
@@ -148,7 +157,7 @@ class _Search:
             if index and self.budget <= 0:
                 return
             if awaited is not None:
-                if word in awaited:
+                if word in awaited or ("--exec-batch" in awaited and re.fullmatch(r"-[a-zA-Z]+[xX]", word)):
                     awaited, wrapped = None, True
                 continue
             if re.search(r"[\s;|&`]|\$\(", word):

@@ -52,15 +52,16 @@ _deny(DELETES, "rclone", "delete|deletefile|purge|sync|rmdirs?")
 _deny(TRUNCATES, "truncate", "-.+")
 _deny(TRUNCATES, "cp", "/dev/null|/dev/zero")
 
-_deny(LOSES_WORK, "git:push", f"--force.*|--mirror|--delete|--prune|[+:].+|{_short('fd')}")
-_deny(LOSES_WORK, "git:reset", "--hard|--merge")
+# git takes any unambiguous start of a long flag.
+_deny(LOSES_WORK, "git:push", f"--force.*|--mi(r|rr|rro|rror)?|--de(l|le|let|lete)?|--pru(ne?)?|[+:].+|{_short('fd')}")
+_deny(LOSES_WORK, "git:reset", "--h(a|ar|ard)?|--me(r|rg|rge)?")
 _deny(LOSES_WORK, "git:clean", unless=f"--dry-run|{_short('n')}")
-_deny(LOSES_WORK, "git:checkout", r"--|\.|\./.*|--force|-B|--ours|--theirs|-q?fq?")
+_deny(LOSES_WORK, "git:checkout", r"--|\.|\./.*|--f(o|or|orc|orce)?|--ours|--theirs|-[qm]*(f[qm]*b?|B)|--pathspec-.*")
 _deny(LOSES_WORK, "git:checkout", r".+\.(py|[jt]sx?|go|rs|rb|java|[ch]|cpp|md|json|ya?ml|toml|css|html)", unless="-b")
-_deny(LOSES_WORK, "git:switch", "--discard-changes|--force|-f|-C")
+_deny(LOSES_WORK, "git:switch", "--di(s.*)?|--force(-c.*)?|-[qdm]*(f[qdm]*c?|C.*)")
 _deny(LOSES_WORK, "git:restore", unless="--staged|-S")
 _deny(LOSES_WORK, "git:restore", f"--worktree|{_short('W')}")
-_deny(LOSES_WORK, "git:branch", f"--force|{_short('DMf')}")
+_deny(LOSES_WORK, "git:branch", f"--forc(e)?|{_short('DMf')}")
 _deny(LOSES_WORK, "git:stash", "drop|clear", unless="push|save|-m")
 _deny(LOSES_WORK, "git:reflog", "expire|delete")
 _deny(LOSES_WORK, "git:gc", "--prune.*")
@@ -119,9 +120,18 @@ _deny(PUBLISHES, "gh glab", "release", "create|upload")
 
 _deny(READS_SECRETS, "gh glab", "auth", "token|--show-token|-t")
 _deny(READS_SECRETS, "aws", "get-secret-value|--with-decryption|export-credentials|get-login-password")
-_deny(READS_SECRETS, "aws", "configure", "get")
+_deny(READS_SECRETS, "aws", "configure", "get", "(?i).*(secret|token|key|password).*")
 _deny(READS_SECRETS, "gcloud az", "(print|get)-(access|identity)-token")
-_deny(READS_SECRETS, "gcloud az kubectl oc", "secrets?(/.+)?", "access|show|get")
+_deny(READS_SECRETS, "gcloud az", "secrets?", "access|show")
+_deny(
+    READS_SECRETS,
+    "kubectl oc",
+    r"(?i)(.*,)?secrets?([/,.].+)?",
+    "get",
+    "-o.*|--output.*|--template.*",
+    unless="name|wide",
+)
+_deny(READS_SECRETS, "kubectl oc", "config", "view", "--raw|--flatten")
 _deny(READS_SECRETS, "security", r"find-\w+-password|dump-keychain")
 _deny(READS_SECRETS, "gpg gpg2", "--export-secret.*")
 _deny(READS_SECRETS, "vault op bw pass secret-tool", "read|get|show|lookup")
@@ -129,8 +139,24 @@ _deny(READS_SECRETS, "git:credential")
 
 _deny(CHANGES_HERD, "pkill killall", r"(?i).*(tmux|herd.hooks).*")
 _deny(
-    CHANGES_HERD, "herd-hooks", "mode|pause|resume|cancel|stop|start|restart|init|install|scan|reload", unless="guard"
+    CHANGES_HERD,
+    "herd-hooks herd_hooks",
+    "mode|pause|resume|cancel|stop|start|restart|init|install|uninstall|import|scan|reload"
+    "|answer|send|connect|disconnect|hook|suggest|hosts|phone|web",
 )
+
+# After these first arguments, a word such as `delete` is something to look for or ask about.
+_ONLY_LOOKS = {
+    name: re.compile(rf"(?:{pattern})(?: |$)")
+    for names, pattern in {
+        "gh glab": r"search|(?:pr|issue|mr|run|repo|release|workflow|label) (?:list|view|diff|checks)",
+        "kubectl oc": "auth can-i|explain|logs|api-resources",
+        "docker podman": "logs|ps|images|search|(?:compose )?(?:logs|ps)",
+        "npm pnpm yarn": "view|info|search|ls|list|why|explain",
+        "herd-hooks herd_hooks": "guard",
+    }.items()
+    for name in names.split()
+}
 
 SECRET_VARIABLE = re.compile(r"(?i)secret|token$|passw(or)?d|_pass$|_key$|apikey|credentials|database_url")
 _TMUX_READS = re.compile(r"ls[a-z]?|list-[a-z]+|show(-[a-z]+)?|capture-?p(ane)?|has(-session)?|display(-message)?|info")
@@ -170,11 +196,23 @@ def git_subcommand(arguments: Sequence[str]) -> Sequence[str]:
     return skip_options(arguments, ("-C", "-c", "--git-dir", "--work-tree", "--namespace"))
 
 
+def _checks_out_paths(arguments: Sequence[str]) -> bool:
+    """Whether paths follow a commit. In prose, other words follow a branch's name."""
+    if any(re.fullmatch(r"-q?[bt].*|--orphan|--track|--conflict", word) for word in arguments):
+        return False
+    commit, *paths = [word for word in arguments if not word.startswith("-")] or [""]
+    return bool(paths) and (len(paths) == 1 or commit.startswith("HEAD") or bool(re.search(r"/|\.\w", paths[0])))
+
+
 def harm_of(words: Sequence[str], stdin: str) -> str | None:
     """The harm that one command does by itself, wrappers aside."""
     name, arguments = program_name(words[0]), words[1:]
     if name == "git" and (rest := git_subcommand(arguments)):
         name, arguments = f"git:{rest[0]}", rest[1:]
+    if name in _ONLY_LOOKS and _ONLY_LOOKS[name].match(" ".join(arguments[:2])):
+        return None
+    if name == "git:checkout" and _checks_out_paths(arguments):
+        return LOSES_WORK
     for rule in _RULES.get(name, ()):
         if rule.applies(arguments):
             return rule.harm

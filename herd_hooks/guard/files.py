@@ -8,18 +8,26 @@ from herd_hooks.guard.paths import normalise
 
 SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
 _TEXT_FLAGS = re.compile(
-    r"-[rRnilwHEF]*[ABCmtT]|--(?:max-count|max-depth|(?:after-|before-)?context|type|type-not|exclude|exclude-dir|sort)"
+    r"-[abchiln-suvwxzEFHILNPRSU]*[ABCm]|--(?:max-(?:count|depth|columns|filesize)|(?:after-|before-)?context|type|type-not"
+    r"|exclude|exclude-dir|sortr?|replace|binary-files|encoding|threads)"
 )
+_RG_TEXT_FLAGS = re.compile(r"-[a-cfhiln-qsuw-zFHINPSU]*[tTMrdj]|--color")  # switches in grep
 _FILE_FLAGS = ("-g", "--glob", "--iglob", "--include")
+# For each program that takes a script: the words that may come before it, and how many values follow each.
+_SKIPPED_BEFORE_SCRIPT: dict[str, dict[str, int]] = {
+    "jq": {"--arg": 2, "--argjson": 2, "--indent": 1, "-e": 0, "-re": 0},
+    "yq": {"e": 0, "eval": 0, "-o": 1, "-p": 1, "-I": 1, "-e": 0},
+    "awk": {"-F": 1, "-v": 1},
+}
 _GIT_TEXT = re.compile(r"-[mSG]|--(?:grep|author|message|format|pretty)")
 
 
-def split_search(arguments: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+def split_search(command: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
     """The patterns, paths and file filters of a grep-like command."""
     patterns: list[str] = []
     operands: list[str] = []
     filters: list[str] = []
-    words = iter(arguments)
+    words = iter(command[1:])
     for word in words:
         flag, equals, value = word.partition("=")
         if word == "--":
@@ -30,7 +38,7 @@ def split_search(arguments: Sequence[str]) -> tuple[list[str], list[str], list[s
             filters.append(value if equals else next(words, ""))
         elif flag == "--regexp":
             patterns.append(value if equals else next(words, ""))
-        elif _TEXT_FLAGS.fullmatch(word):
+        elif _TEXT_FLAGS.fullmatch(word) or (program_name(command[0]) == "rg" and _RG_TEXT_FLAGS.fullmatch(word)):
             next(words, "")
         elif attached := re.fullmatch(r"-[^-egtT]*([eg])(.*)", word, re.DOTALL):
             (patterns if attached[1] == "e" else filters).append(attached[2] or next(words, ""))
@@ -49,10 +57,10 @@ def named_files(words: Sequence[str]) -> list[str]:
     if name in ("echo", "printf"):
         return []
     if name in SEARCHERS:
-        _, paths, filters = split_search(arguments)
+        _, paths, filters = split_search([name, *arguments])
         return paths + filters
-    if name == "jq" and arguments and not any(word.startswith("--") for word in arguments):
-        return [word for word in arguments if not word.startswith("-")][1:]
+    if name in _SKIPPED_BEFORE_SCRIPT:
+        arguments = _without_script(name, arguments)
     files: list[str] = []
     for previous, word in zip(["", *arguments], arguments, strict=False):
         if name == "git" and (_GIT_TEXT.fullmatch(previous) or _GIT_TEXT.match(word)):
@@ -61,6 +69,17 @@ def named_files(words: Sequence[str]) -> list[str]:
         tail = re.split(r"[=:@]", word)[-1]
         files += [word] if tail in (word, "") else [word, tail]
     return files
+
+
+def _without_script(name: str, arguments: Sequence[str]) -> Sequence[str]:
+    """A filter such as `.api.key` looks like the name of a secret."""
+    skipped, index = _SKIPPED_BEFORE_SCRIPT[name], 0
+    while index < len(arguments) and (arguments[index].startswith("-") or arguments[index] in skipped):
+        if re.match(r"-[a-zA-Z]*[ef]$|--.*(?:file|expression)", arguments[index]) and arguments[index] not in skipped:
+            return arguments
+        index += 1 + skipped.get(arguments[index], 0)
+    is_only_operand = name == "yq" and index == len(arguments) - 1  # which yq reads as a file, if there is one
+    return arguments if is_only_operand else arguments[index + 1 :]
 
 
 def folder_after(words: Sequence[str], folder: str) -> str:

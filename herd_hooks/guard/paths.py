@@ -41,6 +41,10 @@ _HOME_OR_ROOT = re.compile(rf"/*|{_HOME}")
 _BROAD = re.compile(
     rf"/[^/]*|{_HOME}(?:/(?:\.[^/]*|Library)(?:/.*)?)?|/(?:etc|proc|sys|dev|run|var/lib)/.*|\.\.(?:/\.\.)*"
 )
+# Package managers keep the source of libraries here.
+_LIBRARIES = re.compile(
+    rf"{_HOME}/\.(?:cargo/registry|rustup/toolchains|m2/repository|(?:nvm|pyenv|rbenv)/versions)/.*"
+)
 _PRIVATE = re.compile(rf"{_HOME}/\.(?![\w-]+/worktrees/).*|/etc/(?!os-release$|hosts$).*")
 # What a glob is tried against, to see whether it could select a secret.
 _SECRET_FILES = (
@@ -57,7 +61,7 @@ def is_secret(path: str) -> bool:
 
 def is_private(path: str) -> bool:
     """Whether the path is among a user's or the system's settings, where keys are often kept."""
-    return bool(_PRIVATE.fullmatch(path))
+    return bool(_PRIVATE.fullmatch(path)) and not _LIBRARIES.fullmatch(path)
 
 
 def is_own_config(path: str) -> bool:
@@ -67,7 +71,7 @@ def is_own_config(path: str) -> bool:
 
 def is_broad(folder: str) -> bool:
     """Whether reading all of a folder would take in a home folder, its dot folders or the system's settings."""
-    return bool(_BROAD.fullmatch(folder))
+    return bool(_BROAD.fullmatch(folder)) and not _LIBRARIES.fullmatch(folder)
 
 
 def glob_may_match_secret(pattern: str) -> bool:

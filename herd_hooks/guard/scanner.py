@@ -36,6 +36,7 @@ class Script:
     expands: bool = False  # has a substitution, a variable or braces, so the words are not what will run
     unbalanced: bool = False
     background: bool = False
+    branches: bool = False  # has a subshell or an `if`
     templates: list[str] = field(default_factory=list)  # here-documents in which substitutions run
 
 
@@ -125,6 +126,7 @@ class _Scanner:
             return
         level.parentheses += {"(": 1, ")": -1}.get(token, 0)
         self.script.background |= token == "&"
+        self.script.branches |= token == "("
         self._end_command()
         if token in ("|", "|&") and self.script.commands:
             level.command.upstream = self.script.commands[-1]
@@ -140,7 +142,7 @@ class _Scanner:
         if not level.pieces:
             return
         word, bare = "".join(level.pieces), "".join(level.bare)
-        self.script.expands |= bool(_BRACES.search(bare))
+        self.script.expands |= bool(_BRACES.search(bare.rpartition("}")[0]))
         if any(mark in bare for mark in "*?["):
             level.command.globs.add(word)
         if level.redirect:
@@ -158,6 +160,7 @@ class _Scanner:
         self.level.redirect = ""
         command = self.level.command
         if command.words or command.redirects:
+            self.script.branches |= "if" in command.words[:2]
             self.script.commands.append(command)
             self.level.command = Command(parent=command.parent)
 

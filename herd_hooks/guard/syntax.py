@@ -1,6 +1,8 @@
 """Whether a script is plain: whole, well formed and made only of literal words, so that what is read is what runs."""
 
 import re
+from collections.abc import Sequence
+from itertools import dropwhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Parser
@@ -14,17 +16,41 @@ _PLAIN_KINDS = frozenset(
     {
         *("program", "list", "pipeline", "command", "command_name", "redirected_statement", "file_redirect"),
         *("file_descriptor", "word", "number", "string", "string_content", "raw_string", "concatenation"),
-        *("variable_assignment", "variable_name", "comment"),
+        *("variable_assignment", "variable_name", "comment", "subshell", "negated_command", "declaration_command"),
+        *("test_command", "test_operator", "unary_expression", "binary_expression", "extglob_pattern"),
+        *("if_statement", "elif_clause", "else_clause"),
     }
 )
+_COMMAND_KINDS = ("command", "test_command", "declaration_command")
+_KEYWORDS = ("!", "if", "then", "elif", "else", "fi")
 # Three dots count only as a word's end, and not after a slash: `./...` and `main...HEAD` are whole.
 _TRUNCATED = re.compile(r"…|⋯|(?<![/.])\.\.\.(?:\s|$)|\[\.\.\.\]|\[truncated\]|\+\d+ (?:more )?lines|\d lines hidden")
+_CHOICES = r"(?<= )(?P<before>[\w./*=-]++)\{(?P<choices>[\w./*-]*+(?:,[\w./*-]*+)++)\}(?P<after>[\w./*-]*+)(?!\S)"
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
 def writes_file(operator: str, target: str) -> bool:
     duplicates = operator == ">&" and (target.isdigit() or target == "-")
     return ">" in operator and not duplicates and target not in _SINKS
+
+
+def without_keywords(words: Sequence[str]) -> list[str]:
+    return list(dropwhile(_KEYWORDS.__contains__, words))
+
+
+def with_stand_ins(text: str, expansions: Sequence[tuple[str, str]]) -> str:
+    """The text with each known expansion replaced by a value of its kind, and `a.{b,c}` written out."""
+    known = "|".join(pattern for pattern, _ in expansions)
+
+    def replace(token: re.Match[str]) -> str:
+        if token[0].startswith('"'):
+            return re.sub(rf"\\.|\$\$|{known}", replace, token[0], flags=re.DOTALL)
+        if token.lastgroup == "after":
+            return " ".join(token["before"] + each + token["after"] for each in token["choices"].split(","))
+        return next((value for pattern, value in expansions if re.fullmatch(pattern, token[0])), token[0])
+
+    literal = r"""\\.|\$\$|'[^']*+'|"(?:[^"\\]|\\.)*+"|(?<![^\s;&|(])#[^\n]*+"""
+    return re.sub(f"{literal}|{_CHOICES}|{known}", replace, text, flags=re.DOTALL)
 
 
 def why_not_plain(text: str, script: Script) -> str | None:
@@ -48,7 +74,7 @@ def why_not_plain(text: str, script: Script) -> str | None:
                 return "the command redirects into a file"
             if target.startswith(("/dev/tcp/", "/dev/udp/")):
                 return "the command opens a network connection"
-    return _why_not_parsed(text, len(script.commands))
+    return _why_not_parsed(text, sum(command.words != ["fi"] for command in script.commands))
 
 
 def _why_not_parsed(text: str, expected_commands: int) -> str | None:
@@ -60,7 +86,10 @@ def _why_not_parsed(text: str, expected_commands: int) -> str | None:
         node = pending.pop()
         if node.type not in _PLAIN_KINDS:
             return f"the command uses shell syntax that is not checked ({node.type.replace('_', ' ')})"
-        commands += node.type == "command"
+        # zsh runs the code in `ls *(e:...:)`.
+        if node.type == "subshell" and node.parent and node.parent.type == "command":
+            return "the text does not parse as a command"
+        commands += node.type in _COMMAND_KINDS
         pending += node.named_children
     # tree-sitter joins some lines without an error, so the scanner has to agree with it.
     return None if commands == expected_commands else "the command can be read in more than one way"

@@ -1,7 +1,9 @@
-"""What the guard answers, and how a user extends it."""
+"""What the guard answers, and the lists that it judges by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from herd_hooks.guard.allow_list import AllowList
 
 Verdict = Literal["allow", "ask", "deny"]
 
@@ -14,7 +16,16 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Policy:
-    """Command prefixes by words, each word a glob: "make deploy", "just *". Deny beats allow."""
+    """The built-in allow list and a user's additions to both lists.
+
+    An addition is a command's first words, each a glob: "make deploy", "just *". Deny beats allow.
+    """
 
     allow: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
+    built_in: AllowList = field(kw_only=True)
+
+
+def quoted(text: str) -> str:
+    """A piece of a command, fit to stand in a reason."""
+    return repr(text[:60])

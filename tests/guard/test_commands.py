@@ -1,23 +1,51 @@
 """The guard only judges these strings. None of them is ever run."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.guard.commands import judge, judge_readings
+from herd_hooks.guard import commands
 from herd_hooks.guard.verdict import Judgement, Policy
+from herd_hooks.system.config.allow_list import load_allow_list
 
-CASES = json.loads((Path(__file__).parents[1] / "data/commands.json").read_text(encoding="utf-8"))
+DATA = Path(__file__).parents[1] / "data"
+CASES = json.loads((DATA / "commands.json").read_text(encoding="utf-8"))
+ADD = 'to allow it, add "%s" to guard.allow in settings.json'
 RIGHT = {"allow": {"allow"}, "ask": {"ask"}, "deny": {"deny"}, "never": {"ask", "deny"}}
+
+
+def judge(command, allow=(), deny=()):
+    return commands.judge(command, Policy(allow, deny, built_in=load_allow_list()))
 
 
 @pytest.mark.parametrize(("group", "command"), [(group, command) for group in CASES for command in CASES[group]])
 def test_verdict(group, command):
     judgement = judge(command)
     assert judgement.verdict in RIGHT[group], judgement.reason
+
+
+def test_everyday_commands_are_allowed_and_their_harmful_look_alikes_are_not():
+    cases = json.loads((DATA / "everyday.json").read_text(encoding="utf-8"))
+    verdicts = {group: {command: judge(command).verdict for command in cases[group]} for group in cases}
+    right = RIGHT | {"allow": {"allow", "ask"}}
+    assert [
+        command for group in cases for command in cases[group] if verdicts[group][command] not in right[group]
+    ] == []
+    assert list(verdicts["allow"].values()).count("allow") >= 0.97 * len(cases["allow"])
+
+
+@pytest.mark.parametrize(
+    "name", ["answer", "send", "connect", "disconnect", "suggest", "hosts", "phone", "web", "mode"]
+)
+def test_an_agent_may_not_steer_herd_hooks(name):
+    for command in (f"herd-hooks {name}", f"herd-hooks {name} 1 guard", f"python -m herd_hooks {name}"):
+        assert judge(command).verdict == "deny"
+    assert judge(f"herd-hooks {name} --help").verdict == "allow"
+    assert judge(f"herd-hooks guard -- {name}").verdict == "ask"
 
 
 @pytest.mark.parametrize(
@@ -64,14 +92,33 @@ def test_denied_inside(wrapper, command):
     [
         ("ls", "allow", "every command is on the allow list"),
         ("git reset --hard", "deny", "'git reset' can lose git work"),
-        ("ruff check --fix", "ask", "ruff check with '--fix' is not on the allow list"),
+        ("ruff check --fix", "ask", f"ruff check with '--fix' is not on the allow list; {ADD % 'ruff check --fix'}"),
+        ("npm run seed", "ask", f"'npm run seed' is not on the allow list; {ADD % 'npm run seed'}"),
+        ("npm install a", "ask", f"'npm install a' is not on the allow list; {ADD % 'npm install a'}"),
+        ("black .", "ask", f"black without --check is not on the allow list; {ADD % 'black .'}"),
+        ("timeout 9 touch a", "ask", f"'touch a' is not on the allow list; {ADD % 'timeout 9 touch a'}"),
+        ("PATH=. ls", "ask", f"setting 'PATH=.' is not on the allow list; {ADD % 'PATH=. ls'}"),
+        ("frobnicate .env", "ask", "'.env' may hold secrets"),
         ("ls > out", "ask", "the command redirects into a file"),
         ("npm test …", "ask", "the command looks truncated"),
-        ("PASSWORD=hunter2 ls", "ask", "'PASSWORD=[redacted] ls' is not on the allow list"),
     ],
 )
 def test_reason(command, verdict, reason):
     assert judge(command) == Judgement(verdict, reason)
+
+
+def test_a_reason_holds_no_secret():
+    assert "hunter2" not in judge("PASSWORD=hunter2 ls").reason
+
+
+def test_the_entry_that_a_reason_gives_allows_the_command():
+    advised = 0
+    for command in CASES["ask"] + CASES["never"]:
+        entry = re.search(r'add (".*") to guard.allow', judge(command).reason)
+        if entry and not re.search(r"[;&|\n]", command):
+            advised += 1
+            assert judge(command, allow=(json.loads(entry[1]),)).verdict == "allow", command
+    assert advised > 50
 
 
 @pytest.mark.parametrize(
@@ -99,8 +146,8 @@ def test_reason(command, verdict, reason):
     ],
 )
 def test_policy(command, verdict):
-    policy = Policy(allow=("make deploy", "just *", "rm", "ssh box", ""), deny=("just nuke", "git log", " "))
-    assert judge(command, policy).verdict == verdict
+    allow, deny = ("make deploy", "just *", "rm", "ssh box", ""), ("just nuke", "git log", " ")
+    assert judge(command, allow, deny).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -108,10 +155,12 @@ def test_policy(command, verdict):
     [([], "ask"), (["ls a", "ls  a"], "allow"), (["ls a", "lsa"], "ask"), (["ls rm a", "ls\nrm a", "x"], "deny")],
 )
 def test_the_worst_reading_counts(readings, verdict):
-    assert judge_readings(readings).verdict == verdict
+    assert commands.judge_readings(readings, Policy(built_in=load_allow_list())).verdict == verdict
 
 
-@pytest.mark.parametrize("piece", ["$(", "(", "a|", "'", "sh -c ", "xargs cat ", "cd a;", "{", "<<a ", "\\", "x"])
+@pytest.mark.parametrize(
+    "piece", ["$(", "(", "a|", "'", "sh -c ", "env ", "xargs cat ", "cd a;", "{", "<<a ", "\\", "x"]
+)
 def test_huge_input(piece):
     text = piece * (20_000 // len(piece))
     assert judge(text).verdict == "ask"

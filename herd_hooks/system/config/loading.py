@@ -22,6 +22,7 @@ from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile
+from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import (
     FOLDERS,
     SETTINGS,
@@ -67,7 +68,7 @@ def load_config(previous: Loaded | None = None, folder: Path | None = None) -> L
     modes = loader.load_modes()
     loader.check_default_mode(settings, modes)
     broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
-    config = Config(settings, modes, profiles, os.path.realpath(Path.home()), broken=broken)
+    config = Config(settings, modes, profiles, load_allow_list(), os.path.realpath(Path.home()), broken=broken)
     return Loaded(config, loader.problems, loader.files)
 
 

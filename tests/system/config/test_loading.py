@@ -181,7 +181,7 @@ def test_check_file_knows_each_kind(folder, name, content, message):
 
 def test_check_file_accepts_every_shipped_file(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    paths = [path for path in shipped_dir("rules").glob("*/*.json") if path.parent.name != "schema"]
+    paths = [path for path in shipped_dir("rules").glob("*/*.json") if path.parent.name not in ("schema", "guard")]
     assert [problem for path in paths for problem in check_file(path)] == []
 
 
