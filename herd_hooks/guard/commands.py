@@ -67,7 +67,7 @@ def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0)
         for folder in folders:
             # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
             doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
-            if doubt := next(filter(None, doubts), None) or _why_not_scripts(call, policy, folder, depth):
+            if doubt := next(filter(None, doubts), None) or _why_not_scripts(call, words, policy, folder, depth):
                 return doubt
             is_fed = call.runs and not is_users
             if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
@@ -82,14 +82,12 @@ def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0)
     return None
 
 
-def _why_not_scripts(call: Call, policy: Policy, folder: str, depth: int) -> str | None:
-    if call.usage.script == "shell":
-        return _why_not_allowed(call.arguments.operands[0], policy, folder, depth + 1)
-    if call.name or not matching_entry(call.words, policy.allow):
-        return None
-    # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
-    anything = replace(policy, allow=("*",))
-    doubts = (_why_not_allowed(inner, anything, depth=depth + 1) for inner in quoted_scripts(call.words))
+def _why_not_scripts(call: Call, words: Sequence[str], policy: Policy, folder: str, depth: int) -> str | None:
+    scripts = call.arguments.operands if call.usage.script == "shell" else []
+    if matching_entry(words, policy.allow):
+        # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
+        policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
+    doubts = (_why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
     return next(filter(None, doubts), None)
 
 

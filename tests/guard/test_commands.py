@@ -130,6 +130,10 @@ def test_the_entry_that_a_reason_gives_allows_the_command():
         ("just ship it", "allow"),
         ("just", "ask"),
         ("ssh box uptime", "allow"),
+        ("zsh -c 'touch a'", "allow"),
+        ("zsh -c 'touch a > b'", "ask"),
+        ("bash -c 'make deploy'", "allow"),
+        ("bash -c 'touch a'", "ask"),
         ("just nuke", "deny"),
         ("git log -1", "deny"),
         ("git -C web log", "deny"),
@@ -146,7 +150,7 @@ def test_the_entry_that_a_reason_gives_allows_the_command():
     ],
 )
 def test_policy(command, verdict):
-    allow, deny = ("make deploy", "just *", "rm", "ssh box", ""), ("just nuke", "git log", " ")
+    allow, deny = ("make deploy", "just *", "rm", "ssh box", "zsh -c", ""), ("just nuke", "git log", " ")
     assert judge(command, allow, deny).verdict == verdict
 
 
