@@ -12,7 +12,7 @@ def _until(delimiter: str, *, is_regex: bool) -> str:
 
 _ADDRESS = rf"(?:\d++(?:~\d++)?|\$|/{_until('/', is_regex=True)}I?)"
 _SUBSTITUTE = "|".join(
-    rf"s[{each}]{_until(each, is_regex=True)}{_until(each, is_regex=False)}[gpiImM\d]*+" for each in "/|#,:@!%~"
+    rf"s[{each}]{_until(each, is_regex=True)}{_until(each, is_regex=False)}[gpiImM\d]*+" for each in "/|#,:@!%~_;"
 )
 # Left out: e runs a command, w and W write a file, r and R read one; s has e and w as flags.
 _SED_STEP = (
@@ -21,7 +21,7 @@ _SED_STEP = (
 )
 _MAX_PRINTS = 40  # each may be read to the end of the script
 _AWK_REACHES_OUT = re.compile(r"system\s*[(\\#]|getline|ENVIRON|ARGV|SYMTAB|extension\s*\(|@\s*[A-Za-z_]|\\\n")
-_AWK_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|> *"/dev/std(?:err|out)" *(?=[;}])|\|\||.', re.DOTALL)
+_AWK_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|> *"/dev/(?:stderr|stdout|null)" *(?=[;}])|\|\||.', re.DOTALL)
 _AWK_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 
 
