@@ -18,9 +18,10 @@ Entry = dict[str, Any]
 class Journal:
     """Entries are written after the work in hand, so that logging never stands between a prompt and its answer."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, server: str | None = None) -> None:
         self.listeners: set[Callable[[Entry], None]] = set()
         self._writer = LogWriter(folder)
+        self._server = {"server": server}
         self._waiting: list[Entry] = []
         self._said: dict[tuple[str, str | None], float] = {}
 
@@ -54,7 +55,7 @@ class Journal:
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, []
         for entry in waiting:
-            stored = self._writer.write(entry)
+            stored = self._writer.write(entry | self._server)
             for listener in list(self.listeners):
                 listener(stored)
 

@@ -48,7 +48,7 @@ class Worker:
         folder = make_private_dir(Path(runtime_dir(socket)))
         os.chdir(folder)  # a socket's path may be only about 100 bytes long
 
-        loaded, journal = load_config(), Journal(state_dir(socket))
+        loaded, journal = load_config(), Journal(state_dir(socket), self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.say("daemon", self._greeting)
         state = SavedState(state_dir(socket), self._server.identity)

@@ -245,4 +245,5 @@ class Engine(Queries):
 def _shown(pane: Pane) -> object:
     """What `status` shows and no other change announces."""
     facts, question = pane.facts, pane.status.state == "needs-input" and pane.question
-    return pane.mode, pane.view.agent, facts.session, facts.window, facts.path, facts.checkout, facts.paused, question
+    place = (facts.session, facts.window, facts.index, facts.path, facts.checkout)
+    return pane.mode, pane.view.agent, place, facts.paused, question

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from herd_hooks.naming import folder_label, pane_label, window_label
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -10,10 +12,19 @@ class Notice:
     window: str | None
     rule: str | None
     text: str
+    index: str | None = None
+    agent: str | None = None
+    folder: str | None = None
+    branch: str | None = None
 
     @property
     def title(self) -> str:
-        """Such as `herd-hooks: work:api %3`; plain `herd-hooks` for a notice about no pane."""
-        place = ":".join(filter(None, (self.session, self.window)))
-        where = " ".join(filter(None, (place, self.pane)))
+        """Such as `herd-hooks: claude in shop (fix-cart), work:2 %3`; plain `herd-hooks` for one about no pane."""
+        if self.folder and self.index:
+            program = self.agent or self.window or ""
+            folder, window = folder_label(self.folder, self.branch), window_label(self.session or "", self.index)
+            # A phone or a status line has little room for saying it twice.
+            where = pane_label("" if self.text.startswith(f"{program} ") else program, folder, window, self.pane or "")
+        else:
+            where = pane_label("", "", ":".join(filter(None, (self.session, self.window))), self.pane or "")
         return f"herd-hooks: {where}" if where else "herd-hooks"

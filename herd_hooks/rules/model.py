@@ -62,6 +62,10 @@ class Matcher(Model):
     def questions(self) -> list[str]:
         return [self.llm] if self.llm else [question for child in self.children for question in child.questions]
 
+    @property
+    def group_names(self) -> set[str]:
+        return set(self.pattern.groupindex if self.pattern else ()).union(*(each.group_names for each in self.children))
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         kinds = (*PATTERN_MODES, "all", "any", "not_", "llm")

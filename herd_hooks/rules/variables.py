@@ -1,4 +1,4 @@
-"""The variables that every template has. Captured text cannot overwrite them."""
+"""The variables that every template has. Captured text cannot overwrite the context variables."""
 
 CONTEXT_VARIABLES = (
     "pane",
@@ -28,3 +28,6 @@ CONTEXT_VARIABLES = (
     "status_reasons",
     "status_reasons_json",
 )
+
+# A rule's own use of one of these names comes first, because stored rules are older than they are.
+YIELDING_VARIABLES = ("who", "folder", "branch", "window_number", "last_message")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from herd_hooks.naming import age_label, folder_label, pane_label, window_label
 from herd_hooks.system.printable import printable
 
 _JUDGED_KINDS = ("permission", "edit", "trust")
@@ -24,9 +25,7 @@ def describe_question(question: Mapping[str, Any]) -> QuestionText:
         subject.append("… (the screen does not show all of it)")
     verdict = f"{question['verdict']}: {question['reason']}" if is_judged or question["verdict"] == "deny" else ""
     choices = " | ".join([*question["options"], *["a typed reply"] * question["takes_text"]]) or "answer it at the pane"
-    minutes = int(question["waited"] // 60)
-    waited = f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes} min"
-    waited = f"waiting {waited if minutes else str(int(question['waited'])) + ' s'}"
+    waited = f"waiting {age_label(question['waited'])}"
     return QuestionText(
         who(question), waited, printable(question["text"]), subject, *map(printable, (verdict, choices))
     )
@@ -34,8 +33,10 @@ def describe_question(question: Mapping[str, Any]) -> QuestionText:
 
 def who(pane: Mapping[str, Any]) -> str:
     """Such as `claude in shop (fix-cart), work:2 %3`, from a pane's status or from its question."""
-    folder = pane["folder"].rstrip("/").rpartition("/")[2] or pane["folder"]
-    place = f"{folder} ({pane['branch']})" if pane["branch"] else folder
-    address = "/".join(filter(None, [pane.get("host"), pane["pane"]]))
-    window = f"{pane['session']}:{pane['index'].partition('.')[0]}"
-    return printable(f"{pane['agent'] or pane['command']} in {place}, {window} {address}")
+    place, window = folder_label(pane["folder"], pane["branch"]), window_label(pane["session"], pane["index"])
+    return printable(pane_label(pane["agent"] or pane["command"], place, window, address(pane)))
+
+
+def address(pane: Mapping[str, Any]) -> str:
+    """`%3`, or `build/%3` on another host."""
+    return "/".join(filter(None, [pane.get("host"), pane["pane"]]))

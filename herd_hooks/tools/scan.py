@@ -19,7 +19,8 @@ LONGEST_WAIT = 10
 async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     """The caller holds the server's lock. Cooldowns and longer waits are saved for the next pass or daemon."""
     tmux = Tmux(socket)
-    server, loaded, journal = tmux.server(), load_config(), Journal(state_dir(socket))
+    server, loaded = tmux.server(), load_config()
+    journal = Journal(state_dir(socket), server.identity)
     journal.listeners.add(on_entry)
     for problem in loaded.problems:
         journal.say("warning" if problem.is_warning else "error", str(problem))

@@ -11,7 +11,10 @@ import pytest
 from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
+from herd_hooks.errors import HerdError
 from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log.reader import read_last
+from herd_hooks.system.log.servers import name_servers
 from herd_hooks.system.log.writer import LogWriter
 
 ENTRIES = [
@@ -86,10 +89,9 @@ def test_since_lifts_the_default_count(socket, log):
 
 
 MISUSE = {
-    "time": ("--since yesterday", "write an age such as 10m"),
+    "time": ("--since teatime", "write an age such as 10m"),
     "order": ("--since 1m --until 1h", "swap them"),
     "event": ("--event snet", "'sent'"),
-    "pane": ("--pane work", "such as %3"),
     "count": ("-n -1", "range"),
     "filtered clear": ("--clear --pane %1", "without filters"),
 }
@@ -144,3 +146,48 @@ def test_on_a_terminal(socket, log, no_color, coloured):
         line = screen.readline()
     assert b"second" in line
     assert (b"\x1b[" in line) == coloured
+
+
+def last_words(result):
+    return [line.split()[-1] for line in result.stdout.splitlines()]
+
+
+def write_servers(socket, *entries):
+    """Each is an age, a server or None, and an event or a text."""
+    with closing(LogWriter(state_dir(socket))) as writer:
+        for age, server, text in entries:
+            entry = {"event": "log", "pane": "%2", "session": "work", "window": "api", "index": "3.0", "text": text}
+            entry = {"event": "daemon", "reason": "tmux has ended"} if text == "ended" else entry
+            writer.write({"time": NOW - age, **entry, **({"server": server} if server else {})})
+
+
+NOW = int(time.time())
+OLD, NEW = f"7-{NOW - 900}", f"8-{NOW - 100}"
+SERVERS = {
+    "both named": ([(800, OLD, "old"), (50, NEW, "new")], "new"),
+    "begun in one second": ([(99, f"7-{NOW - 100}", "old"), (50, NEW, "new")], "new"),
+    "upgraded under one server": ([(800, None, "old"), (90, None, "released"), (50, NEW, "new")], "released new"),
+    "a released log": ([(800, None, "old"), (700, None, "ended"), (50, None, "new"), (9, None, "ended")], "new"),
+}
+
+
+@pytest.mark.parametrize(("entries", "expected"), SERVERS.values(), ids=SERVERS)
+def test_a_pane_is_that_of_the_last_server(socket, entries, expected):
+    write_servers(socket, *entries)
+    assert last_words(tail(socket, "--pane", "%2")) == expected.split()
+    assert last_words(tail(socket, "--pane", "%2", "--any-server"))[0] == "old"
+    assert tail(socket).stdout.count("a new tmux server") == ("released" not in expected)
+    logged = read_last(state_dir(socket), None)
+    names = {entry.get("text"): name for entry, name in zip(logged, name_servers(logged), strict=True)}
+    assert names["old"] != names["new"] == names.get("released", names["new"])
+
+
+@pytest.mark.parametrize("option", ["--pane=work:3", "-twork:3.0", "--pane=work:api", "--session=work"])
+def test_a_closed_window_is_found_in_the_log(socket, log, option):
+    write_servers(socket, (0, f"8-{NOW + 9}", "mine"))
+    assert last_words(tail(socket, option)) == ["mine"]
+
+
+def test_an_unknown_target_gets_the_fix(socket, log):
+    with pytest.raises(HerdError, match="such as %3 or work:1"):
+        tail(socket, "--pane", "work")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from herd_hooks.engine.act.budgets import rule_limit
 from herd_hooks.engine.act.clearance import find_block, find_denied_command, wrong_pane
-from herd_hooks.engine.decide.variables import context_variables
+from herd_hooks.engine.decide.variables import context_variables, yielding_variables
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_WATCHING, person_used
 from herd_hooks.engine.scan.stream_matches import Sighting
@@ -70,7 +70,8 @@ def examine(
     from_llm = _llm_variables(ctx, pane, active, texts[1])
     if isinstance(from_llm, Skip):
         return replace(from_llm, matched=found.text)
-    variables = (from_llm or {}) | found.groups | context_variables(ctx, pane, found.text)
+    variables = yielding_variables(pane, rule) | (from_llm or {}) | found.groups
+    variables |= context_variables(ctx, pane, found.text)
     try:
         steps = plan_steps(rule, variables)
     except TemplateError as error:

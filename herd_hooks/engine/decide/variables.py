@@ -6,6 +6,8 @@ import orjson
 
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.naming import folder_label, pane_label, window_label
+from herd_hooks.rules.model import Rule
 
 _HERD_STATES = {"working": "running", "starting": "running", "needs-input": "waiting", "idle": "waiting"}
 
@@ -49,3 +51,23 @@ def context_variables(ctx: Context, pane: Pane, matched: str) -> dict[str, str]:
         "match": matched,
         "$0": matched,
     }
+
+
+def yielding_variables(pane: Pane, rule: Rule) -> dict[str, str]:
+    """Those that leave a name to the rule wherever it could mean something else by it.
+
+    That is a group of that name, matched or not; an LLM's answer; or the plain text of a lenient template.
+    """
+    if rule.lenient_templates or (rule.match and rule.match.questions):
+        return {}
+    facts, branch = pane.facts, pane.facts.checkout.branch
+    program, window = pane.view.agent or facts.program.name, window_label(facts.session, facts.index)
+    variables = {
+        "who": pane_label(program, folder_label(facts.path, branch), window, pane.id),
+        "folder": folder_label(facts.path, None),
+        "branch": branch,
+        "window_number": facts.index.partition(".")[0],
+        "last_message": pane.view.last_message if pane.view.agent else "",
+    }
+    taken = rule.match.group_names if rule.match else ()
+    return {name: value for name, value in variables.items() if name not in taken}

@@ -49,7 +49,9 @@ class Context:
 
     def notify(self, pane: Pane, rule: str | None, text: str) -> None:
         self.log("notify", pane, rule, text, text=text)
-        self.effects.append(Notice(pane.id, pane.facts.session, pane.facts.window, rule or "", text))
+        facts = pane.facts
+        who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
+        self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who))
 
     def remember(self, pane: Pane, *, at_once: bool = False) -> None:
         self.effects += (Save(pane.id, at_once), Changed(pane.id))

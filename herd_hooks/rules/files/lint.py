@@ -8,7 +8,7 @@ from herd_hooks.rules.files.validation import Fault, nearest
 from herd_hooks.rules.model import Matcher, Rule
 from herd_hooks.rules.patterns import Pattern
 from herd_hooks.rules.templates import placeholders
-from herd_hooks.rules.variables import CONTEXT_VARIABLES
+from herd_hooks.rules.variables import CONTEXT_VARIABLES, YIELDING_VARIABLES
 
 _TMUX_FORMAT = re.compile(r"#\{\w+\}")
 
@@ -21,7 +21,7 @@ def lint(rule: Rule) -> Iterator[Fault]:
         return
     named = {name for pattern in patterns for name in pattern.groupindex}
     numbered = {f"${number + 1}" for pattern in patterns for number in range(pattern.groups)}
-    known = {*named, *numbered, *CONTEXT_VARIABLES}
+    known = {*named, *numbered, *CONTEXT_VARIABLES, *YIELDING_VARIABLES}
     asks_llm = bool(rule.match and rule.match.questions)
     for index, action in enumerate(rule.do):
         texts = [_TMUX_FORMAT.sub("", text) if action.tmux else text for text in _texts(action.model_dump())]

@@ -20,7 +20,7 @@ _RELAYS = re.compile(
 _INTERPRETERS = re.compile(r"(?:python|pypy|ruby|lua|php)[\d.]*|node(?:js)?|deno|bun|julia|R|perl|bc")
 # What runs in their terminals does not have the keyboard just because they do.
 _HOSTS = re.compile(r"[gn]?vim?(?:\.\w+)?|emacs.*|hx|kak|tmux|screen|zellij|mc")
-_VIEWS = frozenset({"tail", "ui", "run", "why", "status", "replay", "test", "demo", "doctor", "scan", "check"})
+_VIEWS = re.compile(r"tail|ui|run|why|status|replay|test|demo|doctor|scan|check|inbox|report|queue|suggest")
 _SHELL_FLAGS_WITH_VALUE = ("-o", "+o", "-O", "+O", "--rcfile", "--init-file", "-C", "--init-command")
 _MOST_DESCENDANTS = 24
 _REMEMBERED_COMMANDS = 256
@@ -60,7 +60,7 @@ def _shows_herd_hooks(name: str, argv: tuple[str, ...]) -> bool:
         words = tuple(" ".join(argv).split())
         own = next((at for at, word in enumerate(words) if re.fullmatch("(.*bin/)?herd.hooks", word)), len(words))
     is_ours = words[own:] and name_of(words[own:]) in ("herd-hooks", "herd_hooks")
-    return bool(is_ours and _VIEWS.intersection(words[own:]))
+    return bool(is_ours and any(map(_VIEWS.fullmatch, words[own:])))
 
 
 def _is_interactive(arguments: Sequence[str]) -> bool:

@@ -1,9 +1,10 @@
 """One log entry as one line. Its text is only ever appended as plain text, so it cannot become markup or escapes."""
 
 import orjson
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 
+from herd_hooks.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.system.log.reader import Entry, entry_time
 from herd_hooks.system.printable import printable
 
@@ -11,13 +12,14 @@ EVENT_STYLES = {
     "match": "cyan",
     "sent": "bold green",
     "action": "green",
-    "asked": "dim",
+    "asked": "yellow",
     "answered": "green",
     "wait": "blue",
     "skip": "dim",
     "blocked": "bold red",
     "cancelled": "yellow",
     "state": "magenta",
+    "closed": "magenta",
     "notify": "bold yellow",
     "log": "",
     "error": "bold red",
@@ -28,7 +30,7 @@ EVENT_STYLES = {
     "dispatch": "dim",
 }
 
-_PLACE_WIDTH = 16
+_PLACE_WIDTH = 30
 _RULE_WIDTH = 18
 
 
@@ -37,17 +39,14 @@ def format_json(entry: Entry) -> str:
 
 
 def format_entry(entry: Entry) -> Text:
-    """Time, event, pane, session:window and rule in columns, then what happened."""
+    """Time, event, pane, who that is, and rule in columns, then what happened."""
     moment = entry_time(entry)
     event = _plain(entry.get("event"))
-    place = ":".join(filter(None, (_plain(entry.get("session")), _plain(entry.get("window")))))
-    if cell_len(place) > _PLACE_WIDTH:
-        place = set_cell_size(place, _PLACE_WIDTH - 1) + "…"
     line = Text.assemble(
         _column(f"{moment:%m-%d %H:%M:%S}.{moment.microsecond // 1000:03}" if moment else "", 18, "dim"),
         _column(event, 9, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
         _column(_plain(entry.get("pane")), 4, "bold"),
-        _column(place, _PLACE_WIDTH, ""),
+        _column(_place(entry), _PLACE_WIDTH, ""),
         # Never cut, as it is what --rule takes.
         _column(_plain(entry.get("rule")), _RULE_WIDTH, "cyan"),
         format_details(entry),
@@ -77,16 +76,45 @@ def _held_back(entry: Entry) -> bool:
     return entry.get("event") == "skip" and entry.get("ok") is False
 
 
+def _place(entry: Entry) -> str:
+    """Such as `work:2 claude shop (fix-cart)`. Routine entries, and those of the first release, know less."""
+    session, window, index, agent, folder, branch = (
+        without_middle(_plain(entry.get(key)).rpartition("/")[2] if key == "folder" else _plain(entry.get(key)), 18)
+        for key in ("session", "window", "index", "agent", "folder", "branch")
+    )
+    if not index:
+        return ":".join(filter(None, (session, window)))
+    return f"{window_label(session, index)} {agent or window} {folder_label(folder, branch)}".strip()
+
+
 def _details(entry: Entry) -> list[tuple[str, str]]:
-    failed = entry.get("ok") is False and entry.get("event") in ("sent", "action")
+    event, subject = entry.get("event"), _plain(entry.get("subject"))
+    if event == "asked":
+        return [(_plain(entry.get("text")), ""), (subject, "bold"), (_plain(entry.get("question")), "dim")]
+    if event == "answered":
+        return _answer_details(entry)
+    failed = entry.get("ok") is False and event in ("sent", "action")
     return [
         ("not done" if _held_back(entry) else "failed" if failed else "", "bold red"),
-        (_plain(entry.get("state")), "magenta"),
+        (_plain(entry.get("state")) if event != "closed" else "", "magenta"),
         (_plain(entry.get("sent")), "bold"),
+        (f"for {_quoted(entry['subject'])}" if subject else "", "bold"),
         (_plain(entry.get("text")), ""),
         (_plain(entry.get("reason")) if entry.get("reason") != entry.get("text") else "", ""),
-        (f"on {_quoted(entry['matched'])}" if entry.get("matched") else "", "dim"),
+        (f"on {_quoted(entry['matched'])}" if entry.get("matched") and not subject else "", "dim"),
         (_plain(entry.get("data") or None), "dim"),
+    ]
+
+
+def _answer_details(entry: Entry) -> list[tuple[str, str]]:
+    """Such as `"Yes" by cli after 12m  for "npm install"`."""
+    answer, by, waited, reason = (entry.get(key) for key in ("answer", "by", "waited", "reason"))
+    who = f"by {_plain(by)}" if by != "pane" else "unanswered" if reason and answer is None else "at the pane"
+    after = f"after {age_label(waited)}" if isinstance(waited, int | float) else ""
+    return [
+        (" ".join(filter(None, (_quoted(answer), who, after))), "bold"),
+        (f"for {_quoted(entry.get('subject') or entry.get('text') or '')}", ""),
+        (_plain(reason), "dim"),
     ]
 
 

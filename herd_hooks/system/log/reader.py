@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -44,17 +44,22 @@ class LogFilter:
     """An empty tuple allows every value. Times are epoch seconds, and inclusive."""
 
     panes: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
     since: float | None = None
     until: float | None = None
     hide_routine: bool = False
+    leave_out: Callable[[Entry], bool] | None = None
 
     def accepts(self, entry: Entry) -> bool:
-        for key, wanted in (("pane", self.panes), ("rule", self.rules), ("event", self.events)):
+        named = (("pane", self.panes), ("session", self.sessions), ("rule", self.rules), ("event", self.events))
+        for key, wanted in named:
             if wanted and entry.get(key) not in wanted:
                 return False
         if self.hide_routine and not self.events and is_routine(entry):
+            return False
+        if self.leave_out and self.leave_out(entry):
             return False
         if self.since is None and self.until is None:
             return True
@@ -127,8 +132,10 @@ class LogReader(AbstractContextManager["LogReader"]):
 
     def last(self, count: int | None) -> list[Entry]:
         """The last `count` wanted entries, or all for None, oldest first."""
-        lines = (line for file in self._files for line in file.old_lines())
-        return list(islice(self._parse(lines), count))[::-1]
+        return list(islice(self.newest_first(), count))[::-1]
+
+    def newest_first(self) -> Iterator[Entry]:
+        return self._parse(line for file in self._files for line in file.old_lines())
 
     def read_new(self) -> list[Entry]:
         """The wanted entries since the previous call. Never waits."""

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Awaitable
 from concurrent.futures import Future
+from dataclasses import replace
 
 from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
@@ -53,8 +54,8 @@ async def _attempt(name: str, sending: Awaitable[None], time_limit: float) -> st
 
 
 def _redacted(notice: Notice) -> Notice:
-    session, window, rule = (name and _clean(name) for name in (notice.session, notice.window, notice.rule))
-    return Notice(pane=notice.pane, session=session, window=window, rule=rule, text=_clean(notice.text))
+    names = ("session", "window", "rule", "agent", "folder", "branch", "text")
+    return replace(notice, **{name: _clean(text) for name in names if (text := getattr(notice, name))})
 
 
 def _clean(text: str) -> str:
@@ -91,6 +92,10 @@ async def _post_to_webhook(url: str, notice: Notice) -> None:
         "session": notice.session,
         "window": notice.window,
         "rule": notice.rule,
+        "index": notice.index,
+        "agent": notice.agent,
+        "folder": notice.folder,
+        "branch": notice.branch,
     }
     try:
         reply = await post_json(url, payload, headers={}, max_bytes=None)

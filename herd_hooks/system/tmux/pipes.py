@@ -19,7 +19,7 @@ LIST_PANES = (
     "-aF",
     f"{MARK}#{{pane_id}} #{{pane_pipe}}#{{?@herd-own,1,0}}#{{?@herd-unseen,1,0}}#{{pane_dead}} "
     f"#{{@herd-mode}}\t#{{pane_pid}} #{{pane_in_mode}} #{{@herd-paused}} #{{@herd-agent}} #{{pane_current_command}} "
-    "#{session_name} #{window_name}",
+    "#{session_name} #{window_name} #{window_index}.#{pane_index}",
 )
 
 

@@ -21,6 +21,7 @@ KINDS = {
         "python /b/ipython",
     ],
     "viewer": [
+        "herd-hooks inbox",
         "python /bin/herd-hooks -L a tail",
         "python -P -m herd_hooks ui",
         "ssh build herd-hooks tail",

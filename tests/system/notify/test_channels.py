@@ -47,6 +47,9 @@ def linux(monkeypatch):
 def test_titles():
     assert NOTICE.title == TITLE
     assert Notice(None, None, None, None, "broken rule file").title == "herd-hooks"
+    placed = replace(NOTICE, index="2.0", agent="claude", folder="/srv/shop", branch="fix-cart")
+    assert placed.title == "herd-hooks: claude in shop (fix-cart), work:2 %3"
+    assert replace(placed, text="claude asks").title == "herd-hooks: shop (fix-cart), work:2 %3"
 
 
 def test_nothing_configured():
@@ -83,6 +86,7 @@ def test_webhook():
     [request] = server.requests
     assert (request.path, request.headers["content-type"]) == ("/hook", "application/json")
     place = {"pane": "%3", "session": "work", "window": "api", "rule": "ask"}
+    place |= dict.fromkeys(["index", "agent", "folder", "branch"])
     assert request.json == {"version": 1, "title": TITLE, "text": TEXT, **place}
 
 

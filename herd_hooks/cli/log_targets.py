@@ -1,0 +1,53 @@
+"""Turn the panes and sessions that a person names into what the log calls them, with or without a tmux server."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+from herd_hooks.errors import HerdError
+from herd_hooks.naming import window_label
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.log.reader import Entry, LogReader
+from herd_hooks.system.log.servers import LoggedServer, latest_server, server_of
+from herd_hooks.system.tmux.client import Tmux, TmuxError
+
+
+def current_server(socket: str) -> LoggedServer:
+    """The one that runs, or else the last one in the log."""
+    with suppress(TmuxError):
+        if running := server_of(Tmux(socket).server().identity):
+            return running
+    with LogReader(state_dir(socket)) as reader:
+        return latest_server(reader.newest_first())
+
+
+def find_panes(socket: str, targets: Sequence[str], server: LoggedServer) -> tuple[str, ...]:
+    """A number is a pane's id. Any other target is tmux's to find, or the log's if its window has closed."""
+    return tuple(_find_pane(socket, target, server) for target in targets)
+
+
+def find_sessions(socket: str, targets: Sequence[str]) -> tuple[str, ...]:
+    """Names are exact, since tmux would take a closed `work` for `workshop`. Only an id such as `$2` is looked up."""
+    names = {}
+    if any(target.startswith("$") for target in targets):
+        with suppress(TmuxError):
+            listed = Tmux(socket).run("list-sessions", "-F", "#{session_id} #{session_name}").splitlines()
+            names = dict(line.split(" ", 1) for line in listed)
+    return tuple(names.get(target) or target.removeprefix("=").removesuffix(":") for target in targets)
+
+
+def _find_pane(socket: str, target: str, server: LoggedServer) -> str:
+    if target.removeprefix("%").isdecimal():
+        return "%" + target.removeprefix("%")
+    with suppress(HerdError):
+        return Tmux(socket).find_pane(target)
+    with LogReader(state_dir(socket)) as reader:
+        for entry in takewhile(lambda each: not server.began_after(each), reader.newest_first()):
+            if entry.get("pane") and target in _targets_of(entry):
+                return str(entry["pane"])
+    raise HerdError(f"neither tmux nor the log has a pane {target!r}; write one such as %3 or work:1")
+
+
+def _targets_of(entry: Entry) -> tuple[object, ...]:
+    session, window, index = (str(entry.get(key)) for key in ("session", "window", "index"))
+    return session, window, f"{session}:{window}", f"{session}:{index}", window_label(session, index)
