@@ -32,6 +32,7 @@ _OWN_CONFIG = re.compile(
 # An edit to one of these runs code later, or widens what an agent may do.
 _RUNS_LATER = re.compile(
     r"(?:^|/)(?:\.(?:git|hg|claude|codex|gemini|cursor|husky|githooks|vscode|devcontainer)(?:/|$)|\.aider[^/]{0,40}$"
+    r"|\.(?:opencode|copilot|qwen|pi)(?:/|$)|opencode\.jsonc?$|\.github/(?:hooks|copilot|extensions)/"
     r"|\.github/workflows/|\.config/(?:fish|git|autostart|systemd)/|(?:\.mcp\.json|\.gitconfig|\.gitlab-ci\.yml"
     r"|\.pre-commit-config\.yaml|\.(?:bashrc|bash_\w{1,10}|profile|zshrc|zshenv|zprofile|zlog(?:in|out)|t?cshrc|kshrc))$)",
     re.IGNORECASE,

@@ -35,14 +35,15 @@ def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
             box, reading = None, Reading("unknown", 30, "a shell's prompt follows the agent's output")
         elif found:
             reading = _in_dialog(profile, page, found, now)
-            reading = replace(reading, conversation=read_conversation(profile, page, found.top))
         elif covered := _under_cover(profile, page, box):
             box, reading = None, covered
         elif box:
             reading = _at_box(profile, page, box, now)
-            reading = replace(reading, conversation=read_conversation(profile, page, box.top))
         else:
             reading = _without_box(profile, page)
+        if reading.state in ("idle", "rate-limited"):  # only there can it decide whether a limit still holds
+            end = found.top if found else box.top if box else 0
+            reading = replace(reading, conversation=read_conversation(profile, page, end))
     transcript = page.lines[: box.top] if box else page.lines
     return replace(reading, lines=page.lines, transcript=transcript, input_box=box.content if box else None)
 

@@ -33,9 +33,13 @@ class Ending(NamedTuple):
 
 def start_of(profile: Profile, page: Page, row: int) -> tuple[MessageStart, int] | None:
     """The kind of message that starts on this row, and the column of its text."""
+    if row not in page.starts:
+        page.starts[row] = _find_start(profile, page, row) if page.rows[row] else None
+    return page.starts[row]
+
+
+def _find_start(profile: Profile, page: Page, row: int) -> tuple[MessageStart, int] | None:
     line = page.rows[row]
-    if not line:
-        return None
     for message in profile.messages:
         if (start := message.start.match(line)) and _fits(message, page, row, start.end()):
             return message, start.end()

@@ -7,7 +7,7 @@ from itertools import accumulate, starmap
 from unicodedata import category, east_asian_width
 
 from herd_hooks.screen.model import Capture
-from herd_hooks.screen.profile import NEVER, Margins
+from herd_hooks.screen.profile import NEVER, Margins, MessageStart
 from herd_hooks.screen.styles import Style, strip_styles, style_after, styled_characters
 
 _NEAR_THE_EDGE = 2
@@ -25,6 +25,7 @@ class Page:
         lines = [line.rstrip(" ") for line in strip_styles(text).expandtabs().split("\n")]
         self.width = capture.width or max(map(len, lines))
         self._edges: list[tuple[int, int]] = []  # the last character of each edge that was removed
+        self._skipped: dict[int, int] = {}  # the characters that were removed from each row's start
         if margins:
             lines = self._without(margins, lines)
         self.lines = tuple(lines)
@@ -33,12 +34,15 @@ class Page:
             end -= 1
         self.rows = self.lines[:end]  # without a tall pane's blank bottom
         self._raw = text.split("\n")
-        self._starts = [Style()]
+        self.starts: dict[int, tuple[MessageStart, int] | None] = {}  # the rows that `messages.py` has read
+        self._styled: dict[int, list[tuple[str, Style]]] = {}
+        self._carried = [Style()]
         self._margins = margins
 
     def styles(self, row: int, column: int = 0, end: int | None = None) -> list[Style]:
         """The style of each visible character in part of a row."""
-        return [style for character, style in self._cells(row)[column:end] if not character.isspace()]
+        cells = self._cells(row)[: len(self.lines[row])]
+        return [style for character, style in cells[column:end] if not character.isspace()]
 
     def background(self, row: int, column: int) -> tuple[int, ...]:
         return next((style.background for _, style in self._cells(row)[column:]), ())
@@ -59,14 +63,21 @@ class Page:
         track = self._margins.track if self._margins else NEVER
 
         def is_track(row: int, column: int) -> bool:
-            cells = styled_characters(self._raw[row], self._style_before(row))[column : column + 1]
-            return any(track.match(character) and (style.dim or not style.colour) for character, style in cells)
+            cells = self._cells(row)[column : column + 1]
+            return any(track.match(character) and (style.faint or not style.colour) for character, style in cells)
 
         return bool(self._edges) and is_track(*self._edges[-1]) and not all(starmap(is_track, self._edges))
 
     def _without(self, margins: Margins, lines: list[str]) -> list[str]:
         # Only the last row can tell of a sidebar: the model writes in any other, and could hide a command's end.
-        if sidebar := margins.sidebar.search(next(filter(None, reversed(lines)), "")):
+        last = next(filter(None, reversed(lines)), "")
+        if left := margins.left.match(last):
+            start = columns(left[0])
+            self._skipped = {row: len(_up_to(line, start)) for row, line in enumerate(lines)}
+            lines, self.width = [line[self._skipped[row] :] for row, line in enumerate(lines)], self.width - start
+            if self.cursor:  # in the sidebar, it is on no row of ours
+                self.cursor = (self.cursor[0] - start, self.cursor[1] if self.cursor[0] >= start else -1)
+        elif sidebar := margins.sidebar.search(last):
             self.width = columns(sidebar.string[: sidebar.start()]) or self.width
             lines = [_up_to(line, self.width).rstrip(" ") for line in lines]
         for row, line in enumerate(lines):
@@ -76,16 +87,18 @@ class Page:
         return lines
 
     def _cells(self, row: int) -> list[tuple[str, Style]]:
-        return styled_characters(self._raw[row], self._style_before(row))[: len(self.lines[row])]
+        if row not in self._styled:
+            self._styled[row] = styled_characters(self._raw[row], self._style_before(row))[self._skipped.get(row, 0) :]
+        return self._styled[row]
 
     def _style_before(self, row: int) -> Style:
         # One look skips to the last reset; many looks share one pass, which keeps the cost linear.
-        if len(self._starts) == 1:
-            self._starts.append(style_after(self._raw[0], Style()))
+        if len(self._carried) == 1:
+            self._carried.append(style_after(self._raw[0], Style()))
             return style_after("".join(self._raw[:row]), Style())
-        while len(self._starts) <= row:
-            self._starts.append(style_after(self._raw[len(self._starts) - 1], self._starts[-1]))
-        return self._starts[row]
+        while len(self._carried) <= row:
+            self._carried.append(style_after(self._raw[len(self._carried) - 1], self._carried[-1]))
+        return self._carried[row]
 
 
 def columns(text: str) -> int:

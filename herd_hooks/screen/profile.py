@@ -64,8 +64,9 @@ class Margins(_Data):
     """What is drawn beside the conversation, on the same rows."""
 
     edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, a toast
-    track: Shape = NEVER  # a scrollbar's track, dim or uncoloured; if the bar ends in it, the view is scrolled back
+    track: Shape = NEVER  # a scrollbar's track, faint or uncoloured; if the bar ends in it, the view is scrolled back
     sidebar: Shape = NEVER  # searched in the last row; every row ends at the column where it is found
+    left: Shape = NEVER  # matched on the last row; every row begins at the column where it ends
 
 
 class BoxShape(_Data):

@@ -121,9 +121,10 @@ class Codex(Agent):
 class Gemini(Agent):
     name = "gemini"
 
-    def prepare(self, *, trusted=True):
+    def prepare(self, *, trusted=True, vim=False):
+        no_updates = {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}
         settings = {
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": 2},
+            "general": no_updates | {"maxAttempts": 2, "vimMode": vim},
             "ui": {"errorVerbosity": "full"},
             "model": {"name": "demo-model"},
             "privacy": {"usageStatisticsEnabled": False},
@@ -243,9 +244,9 @@ class Copilot(ChatAgent):
 class Qwen(ChatAgent):
     name = "qwen"
 
-    def prepare(self, *, trusted=True):
+    def prepare(self, *, trusted=True, vim=False):
         settings = {
-            "general": {"enableAutoUpdate": False},
+            "general": {"enableAutoUpdate": False, "vimMode": vim},
             "privacy": {"usageStatisticsEnabled": False},
             "security": {"auth": {"selectedType": "openai"}, "folderTrust": {"enabled": not trusted}},
             "model": {"name": "demo-model", "generationConfig": {"maxRetries": 0}},

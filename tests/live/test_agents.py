@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import socket
 import time
 from pathlib import Path
@@ -114,6 +115,26 @@ def test_a_400_is_told_and_not_resumed(bench):
     bench.say("Read the cart")
     bench.logs("notify", "needs you")
     assert (bench.events("wait"), bench.events("dispatch"), bench.pane.status["state"]) == ([], [], "needs-input")
+
+
+@on(Gemini, Qwen)
+def test_a_message_is_sent_from_the_normal_mode_of_vim(bench):
+    rule = {"id": "first-task", "on": "state", "states": ["idle"], "max_per_pane": 1, "do": [{"text": "Read the cart"}]}
+    bench.start("recover", vim=True)
+    bench.pane.type("Escape")
+    bench.wait(lambda: re.search(r"\[NORMAL\]|-- NORMAL --", bench.pane.screen))
+    bench.herd.write("rules/mine.json", {"version": 1, "rules": [rule]})
+    assert len(bench.sent(1)) == 1
+    bench.wait(lambda: bench.model.times_heard("Read the cart"))
+
+
+@on(Opencode)
+def test_the_persons_no_moves_along_the_buttons(bench):
+    bench.start("recover")
+    bench.say("Run the tests", bench.agent.runs("npm test"))
+    bench.logs("notify", "npm test")
+    bench.herd.cli("answer", bench.pane.id, "no").check_returncode()
+    assert (bench.events("sent")[0]["reason"], bench.test_runs) == ('picked "Reject"', 0)
 
 
 @on(Gemini)

@@ -71,6 +71,7 @@ ENDINGS = {
     "aider": {
         "reply": ("> go\n\nlitellm.APIError: is in the log\n\nTokens: 2k sent, 9 received.", "idle"),
         "error": ("> go\n\nlitellm.APIConnectionError: no route", "error"),
+        "error-over-the-spinner": ("> go\n\n░█    Waiting for a/blitellm.BadRequestError: no", "needs-input"),
         "limit": ("> go\n\nlitellm.RateLimitError: Please try again in 20s.", "rate-limited"),
         "interrupted": ("> go\n\nlitellm.APIError: Overloaded\nRetrying in 8.0 seconds...\n^C", "idle"),
         "login": ("> go\n\nlitellm.AuthenticationError: Incorrect API key", "needs-input"),

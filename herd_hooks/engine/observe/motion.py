@@ -9,12 +9,13 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.screen.model import Reading
 
 _STILL_AFTER = 2.5  # a pane that never falls quiet is captured once a second
+_COMPARED = 200
 
 
 def follow_motion(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     """One change may be a turn's last frame or a resize, so it takes two in a row."""
     motion, now = pane.motion, ctx.now.steady
-    letters = "".join(filter(str.isalpha, reading.last_message[-400:])) if reading.state == "idle" else ""
+    letters = "".join(filter(str.isalnum, reading.last_message))[-_COMPARED:] if reading.state == "idle" else ""
     if letters and motion.letters and letters != motion.letters and not person_used(pane, PERSON_TYPING):
         motion.is_moving, motion.changed_at = now < motion.changed_at + _STILL_AFTER, now
     motion.letters = letters

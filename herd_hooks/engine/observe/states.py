@@ -184,6 +184,8 @@ def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
     """Whether work has begun, and whether it came after a real rest rather than a pause within a turn."""
     memory, box, before = pane.memory, pane.reading.input_box, pane.status.activity
     activity = "typing" if pane.reading.state == "idle" and box and box.content == "draft" else pane.reading.state
+    if activity == before == "idle":
+        pane.status.active_at = max(pane.status.active_at, pane.motion.changed_at)  # text that moves is no stall
     if activity in ("unknown", before):
         return False, False
     lasted = ctx.now.steady - pane.status.active_at

@@ -187,6 +187,14 @@ def test_moving_text_is_work_until_it_stops():
     assert simulation.state(agent) == "idle"
 
 
+def test_text_that_moves_slowly_is_not_nudged():
+    simulation = Simulation(default_mode="drive", stall_after=8)
+    agent = simulation.agent()
+    for step in range(9):
+        agent.draw(5, transcript=[f"  Step {step} of the checkout."])
+    assert agent.typed == []
+
+
 def test_an_unreadable_agent_is_told_once():
     simulation, pane = play(still("claude", "a layout that no profile knows", "recover"))
     simulation.wait(100)
