@@ -5,12 +5,13 @@ import pytest
 from herd_hooks.guard.commands import judge_readings
 from herd_hooks.screen.limits import read_failure
 from tests.screen.samples import NOW, PROFILES, ROOT, load, read, recorded, screen
+from tests.support.simulation import config_of
 
 SCREENS = load(ROOT / "tests/data/screens.json")
 
 
 def is_allowed(dialog):
-    return not dialog.truncated and judge_readings(dialog.readings).verdict == "allow"
+    return not dialog.truncated and judge_readings(dialog.readings, config_of().policy).verdict == "allow"
 
 
 SHOWS = {
