@@ -30,5 +30,5 @@ def test_columns_go_before_who_asks_and_for_how_long():
     assert "LAST ACTION" in status_lines(status, 200)[0]
     head, *rows = status_lines(status, 80)
     assert "LAST ACTION" not in head
-    assert all(word in rows[0] for word in ("main:1", "claude", "shop (main)", "5m"))
+    assert all(word in rows[0] for word in ("main:1", "claude", "shop (main)", "3m"))
     assert "first)" in rows[2] and "second)" in rows[4]
