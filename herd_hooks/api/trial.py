@@ -15,6 +15,7 @@ from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import PATTERN_MODES, Rule
 from herd_hooks.rules.patterns import TIME_LIMIT, compile_pattern, spans_lines
 from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.checkouts import find_checkout
 from herd_hooks.system.host.clock import local_zone
 from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
@@ -93,7 +94,7 @@ def _local(now: datetime | None) -> datetime:
 
 
 def _report(config: Config, trial: Trial, mode_name: str | None, rules: Iterable[Rule] | None) -> dict[str, Any]:
-    if mode_name and mode_name.lower() not in config.modes:
+    if mode_name and not config.has_mode(mode_name):
         raise HerdError(f"no mode {mode_name!r}; use one of {', '.join(sorted(config.modes))}")
     mode = config.mode(mode_name) if mode_name else trial.mode
     in_order = mode.rules if rules is None else Mode.of("", map(ActiveRule, rules)).rules
@@ -109,4 +110,5 @@ async def _look(config: Config, tmux: Tmux, pane: str, agent: str | None) -> Loo
             styled = await look_at_panes(batches, programs, [Look(pane, styled=True, with_buffer=True)])
     if not isinstance(looked := (styled or plain)[0], Looked):
         raise HerdError(f"{pane} has closed; name another pane")
-    return replace(looked, facts=replace(looked.facts, agent_option=agent)) if agent else looked
+    checkout, agent = find_checkout(looked.facts.path), agent or looked.facts.agent_option
+    return replace(looked, facts=replace(looked.facts, checkout=checkout, agent_option=agent))

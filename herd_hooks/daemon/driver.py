@@ -40,7 +40,7 @@ class Driver:
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._outside = OutsideEffects(batches, journal)
         self._programs = Programs(config.profiles.values())
-        self._checkouts = Checkouts()
+        self.checkouts = Checkouts()
         self._loop = asyncio.get_running_loop()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._withdrawable: dict[str, asyncio.Task[Any]] = {}
@@ -175,7 +175,7 @@ class Driver:
             async with self._batch_slots:
                 seen = await look_at_panes(self.batches, self._programs, part)
             folders = (each.facts.path for each in seen if isinstance(each, events.Looked))
-            await self._checkouts.update(folders, only_unknown=any(look.expects_send for look in part))
+            await self.checkouts.update(folders, only_unknown=any(look.expects_send for look in part))
             answers = list(map(self._with_checkout, seen))
         except TmuxError:
             pass  # the next listing tells whether the server has gone
@@ -195,7 +195,7 @@ class Driver:
         """Which policy holds depends on the checkout, so a pane is not read until that is known."""
         if isinstance(seen, events.Gone):
             return seen
-        if (checkout := self._checkouts.get(seen.facts.path)) is None:
+        if (checkout := self.checkouts.get(seen.facts.path)) is None:
             self.journal.say_once("warning", f"{seen.facts.path} does not answer, so its panes wait; check its mount")
             return events.LookFailed(seen.pane)
         return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen

@@ -12,6 +12,7 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.engine.facts import Checkout
 from herd_hooks.system.host import clock
 from herd_hooks.system.host.descriptors import PipeRoom
 from herd_hooks.system.tmux import pipes
@@ -95,7 +96,13 @@ class PaneTracker:
             if output == self._last_output and is_settled and self._is_accepting:
                 return
             self._last_output = output
-            before, self._listing = self._listing, pipes.parse_listing(output)
+            listing = pipes.parse_listing(output)
+            if self._driver.engine.config.projects:
+                folders = {listed.folder for listed in listing.values()}
+                await self._driver.checkouts.update(folders, only_unknown=False)
+                if None in map(self._driver.checkouts.get, folders):
+                    self._last_output = ""  # its project may turn a pane on, once the folder answers
+            before, self._listing = self._listing, listing
             for pane in (known | before.keys() | ended) - self._listing.keys():
                 self._forget(pane)
             script = list(self._mend(before, ended))
@@ -120,7 +127,7 @@ class PaneTracker:
             yield pipes.accept_pipes(self._socket, True)
         for pane, listed in self._listing.items():
             cause = None
-            if self._driver.engine.config.mode_name(listed.mode) == OFF:
+            if self._is_off(listed):
                 cause = IS_OFF
             elif room < 0 and pane in self._fifos:
                 cause, room = HAS_NO_ROOM, room + 1
@@ -141,6 +148,10 @@ class PaneTracker:
             self._is_accepting = False
             yield pipes.accept_pipes(self._socket, False)
             self._driver.tell("tmux is short of descriptors, so further panes are polled; raise `ulimit -n`")
+
+    def _is_off(self, listed: Listed) -> bool:
+        checkout = self._driver.checkouts.get(listed.folder) or Checkout()
+        return self._driver.engine.config.mode_name(listed.mode, listed.folder, checkout) == OFF
 
     def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
         now = clock.steady()
@@ -182,4 +193,4 @@ class PaneTracker:
 
 def _differs(old: Listed | None, new: Listed) -> bool:
     """A pane that a hook attached may have had its options set between our first look and its first listing."""
-    return old is None or (old.dead, old.mode, old.rest) != (new.dead, new.mode, new.rest)
+    return old is None or (old.dead, old.mode, old.rest, old.folder) != (new.dead, new.mode, new.rest, new.folder)

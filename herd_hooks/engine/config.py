@@ -1,18 +1,24 @@
 """Everything that the engine is told by files."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+import glob
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 
+from herd_hooks.engine.facts import Checkout
 from herd_hooks.guard.allow_list import AllowList
-from herd_hooks.guard.verdict import Judgement, Policy
+from herd_hooks.guard.verdict import Judgement, LocalList, Policy
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.prefilter import Prefilter
+from herd_hooks.rules.projects import Membership, Project, is_within, memberships
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile
 
 OFF = "off"
 FALLBACK_MODE = "watch"
+PREVIEW = "watch:"  # before a mode's name, it makes a mode that only logs what that one would do
+
+_NO_CHECKOUT = Checkout()
 
 
 @dataclass(frozen=True)
@@ -28,16 +34,60 @@ class Config:
     allow_list: AllowList
     home: str = "~"
     broken: tuple[str, ...] = ()
+    projects: tuple[Project, ...] = ()
 
     def expand(self, paths: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(self.home + path[1:] if path == "~" or path.startswith("~/") else path for path in paths)
 
-    def mode_name(self, option: str) -> str:
-        return (option or self.settings.default_mode).lower()
+    def mode_name(self, option: str, folder: str = "", checkout: Checkout = _NO_CHECKOUT) -> str:
+        """`@herd-mode` beats the nearest project that has a mode, which beats `default_mode`."""
+        of_projects = (each.project.settings.mode for each in self.memberships(folder, checkout))
+        return (option or next(filter(None, of_projects), self.settings.default_mode)).lower()
 
-    def mode(self, option: str) -> Mode:
-        """The mode for a value of `@herd-mode`."""
-        return self.modes.get(self.mode_name(option)) or self.modes[FALLBACK_MODE]
+    def mode(self, option: str, folder: str = "", checkout: Checkout = _NO_CHECKOUT) -> Mode:
+        """The mode for a value of `@herd-mode`, in a folder."""
+        return self._selectable.get(self.mode_name(option, folder, checkout)) or self.modes[FALLBACK_MODE]
+
+    def has_mode(self, name: str) -> bool:
+        return name.lower() in self._selectable
+
+    def memberships(self, folder: str, checkout: Checkout) -> list[Membership]:
+        """The projects that hold a folder, the nearest first. Here and below, a folder is a real path."""
+        return self._memberships(folder, checkout.root, checkout.main) if self.projects else []
+
+    def project_root(self, folder: str, checkout: Checkout) -> str | None:
+        """The folder whose allow list learns what the person allows here; None in a home folder or above it.
+
+        It is the nearer of the project and the repository, so that `~/work/*` does not learn for all that it holds.
+        """
+        roots = [checkout.main, folder]
+        for nearest in self.memberships(folder, checkout)[:1]:
+            is_own_tree = nearest.project.names(nearest.root) and is_within(nearest.root, checkout.root)
+            roots.insert(0 if is_own_tree or is_within(nearest.root, checkout.main) else 1, nearest.root)
+        return next((root for root in roots if root.startswith("/") and not is_within(self.home, root)), None)
+
+    def project_key(self, root: str) -> str:
+        """The key in `projects` for just this folder: the one that is there, or else a new one."""
+        short = f"~{root[len(self.home) :]}" if is_within(root, self.home) and self.home != "/" else root
+        # A key is read without the spaces at its end.
+        new = glob.escape(short) + "/" * (short != short.rstrip())
+        return next((project.key for project in self.projects if project.names(root)), new)
+
+    def policy_for(self, folder: str, checkout: Checkout) -> Policy:
+        """The lists of the settings and of every project that holds the folder. A deny in any of them wins."""
+        held, root = self.memberships(folder, checkout), self.project_root(folder, checkout)
+        guards = [self.settings.guard, *(each.project.settings.guard for each in held)]
+        return Policy(
+            self.settings.guard.allow,
+            tuple(entry for guard in guards for entry in guard.deny),
+            built_in=self.allow_list,
+            exact=tuple(entry.strip() for guard in guards for entry in guard.allow_exact),
+            local=tuple(LocalList((each.root, each.twin), each.project.settings.guard.allow) for each in held),
+            folder=folder,
+            home=self.home,
+            project=self.project_key(root) if root else "",
+            project_roots=(root, checkout.root or root) if root else (),
+        )
 
     def profile(self, agent: str) -> Profile:
         return self.profiles.get(agent.lower()) or self.profiles["generic"]
@@ -49,8 +99,18 @@ class Config:
         return judgement
 
     @cached_property
-    def policy(self) -> Policy:
-        return Policy(self.settings.guard.allow, self.settings.guard.deny, built_in=self.allow_list)
+    def _memberships(self) -> Callable[[str, str, str], list[Membership]]:
+        return lru_cache(maxsize=1024)(partial(memberships, self.projects))
+
+    @cached_property
+    def _selectable(self) -> dict[str, Mode]:
+        """`modes`, and the preview of each."""
+        previews = (
+            replace(mode, name=PREVIEW + name, dry_run=True, description=f"Log what {name} would do.")
+            for name, mode in self.modes.items()
+            if name not in (OFF, FALLBACK_MODE)
+        )
+        return {**{mode.name: mode for mode in previews}, **self.modes}
 
     @cached_property
     def wake_words(self) -> dict[str, Prefilter[str]]:

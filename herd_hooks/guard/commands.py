@@ -26,9 +26,10 @@ def judge(command: str, policy: Policy) -> Judgement:
     """Any text gets a verdict, in bounded time. Nothing is run."""
     if denial := find_denial(command, policy):
         return Judgement("deny", redact(denial))
-    doubt = _why_not_allowed(command, policy)
+    is_exact = command.strip() in policy.exact
+    doubt = _why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
     if doubt is None:
-        return Judgement("allow", "every command is on the allow list")
+        return Judgement("allow", "guard.allow_exact has it" if is_exact else "every command is on the allow list")
     if denial := find_denial_in_prose(command, policy):
         return Judgement("deny", redact(denial))
     return Judgement("ask", redact(doubt))
@@ -58,7 +59,7 @@ def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0)
             if command.words == ["fi"] and not command.redirects:
                 continue
             return "there is no command"
-        is_users = matching_entry(words, policy.allow)
+        is_users = matching_entry(words, policy.allowed_in(folders))
         try:
             call, unlisted = find_call(words, policy.built_in), None
         except NotListedError as error:
@@ -73,7 +74,7 @@ def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0)
             if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
                 return doubt
         if unlisted and not is_users:
-            return f"{unlisted}; {_how_to_allow(words)}"
+            return f"{unlisted}; {_how_to_allow(words, policy, folders)}"
         moved = [folder_after(call.words, folder) for folder in folders]
         # A `cd` in a subshell, a branch or a wrapper may not hold for what follows.
         folders = list(dict.fromkeys(moved + folders)) if script.branches or call.words != words else moved
@@ -84,7 +85,7 @@ def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0)
 
 def _why_not_scripts(call: Call, words: Sequence[str], policy: Policy, folder: str, depth: int) -> str | None:
     scripts = call.arguments.operands if call.usage.script == "shell" else []
-    if matching_entry(words, policy.allow):
+    if matching_entry(words, policy.allowed_in([folder])):
         # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
         policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
     doubts = (_why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
@@ -102,8 +103,10 @@ def _pipeline(command: Command, script: Script, calls: dict[Command, Call], dept
     return [calls[source] for source in sources[:-1]]
 
 
-def _how_to_allow(words: Sequence[str]) -> str:
+def _how_to_allow(words: Sequence[str], policy: Policy, folders: Sequence[str]) -> str:
+    is_local = policy.project and policy.are_within(folders, policy.project_roots)
+    place = f"projects[{json.dumps(policy.project, ensure_ascii=False)}].guard.allow" if is_local else "guard.allow"
     entry = " ".join(re.sub(r"[*?[]", r"[\g<0>]", word) for word in words)
     if len(entry) > _LONGEST_ENTRY or len(entry.split()) != len(words):
-        return "to allow it, add its first words to guard.allow in settings.json"
-    return f"to allow it, add {json.dumps(entry, ensure_ascii=False)} to guard.allow in settings.json"
+        return f"to allow it, add its first words to {place} in settings.json"
+    return f"to allow it, add {json.dumps(entry, ensure_ascii=False)} to {place} in settings.json"

@@ -1,8 +1,8 @@
 """settings.json."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from herd_hooks.rules.values import Duration, Model
 
@@ -27,7 +27,19 @@ class LlmSettings(Model):
 
 class GuardSettings(Model):
     allow: tuple[str, ...] = ()
+    allow_exact: tuple[str, ...] = Field(default=(), description="Whole commands, each allowed just as it is written.")
     deny: tuple[str, ...] = ()
+
+
+class ProjectSettings(Model):
+    mode: str | None = Field(default=None, min_length=1)
+    guard: GuardSettings = Field(default_factory=GuardSettings)
+
+
+def _check_project_key(key: str) -> str:
+    if not key.strip().startswith(("/", "~", "*")) or "\0" in key:
+        raise ValueError(f'a project is named by its folder\'s full path, not {key!r:.60}; write one such as "~/shop"')
+    return key
 
 
 class NotifySettings(Model):
@@ -59,5 +71,8 @@ class Settings(Model):
     trusted_folders: tuple[str, ...] = ()
     signal_dir: str | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
+    projects: dict[Annotated[str, AfterValidator(_check_project_key)], ProjectSettings] = Field(
+        default_factory=dict, description="The keys are globs on a folder."
+    )
     notify: NotifySettings = Field(default_factory=NotifySettings)
     llm: LlmSettings | None = None

@@ -6,28 +6,40 @@ from dataclasses import asdict
 
 import click
 
+from herd_hooks.cli.folders import existing_folder
 from herd_hooks.guard.commands import judge
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.host.checkouts import find_checkout
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
+@click.option(
+    "--in",
+    "place",
+    metavar="FOLDER",
+    default=".",
+    help="Judge with this folder's projects; by default the current one's.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.argument("words", metavar="-- COMMAND", nargs=-1, required=True)
-def command(words: tuple[str, ...], as_json: bool) -> None:
+def command(words: tuple[str, ...], place: str, as_json: bool) -> None:
     """Say whether the guard allows a shell command. It is not run.
 
     Prints allow, ask or deny, and the reason. Exits with 0 only for allow.
 
     \b
-    Example:
+    Examples:
       herd-hooks guard -- 'npm test | tail'
+      herd-hooks guard --in ~/work/shop -- npm run seed
     """
+    folder = existing_folder(place)
     loaded = load_config()
     for problem in errors_in(loaded.problems):
         click.echo(f"broken: {problem}", err=True)
-    judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), loaded.config.policy))
+    policy = loaded.config.policy_for(folder, find_checkout(folder))
+    judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), policy))
     click.echo(
         json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
     )

@@ -1,12 +1,15 @@
 """`herd-hooks mode`."""
 
+import contextlib
 import json
 
 import click
 
+from herd_hooks.engine.facts import Checkout
 from herd_hooks.errors import HerdError
-from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.loading import load_config, real_folder
 from herd_hooks.system.host.address import own_pane
+from herd_hooks.system.host.checkouts import find_checkout
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import Scope, set_mode
 
@@ -23,21 +26,24 @@ from herd_hooks.system.tmux.options import Scope, set_mode
 def command(socket: str, name: str | None, target: str | None, scope: Scope | None, unset: bool, as_json: bool) -> None:
     """Set the mode of a pane, window, session or server.
 
-    Without NAME it lists the modes, and marks the one in force.
+    Without NAME it lists the modes, and marks the one in force. `watch:NAME` only logs what that mode would do.
 
     \b
     Examples:
       herd-hooks mode auto
+      herd-hooks mode watch:auto
       herd-hooks mode drive --window -t work:2
     """
     config = load_config().config
     if name is None and not unset:
-        current = config.mode(_current(socket, target, scope)).name
-        described = {mode.name: mode.description for mode in config.modes.values()}
+        option, folder = _current(socket, target, scope)
+        in_force = config.mode(option, folder, find_checkout(folder) if folder else Checkout())
+        current = in_force.name
+        described = {mode.name: mode.description for mode in (*config.modes.values(), in_force)}
         lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
         click.echo(json.dumps({"mode": current, "modes": described}) if as_json else "\n".join(lines))
         return
-    if name is not None and name.lower() not in config.modes:
+    if name is not None and not config.has_mode(name):
         raise HerdError(f"no mode {name!r}; use one of {', '.join(sorted(config.modes))}")
     tmux, scope, mode = Tmux(socket), scope or "pane", None if unset or name is None else name.lower()
     if scope != "server" and not (target or own_pane(socket)):
@@ -49,10 +55,15 @@ def command(socket: str, name: str | None, target: str | None, scope: Scope | No
     click.echo(json.dumps({"mode": mode, "scope": scope, "pane": pane}) if as_json else said)
 
 
-def _current(socket: str, target: str | None, scope: Scope | None) -> str:
+def _current(socket: str, target: str | None, scope: Scope | None) -> tuple[str, str]:
+    """The value of `@herd-mode`, and the folder whose project counts without one."""
     if scope == "server":
-        return Tmux(socket).run("show-options", "-gqv", "@herd-mode").strip()
+        return Tmux(socket).run("show-options", "-gqv", "@herd-mode").strip(), ""
     if not (target or own_pane(socket)):
-        return ""
+        with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
+            return "", real_folder(".")
+        return "", ""
     tmux = Tmux(socket)
-    return tmux.run("display-message", "-pt", tmux.find_pane(target), "#{@herd-mode}").strip()
+    shown = tmux.run("display-message", "-pt", tmux.find_pane(target), "#{@herd-mode}\t#{pane_current_path}")
+    option, _, folder = shown.removesuffix("\n").partition("\t")
+    return option.strip(), folder

@@ -36,8 +36,9 @@ class Obstacle:
     until: float | None = None
 
 
-def find_denied_command(ctx: Context, steps: tuple[Step, ...]) -> Obstacle | None:
+def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Obstacle | None:
     """For steps that hold what an LLM wrote."""
+    policy = ctx.config.policy_for(pane.facts.path, pane.facts.checkout)
     for step in steps:
         match step:
             case KeysStep(keys):
@@ -48,7 +49,7 @@ def find_denied_command(ctx: Context, steps: tuple[Step, ...]) -> Obstacle | Non
                 texts = list(step.args) if step.types or isinstance(step, TmuxStep) else []
         for text in texts:
             # After a `!`, agents run the rest of a message in a shell.
-            if (judgement := judge(text.lstrip("! "), ctx.config.policy)).verdict == "deny":
+            if (judgement := judge(text.lstrip("! "), policy)).verdict == "deny":
                 return Obstacle(f"the guard denies what the LLM wrote: {judgement.reason}")
     return None
 
@@ -190,7 +191,7 @@ def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
 
 def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     if dialog.kind == "permission":
-        judgement = _judge_command(dialog.readings, ctx.config.policy)
+        judgement = _judge_command(dialog.readings, ctx.config.policy_for(pane.facts.path, pane.facts.checkout))
         if judgement.verdict != "deny" and (dialog.truncated or not dialog.readings):
             return Judgement("deny", "the command is not visible from end to end")
         return judgement

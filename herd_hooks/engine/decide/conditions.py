@@ -77,7 +77,7 @@ def examine(
     except TemplateError as error:
         return Skip("error", str(error), matched=found.text)
     typing = next((step for step in steps if step.types), None)
-    block = find_denied_command(ctx, steps) if from_llm is not None and not rule.unguarded else None
+    block = find_denied_command(ctx, pane, steps) if from_llm is not None and not rule.unguarded else None
     if typing and not block:
         block = find_block(ctx, pane, rule, typing)
     if block and not block.passes:

@@ -26,11 +26,11 @@ def markers_of(settings: Settings) -> Markers:
 
 def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
     facts, program = looked.facts, looked.facts.program
-    mode, was_unread = ctx.config.mode(facts.mode_option), pane.mode is None
+    mode, was_unread = ctx.config.mode(facts.mode_option, facts.path, facts.checkout), pane.mode is None
     had_agent, is_new_mode = pane.view.agent, was_unread or facts.mode_option != pane.facts.mode_option
     if mode is not pane.mode:
         forget_screen(pane)  # what is on the screen is old to the new rules too
-    if is_new_mode and pane.mode is not None:
+    if pane.mode is not None and (is_new_mode or (facts.path != pane.facts.path and mode is not pane.mode)):
         # Only a look shows that the mode has changed, so the text since the last one was matched by the old rules.
         added = tuple(active for active in mode.by_trigger["output"] if active.id not in pane.mode.by_id)
         pane.stream.catch_up(Mode(mode.name, added), pane.attention.seen_up_to)
@@ -41,7 +41,7 @@ def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
     had_interface, pane.view.interface = pane.view.interface, profile if profile and profile.has_interface else None
     if had_agent and not pane.view.agent:
         pane.view.agent_left_at = ctx.now.steady
-    if is_new_mode and facts.mode_option and facts.mode_option.lower() not in ctx.config.modes:
+    if is_new_mode and facts.mode_option and not ctx.config.has_mode(facts.mode_option):
         known = ", ".join(sorted(ctx.config.modes))
         ctx.log("warning", pane, None, f"no mode {facts.mode_option!r}, so it is only watched; use one of {known}")
     if had_interface and not pane.view.interface:

@@ -20,6 +20,7 @@ from herd_hooks.rules.files.reader import Reading, read_rules, read_settings
 from herd_hooks.rules.files.validation import VERSION, check_version, explain, keys_of, suggest
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
+from herd_hooks.rules.projects import Project
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile
 from herd_hooks.system.config.allow_list import load_allow_list
@@ -35,7 +36,7 @@ from herd_hooks.system.config.files import (
 )
 from herd_hooks.system.host.places import config_dir
 
-__all__ = ["Loaded", "check_file", "load_config", "read_rule_file", "read_with_lines", "watched_folders"]
+__all__ = ["Loaded", "check_file", "load_config", "read_rule_file", "read_with_lines", "real_folder", "watched_folders"]
 
 GENERIC = "generic"
 MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
@@ -66,10 +67,16 @@ def load_config(previous: Loaded | None = None, folder: Path | None = None) -> L
     loader = _Loader(previous, folder or config_dir())
     settings, profiles = loader.load_settings(), loader.load_profiles()
     modes = loader.load_modes()
-    loader.check_default_mode(settings, modes)
     broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
-    config = Config(settings, modes, profiles, load_allow_list(), os.path.realpath(Path.home()), broken=broken)
+    projects = tuple(Project.of(key, each, real_folder) for key, each in settings.projects.items())
+    config = Config(settings, modes, profiles, load_allow_list(), real_folder("~"), broken, projects)
+    loader.check_named_modes(config)
     return Loaded(config, loader.problems, loader.files)
+
+
+def real_folder(path: str) -> str:
+    """As tmux names a pane's folder: absolute, and through no link."""
+    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
 class _Loader:
@@ -170,11 +177,15 @@ class _Loader:
             self.unknown.append(str(path))
         return settings or Settings(default_mode=FALLBACK_MODE)
 
-    def check_default_mode(self, settings: Settings, modes: Mapping[str, Mode]) -> None:
-        path, wanted = self.folder / SETTINGS, settings.default_mode
-        if wanted.lower() not in modes and path in self.files:
-            message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {suggest(wanted, modes)}"
-            self.problems.append(Problem(str(path), _line_in(path, "default_mode"), message, is_warning=True))
+    def check_named_modes(self, config: Config) -> None:
+        path = self.folder / SETTINGS
+        named: dict[tuple[str, ...], str | None] = {("default_mode",): config.settings.default_mode}
+        named |= {("projects", key, "mode"): each.mode for key, each in config.settings.projects.items()}
+        for location, wanted in named.items():
+            if wanted is not None and not config.has_mode(wanted) and path in self.files:
+                fix = suggest(wanted, config.modes)
+                message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {fix}"
+                self.problems.append(Problem(str(path), _line_in(path, location), message, is_warning=True))
 
     def load_profiles(self) -> dict[str, Profile]:
         builtin, own = builtin_files("agents"), self.list_folder("agents", named_files)
@@ -220,8 +231,8 @@ def _document(path: Path) -> Document | None:
         return None
 
 
-def _line_in(path: Path, key: str) -> int:
-    return document.line((key,)) if (document := _document(path)) else 1
+def _line_in(path: Path, location: tuple[str, ...]) -> int:
+    return document.line(location) if (document := _document(path)) else 1
 
 
 def folder_of(path: Path) -> str:

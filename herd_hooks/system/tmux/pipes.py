@@ -13,13 +13,13 @@ HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "s
 _PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
 _SERVER_OPTIONS = ("@herd-pipe", "@herd-summary")
 
-# The last field is there to show that something changed without a byte being printed.
+# What stands between the tabs is there to show that something changed without a byte being printed.
 LIST_PANES = (
     "list-panes",
     "-aF",
     f"{MARK}#{{pane_id}} #{{pane_pipe}}#{{?@herd-own,1,0}}#{{?@herd-unseen,1,0}}#{{pane_dead}} "
     f"#{{@herd-mode}}\t#{{pane_pid}} #{{pane_in_mode}} #{{@herd-paused}} #{{@herd-agent}} #{{pane_current_command}} "
-    "#{session_name} #{window_name} #{window_index}.#{pane_index}",
+    "#{session_name} #{window_name} #{window_index}.#{pane_index}\t#{pane_current_path}",
 )
 
 
@@ -31,6 +31,7 @@ class Listed:
     dead: bool
     mode: str
     rest: str
+    folder: str
 
 
 def parse_listing(output: str) -> dict[str, Listed]:
@@ -38,9 +39,10 @@ def parse_listing(output: str) -> dict[str, Listed]:
     listing: dict[str, Listed] = {}
     for line in output.split(MARK)[1:]:
         pane, flags, more = line.split(" ", 2)
-        mode, _, rest = more.partition("\t")
+        mode, _, more = more.partition("\t")
+        rest, _, folder = more.removesuffix("\n").partition("\t")
         piped, own, unseen, dead = (flag == "1" for flag in flags)
-        listing.setdefault(pane, Listed(piped, own, unseen, dead, mode, rest))
+        listing.setdefault(pane, Listed(piped, own, unseen, dead, mode, rest, folder))
     return listing
 
 
