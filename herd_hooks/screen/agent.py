@@ -41,7 +41,7 @@ def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
             reading = _at_box(profile, page, box, now)
         else:
             reading = _without_box(profile, page)
-        if reading.state in ("idle", "rate-limited"):  # only there can it decide whether a limit still holds
+        if reading.state in ("idle", "rate-limited") or reading.is_unexplained:  # where a limit may still hold
             end = found.top if found else box.top if box else 0
             reading = replace(reading, conversation=read_conversation(profile, page, end))
     transcript = page.lines[: box.top] if box else page.lines
@@ -151,7 +151,8 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     if says_working:
         return Reading("working", 70, "the agent announces that it is working", last_message=last)
     if has_failed and ending.last.role != "notice" and read_conversation(profile, page, box.top).marks:
-        return Reading("needs-input", 70, "the agent announces that its turn has failed", last_message=last)
+        reason = "the agent announces that its turn has failed"
+        return Reading("needs-input", 70, reason, last_message=last, is_unexplained=True)
     if profile.announced.blocked.search(announced):
         return Reading("idle", 50, "the input box shows, but the agent announces a question", last_message=last)
     return Reading("idle", 90, "the input box is waiting", last_message=last)

@@ -95,5 +95,6 @@ class Reading:
     limit: Limit = Limit()
     conversation: Conversation = Conversation()
     is_unplaced: bool = False  # the error is known neither to pass nor to last
+    is_unexplained: bool = False  # the agent announces a failure that is not on view
     is_covered: bool = False  # a known view, such as a transcript that is scrolled back, hides the agent's state
     is_unreadable: bool = False  # nothing on the screen fits the agent's profile

@@ -71,7 +71,8 @@ class Page:
     def _without(self, margins: Margins, lines: list[str]) -> list[str]:
         # Only the last row can tell of a sidebar: the model writes in any other, and could hide a command's end.
         last = next(filter(None, reversed(lines)), "")
-        if left := margins.left.match(last):
+        left = margins.left.match(last)
+        if left and all(_up_to(line, columns(left[0])).endswith(left[0][-1:]) for line in lines[-4:] if line):
             start = columns(left[0])
             self._skipped = {row: len(_up_to(line, start)) for row, line in enumerate(lines)}
             lines, self.width = [line[self._skipped[row] :] for row, line in enumerate(lines)], self.width - start
@@ -83,7 +84,8 @@ class Page:
         for row, line in enumerate(lines):
             if (edge := margins.edge.search(line)) and columns(line) >= self.width - _NEAR_THE_EDGE:
                 lines[row] = line[: edge.start()].rstrip(" ")
-                self._edges.append((row, len(line) - 1))
+                if columns(line) >= self.width:  # a frame stands further in than a scrollbar
+                    self._edges.append((row, len(line) - 1))
         return lines
 
     def _cells(self, row: int) -> list[tuple[str, Style]]:

@@ -250,6 +250,12 @@ def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any]) -> P
     return Profile.model_validate({**data, "name": name, "wordings": own})
 
 
+def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
+    """A user's generic profile may be older than some kinds of wording, which the built-in profiles rely on."""
+    later = {key: shipped["wordings"][key] for key in ("oversize", "lifted", "interrupted", "sandbox", "welcome")}
+    return own | {"wordings": later | own.get("wordings", {})}
+
+
 def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 

@@ -29,7 +29,7 @@ def follow_limit(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     if held != pane.memory.limit:
         pane.memory.limit = held
         ctx.remember(pane)
-    if held is None or not (_is_banner(reading) or (reading.state == "idle" and not _has_moved_on(held, reading))):
+    if held is None or not (_is_banner(reading) or _is_unchanged(held, reading)):
         return reading
     at = None if held.reset_at is None else datetime.fromtimestamp(held.reset_at, UTC)
     limit = Limit("none", "automatic", resumes_at=at) if held.is_automatic else Limit("wait", "usage", at)
@@ -40,6 +40,11 @@ def follow_limit(ctx: Context, pane: Pane, reading: Reading) -> Reading:
 
 def _is_banner(reading: Reading) -> bool:
     return reading.state == "rate-limited" and reading.limit.cause in ("usage", "automatic")
+
+
+def _is_unchanged(held: HeldLimit, reading: Reading) -> bool:
+    """Whether the banner has gone, and nothing has taken its place."""
+    return (reading.state == "idle" or reading.is_unexplained) and not _has_moved_on(held, reading)
 
 
 def _updated(ctx: Context, pane: Pane, held: HeldLimit | None, reading: Reading) -> HeldLimit | None:
@@ -54,7 +59,7 @@ def _updated(ctx: Context, pane: Pane, held: HeldLimit | None, reading: Reading)
         return held if reading.dialog.kind in ("other", "unknown") else None
     # A key cancels an agent's own continuation, and may leave no word of that.
     is_cancelled = held.is_automatic and bool(held.banner) and person_used(pane, PERSON_TYPING)
-    if reading.state != "idle" or is_cancelled or _has_moved_on(held, reading):
+    if is_cancelled or not _is_unchanged(held, reading):
         return None
     newest = tuple(mark for mark in reading.conversation.marks[:1] if mark not in held.marks)
     return replace(held, banner="", marks=(*held.marks, *newest)[-12:], has_gap=False)

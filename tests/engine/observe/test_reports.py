@@ -147,6 +147,16 @@ def test_new_work_ends_a_limit_whose_banner_has_gone(is_seen):
     assert agent.typed == []
 
 
+def test_an_announced_failure_does_not_end_the_limit_that_it_was_about():
+    box = ["", "─" * 80, "› {box}", "─" * 80, "  ? for shortcuts"]
+    rows, osc = ["", "› fix the total", ""], ["7501;state=error:app=codex"]
+    banner = "■ You've hit your usage limit. Try again at {reset}."
+    screens = [{"rows": [*rows, banner, *box], "osc": osc, "lasts": 5}, {"rows": [*rows, *box]}]
+    simulation, pane = play({"agent": "codex", "mode": "recover", "size": (80, 24), "screens": screens})
+    simulation.wait(700)
+    assert pane.began_work >= RESET
+
+
 def test_a_message_of_the_person_ends_a_limit():
     simulation = Simulation()
     agent = simulation.agent()
