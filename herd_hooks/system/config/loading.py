@@ -22,7 +22,7 @@ from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.projects import Project
 from herd_hooks.rules.settings import Settings
-from herd_hooks.screen.profile import Profile, build_profile
+from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings
 from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import (
     FOLDERS,
@@ -198,6 +198,8 @@ class _Loader:
                     generic = built[1] if name == GENERIC else generic
                     break
                 self.note_if_unknown(path)
+            if name == GENERIC and name in own and (shipped := self.load_profile(builtin[name], name, None)):
+                generic = with_later_wordings(generic, shipped[1])
         return profiles
 
     def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:

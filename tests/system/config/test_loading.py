@@ -162,6 +162,13 @@ def test_profiles_follow_the_generic_one(folder):
     assert load_config(before).config.profile("bot").wordings.error.search("kaput")
 
 
+def test_an_older_generic_profile_gets_the_kinds_of_wording_that_it_lacks(folder):
+    folder.write("agents/generic.json", {"version": 1, "wordings": {"error": "kaput", "welcome": "ahoy"}})
+    wordings = load_config().config.profile("claude").wordings
+    assert wordings.sandbox.search("Bash command (unsandboxed)")
+    assert (wordings.welcome.pattern, wordings.usage.search("limit reached")) == ("ahoy", None)
+
+
 CHECKED = {
     "rules": ("x.json", {"rules": [rule("a", cooldwon=1)]}, "did you mean `cooldown`?"),
     "include": ("x.json", {"include": ["notfy"]}, "did you mean `notify`?"),
