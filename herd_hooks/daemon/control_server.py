@@ -81,7 +81,7 @@ class ControlServer:
                 driver.feed(Tick())
                 return {"questions": inbox.list_questions(driver)}
             case "refresh":
-                self._reloader.check()
+                await self._reloader.refresh()
                 await self._tracker.reconcile()
                 await self._until_looked(driver.engine.pane_ids())
                 return {}

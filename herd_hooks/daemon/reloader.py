@@ -1,7 +1,8 @@
-"""Load the config again when its files change."""
+"""Load the config again when its files change. Files are read and compiled beside the loop, under the old config."""
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,54 +12,83 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files
 from herd_hooks.system.config.loading import Loaded, load_config, watched_folders
 from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.host.threads import in_own_thread
+
+_CHECK_EVERY = 4  # for what a watch misses: a new config folder, or a link that was repointed
+_TURN = 0.0005  # after each system call, the loop waits this long for a thread that computes
+
+
+async def load_beside_loop(previous: Loaded | None = None) -> Loaded:
+    """Load the config, and compile what the engine would otherwise compile on first use."""
+
+    def load() -> Loaded:
+        loaded = load_config(previous)
+        for mode in loaded.config.modes.values():
+            mode.compile()
+        return loaded
+
+    sys.setswitchinterval(_TURN)
+    return await in_own_thread(load)
 
 
 class Reloader:
     def __init__(self, driver: Driver, loaded: Loaded, on_reload: Callable[[], None]) -> None:
         self.loaded = loaded
         self._driver, self._on_reload = driver, on_reload
-        self._rewatch = asyncio.Event()
-        self._seen = _fingerprint()
+        self._stopped = asyncio.Event()
+        self._one_at_a_time = asyncio.Lock()
+        self._seen: object = None
         self._report(Loaded(loaded.config))
 
     async def watch(self) -> None:
-        while True:
-            self._rewatch = asyncio.Event()
-            folders = watched_folders()
+        while not self._stopped.is_set():
             try:
-                self.check()  # for a change between two watches
-                if folders:
-                    await self._watch(folders)
-                    continue
+                await self._check()  # for a change between two watches
+                await self._watch(await in_own_thread(watched_folders))
             except (OSError, RuntimeError) as error:
-                self._driver.journal.say_once("warning", f"cannot watch the config ({error}); checking it every 4 s")
-            await self._rewatch.wait()
+                reason = f"cannot watch the config ({error}); checking it every {_CHECK_EVERY} s"
+                self._driver.journal.say_once("warning", reason)
+                await asyncio.sleep(_CHECK_EVERY)
 
     async def _watch(self, folders: list[Path]) -> None:
-        changes = awatch(*folders, watch_filter=None, recursive=False, debounce=400, step=100, stop_event=self._rewatch)
+        """Returns when other folders may need watching."""
+        changes = awatch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            debounce=400,
+            step=100,
+            stop_event=self._stopped,
+            rust_timeout=_CHECK_EVERY * 1000,
+            yield_on_timeout=True,
+        )
         async with contextlib.aclosing(changes):
-            async for _ in changes:
-                self.check(surely_changed=True)
-                if watched_folders() != folders:
+            async for noticed in changes:
+                has_changed = await self._check(surely_changed=bool(noticed))
+                if has_changed and (not noticed or await in_own_thread(watched_folders) != folders):
                     return
 
     def stop(self) -> None:
-        self._rewatch.set()
+        self._stopped.set()
 
-    def check(self, *, surely_changed: bool = False) -> None:
-        """Also called with each listing, for what a watch misses: a new config folder, or a link that was repointed."""
-        seen, self._seen = self._seen, _fingerprint()
-        if seen == self._seen and not surely_changed:
-            return
-        if not surely_changed:
-            self._rewatch.set()
-        before, self.loaded = self.loaded, load_config(self.loaded)
-        self._report(before)
-        if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
-            self._driver.journal.say("daemon", "the config was reloaded")
-            self._driver.reload(self.loaded.config)
-            self._driver.on_change("")  # the summary names broken files
-            self._on_reload()
+    async def refresh(self) -> None:
+        """Take up any change now. A load that takes long goes on after this returns."""
+        await asyncio.wait([self._driver.spawn(self._check())], timeout=1)
+
+    async def _check(self, *, surely_changed: bool = False) -> bool:
+        """True if the files had to be read again."""
+        async with self._one_at_a_time:
+            seen, self._seen = self._seen, await in_own_thread(_fingerprint)
+            if seen == self._seen and not surely_changed:
+                return False
+            before, self.loaded = self.loaded, await load_beside_loop(self.loaded)
+            self._report(before)
+            if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
+                self._driver.journal.say("daemon", "the config was reloaded")
+                self._driver.reload(self.loaded.config)
+                self._driver.on_change("")  # the summary names broken files
+                self._on_reload()
+            return True
 
     def _report(self, before: Loaded) -> None:
         new = [problem for problem in self.loaded.problems if problem not in before.problems]

@@ -13,12 +13,12 @@ from herd_hooks.daemon import supervisor
 from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.first_load import load_at_start
 from herd_hooks.daemon.journal import Entry, Journal
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
-from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
@@ -48,7 +48,10 @@ class Worker:
         folder = make_private_dir(Path(runtime_dir(socket)))
         os.chdir(folder)  # a socket's path may be only about 100 bytes long
 
-        loaded, journal = load_config(), Journal(state_dir(socket), self._server.identity)
+        about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
+        if (loaded := await load_at_start(about, self._show_life, self._ending)) is None:
+            return self._ending.result()
+        journal = Journal(state_dir(socket), self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.say("daemon", self._greeting)
         state = SavedState(state_dir(socket), self._server.identity)
@@ -56,10 +59,9 @@ class Worker:
         fifos, publisher = Fifos(folder, driver.feed), Publisher(driver)
         tracker = PaneTracker(driver, fifos, room)
         reloader = Reloader(driver, loaded, tracker.invalidate)
-        about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
         control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
 
-        chores = [self._beat(driver), self._keep_in_step(driver, tracker, reloader, control), reloader.watch()]
+        chores = [self._beat(driver), self._keep_in_step(driver, tracker, control), reloader.watch()]
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -85,30 +87,31 @@ class Worker:
         if not task.cancelled() and (error := task.exception()) and not self._ending.done():
             self._ending.set_exception(error)
 
+    def _show_life(self) -> None:
+        try:
+            if self._heartbeat is not None:
+                os.write(self._heartbeat, b".")
+        except BrokenPipeError:
+            self._end(Ending.LOST_ITS_SUPERVISOR)
+
     async def _beat(self, driver: Driver) -> None:
         while True:
-            try:
-                if self._heartbeat is not None:
-                    os.write(self._heartbeat, b".")
-            except BrokenPipeError:
-                self._end(Ending.LOST_ITS_SUPERVISOR)
+            self._show_life()
             driver.tick()
             driver.batches.reap()
             await asyncio.sleep(1)
 
-    async def _keep_in_step(
-        self, driver: Driver, tracker: PaneTracker, reloader: Reloader, control: ControlServer
-    ) -> None:
+    async def _keep_in_step(self, driver: Driver, tracker: PaneTracker, control: ControlServer) -> None:
         with contextlib.suppress(NoServerError):
             await tracker.start()
             await bind_keys(driver.batches)
             Path(SOCKET_NAME).unlink(missing_ok=True)
             server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
             with contextlib.closing(server):
-                await self._follow_tmux(driver, tracker, reloader)
+                await self._follow_tmux(driver, tracker)
         self._end(Ending.TMUX_HAS_ENDED)
 
-    async def _follow_tmux(self, driver: Driver, tracker: PaneTracker, reloader: Reloader) -> None:
+    async def _follow_tmux(self, driver: Driver, tracker: PaneTracker) -> None:
         new_build = None
         while True:
             await tracker.wait_until_due()
@@ -120,7 +123,6 @@ class Worker:
                 driver.journal.say_once("error", str(error))
             if not Path(runtime_dir(self._tmux.socket), "bell").exists():
                 self._end(Ending.LOST_ITS_FOLDER)
-            reloader.check()
             # Seen twice, so that the installer has finished.
             if (build := build_stamp()) not in (None, self._build) and build == new_build and self._heartbeat:
                 self._end(Ending.UPGRADED)

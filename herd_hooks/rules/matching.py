@@ -33,6 +33,7 @@ class CompiledMatcher:
 
     def find(self, text: str, context: str | None = None) -> Found | None:
         """The first occurrence in `text`. `all` and `not` look at `context`, which includes the text."""
+        text, context = text.replace("\xa0", " "), context and context.replace("\xa0", " ")
         for anchor in self.anchors:
             if match := anchor.search(text, timeout=TIME_LIMIT):
                 return self.confirm(match, text if context is None else context)

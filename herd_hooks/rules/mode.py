@@ -75,5 +75,16 @@ class Mode:
     @cached_property
     def prefilter(self) -> Prefilter[ActiveRule]:
         """Over the `output` and `prompt` rules that have a matcher."""
-        rules = (*self.by_trigger["output"], *self.by_trigger["prompt"])
-        return Prefilter((active, active.words) for active in rules if active.matcher)
+        return self._build_prefilter()
+
+    def compile(self) -> None:
+        """Build the prefilter now. On Python 3.11, reading it would lock every other mode's meanwhile."""
+        if "prefilter" not in vars(self):
+            vars(self)["prefilter"] = self._build_prefilter()
+
+    def _build_prefilter(self) -> Prefilter[ActiveRule]:
+        by_file: dict[str, list[tuple[ActiveRule, Words]]] = {}
+        for active in (*self.by_trigger["output"], *self.by_trigger["prompt"]):
+            if active.matcher:
+                by_file.setdefault(active.source, []).append((active, active.words))
+        return Prefilter(*by_file.values())

@@ -39,3 +39,9 @@ def test_all_and_not_look_at_the_context_and_the_occurrence_keeps_its_own_groups
 def test_a_runaway_pattern_times_out():
     with pytest.raises(TimeoutError):
         compiled({"regex": r"(a|aa)+\1$"}).find("a" * 80 + "!")
+
+
+@pytest.mark.parametrize("pattern", ["a b", "a\xa0b"])
+@pytest.mark.parametrize("text", ["a b", "a\xa0b"])
+def test_a_no_break_space_is_a_space_on_either_side(pattern, text):
+    assert CompiledMatcher(Matcher(contains=pattern)).find(text).text == "a b"

@@ -15,6 +15,11 @@ MATCHES = {
     "JavaScript's any character, then a class": ("regex", "a[^]*[bc]", "a\nb", "a\nb"),
     "code point in braces": ("regex", r"\u{1F600}\x{41}", "😀A", "😀A"),
     "an escaped backslash stays": ("regex", r"\\k<q>", r"\k<q>", r"\k<q>"),
+    "a pasted no-break space": ("contains", "⎿ \xa0Stop", "⎿  Stop", "⎿  Stop"),
+    "a pasted no-break space at the edge": ("exact", "\xa0done", "done", "done"),
+    "no-break spaces in a regex": ("regex", "(?x)a\xa0-\xa0\\u00a0[\\xA0b]\\x{a0}c", "a -    c", "a -    c"),
+    "a no-break space that ends a range": ("regex", r"[\xa0-\xff][\x80-\xa0]", "ab é\x90", "é\x90"),
+    "counts in a verbose regex": ("regex", "(?x) (\\d {2} : ) {2} # {99999}", "10:20:", "10:20:"),
     "Rust's classes and end": ("regex", r"[[:digit:]]\p{Han}\z", "1继", "1继"),
 }
 
@@ -38,6 +43,12 @@ REFUSED = {
     "deep": ("(" * 21 + ")" * 21, "nest 20"),
     "deep sets": ("(?V1)" + "[" * 900 + "a" + "]" * 900, "bad regex"),
     "nested counts": ("((a{1000}){1000}){1000}", "repeats too much"),
+    "counts after spaces": ("(?x)((a{100}) {100}) {100}", "repeats too much"),
+    "spaces in counts": ("(?x:(a{1 000}){1 000})", "repeats too much"),
+    "counts after comments": ("(?x)(a{1000}#)\n)(?#x)(?i){1000}", "repeats too much"),
+    "a bracket in a set": ("(a{1000}[[:alpha:](]){1000}", "repeats too much"),
+    "nested plus": ("(" * 16 + "ab" + ")+" * 16, "repeats too much"),
+    "folded sets": (r"(?f)[\x00-\uffff]{9000}", "repeats too much"),
 }
 
 

@@ -117,3 +117,13 @@ def test_no_match_is_lost(use_re2):
             assert matching <= set(under_test.candidates(text)), text
             filtered += len(matching)
     assert filtered > 500
+
+
+def test_very_many_words_are_compiled_in_short_passes_that_prefilters_share(monkeypatch):
+    compiled, search = [], prefilter._search_with_loop
+    monkeypatch.setattr(prefilter, "WORDS_PER_PASS", 10)
+    monkeypatch.setattr(prefilter, "_search_with_loop", lambda words: compiled.append(len(words)) or search(words))
+    many = [(number, frozenset([f"<{number}>"])) for number in range(25)]
+    first, second = (Prefilter(many, [(word, frozenset([word]))], use_re2=False) for word in ("one", "two"))
+    assert compiled == [10, 10, 5, 1, 1]
+    assert (first.candidates("<3> <24> one two"), second.candidates("<10> two")) == ([3, 24, "one"], [10, "two"])

@@ -1,5 +1,7 @@
 """`herd-hooks test`."""
 
+import contextlib
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -53,7 +55,7 @@ def command(
     for problem in load_config().problems:
         click.echo(str(problem), err=True)
     if source is not None:
-        text = source.read()[-LONGEST_TEXT:].decode("utf-8-sig", errors="replace")
+        text = _read_end(source).decode("utf-8-sig", errors="replace")
         report = try_text(text, agent=agent, mode=mode, rules=rules, now=now)
     else:
         report = try_pane(socket, pane or "", agent=agent, mode=mode, rules=rules, now=now)
@@ -61,6 +63,15 @@ def command(
         print_json(report)
     else:
         print_explanation(report)
+
+
+def _read_end(source: BinaryIO) -> bytes:
+    with contextlib.suppress(OSError):  # a pipe can only be read through
+        source.seek(max(source.tell(), source.seek(0, os.SEEK_END) - LONGEST_TEXT))
+    end = b""
+    while chunk := source.read(LONGEST_TEXT):
+        end = (end + chunk)[-LONGEST_TEXT:]
+    return end
 
 
 def _rules_of(path: Path) -> tuple[Rule, ...]:

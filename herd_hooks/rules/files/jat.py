@@ -232,7 +232,7 @@ def _question_in(payload: str, location: Location, notes: list[Fault]) -> _Quest
 def _question(question: _Question) -> Json:
     options = [] if question.question_type == "input" else question.options
     choices = [{"label": each.label, "value": each.label if each.value is None else each.value} for each in options]
-    if question.question_type == "confirm" and not choices:
+    if question.question_type == "confirm":  # JAT's editor leaves the options of a `choice` in the rule
         choices = [{"label": "Yes", "value": "yes"}, {"label": "No", "value": "no"}]
     return {"question": question.question, "options": choices}
 

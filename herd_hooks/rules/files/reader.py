@@ -4,6 +4,7 @@ Each rule's format is told by its own keys, so a file may mix them. An error in 
 A JAT or herd rule that cannot be honoured is left out with a warning, as those programs would run the others.
 """
 
+import contextlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -19,10 +20,12 @@ from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
 from herd_hooks.rules.files.switch import fill_switch
 from herd_hooks.rules.files.validation import MAX_FAULTS, Fault, check_version, explain, validate
 from herd_hooks.rules.model import Rule, RuleFile
+from herd_hooks.rules.patterns import MAX_UNROLLED_PER_FILE, pattern_source, unrolled_size
 from herd_hooks.rules.settings import Settings
-from herd_hooks.rules.values import MAX_RULES_PER_FILE
+from herd_hooks.rules.values import MAX_PATTERN_LENGTH, MAX_RULES_PER_FILE
 
 Format = Literal["native", "jat", "herd"]
+_CONVERTERS = {"jat": convert_jat_rule, "herd": convert_herd_rule}
 
 
 @dataclass
@@ -71,6 +74,7 @@ class _Reader:
         self.reading = Reading(document, problems=check_version(document))
         self.errors = 0
         self.is_turned_off = False
+        self.unrolled = 0
 
     def read(self) -> Reading:
         data, reading = self.document.data, self.reading
@@ -137,7 +141,10 @@ class _Reader:
             return None
         notes: list[Fault] = []
         try:
-            rule = self.read_native(entry, location, label) if shape == "native" else _convert(entry, shape, notes)
+            native = entry if shape == "native" else _CONVERTERS[shape](entry, notes)
+            if not self.has_room_for(native, location, label):
+                return None
+            rule = self.read_native(entry, location, label) if shape == "native" else _read_converted(native, shape)
         except UnusableError as error:
             rule = None
             self.report((*location, *error.fault.location), f"{label} is left out: {error}", is_warning=True)
@@ -152,6 +159,14 @@ class _Reader:
         self.reading.formats[rule.id] = shape
         return rule.model_copy(update={"enabled": False}) if self.is_turned_off else rule
 
+    def has_room_for(self, native: Json, location: Location, label: str) -> bool:
+        """Add up what the rule's patterns would take, before they are compiled. The file's last error is this one."""
+        self.unrolled += _unrolled_in(native.get("match"))
+        if self.unrolled > MAX_UNROLLED_PER_FILE:
+            self.report(location, f"{label}: the file's regexes repeat too much in all; use `*` or smaller counts")
+            self.errors = MAX_FAULTS
+        return self.unrolled <= MAX_UNROLLED_PER_FILE
+
     def read_native(self, entry: Json, location: Location, label: str) -> Rule | None:
         try:
             return Rule.model_validate(fill_switch(entry))
@@ -161,8 +176,19 @@ class _Reader:
             return None
 
 
-def _convert(entry: Json, shape: Format, notes: list[Fault]) -> Rule:
-    native = convert_jat_rule(entry, notes) if shape == "jat" else convert_herd_rule(entry, notes)
+def _unrolled_in(matcher: object) -> int:
+    if isinstance(matcher, list):
+        return sum(map(_unrolled_in, matcher))
+    if not isinstance(matcher, dict):
+        return 0
+    size = sum(map(_unrolled_in, matcher.values()))
+    with contextlib.suppress(ValueError):  # validation reports it
+        if isinstance(source := matcher.get("regex"), str) and len(source) <= MAX_PATTERN_LENGTH:
+            size += max(0, unrolled_size(pattern_source("regex", source)) - len(source))
+    return size
+
+
+def _read_converted(native: Json, shape: Format) -> Rule:
     try:
         return Rule.model_validate(native)
     except ValidationError as error:

@@ -179,3 +179,9 @@ def test_a_herd_group_named_like_our_variable_still_fills():
 def test_a_missing_placeholder_warns_and_the_herd_rule_loads():
     reading = read([herd(template="{missing}")])
     assert (len(reading.file.rules), reading.problems[0].is_warning) == (1, True)
+
+
+def test_confirm_offers_yes_and_no_whatever_options_are_left_in_the_rule():
+    question = {"question": "Go?", "questionType": "confirm", "options": [{"label": "Option 1", "value": "1"}]}
+    [converted] = read([jat({"type": "show_question_ui", "questionUIConfig": question})]).file.rules
+    assert [(each.label, each.value) for each in converted.do[0].ask.options] == [("Yes", "yes"), ("No", "no")]

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from herd_hooks.rules import model
 from herd_hooks.rules.files.reader import read_rules, read_settings
 from herd_hooks.rules.files.switch import is_switch
+from herd_hooks.rules.patterns import compile_pattern
 from tests.support.config_folder import FORMATS, rule
 
 
@@ -155,3 +157,27 @@ def test_a_wrong_value_anywhere_is_reported_not_raised(sample, wrong, random):
     parent[key] = wrong
     reading = read(data)
     assert (reading.file is None) == any(not problem.is_warning for problem in reading.problems)
+
+
+LARGE = [f"x{number}(?:ab{{200}}){{200}}" for number in range(100)]
+MANY_LARGE = {
+    "rules": [rule(each, match={"regex": each}) for each in LARGE],
+    "one rule": [rule("a", match={"not": {"any": [{"regex": each} for each in LARGE]}})],
+    "JAT": [
+        {
+            "id": "j",
+            "patterns": [{"mode": "regex", "value": each} for each in LARGE],
+            "actions": [{"type": "notify_only"}],
+        }
+    ],
+}
+
+
+@pytest.mark.parametrize("rules", MANY_LARGE.values(), ids=MANY_LARGE)
+def test_large_patterns_are_added_up_before_they_are_compiled(rules, monkeypatch):
+    compiled, small = set(), compile_pattern("contains", "x", False)
+    monkeypatch.setattr(model, "compile_pattern", lambda mode, value, case: compiled.add(value) or small)
+    reading = read(rules)
+    [line] = said(reading)
+    assert reading.file is None and "repeat too much in all" in line
+    assert len(compiled) < 25
