@@ -42,6 +42,7 @@ class ConfigFolder:
         for name, content in BUILTIN.items():
             write(root / "shipped" / name, content)
         write(root / "shipped/agents/generic.json", (shipped_dir("rules") / "agents/generic.json").read_bytes())
+        shutil.copytree(shipped_dir("rules") / "guard", root / "shipped/guard")  # it is read once in a process
         monkeypatch.setattr(config_files, "shipped_dir", lambda _: root / "shipped")
         monkeypatch.setenv("HOME", str(root))
         monkeypatch.setenv("XDG_CONFIG_HOME", str(root / "config"))

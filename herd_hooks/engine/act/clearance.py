@@ -186,7 +186,7 @@ def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     judgement = _judge_subject(ctx, pane, dialog)
     if dialog.widens_sandbox and judgement.verdict == "allow":
         return Judgement("ask", "a yes widens or leaves the sandbox")
-    return judgement
+    return ctx.config.doubt(judgement)
 
 
 def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
