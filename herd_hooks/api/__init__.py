@@ -22,6 +22,7 @@ from herd_hooks.api.rules import (
 )
 from herd_hooks.api.schemas import get_schema
 from herd_hooks.api.settings import get_settings, update_settings
+from herd_hooks.api.suggestions import Suggestion, accept_suggestion, list_suggestions
 from herd_hooks.api.trial import PatternMatch, find_matching_rules, match_pattern, try_pane, try_text
 from herd_hooks.errors import HerdError, NeedsForceError
 
@@ -34,6 +35,8 @@ __all__ = [
     "PatternMatch",
     "Preset",
     "RuleEntry",
+    "Suggestion",
+    "accept_suggestion",
     "add_rule",
     "answer_question",
     "clear_log",
@@ -53,6 +56,7 @@ __all__ = [
     "list_problems",
     "list_questions",
     "list_rules",
+    "list_suggestions",
     "match_pattern",
     "move_rule",
     "read_log",

@@ -117,7 +117,7 @@ class Catalog:
         return [entry for entry in same if entry.file == file or _meet(entry.file, file)]
 
     def check_mode(self, name: str) -> None:
-        if name.lower() not in self.loaded.config.modes:
+        if not self.loaded.config.has_mode(name):
             raise HerdError(f"there is no mode `{name}`; {suggest(name, self.loaded.config.modes)}")
 
 

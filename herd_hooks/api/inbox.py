@@ -24,10 +24,15 @@ def answer_question(
     option: str | None = None,
     text: str | None = None,
     force: bool = False,
+    always: bool = False,
     socket: str | None = None,
 ) -> dict[str, Any]:
-    """Answer by id, or by a pane's id. Returns the question once the answer has taken effect."""
-    return control.answer(find_socket(socket), question, "cli", yes=yes, option=option, text=text, force=force)
+    """Answer by id, or by a pane's id. Returns the question once the answer has taken effect.
+
+    With `always`, a yes also allows just that command in its project from now on.
+    """
+    reply = {"yes": yes, "option": option, "text": text, "force": force, "always": always}
+    return control.answer(find_socket(socket), question, "cli", **reply)
 
 
 def follow_events(*, socket: str | None = None) -> Iterator[dict[str, Any]]:

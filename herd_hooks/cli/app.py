@@ -9,7 +9,7 @@ from herd_hooks.system.host.address import find_socket
 
 SECTIONS = {
     "Set up": ("demo", "install", "uninstall", "snippet", "completion", "doctor"),
-    "Answer": ("inbox", "answer"),
+    "Answer": ("inbox", "answer", "suggest"),
     "Look": ("status", "ui", "tail", "why", "next"),
     "Steer": ("mode", "pause", "resume", "cancel", "signal", "scan"),
     "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),

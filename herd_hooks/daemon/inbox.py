@@ -1,5 +1,6 @@
 """The inbox's requests: list the open questions, and answer one through the engine's door."""
 
+import asyncio
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -7,9 +8,15 @@ from pydantic import TypeAdapter
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.events import Answerer, Reply
+from herd_hooks.engine.facts import Checkout
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.system.config.allowing import allow_in_project
+from herd_hooks.system.host.waiting import await_for
 
 Message = dict[str, Any]
+
+_NO_KEY = ", so no key was sent; `herd-hooks inbox` lists the open ones"
+_RELOADS_WITHIN = 5
 
 
 def list_questions(driver: Driver) -> list[Message]:
@@ -24,10 +31,28 @@ async def answer(driver: Driver, asked: Message) -> Message:
     if wanted.startswith("%") and len(found) != 1:
         ids = ", ".join(each["id"] for each in found)
         raise HerdError(f"{wanted} has several questions; name one of {ids}" if found else f"{wanted} asks nothing")
+    if reply.always and found and found[0]["takes_always"]:
+        await _allow(driver, found[0], preview=True)
+    elif reply.always and not found:
+        raise HerdError(CLOSED + _NO_KEY)
     ended = await driver.answer(found[0]["id"] if found else wanted, by, reply)
     if ended.needs_force:
         raise NeedsForceError(ended.error)
     if ended.error:
-        fix = ", so no key was sent; `herd-hooks inbox` lists the open ones" * (ended.error == CLOSED)
-        raise HerdError(ended.error + fix)
+        raise HerdError(ended.error + _NO_KEY * (ended.error == CLOSED))
+    if reply.always:
+        await _allow(driver, found[0], preview=False)
     return {"answered": found[0] if found else {"id": wanted}}
+
+
+async def _allow(driver: Driver, question: Message, *, preview: bool) -> None:
+    """The preview comes before the key and the write after it, so an answer that fails allows nothing."""
+    root, command = question["project"], question["subject"].strip()
+    try:
+        change = await asyncio.to_thread(allow_in_project, driver.engine.config, root, command, preview=preview)
+    except HerdError as error:
+        outcome = "no key was sent, as it cannot be" if preview else "the yes was sent, but it could not be"
+        raise HerdError(f"{outcome} allowed for good: {error}") from None
+    if change.files and not preview:
+        driver.journal.say("daemon", f"{command!r} is allowed in {root} from now on", question["pane"])
+        await await_for(lambda: command in driver.engine.config.policy_for(root, Checkout()).exact, _RELOADS_WITHIN)

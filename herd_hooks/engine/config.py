@@ -89,6 +89,11 @@ class Config:
             project_roots=(root, checkout.root or root) if root else (),
         )
 
+    def allowing(self, command: str) -> "Config":
+        """The config as it would judge with an entry in `guard.allow_exact`."""
+        guard = self.settings.guard.model_copy(update={"allow_exact": (*self.settings.guard.allow_exact, command)})
+        return replace(self, settings=self.settings.model_copy(update={"guard": guard}))
+
     def profile(self, agent: str) -> Profile:
         return self.profiles.get(agent.lower()) or self.profiles["generic"]
 

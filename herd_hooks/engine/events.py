@@ -100,6 +100,7 @@ class Reply:
     option: str | None = None
     text: str | None = None
     force: bool = False  # also if the guard denies it
+    always: bool = False  # the yes is given only if the command can be allowed for good; the daemon then writes that
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from herd_hooks.engine.act.answers import needs_force
+from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
 from herd_hooks.engine.act.replies import yes_and_no
 from herd_hooks.engine.act.waits import time_left
@@ -118,6 +118,8 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
         "verdict": judgement.verdict,
         "reason": judgement.reason,
         "needs_force": needs_force(question, judgement),
+        "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
+        "takes_always": yes is not None and why_not_always(ctx, pane, question) is None,
         "options": list(question.options),
         "yes": yes,
         "no": no,

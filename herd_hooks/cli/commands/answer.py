@@ -17,10 +17,18 @@ from herd_hooks.system.tmux.client import Tmux
 @click.option("--option", metavar="LABEL", help="Pick the option with this label.")
 @click.option("--text", help="Type this reply. Beside `no`, it tells the agent why.")
 @click.option("--force", is_flag=True, help="Approve what the guard denies or cannot see whole.")
+@click.option("--always", is_flag=True, help="Beside `yes`: also allow just this command in its project from now on.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(
-    socket: str, target: str, word: str | None, option: str | None, text: str | None, force: bool, as_json: bool
+    socket: str,
+    target: str,
+    word: str | None,
+    option: str | None,
+    text: str | None,
+    force: bool,
+    always: bool,
+    as_json: bool,
 ) -> None:
     """Answer a question in the inbox.
 
@@ -30,16 +38,23 @@ def command(
     \b
     Examples:
       herd-hooks answer q3f2a91c0 yes
+      herd-hooks answer q3f2a91c0 yes --always
       herd-hooks answer %3 no --text 'use the library that we have'
       herd-hooks answer %3 --option SQLite
     """
     if (word and option is not None) or (word, option, text) == (None, None, None):
         raise click.UsageError("give one of yes, no, --option LABEL and --text TEXT")
+    if always and word not in ("yes", "y"):
+        raise click.UsageError("--always belongs beside yes")
     question = target if re.fullmatch(r"q[0-9a-f]{8}|%\d+", target) else Tmux(socket).find_pane(target)
     try:
         yes = word.startswith("y") if word else None
-        answered = control.answer(socket, question, "cli", yes=yes, option=option, text=text, force=force)
+        answered = control.answer(
+            socket, question, "cli", yes=yes, option=option, text=text, force=force, always=always
+        )
     except NeedsForceError as error:
         raise HerdError(f"{error}; to approve it all the same, add --force") from None
     about = printable(shorten(answered.get("subject") or answered.get("text", ""), 200))
     click.echo(json.dumps({"answered": answered}) if as_json else f"answered {answered.get('pane', question)}: {about}")
+    if always and not as_json:
+        click.echo(printable(f"the guard now allows it in {answered['project']}, so `auto` approves it there"))

@@ -1,5 +1,7 @@
 """The door for a person's answer, from wherever it comes. Behind it the answer is a job like a rule's."""
 
+from dataclasses import replace
+
 from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.clearance import judge_question
 from herd_hooks.engine.act.replies import ReplyError, approval_in, plan_reply
@@ -9,6 +11,8 @@ from herd_hooks.engine.observe import questions
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Question
+from herd_hooks.guard.commands import judge
+from herd_hooks.guard.secrets import redact
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import Step, TextStep
 
@@ -20,10 +24,31 @@ def needs_force(question: Question, judgement: Judgement) -> bool:
     return judgement.verdict == "deny" or (question.truncated and question.kind in ("permission", "edit"))
 
 
+def why_not_always(ctx: Context, pane: Pane, question: Question) -> str | None:
+    """Why an entry for just this command would not make the guard allow this very question."""
+    if question.kind != "permission":
+        return "only an agent's command can be allowed for good"
+    if ctx.config.project_root(pane.facts.path, pane.facts.checkout) is None:
+        return "the pane is in / or a home folder, not in a project"
+    config = ctx.config.allowing(question.subject)
+    then = judge_question(replace(ctx, config=config), pane, question)
+    if then.verdict == "allow":
+        return "the command holds a secret" if redact(question.subject) != question.subject else None
+    dialog, policy = pane.reading.dialog, config.policy_for(pane.facts.path, pane.facts.checkout)
+    is_ambiguous = dialog and len(dialog.readings) > 1 and not dialog.widens_sandbox
+    if then.verdict == "ask" and is_ambiguous and judge(question.subject, policy).verdict == "allow":
+        return "the screen wraps the command, so it may be several (a wider pane would tell)"
+    return f"the guard would still say {then.verdict}: {then.reason}"
+
+
 def take_answer(ctx: Context, pane: Pane, question: Question, answer: Answer) -> None:
     try:
         if question.claim:
             raise ReplyError("the question is being answered already")
+        if answer.reply.always and answer.reply.yes is not True:
+            raise ReplyError("`always` goes only with yes")
+        if answer.reply.always and (reason := why_not_always(ctx, pane, question)):
+            raise ReplyError(f"it cannot be allowed for good, so no key was sent: {reason}; answer for this once")
         steps = plan_reply(pane, question, answer.reply)
     except ReplyError as error:
         ctx.effects.append(Answered(answer.ticket, str(error)))

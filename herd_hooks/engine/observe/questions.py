@@ -130,7 +130,8 @@ def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> 
     about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
     answer = {"by": given.by, "answer": given.answer, "approves": given.approves}
     waited = round(max(0, ctx.now.wall - question.since), 3)
-    ctx.log("answered", pane, given.rule, reason, question=question.id, **about, **answer, waited=waited)
+    scope = {"truncated": question.truncated, "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout)}
+    ctx.log("answered", pane, given.rule, reason, question=question.id, **about, **scope, **answer, waited=waited)
     ctx.remember(pane, at_once=True)
 
 

@@ -36,7 +36,16 @@ from herd_hooks.system.config.files import (
 )
 from herd_hooks.system.host.places import config_dir
 
-__all__ = ["Loaded", "check_file", "load_config", "read_rule_file", "read_with_lines", "real_folder", "watched_folders"]
+__all__ = [
+    "Loaded",
+    "check_file",
+    "load_config",
+    "projects_of",
+    "read_rule_file",
+    "read_with_lines",
+    "real_folder",
+    "watched_folders",
+]
 
 GENERIC = "generic"
 MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
@@ -68,10 +77,13 @@ def load_config(previous: Loaded | None = None, folder: Path | None = None) -> L
     settings, profiles = loader.load_settings(), loader.load_profiles()
     modes = loader.load_modes()
     broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
-    projects = tuple(Project.of(key, each, real_folder) for key, each in settings.projects.items())
-    config = Config(settings, modes, profiles, load_allow_list(), real_folder("~"), broken, projects)
+    config = Config(settings, modes, profiles, load_allow_list(), real_folder("~"), broken, projects_of(settings))
     loader.check_named_modes(config)
     return Loaded(config, loader.problems, loader.files)
+
+
+def projects_of(settings: Settings) -> tuple[Project, ...]:
+    return tuple(Project.of(key, each, real_folder) for key, each in settings.projects.items())
 
 
 def real_folder(path: str) -> str:
