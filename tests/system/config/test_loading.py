@@ -164,7 +164,8 @@ def test_profiles_follow_the_generic_one(folder):
 
 def test_an_older_generic_profile_gets_the_kinds_of_wording_that_it_lacks(folder):
     folder.write("agents/generic.json", {"version": 1, "wordings": {"error": "kaput", "welcome": "ahoy"}})
-    wordings = load_config().config.profile("claude").wordings
+    folder.write("agents/bot.json", {})
+    wordings = load_config().config.profile("bot").wordings
     assert wordings.sandbox.search("Bash command (unsandboxed)")
     assert (wordings.welcome.pattern, wordings.usage.search("limit reached")) == ("ahoy", None)
 
