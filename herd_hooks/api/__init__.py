@@ -10,6 +10,7 @@ from herd_hooks.api.importing import Import, import_rules
 from herd_hooks.api.inbox import answer_question, follow_events, get_status, list_questions
 from herd_hooks.api.log import clear_log, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
+from herd_hooks.api.queue import list_queue, remove_message, send_message, wait_for_state
 from herd_hooks.api.rules import (
     add_rule,
     clone_rule,
@@ -55,16 +56,20 @@ __all__ = [
     "list_presets",
     "list_problems",
     "list_questions",
+    "list_queue",
     "list_rules",
     "list_suggestions",
     "match_pattern",
     "move_rule",
     "read_log",
+    "remove_message",
     "remove_rule",
     "replace_rule_text",
+    "send_message",
     "try_pane",
     "try_text",
     "uninstall_preset",
     "update_rule",
     "update_settings",
+    "wait_for_state",
 ]

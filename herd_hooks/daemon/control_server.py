@@ -11,14 +11,14 @@ from typing import Any
 import orjson
 
 from herd_hooks import __version__
-from herd_hooks.daemon import inbox
+from herd_hooks.daemon import inbox, messages
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
-from herd_hooks.engine.events import Cancel, Declared, Noticed, Tick
+from herd_hooks.engine.events import Cancel, Declared, Noticed, Rearm, Tick
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.host.waiting import await_for
@@ -61,6 +61,9 @@ class ControlServer:
                 elif asked["request"] == "answer":
                     push({})  # which lifts the client's time limit
                     push(await inbox.answer(self._driver, asked))
+                elif asked["request"] == "wait":
+                    push({})
+                    await self._wait(asked, reader, push)
                 else:
                     push(await self._reply(asked))
         except HerdError as error:
@@ -80,6 +83,19 @@ class ControlServer:
             case "inbox":
                 driver.feed(Tick())
                 return {"questions": inbox.list_questions(driver)}
+            case "queue":
+                return {"queue": driver.engine.queue()}
+            case "dequeue":
+                return messages.remove(driver, asked["ids"])
+            case "send":
+                panes = [await self._looked_at(pane) for pane in dict.fromkeys(asked["panes"])]
+                return messages.send(driver, [await self._pane(pane) for pane in panes], asked["text"])
+            case "rearm":
+                panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
+                rearmed = [{"pane": pane, "rule": rule} for pane in panes for rule in driver.engine.held_back(pane)]
+                for pane in panes:
+                    driver.feed(Rearm(pane))
+                return {"rearmed": rearmed}
             case "refresh":
                 await self._reloader.refresh()
                 await self._tracker.reconcile()
@@ -89,10 +105,7 @@ class ControlServer:
                 await bind_keys(driver.batches)
                 return {}
             case "why":
-                pane = await self._pane(asked["pane"])
-                driver.feed(Noticed(pane))
-                await self._until_looked([pane])
-                return self._with_cause(driver.engine.explain(await self._pane(pane)))
+                return self._with_cause(driver.engine.explain(await self._looked_at(asked["pane"])))
             case "signal":
                 if asked["state"] not in STATES:
                     raise HerdError(f"{asked['state']!r} is not a state; use one of {', '.join(STATES)}")
@@ -121,6 +134,7 @@ class ControlServer:
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
             "panes": list(map(self._with_cause, engine.status())),
             "questions": inbox.list_questions(self._driver),
+            "queue": engine.queue(),
         }
 
     def _with_cause(self, report: Message) -> Message:
@@ -133,6 +147,24 @@ class ControlServer:
         if not await await_for(lambda: self._driver.engine.has_read(pane), 0.5):
             raise HerdError(f"no pane {pane!r}; `herd-hooks status` lists them")
         return pane
+
+    async def _looked_at(self, pane: str) -> str:
+        self._driver.feed(Noticed(await self._pane(pane)))
+        await self._until_looked([pane])
+        return await self._pane(pane)
+
+    async def _wait(self, asked: Message, reader: asyncio.StreamReader, push: Push) -> None:
+        """Ends early if the client goes."""
+        pane, states = await self._looked_at(asked["pane"]), asked["states"]
+        waiting = asyncio.ensure_future(messages.wait(self._driver, self._publisher, pane, states, asked["seconds"]))
+        leaving = asyncio.ensure_future(reader.read(1))
+        try:
+            await asyncio.wait([waiting, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if waiting.done():
+                push(waiting.result())
+        finally:
+            waiting.cancel()
+            leaving.cancel()
 
     async def _until_looked(self, panes: list[str]) -> None:
         def have_all_been_seen() -> bool:

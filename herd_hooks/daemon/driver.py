@@ -35,7 +35,7 @@ class Driver:
     def __init__(self, config: Config, batches: Batches, state: SavedState, journal: Journal) -> None:
         self.engine = Engine(config, clock.local_zone())
         self.batches, self.journal = batches, journal
-        self.saver = StateSaver(self.engine, state, journal)
+        self.saver = StateSaver(self.engine, state, journal, self.feed)
         self.on_change: Callable[[str], None] = lambda pane: None
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._outside = OutsideEffects(batches, journal)
@@ -140,6 +140,8 @@ class Driver:
                     task.cancel()
             case effects.Answered():
                 self._awaited.pop(effect.ticket).set_result(effect)
+            case effects.GiveBack():
+                self.saver.keep_dropped(effect)
             case effects.Fault():
                 self.journal.fault(effect.pane or None, effect.error)
             case effects.AskLlm():

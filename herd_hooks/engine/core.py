@@ -10,13 +10,25 @@ from random import Random
 from typing import Any, assert_never
 
 from herd_hooks.engine import events, saved
-from herd_hooks.engine.act import answers, runner, sending
+from herd_hooks.engine.act import answers, cancelling, queue, runner, sending
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.decide import firing
 from herd_hooks.engine.effects import FAULT, Answered, Changed, Effect, Fault
 from herd_hooks.engine.facts import Now
-from herd_hooks.engine.observe import blindness, capture_schedule, intake, prompts, questions, reading, states
+from herd_hooks.engine.observe import (
+    blindness,
+    capture_schedule,
+    exits,
+    intake,
+    prompts,
+    questions,
+    reading,
+    states,
+    telling,
+    turns,
+)
 from herd_hooks.engine.queries import Queries
+from herd_hooks.engine.reports import waiting_questions
 from herd_hooks.engine.scan.stream_matches import StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
@@ -65,6 +77,8 @@ class Engine(Queries):
         elif isinstance(event, events.Answer):
             self._on_answer(event)
         else:
+            if event.pane in self._saved and isinstance(event, events.Gone):  # it closed while no daemon ran
+                self._add_pane(event.pane)
             self._in_pane(event.pane, self._on_pane_event, event)
         effects, ctx.effects = ctx.effects, []
         return effects
@@ -123,22 +137,33 @@ class Engine(Queries):
             case events.Declared():
                 states.declare(ctx, pane, event.state, event.data)
             case events.Cancel():
-                firing.drop_waiting(ctx, pane, "cancelled by the person")
-                for job in list(pane.memory.jobs):
-                    sending.cancel(ctx, pane, job, "cancelled by the person")
+                firing.drop_waiting(ctx, pane, cancelling.CANCELLED)
+                cancelling.cancel_all(ctx, pane)
                 questions.close_gone(ctx, pane)
+            case events.Rearm():
+                cancelling.rearm(ctx, pane)
+            case events.Enqueue():
+                queue.add(ctx, pane, event.message, event.text)
+                capture_schedule.look(ctx, pane)
+            case events.Dequeue():
+                if queue.remove(ctx, pane, event.message):
+                    ctx.log("cancelled", pane, None, "removed from the queue", message=event.message, ok=False)
+                for job in [job for job in pane.memory.jobs if job.message == event.message]:
+                    sending.cancel(ctx, pane, job, "removed from the queue")
             case events.Gone():
                 self._on_gone(pane)
             case _:
                 assert_never(event)
 
     def _on_noticed(self, event: events.Noticed) -> None:
-        ctx = self._ctx
-        if event.pane not in self._panes:
-            memory = self._saved[event.pane].memory if event.pane in self._saved else Memory()
-            news, status = Intake(screen_is_news=event.unseen), Status(active_at=ctx.now.steady)
-            self._panes[event.pane] = Pane(event.pane, StreamScanner(ctx.quarantine), memory, news, status=status)
-        capture_schedule.notice(ctx, self._panes[event.pane], event.streamed)
+        self._add_pane(event.pane, is_news=event.unseen)
+        capture_schedule.notice(self._ctx, self._panes[event.pane], event.streamed)
+
+    def _add_pane(self, pane_id: str, *, is_news: bool = False) -> None:
+        if pane_id not in self._panes:
+            memory = self._saved[pane_id].memory if pane_id in self._saved else Memory()
+            news, status = Intake(screen_is_news=is_news), Status(active_at=self._ctx.now.steady)
+            self._panes[pane_id] = Pane(pane_id, StreamScanner(self._ctx.quarantine), memory, news, status=status)
 
     def _on_reloaded(self, config: Config) -> None:
         old_rules = (active for mode in self.config.modes.values() for active in mode.rules)
@@ -201,6 +226,8 @@ class Engine(Queries):
             states.update_state(ctx, pane)
             blindness.tell_if_blind(ctx, pane)
             prompt = prompts.update_prompt(ctx, pane)
+            if mode.by_trigger["exit"]:
+                exits.follow_commands(ctx, pane)
             if pane.id in self._outdated:
                 self._outdated.remove(pane.id)
                 saved.start_over(ctx, pane)
@@ -209,8 +236,11 @@ class Engine(Queries):
         if prompt and view.reading.dialog:
             questions.follow_dialog(ctx, pane, prompt, view.reading.dialog)
         if view.is_steady:
+            questions.follow_rest(ctx, pane)
+            queue.send_next(ctx, pane)
             firing.fire_rules(ctx, pane, mode, prompt, intake.collect_sightings(ctx, pane, mode))
         runner.advance_jobs(ctx, pane, has_looked=view.is_steady)
+        telling.remind(ctx, pane, waiting_questions(pane) if pane.memory.questions else [])
         if shown != _shown(pane):
             ctx.effects.append(Changed(pane.id))
         capture_schedule.plan_next_look(ctx, pane)
@@ -235,6 +265,8 @@ class Engine(Queries):
         for sighting in (seen for seen in sightings if seen.rule.types):
             firing.drop(ctx, pane, sighting, "the pane has closed")
         states.close_incidents(pane)
+        turns.end_of_agent(ctx, pane, "its pane has closed")
+        queue.give_back(ctx, pane, "its pane has closed")
         firing.fire_rules(ctx, pane, mode, None, [seen for seen in sightings if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)

@@ -66,6 +66,16 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True)
+class GiveBack:
+    """Keep a queued message that could not be sent."""
+
+    pane: str
+    message: str
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Fault:
     pane: str
     error: Exception
@@ -108,7 +118,7 @@ class Changed:
 
 
 Request = Look | Send | Run | Menu | AskLlm
-Effect = Request | Withdraw | Answered | Signal | Notice | Log | Fault | Save | Changed
+Effect = Request | Withdraw | Answered | GiveBack | Signal | Notice | Log | Fault | Save | Changed
 
 
 def failure_of(request: Request, reason: str) -> PaneEvent:

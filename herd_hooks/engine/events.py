@@ -119,6 +119,24 @@ class Cancel:
 
 
 @dataclass(slots=True)
+class Rearm:
+    pane: str
+
+
+@dataclass(slots=True)
+class Enqueue:
+    pane: str
+    message: str  # its id
+    text: str
+
+
+@dataclass(slots=True)
+class Dequeue:
+    pane: str
+    message: str
+
+
+@dataclass(slots=True)
 class Reloaded:
     config: Config
 
@@ -128,5 +146,19 @@ class Tick:
     """Time has passed."""
 
 
-PaneEvent = Output | Skipped | Looked | LookFailed | Sent | Finished | LlmAnswered | Declared | Cancel | Gone
+PaneEvent = (
+    Output
+    | Skipped
+    | Looked
+    | LookFailed
+    | Sent
+    | Finished
+    | LlmAnswered
+    | Declared
+    | Cancel
+    | Rearm
+    | Enqueue
+    | Dequeue
+    | Gone
+)
 Event = PaneEvent | Noticed | Answer | Reloaded | Tick

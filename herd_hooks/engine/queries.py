@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from herd_hooks.engine.act import cancelling, queue
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
@@ -13,6 +14,7 @@ from herd_hooks.engine.reports import (
     describe,
     describe_job,
     describe_question,
+    describe_queue,
     explain,
     summary_word,
     waiting_questions,
@@ -56,7 +58,7 @@ class Queries:
 
     def summary(self) -> str:
         counts = Counter(map(summary_word, self._read_panes()))
-        parts = [f"{counts[word]} {word}" for word in SUMMARY_WORDS.values() if counts[word]]
+        parts = [f"{counts[word]} {word}" for word in (*SUMMARY_WORDS.values(), "done") if counts[word]]
         if broken := self.config.broken:
             name = re.sub(r"[^\w./ -]", "?", broken[0])[-40:]  # a status line would read `#[` as a style
             parts.insert(0, f"{len(broken)} config files are broken" if broken[1:] else f"{name} is broken")
@@ -71,6 +73,27 @@ class Queries:
             self._gather(lambda pane: [describe_question(self._ctx, pane, each) for each in waiting_questions(pane)]),
             key=lambda each: -each["waited"],
         )
+
+    def queue(self) -> list[Report]:
+        return self._gather(lambda pane: describe_queue(self._ctx, pane))
+
+    def queue_refusal(self, pane_id: str) -> str | None:
+        return queue.refusal(self._panes[pane_id])
+
+    def held_back(self, pane_id: str) -> list[str | None]:
+        return cancelling.held_back(self._panes[pane_id])
+
+    def has_reached(self, pane_id: str, states: list[str]) -> bool:
+        """An agent is at rest only once its turn has ended for good, and no queued message is about to go."""
+        pane, rests = self._panes[pane_id], ("idle", "finished", "stalled")
+        state, memory = pane.status.state, pane.memory
+        if state not in rests:
+            return state in states
+        is_busy = memory.turn.began is not None or any(job.message for job in memory.jobs)
+        return not is_busy and not (memory.queue and not queue.waits_for(pane)) and bool({state, "idle"} & set(states))
+
+    def describe(self, pane_id: str) -> Report:
+        return describe(self._ctx, self._panes[pane_id])
 
     def explain(self, pane_id: str) -> Report:
         return explain(self._ctx, self._panes[pane_id])

@@ -6,6 +6,7 @@ from typing import Any
 
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
+from herd_hooks.engine.act.queue import waits_for
 from herd_hooks.engine.act.replies import yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
@@ -25,6 +26,7 @@ _NOTHING_OPEN = {
     "prompt": "there is no prompt at the cursor",
     "state": "the pane has no state yet",
     "stall": "the pane is not stalled",
+    "exit": "no command has just ended",
 }
 
 
@@ -50,14 +52,20 @@ def is_counted(pane: Pane) -> bool:
 
 def summary_word(pane: Pane) -> str | None:
     word = SUMMARY_WORDS.get(pane.status.state) if is_counted(pane) else None
-    return "waiting" if word in (None, "stalled") and waiting_questions(pane) else word
+    if word in (None, "stalled") and waiting_questions(pane):
+        return "waiting"
+    return word or ("done" if pane.memory.turn.is_unread else None)
 
 
 def needs_person(pane: Pane) -> bool:
     is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
     is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review") and pane.reading.limit.cause != "automatic"
     is_left_to_them = any(question.asker for question in waiting_questions(pane))
-    return is_left_to_them or (is_counted(pane) and not is_handled and bool(is_waiting or waiting_questions(pane)))
+    return (
+        is_left_to_them
+        or pane.memory.turn.is_unread
+        or (is_counted(pane) and not is_handled and bool(is_waiting or waiting_questions(pane)))
+    )
 
 
 def identify(pane: Pane) -> Report:
@@ -88,6 +96,9 @@ def describe(ctx: Context, pane: Pane) -> Report:
         "reason": _shown(status.reason),
         "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
         "needs_person": needs_person(pane),
+        "ending": pane.memory.turn.ending,
+        "unread": pane.memory.turn.is_unread,
+        "queued": len(pane.memory.queue),
         "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
         "last_action": last and asdict(replace(last, action=_shown(last.action))) | {"time": _iso(ctx, last.time)},
         "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
@@ -102,6 +113,21 @@ def describe_job(ctx: Context, job: Job) -> Report:
         "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
         "held": job.held_because or None,
     }
+
+
+def describe_queue(ctx: Context, pane: Pane) -> list[Report]:
+    held = waits_for(pane) or next((job.held_because for job in pane.memory.jobs if job.message), None) or None
+    return [
+        {
+            "id": each.id,
+            "pane": pane.id,
+            "text": each.text,
+            "since": _iso(ctx, each.since),
+            "place": place,
+            "held": held,
+        }
+        for place, each in enumerate(pane.memory.queue, 1)
+    ]
 
 
 def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:

@@ -9,6 +9,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act.queue import give_back
 from herd_hooks.engine.act.sending import mark_typed
 from herd_hooks.engine.decide.firing import take_verdict
 from herd_hooks.engine.observe.questions import open_prompt
@@ -100,6 +101,8 @@ def restore(ctx: Context, pane: Pane, saved: SavedPane) -> None:
     for job in list(pane.memory.jobs):
         if job.phase != "ended" and (job.underway or job.phase == "typing"):
             _settle(ctx, pane, job)
+        if job.phase != "ended" and job.message and not job.has_typed:  # the queue has its text unredacted
+            jobs.end(ctx, pane, job, "a restart came first; the message is still queued")
         if job.phase != "ended" and job.by != "rule":  # they were told that the daemon had gone
             jobs.end(ctx, pane, job, "a restart interrupted the person's answer", reopen=True)
 
@@ -108,6 +111,7 @@ def start_over(ctx: Context, pane: Pane) -> None:
     """Leave all that is open to the person, since any of it may have been acted on already."""
     for job in list(pane.memory.jobs):
         jobs.end(ctx, pane, job, "the state could not be saved, so it may have been done already")
+    give_back(ctx, pane, "the state could not be saved, so it may have gone already")
     for incident in pane.memory.incidents.values():
         incident.stop(PERSON)
     if pane.status.state == "needs-input":

@@ -15,7 +15,8 @@ from herd_hooks.engine.reports import Report, describe_reading
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Attention, Pane
+from herd_hooks.engine.state.pane import Attention, CommandTrail, Pane
+from herd_hooks.engine.state.records import Turn
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.settings import LlmSettings, Settings
@@ -53,6 +54,8 @@ class Trial:
             shown = saved if pane.view.interface or is_failure else replace(pane.reading, limit=saved.limit)
         pane.view = replace(pane.view, reading=shown, is_steady=True)
         states.take_program(ctx, pane)
+        pane.memory = replace(pane.memory, turn=Turn(has_worked=not is_live))  # a text stands for a turn's end
+        pane.command = CommandTrail(output="\n".join(pane.reading.lines).rstrip())
         states.update_state(ctx, pane)
         self._prompt = prompts.update_prompt(ctx, pane)
 
@@ -75,7 +78,7 @@ class Trial:
         if not self._is_live:
             changes["panes"] = Selector(agent=() if pattern_only else rule.panes.agent)
         if pattern_only:
-            changes |= {"states": (), "dialogs": (), "limit": ()}
+            changes |= {"states": (), "dialogs": (), "limit": (), "endings": ()}
         active = ActiveRule(rule.model_copy(update=changes))
         result = self._examine(active, pattern_only)
         if isinstance(result, Plan):
@@ -96,7 +99,7 @@ class Trial:
             sighting = next(iter(found), None)
         if on == "prompt" and self._prompt is None:
             return Skip("no-match", "there is no prompt")
-        could_stall = ("idle",) if pane.view.interface else ("working", "needs-input")
+        could_stall = ("idle", "finished") if pane.view.interface else ("working", "needs-input")
         if on == "stall" and not pattern_only and pane.status.state not in could_stall:
             return Skip("unfit", f"a pane that is {pane.status.state} does not stall")
         return examine(ctx, pane, active, None, sighting)

@@ -69,7 +69,7 @@ class Mode:
 
     @cached_property
     def by_trigger(self) -> dict[Trigger, list[ActiveRule]]:
-        triggers: tuple[Trigger, ...] = ("output", "prompt", "state", "stall")
+        triggers: tuple[Trigger, ...] = ("output", "prompt", "state", "stall", "exit")
         return {on: [active for active in self.rules if active.rule.on == on] for on in triggers}
 
     @cached_property

@@ -19,7 +19,8 @@ from herd_hooks.rules.values import (
     parse_duration,
 )
 
-Trigger = Literal["output", "prompt", "state", "stall"]
+Trigger = Literal["output", "prompt", "state", "stall", "exit"]
+TurnEnding = Literal["done", "asking", "interrupted", "background", "drifted", "unbegun"]
 ActionKind = Literal["text", "keys", "choose", "wait", "tmux", "run", "signal", "ask", "notify", "log"]
 DialogKind = Literal["permission", "edit", "trust", "plan", "question", "limit", "error", "other", "unknown"]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
@@ -176,6 +177,7 @@ class Rule(Model):
     states: tuple[State, ...] = ()
     dialogs: tuple[DialogKind | Literal["none"], ...] = Field(default=(), description="Only at these kinds of dialog.")
     limit: tuple[Literal["wait", "human", "automatic"], ...] = Field(default=(), description="Only at these limits.")
+    endings: tuple[TurnEnding, ...] = Field(default=(), description="Only after an agent's turn has ended so.")
     after: Duration = Field(default=0, description="How long the prompt or state must have lasted.")
     unless_watched: bool = Field(default=False, description="Skip the pane that the person is looking at.")
     do: tuple[Action, ...] = Field(min_length=1, max_length=50)

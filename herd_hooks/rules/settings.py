@@ -60,6 +60,9 @@ class Settings(Model):
     waiting_grace: Duration = 120
     nudge_cooldown: Duration = 120
     max_nudges: int = Field(default=3, ge=0)
+    max_repeats: int = Field(default=20, ge=0)
+    notify_done_after: Duration | None = 60
+    remind_after: Duration = 600
     min_confidence: int = Field(default=60, ge=0, le=100)
     marker_lines: int = Field(default=8, ge=1, le=200)
     finished_markers: tuple[str, ...] = ("finished", "complete", "done")

@@ -97,7 +97,7 @@ def read_conversation(profile: Profile, page: Page, end: int) -> Conversation:
         return Conversation("hidden" if any(page.rows[:end]) else "empty")
     if messages[0].is_headless and profile.wordings.welcome.search(messages[0].text):
         return Conversation("empty")
-    return Conversation("tail" if messages[0].is_headless else "whole", tuple(map(_mark, messages)))
+    return Conversation("tail" if messages[0].is_headless else "whole", tuple(map(_mark, messages)), messages[0].role)
 
 
 def _mark(message: Message) -> str:

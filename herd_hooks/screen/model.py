@@ -7,6 +7,7 @@ from typing import Literal
 ScreenState = Literal[
     "starting", "working", "needs-input", "idle", "error", "rate-limited", "stalled", "finished", "exited", "unknown"
 ]
+TurnEnding = Literal["done", "asking", "interrupted", "background", "drifted", "unbegun"]
 DialogKind = Literal["permission", "edit", "trust", "plan", "question", "limit", "error", "other", "unknown"]
 
 
@@ -78,6 +79,7 @@ class Conversation:
     # whole: the newest message's start is on view. tail: only its end. hidden: none, as under a long task list.
     view: Literal["whole", "tail", "hidden", "empty"] = "hidden"
     marks: tuple[str, ...] = ()  # a digest of each of the last few, the newest first; blind to wrapping
+    speaker: str = ""  # of the newest: `user`, `reply` or `tool`
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ class SavedState:
     """The folder is named after the tmux server, so an earlier server's state never meets a reused pane id."""
 
     def __init__(self, state_dir: Path, server: str) -> None:
-        self._folder = state_dir / f"panes-{server}"
+        self.state_dir, self._folder = state_dir, state_dir / f"panes-{server}"
         self.outdated = {path.stem for path in self._folder.glob("%*.outdated")}
         for earlier in state_dir.glob("panes-*"):
             if earlier != self._folder:

@@ -97,7 +97,8 @@ def test_errors_are_resumed_with_growing_capped_waits():
     assert waits[0] < 30
     assert waits[:6] == sorted(waits[:6])
     assert 600 < max(waits) < 910
-    assert simulation.notices == ["5 attempts to resume have failed; still trying"]
+    assert simulation.notices[:-1] == ["5 attempts to resume have failed; still trying"]
+    assert simulation.notices[-1].endswith("It works again.")
     began = simulation.steady
     agent.say(ERROR, 60)
     assert agent.typed_at[-1] - began < 30
@@ -228,6 +229,8 @@ def test_nudges_end_at_the_cap_and_only_new_work_refills_it(restarts):
     simulation = Simulation(default_mode="drive")
     agent = simulation.agent()
     agent.replies.extend(["● I looked again."] * 9)
+    agent.draw(2, is_working=True)
+    agent.say("● I have read the cart module.")
     for _ in range(20):
         simulation.wait(100)
         if restarts:

@@ -135,7 +135,7 @@ class Simulation:
         self.engine = Engine(self.config, UTC, seed=1)
         self.steady, self.wall_offset = 1000.0, NOON - 1000
         self.panes, self.disk, self.log, self.notices, self.outside, self.looks = {}, {}, [], [], [], 0
-        self.results, self.withdrawn = {}, []
+        self.results, self.withdrawn, self.given_back = {}, [], []
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
 
@@ -194,6 +194,8 @@ class Simulation:
                     self.on_fault(effect)
                 case effects.Answered():
                     self.results.setdefault(effect.ticket, []).append(effect)
+                case effects.GiveBack():
+                    self.given_back.append(effect)
                 case effects.Withdraw():
                     self.withdrawn.append(effect.token)
                 case Notice():

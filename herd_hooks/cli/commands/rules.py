@@ -85,7 +85,7 @@ def show(rule_id: str, file: str | None, as_json: bool) -> None:
 
 @command.command()
 @click.argument("rule_id", metavar="[ID]", required=False)
-@click.option("--on", type=click.Choice(["output", "prompt", "state", "stall"]), help="When it is tried.")
+@click.option("--on", type=click.Choice(["output", "prompt", "state", "stall", "exit"]), help="When it is tried.")
 @click.option("--contains", metavar="TEXT", help="Match this text.")
 @click.option("--regex", metavar="REGEX", help="Match this regular expression.")
 @click.option("--do", "actions", metavar="KIND=VALUE", multiple=True, help="An action; repeat it for several.")

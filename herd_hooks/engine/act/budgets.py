@@ -3,12 +3,13 @@
 from herd_hooks.engine.act.clearance import Obstacle
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Usage
+from herd_hooks.engine.state.records import Usage
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.model import Rule
 
 MINUTE, HOUR = 60, 3600
 NUDGES_SPENT = "`max_nudges` is reached"
+CAPS = {"`max_per_pane` is reached": 366 * 24 * HOUR, "`max_per_hour` is reached": HOUR}  # and for how long
 
 
 def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Obstacle | None:
@@ -54,12 +55,12 @@ def count_firing(ctx: Context, pane: Pane, rule: Rule) -> None:
         pane.memory.cooling_since[_cooldown_key(rule)] = ctx.now.steady
 
 
-def refund_firing(pane: Pane, job: Job) -> None:
+def refund_firing(pane: Pane, rule: str, started: float) -> None:
     """A job that was cancelled before it typed has used up nothing."""
-    if usage := pane.memory.usage.get(job.rule):
+    if usage := pane.memory.usage.get(rule):
         usage.total -= 1
-        usage.recent = [at for at in usage.recent if at != job.started]
-    pane.memory.cooling_since = {key: at for key, at in pane.memory.cooling_since.items() if at != job.started}
+        usage.recent = [at for at in usage.recent if at != started]
+    pane.memory.cooling_since = {key: at for key, at in pane.memory.cooling_since.items() if at != started}
 
 
 def count_typing(ctx: Context, active: ActiveRule) -> None:

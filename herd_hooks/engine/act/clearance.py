@@ -76,7 +76,10 @@ def find_hindrance(pane: Pane, job: Job) -> Obstacle | None:
     facts, is_rules = pane.facts, job.by == "rule"
     for is_there, reason in (
         (is_rules and facts.paused, "actions are paused"),
-        (is_rules and (pane.mode is None or pane.mode.dry_run or not pane.mode.rules), "the mode has changed"),
+        (
+            is_rules and job.rule and (pane.mode is None or pane.mode.dry_run or not pane.mode.rules),
+            "the mode has changed",
+        ),
         (facts.in_mode, "the pane is in copy mode"),
         (facts.synchronized, "the window's panes are synchronized"),
         (facts.input_off, "the pane's input is turned off"),
@@ -173,6 +176,8 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
 
 
 def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
+    if question.kind == "closing":
+        return Judgement("ask", "the agent asks this in its own words")
     if question.kind == "ask":
         return Judgement("ask", "a rule asks this")
     if pane.reading.dialog:

@@ -5,6 +5,7 @@ from herd_hooks.engine.effects import Answered, Changed, Withdraw
 from herd_hooks.engine.events import Answerer
 from herd_hooks.engine.observe import questions
 from herd_hooks.engine.observe.capture_schedule import look, look_at
+from herd_hooks.engine.observe.telling import give_message_back, tell_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, LastAction, Phase
@@ -84,7 +85,8 @@ def leave_incident(job: Job, *, has_typed: bool) -> None:
 def record(ctx: Context, pane: Pane, job: Job, event: str, reason: str | None, *, ok: bool) -> None:
     action = str(job.steps[0])
     pane.memory.last_action = LastAction(ctx.now.wall, job.author, action[:200], ok)
-    ctx.log(event, pane, job.rule, reason, matched=job.matched, sent=action, ok=ok, subject=job.subject or None)
+    about = {"message": job.message} if job.message else {"matched": job.matched}
+    ctx.log(event, pane, job.rule, reason, sent=action, ok=ok, subject=job.subject or None, **about)
 
 
 def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
@@ -110,13 +112,17 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
     pane.memory.jobs.remove(job)
     if job.steps:
         ctx.log(event, pane, job.rule, reason, matched=job.matched, ok=False, subject=job.subject or None)
+    if event == "blocked" and job.rule:
+        tell_stop(ctx, pane, job.rule, f"the rule {job.rule} is blocked: {reason}")
     if reason and job.rule:
         pane.memory.setbacks[job.rule] = (event if job.steps else "error", reason)
+    if job.message and job.has_typed and reason:  # one that was not begun is still in the queue
+        give_message_back(ctx, pane, job.message, job.matched, reason)
     questions.release(ctx, pane, job, reason or None)
     _tell_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
     incident = pane.memory.incident(job.incident)
     if reopen and job.types and not job.has_typed:
-        refund_firing(pane, job)
+        refund_firing(pane, job.rule, job.started)
         if incident:
             incident.reopen(job.rule)
             look(ctx, pane)

@@ -21,7 +21,7 @@ class ReplyError(ValueError):
 def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
     """The options that are the plain, this-once yes and the plain no. For a dialog, the agent's profile says."""
     dialog = pane.reading.dialog
-    if question.kind not in ("prompt", "ask"):
+    if question.kind not in ("prompt", "ask", "closing"):
         is_shown = dialog is not None and tuple(option.label for option in dialog.options) == question.options
         return (dialog.yes, dialog.no) if dialog and is_shown else (None, None)
     return _only(question.options, _YES), _only(question.options, _NO)
@@ -34,6 +34,8 @@ def _only(labels: Sequence[str], wanted: re.Pattern[str]) -> int | None:
 
 def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]:
     is_dialog = question.kind not in ("prompt", "ask")
+    if question.kind == "closing":
+        return (_message_for(question, reply),)
     if reply.yes is None and reply.option is None:
         if reply.text is None or not question.takes_text:
             raise ReplyError(f"it takes no text; {_choices(question)}")
@@ -57,6 +59,15 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
     if is_dialog:
         return (ChooseStep((label,)), *reason)
     return (TextStep(label.lower() if re.search(r"\byes\b", question.text, re.IGNORECASE) else label[0].lower()),)
+
+
+def _message_for(question: Question, reply: Reply) -> TextStep:
+    word = None if reply.yes is None else "Yes" if reply.yes else "No"
+    if reply.option is not None and (word := reply.option.capitalize()) not in question.options:
+        raise ReplyError(f"it has no option {reply.option!r}; {_choices(question)}")
+    if not (text := ". ".join(filter(None, [word, reply.text and reply.text.strip()]))):
+        raise ReplyError("the reply is empty; write something")
+    return _text(text, is_message=True)
 
 
 def approval_in(pane: Pane, question: Question, step: Step) -> bool | None:

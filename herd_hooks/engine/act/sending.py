@@ -1,6 +1,6 @@
 """The one way to a pane's keyboard, for rules and people: clear a step, claim its question, deliver it, log it."""
 
-from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act import jobs, queue
 from herd_hooks.engine.act.budgets import count_answer, count_typing, typing_limit
 from herd_hooks.engine.act.clearance import PERSONS_RULE, Obstacle, find_block, find_hindrance, find_option
 from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
@@ -10,6 +10,7 @@ from herd_hooks.engine.events import Sent
 from herd_hooks.engine.observe import prompts, questions, states
 from herd_hooks.engine.observe.capture_schedule import look, look_at
 from herd_hooks.engine.observe.echoes import expect_echo
+from herd_hooks.engine.observe.telling import tell_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Delivery, Pane
 from herd_hooks.engine.state.records import Incident, Job
@@ -70,7 +71,7 @@ def _claim_prompt(ctx: Context, pane: Pane, job: Job) -> bool:
     prompt = _prompt_for(pane, job)
     if prompt and prompt.serial == job.incident and not questions.asked_by(pane, job):
         questions.open_prompt(ctx, pane)
-    question = prompt and questions.at_prompt(pane)
+    question = questions.at_prompt(pane) if prompt else questions.closing(pane)
     return not question or questions.claim(question, job)
 
 
@@ -96,6 +97,7 @@ def _hold_back(ctx: Context, pane: Pane, job: Job, obstacle: Obstacle) -> None:
     held_for = ctx.now.steady - (ctx.now.steady if job.held_since is None else job.held_since)
     if job.incident is None and held_for > OUTPUT_EXPIRES:
         jobs.end(ctx, pane, job, f"it was held back too long: {obstacle.reason}")
+        tell_stop(ctx, pane, job.rule, f"the rule {job.rule} has given up: {obstacle.reason}")
         return
     incident = pane.memory.incident(job.incident) if pane.view.agent and not pane.facts.paused else None
     if incident and held_for > TELL_WHEN_HELD and incident.is_first_notice():
@@ -194,6 +196,7 @@ def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None
     if active := pane.mode and pane.mode.by_id.get(job.rule):
         count_answer(ctx, pane, active.rule)
     states.note_typing(ctx, pane, job)
+    queue.remove(ctx, pane, job.message)
     if prompt := _prompt_for(pane, job):
         prompts.note_answer(ctx, prompt)
         if not job.rule or (prompt.serial != job.incident and not pane.reading.dialog and job.incident is not None):

@@ -8,7 +8,8 @@ from herd_hooks.engine.act.budgets import rule_limit
 from herd_hooks.engine.act.clearance import find_block, find_denied_command, wrong_pane
 from herd_hooks.engine.decide.variables import context_variables, yielding_variables
 from herd_hooks.engine.observe.prompts import lead_up
-from herd_hooks.engine.observe.states import PERSON_WATCHING, person_used
+from herd_hooks.engine.observe.repeats import brake
+from herd_hooks.engine.observe.turns import is_watched
 from herd_hooks.engine.scan.stream_matches import Sighting
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -17,6 +18,7 @@ from herd_hooks.rules.matching import Found
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import Step, plan_steps
 from herd_hooks.rules.templates import TemplateError
+from herd_hooks.screen.plain import find_marker
 
 MAX_LLM_TEXT = 12_000
 
@@ -63,7 +65,7 @@ def examine(
         return Skip("slow", "its pattern is too slow")
     if found is None:
         return Skip("no-match", "its pattern does not match")
-    if rule.unless_watched and person_used(pane, PERSON_WATCHING):
+    if rule.unless_watched and is_watched(pane):
         return Skip("skipped", "the person is looking at the pane", matched=found.text)
     if obstacle := rule_limit(ctx, pane, active):
         return Skip("limited", obstacle.reason, obstacle.until, found.text)
@@ -80,6 +82,8 @@ def examine(
     block = find_denied_command(ctx, pane, steps) if from_llm is not None and not rule.unguarded else None
     if typing and not block:
         block = find_block(ctx, pane, rule, typing)
+    if typing and not (block and not block.passes) and (reason := brake(ctx, pane)):
+        return Skip("blocked", reason, matched=found.text)
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
     return Plan(found.text, steps, from_llm is not None)
@@ -98,15 +102,31 @@ def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     cause = {"automatic": "automatic", "cancelled": "cancelled"}.get(limit.cause, limit.kind)
     if rule.limit and cause not in rule.limit:
         return f"the limit is {cause}, not {' or '.join(rule.limit)}"
+    if reason := _wrong_ending(ctx, pane, active):
+        return reason
     if rule.on in ("state", "stall") and status.confidence < ctx.config.settings.min_confidence:
         return f"the state's confidence, {status.confidence}, is under `min_confidence`"
     return None
+
+
+def _wrong_ending(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
+    """A `stall` rule that names no endings goes by `finished_markers`, as herd's do, but never types after a no."""
+    rule, ending = active.rule, pane.memory.turn.ending
+    if rule.endings and pane.view.interface:
+        return None if ending in rule.endings else f"the turn's ending is {ending}, not {' or '.join(rule.endings)}"
+    if rule.on != "stall" or pane.view.interface is None:
+        return None
+    if marker := find_marker(pane.reading.last_message, ctx.config.settings.finished_markers):
+        return f'its last message says "{marker}"'
+    return f"the turn's ending is {ending}" if active.types and ending not in (None, "done", "drifted") else None
 
 
 def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:
     """The text that must hold the match, and the wider one that `all`, `not` and an LLM see."""
     if active.matcher is None:
         return pane.question, ""
+    if active.rule.on == "exit":
+        return pane.command.output, pane.command.output
     if active.rule.on != "prompt":
         text = pane.view.buffer if active.rule.scope == "buffer" else "\n".join(pane.reading.lines)
         return None if text is None else (text.rstrip(), text.rstrip())

@@ -6,13 +6,15 @@ from dataclasses import replace
 from itertools import groupby
 
 from herd_hooks.engine.act import jobs
-from herd_hooks.engine.act.budgets import NUDGES_SPENT, count_firing, count_llm_call, llm_limit
+from herd_hooks.engine.act.budgets import CAPS, NUDGES_SPENT, count_firing, count_llm_call, llm_limit
 from herd_hooks.engine.decide.conditions import Plan, Skip, examine
 from herd_hooks.engine.decide.variables import herd_status
 from herd_hooks.engine.effects import FAULT, AskLlm, Fault
 from herd_hooks.engine.observe import questions
 from herd_hooks.engine.observe.capture_schedule import BRIEFLY, look_at, look_at_buffer, reward_haste
 from herd_hooks.engine.observe.echoes import is_echo
+from herd_hooks.engine.observe.telling import tell_stop
+from herd_hooks.engine.observe.turns import is_watched
 from herd_hooks.engine.scan.stream_matches import Sighting
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Candidate, Pane, Round
@@ -46,10 +48,10 @@ def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, si
         return
     if prompt:
         _fire_at_prompt(ctx, pane, mode, prompt)
-    slots: tuple[Slot, ...] = ("unknown" if pane.status.state == "unknown" else "state", "stall")
+    slots: tuple[Slot, ...] = ("unknown" if pane.status.state == "unknown" else "state", "stall", "exit")
     for slot in slots:
         if incident := pane.memory.incidents.get(slot):
-            rules = mode.by_trigger["stall" if slot == "stall" else "state"]
+            rules = mode.by_trigger["stall" if slot == "stall" else "exit" if slot == "exit" else "state"]
             _run(ctx, pane, mode, Round(incident, deque((active, None) for active in rules)))
 
 
@@ -230,7 +232,8 @@ def _log_skip(
 ) -> None:
     """Log each reason once per incident, and none for the many rules that are simply about something else."""
     is_routine = skip.why in ("unfit", "early") or (
-        skip.why == "no-match" and active.rule.on == "prompt" and pane.status.state != "needs-input"
+        skip.why == "no-match"
+        and (active.rule.on == "exit" or (active.rule.on == "prompt" and pane.status.state != "needs-input"))
     )
     if (is_routine and not sighting) or incident.notes.get(active.id) == skip.reason:
         return
@@ -239,9 +242,23 @@ def _log_skip(
     more = {} if skip.matched is None else {"matched": skip.matched[:_MAX_MATCHED], "ok": False}
     about = {"subject": pane.subject or None} if skip.why == "blocked" else {}
     ctx.log(_LOG_EVENTS.get(skip.why, "skip"), pane, active.id, skip.reason, **more, **about)
+    _tell_if_stopped(ctx, pane, active, skip)
     if skip.reason == NUDGES_SPENT and incident.is_first_notice():
         ctx.remember(pane)
         ctx.notify(pane, active.id, f"still stalled after {pane.memory.nudges} nudges")
+
+
+def _tell_if_stopped(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
+    """A dialog is told by the mode's own rule, and someone who is looking at a shell needs no word about it."""
+    is_told = pane.reading.dialog and pane.mode and any(map(_tells, pane.mode.by_trigger["prompt"]))
+    if skip.why == "blocked" and not is_told and not (pane.facts.program.kind == "shell" and is_watched(pane)):
+        tell_stop(ctx, pane, active.id, f"the rule {active.id} is blocked at {skip.matched!r}: {skip.reason}")
+    elif skip.why == "limited" and skip.reason in CAPS and not _tells(active):
+        tell_stop(ctx, pane, active.id, f"the rule {active.id} has stopped: {skip.reason}", every=CAPS[skip.reason])
+
+
+def _tells(active: ActiveRule) -> bool:
+    return all(action.notify or action.log for action in active.rule.do)
 
 
 def _log_start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident) -> None:

@@ -1,7 +1,7 @@
 """Tell the person when an agent's state has been out of sight for long, since no rule can act on it meanwhile."""
 
 from herd_hooks.engine.observe.capture_schedule import look_at
-from herd_hooks.engine.observe.states import PERSON_WATCHING, person_used
+from herd_hooks.engine.observe.turns import PERSON_WATCHING, is_watched
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
@@ -17,7 +17,7 @@ def tell_if_blind(ctx: Context, pane: Pane) -> None:
     if incident is None or not is_news or not (pane.mode and pane.mode.rules):
         return
     due = incident.opened + (COVERED_FOR if reading.is_covered else UNREADABLE_FOR)
-    if person_used(pane, PERSON_WATCHING):
+    if is_watched(pane):
         due = max(due, ctx.now.steady + PERSON_WATCHING)
     if ctx.now.steady < due:
         look_at(ctx, pane, due)

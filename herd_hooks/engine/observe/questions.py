@@ -7,6 +7,7 @@ answered by its claim, or else gone.
 import re
 
 from herd_hooks.engine.config import OFF
+from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import look_at
 from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
 from herd_hooks.engine.state.context import Context
@@ -16,6 +17,7 @@ from herd_hooks.rules.steps import AskStep
 from herd_hooks.screen.model import Dialog
 
 _YES_OR_NO = re.compile(r"\by(?:es)?\]? ?(?:[/|,]|or) ?\[?no?\b", re.IGNORECASE)
+_CLOSED_QUESTION = re.compile(r"(?:^|[.!:] )(?:Should|Shall|Do|Can|May|Would|Want|Is|Are)\b(?:(?! or )[^?])*\?[^?]*\Z")
 
 
 def at_prompt(pane: Pane) -> Question | None:
@@ -64,6 +66,21 @@ def open_prompt(ctx: Context, pane: Pane) -> None:
         _open(ctx, pane, Question("", "prompt", 0, incident.key, "", False, options, is_open, incident.serial))
 
 
+def follow_rest(ctx: Context, pane: Pane) -> None:
+    """A turn that ends by asking is a question, which takes a message as its answer."""
+    rest, turn = pane.memory.incidents.get("turn"), pane.memory.turn
+    if rest and turn.ending == "asking" and not closing(pane) and pane.mode and pane.mode.name != OFF:
+        options = ("Yes", "No") if _CLOSED_QUESTION.search(turn.words) else ()
+        _open(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, rest.serial))
+        if not turns.is_watched(pane):
+            ctx.notify(pane, None, f"{pane.view.agent} asks: {turn.words}", about="question", question=question.id)
+
+
+def closing(pane: Pane) -> Question | None:
+    rest = pane.memory.incidents.get("turn")
+    return next((each for each in pane.memory.questions if rest and each.incident == rest.serial), None)
+
+
 def open_ask(ctx: Context, pane: Pane, job: Job, step: AskStep) -> None:
     if asked_by(pane, job) is None:
         labels = tuple(label for label, _ in step.options)
@@ -97,6 +114,8 @@ def note_answer(pane: Pane, job: Job, answer: str, approves: bool | None) -> Non
     for held in (question.claim for question in claimed_by(pane, job)):
         if held and held.answer is None:
             held.answer, held.approves = answer, approves
+    if pane.memory.turn.is_at_approval:
+        turns.note_approval(pane, approves)
 
 
 def release(ctx: Context, pane: Pane, job: Job, reason: str | None = None) -> None:
@@ -129,6 +148,8 @@ def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> 
         given = Claim(0, "pane", "", None if reason else _typed_at_pane(pane, question))
     about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
     answer = {"by": given.by, "answer": given.answer, "approves": given.approves}
+    if given.by != "pane" or not reason:
+        repeats.count_answer(pane, question, given)
     waited = round(max(0, ctx.now.wall - question.since), 3)
     scope = {"truncated": question.truncated, "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout)}
     ctx.log("answered", pane, given.rule, reason, question=question.id, **about, **scope, **answer, waited=waited)

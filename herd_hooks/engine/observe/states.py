@@ -5,16 +5,15 @@ from typing import NamedTuple
 import orjson
 
 from herd_hooks.engine.effects import Changed, Signal
+from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import look_at
 from herd_hooks.engine.observe.intake import forget_announcement
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Incident, Job, Slot
 from herd_hooks.rules.values import State, format_duration
-from herd_hooks.screen.plain import find_marker
 
 PERSON_TYPING = 3  # tmux reports a client's activity to the second
-PERSON_WATCHING = 60
 _ANNOUNCE_AFTER = 0.25
 _EXIT_SHOWN_FOR = 3
 _REST = 5
@@ -23,6 +22,11 @@ _WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
 _EVERYDAY = frozenset({"idle", "working", "unknown", None})
 _NEEDS_HELP = frozenset({"error", "rate-limited"})
+_RESTS = {
+    "asking": "its turn ended with a question",
+    "interrupted": "its turn was interrupted or refused",
+    "background": "it waits for background work",
+}
 
 
 class Finding(NamedTuple):
@@ -42,6 +46,8 @@ def take_program(ctx: Context, pane: Pane) -> None:
         return
     is_same_command = program.identity.partition("/")[0] == memory.program.partition("/")[0]
     memory.program = program.identity
+    turns.end_of_agent(ctx, pane, "its pane is dead" if pane.facts.dead else f"{program.name} has the pane now")
+    repeats.forget_repeats(pane)
     if is_same_command:
         return  # a script has moved on to its next program
     close_incidents(pane)
@@ -72,6 +78,11 @@ def note_step_typed(ctx: Context, pane: Pane, job: Job, *, is_message: bool) -> 
     if job.trigger == "stall":
         pane.status.active_at = ctx.now.steady
         close_incident(ctx, pane, "stall")
+    if is_message and pane.view.interface:
+        turns.note_message(ctx, pane)
+        close_incident(ctx, pane, "turn")
+    if is_message and not job.rule:
+        repeats.forget_repeats(pane)
     if is_message and pane.view.agent and pane.status.state in _NEEDS_HELP:
         close_incident(ctx, pane, "state")  # it may fail again faster than we can see it work
 
@@ -87,6 +98,13 @@ def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None 
 
 def update_state(ctx: Context, pane: Pane) -> None:
     _follow_activity(ctx, pane)
+    if pane.view.interface:
+        had_ended = pane.memory.turn.began is None
+        turns.follow_turn(ctx, pane)
+        keep_incident(ctx, pane, "turn", turns.rest_key(pane))
+        if had_ended and pane.memory.turn.began is not None:  # the person has said something at the pane
+            repeats.forget_repeats(pane)
+        repeats.follow_edits(pane)
     status = _read_status(ctx, pane)
     declared = pane.memory.declared
     screen_wins = pane.reading.dialog or status.state in _NEEDS_HELP or pane.facts.dead
@@ -122,6 +140,9 @@ def _end_if_reset_moved(ctx: Context, pane: Pane) -> None:
 def is_stalled(ctx: Context, pane: Pane) -> bool:
     if pane.status.state == "needs-input" and pane.view.interface is None:
         return _has_lasted(ctx, pane, ctx.config.settings.waiting_grace)
+    if pane.view.interface and pane.status.state in ("idle", "finished") and not pane.memory.declared:
+        # However its turn ended; `conditions` says which rules may act on that.
+        return pane.status.activity == "idle" and _has_lasted(ctx, pane, ctx.config.settings.stall_after)
     return pane.status.state == "stalled"
 
 
@@ -237,8 +258,11 @@ def _read_status(ctx: Context, pane: Pane) -> Finding:
     if pane.facts.hides_input:
         return Finding("needs-input", 95, "it is asking for a password")
     if pane.view.interface and reading.state == "idle":
-        if marker := find_marker(reading.last_message, settings.finished_markers):
-            return Finding("finished", min(reading.confidence, 85), f'its last message says "{marker}"')
+        turn = pane.memory.turn
+        if turn.ending == "done":
+            return Finding("finished", min(reading.confidence, 85), f'its last message says "{turn.words[-120:]}"')
+        if turn.ending in _RESTS:
+            return Finding("idle", reading.confidence, _RESTS[turn.ending])
         can_stall = pane.status.activity == "idle"
     else:
         can_stall = pane.view.interface is None and reading.state == "working"

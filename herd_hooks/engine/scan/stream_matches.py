@@ -125,7 +125,7 @@ class StreamScanner:
     def judge_burst(self, *, open_ended: bool = False) -> None:
         may_grow = False
         if self._needing_context or self._spanning:
-            burst = _as_lines(self.ring.since(max(self._burst_start, self._judged - LOOK_BACK)))
+            burst = as_lines(self.ring.since(max(self._burst_start, self._judged - LOOK_BACK)))
             waiting, self._needing_context = self._needing_context, []
             for active, match, row in waiting:
                 self._confirm(active, match, match.string, row, f"{match.string}\n{burst}")
@@ -187,7 +187,7 @@ class StreamScanner:
         """True if a match could still grow."""
         used = self._used_in_ring.get(active.id, 0)
         raw = self.ring.since(max(used, self._judged - LOOK_BACK))
-        text = _as_lines(raw)
+        text = as_lines(raw)
         for match in self._occurrences(active, text, 0):
             if open_ended and match.end() == len(text) and not text.endswith("\n"):
                 return True
@@ -230,12 +230,12 @@ def _line_rules(mode: Mode, text: str) -> list[ActiveRule]:
     return [rule for rule in mode.prefilter.candidates(text) if rule.rule.on == "output" and not rule.spans_lines]
 
 
-def _as_lines(text: str) -> str:
+def as_lines(text: str) -> str:
     return _LINE_ENDS.sub("\n", text)
 
 
 def _raw_position(raw: str, position: int) -> int:
-    """Where a position in `_as_lines(raw)` lies in `raw`."""
+    """Where a position in `as_lines(raw)` lies in `raw`."""
     for line_end in _LINE_ENDS.finditer(raw):
         if line_end.start() >= position:
             break

@@ -47,8 +47,8 @@ class Context:
             entry["branch"] = facts.checkout.branch or None
         self.effects.append(Log(entry | more))
 
-    def notify(self, pane: Pane, rule: str | None, text: str) -> None:
-        self.log("notify", pane, rule, text, text=text)
+    def notify(self, pane: Pane, rule: str | None, text: str, **more: object) -> None:
+        self.log("notify", pane, rule, text, text=text, **more)
         facts = pane.facts
         who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
         self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who))

@@ -103,6 +103,17 @@ class PromptTrail:
     last_question: str = ""
 
 
+@dataclass(slots=True)
+class CommandTrail:
+    """The last command of a shell. Written by `observe/exits.py`."""
+
+    was_running: bool = False
+    was_ours: bool = False
+    rested_at: int = 0  # the ring's end when the shell last waited
+    prompt: tuple[str, object] | None = None  # its line and cursor then
+    output: str = ""
+
+
 class Echo(NamedTuple):
     """Something that we typed. Written by `observe/echoes.py`."""
 
@@ -160,6 +171,7 @@ class Pane:
     motion: Motion = field(default_factory=Motion)
     status: Status = field(default_factory=Status)
     trail: PromptTrail = field(default_factory=PromptTrail)
+    command: CommandTrail = field(default_factory=CommandTrail)
     echoes: deque[Echo] = field(default_factory=lambda: deque(maxlen=5))
     decisions: Decisions = field(default_factory=Decisions)
     delivery: Delivery | None = None

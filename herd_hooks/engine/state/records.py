@@ -9,9 +9,10 @@ from herd_hooks.engine.events import Answerer
 from herd_hooks.rules.model import Trigger
 from herd_hooks.rules.steps import Step, build_step
 from herd_hooks.rules.values import State
+from herd_hooks.screen.model import TurnEnding
 
 # `unknown` has a slot of its own, so that an unreadable screen does not end the state around it.
-Slot = Literal["prompt", "state", "unknown", "stall"]
+Slot = Literal["prompt", "state", "unknown", "stall", "turn", "exit"]
 Phase = Literal["ready", "waiting", "held", "typing", "running", "asking", "ended"]
 PERSON = "the person"  # stands where a rule's id would
 
@@ -71,7 +72,7 @@ class Question:
     """One occurrence of something that waits for an answer."""
 
     id: str
-    kind: str  # a dialog's, `prompt` or `ask`
+    kind: str  # a dialog's, `prompt`, `ask` or `closing`
     since: float  # on the wall clock
     text: str
     subject: str = ""
@@ -82,6 +83,8 @@ class Question:
     wording: str = ""  # a digest of its dialog; with other words it is another question
     asker: int | None = None  # the job whose `ask` it is
     claim: Claim | None = None
+    reminders: int = 0
+    reminded_at: float | None = None
 
 
 @dataclass(slots=True)
@@ -109,6 +112,7 @@ class Job:
     subject: str = ""  # of the dialog that it answers
     by: Answerer = "rule"  # whose words it types next
     ticket: str = ""  # of the `Answer` that waits for it
+    message: str = ""  # the id of the queued message that it types
     deadline: float | None = None  # for a person's answer, which must not be typed long after it was given
 
     @property
@@ -151,6 +155,48 @@ class HeldLimit:
 
 
 @dataclass(slots=True)
+class Turn:
+    """An agent's latest turn. Written by `observe/turns.py`."""
+
+    began: float | None = None  # None once it has ended for good
+    agent: str = ""
+    is_ours: bool = False  # a message of ours began it
+    has_worked: bool = False
+    is_at_approval: bool = False  # the last thing seen of it was a request for permission
+    approves: bool | None = None  # what we answered to the last of those
+    report: tuple[str, bool] | None = None  # from a hook: the last message, and whether work goes on in the background
+    idle_since: float | None = None
+    ending: TurnEnding | None = None  # while the agent is idle
+    words: str = ""  # that show the ending
+    is_unread: bool = False
+    is_taken_up: bool = False  # the person has let the queue go on
+
+
+@dataclass(slots=True)
+class Message:
+    """Queued by the person. It is saved as it is, since it must be typed as it is."""
+
+    id: str
+    text: str
+    program: str
+    since: float  # on the wall clock
+
+
+@dataclass(slots=True)
+class Repeats:
+    command: str  # a digest, as is the next
+    count: int
+    last_edit: str
+
+
+@dataclass(slots=True)
+class Cancelled:
+    rule: str
+    incident: int
+    started: float
+
+
+@dataclass(slots=True)
 class Memory:
     program: str = ""
     serial: int = 0
@@ -168,6 +214,12 @@ class Memory:
     questions: list[Question] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
     limit: HeldLimit | None = None
+    turn: Turn = field(default_factory=Turn)
+    queue: list[Message] = field(default_factory=list)
+    is_queue_cancelled: bool = False
+    cancelled: list[Cancelled] = field(default_factory=list)  # what `rearm` would bring back
+    repeats: Repeats | None = None
+    told_until: dict[str, float] = field(default_factory=dict)  # rule: until when its stop is not told again
     unreadable: str = ""  # the last program whose screen the person was told cannot be read
 
     def next_serial(self) -> int:

@@ -1,0 +1,34 @@
+"""Queue messages for agents, and wait for them. Without `socket`, the daemon is the one that tmux would pick."""
+
+from typing import Any
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.control import request
+from herd_hooks.system.host.address import find_socket
+from herd_hooks.system.queue_client import agents_in, wait_until
+from herd_hooks.system.tmux.client import Tmux
+
+
+def send_message(
+    text: str, *panes: str, project: str | None = None, session: str | None = None, socket: str | None = None
+) -> list[dict[str, Any]]:
+    """Queue the text for the panes, and for the agents of a project or session. Returns the queued messages."""
+    socket = find_socket(socket)
+    if not (panes or project or session):
+        raise HerdError("name a pane, a project or a session")
+    wanted = [*map(Tmux(socket).find_pane, panes), *agents_in(socket, project=project, session=session)]
+    return list(request(socket, "send", panes=wanted, text=text)["queue"])
+
+
+def list_queue(*, socket: str | None = None) -> list[dict[str, Any]]:
+    return list(request(find_socket(socket), "queue")["queue"])
+
+
+def remove_message(message: str, *, socket: str | None = None) -> None:
+    request(find_socket(socket), "dequeue", ids=[message])
+
+
+def wait_for_state(pane: str, *states: str, timeout: float | None = None, socket: str | None = None) -> dict[str, Any]:
+    """Returns the pane's status. Raises HerdError when the time is up or the pane closes."""
+    socket = find_socket(socket)
+    return wait_until(socket, Tmux(socket).find_pane(pane), list(states or ["idle"]), timeout)

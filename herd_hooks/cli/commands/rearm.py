@@ -1,0 +1,28 @@
+"""`herd-hooks rearm`."""
+
+import json
+
+import click
+
+from herd_hooks.system.control import request
+from herd_hooks.system.tmux.client import Tmux
+
+
+@click.command()
+@click.argument("target", metavar="[PANE]", required=False)
+@click.option("-t", "--pane", "option_target", metavar="PANE", help="The same as the argument.")
+@click.option("--all", "everywhere", is_flag=True, help="In every pane.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def command(socket: str, target: str | None, option_target: str | None, everywhere: bool, as_json: bool) -> None:
+    """Undo `cancel`, and let a held queue go on.
+
+    Cancelled rules try again if their prompt or state is still there.
+
+    \b
+    Example:
+      herd-hooks rearm %3
+    """
+    reply = request(socket, "rearm", pane=None if everywhere else Tmux(socket).find_pane(target or option_target))
+    lines = [f"rearmed {each['rule'] or 'the queue'} in {each['pane']}" for each in reply["rearmed"]]
+    click.echo(json.dumps(reply) if as_json else "\n".join(lines) or "nothing was held back")

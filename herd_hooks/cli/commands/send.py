@@ -1,0 +1,45 @@
+"""`herd-hooks send`."""
+
+import json
+import sys
+
+import click
+
+from herd_hooks.system.control import request
+from herd_hooks.system.queue_client import agents_in
+from herd_hooks.system.tmux.client import Tmux
+
+_MOST_READ = 100_000  # enough for the daemon to see that it is too long
+
+
+@click.command()
+@click.argument("text")
+@click.option("-t", "--pane", "targets", metavar="PANE", multiple=True, help="The agent's pane; may be repeated.")
+@click.option("--project", metavar="FOLDER", help="Every agent in this folder or its git worktrees.")
+@click.option("--session", metavar="NAME", help="Every agent in this session; a glob.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_obj
+def command(
+    socket: str, text: str, targets: tuple[str, ...], project: str | None, session: str | None, as_json: bool
+) -> None:
+    """Queue a message for an agent.
+
+    One goes per turn, when the agent's input box is idle and empty. With - for TEXT it is read from standard input.
+
+    \b
+    Examples:
+      herd-hooks send -t %3 'Now add tests for the coupon code'
+      herd-hooks send --project ~/work/shop - < task.md
+    """
+    if text == "-":
+        content = sys.stdin.buffer.read(_MOST_READ)
+        text = content.decode(json.detect_encoding(content), errors="replace")
+    named = map(Tmux(socket).find_pane, targets or ([] if project or session else [None]))
+    panes = [*named, *agents_in(socket, project=project, session=session)]
+    reply = request(socket, "send", panes=panes, text=text.encode(errors="replace").decode())
+    lines = [
+        f"queued {each['id']} for {each['pane']}, in place {each['place']}"
+        + (f"; {each['held']}" if each["held"] else "")
+        for each in reply["queue"]
+    ]
+    click.echo(json.dumps(reply) if as_json else "\n".join(lines))

@@ -1,0 +1,49 @@
+"""The person's `cancel`, and `rearm`, which undoes it."""
+
+from herd_hooks.engine.act import queue, sending
+from herd_hooks.engine.act.budgets import refund_firing
+from herd_hooks.engine.observe import turns
+from herd_hooks.engine.observe.capture_schedule import look
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Cancelled
+
+CANCELLED = "cancelled by the person"
+
+
+def cancel_all(ctx: Context, pane: Pane) -> None:
+    memory = pane.memory
+    memory.cancelled = _still_open(pane)
+    for job in list(memory.jobs):
+        if job.rule and job.incident and not job.has_typed and job.phase != "running":
+            memory.cancelled.append(Cancelled(job.rule, job.incident, job.started))
+        sending.cancel(ctx, pane, job, CANCELLED)
+    queue.set_cancelled(pane, True)
+    ctx.remember(pane)
+
+
+def held_back(pane: Pane) -> list[str | None]:
+    """The rules that `rearm` would let try again; None stands for the queue."""
+    return [
+        *(each.rule for each in _still_open(pane)),
+        *([None] if pane.memory.queue and queue.waits_for(pane) else []),
+    ]
+
+
+def rearm(ctx: Context, pane: Pane) -> None:
+    for each in _still_open(pane):
+        if incident := pane.memory.incident(each.incident):
+            incident.reopen(each.rule)
+            refund_firing(pane, each.rule, each.started)
+            ctx.log("action", pane, each.rule, "rearmed by the person", sent="rearm", ok=True)
+    pane.memory.cancelled = []
+    queue.set_cancelled(pane, False)
+    if pane.memory.queue:
+        turns.take_up(pane)
+    ctx.remember(pane)
+    look(ctx, pane)
+
+
+def _still_open(pane: Pane) -> list[Cancelled]:
+    incidents = ((each, pane.memory.incident(each.incident)) for each in pane.memory.cancelled)
+    return [each for each, incident in incidents if incident and incident.answered is None]

@@ -1,0 +1,103 @@
+"""How an agent's turn ended, judged from its last words. Only the end of a reply counts, as it does for a reader."""
+
+import re
+from functools import lru_cache
+
+from herd_hooks.screen.model import TurnEnding
+from herd_hooks.screen.plain import find_marker
+
+_EVERYDAY_MARKERS = ("finished", "complete", "done")  # too common to mean anything just anywhere
+_LAST_CHARACTERS = 1200
+_LAST_SENTENCES = 3
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])[*_\"”')]*\s+|(?<=[。！？])")
+_BLOCK_START = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*•]|\d{1,2}[.)]|[A-Ea-e]\)) )")
+_LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[A-Ea-e]\)) ")
+_I = r"\b(?:I|we)"
+
+_COURTESY = re.compile(
+    r"anything else|(?:any|other|further) (?:other |more )?questions|(?:what|how) (?:else )?(?:can|may) I (?:help|do)"
+    r"|let me know if (?:you(?:'d)? (?:need|have|want|like|would like) (?:any|more|further)|there)|feel free to"
+    r"|what (?:would you like|do you want|should) (?:me |I |we )?(?:to )?(?:do|work on|tackle) next",
+    re.IGNORECASE,
+)
+_REQUEST = re.compile(
+    r"[?？][*_\"”')]*(?: ?[(\[][^()\[\]]{1,30}[)\]])?$"
+    r"|\bplease (?:confirm|choose|pick|provide|advise|tell me|clarify|decide|approve)"
+    r"|\blet me know (?:which|whether|how|what|when|if (?:I|you want me|you'd like me))|\btell me (?:which|whether|how)"
+    r"|\b(?:need|needs|awaiting|wait(?:ing)? for) your \w+|\bsay the word\b|\b(?:reply|confirm) (?:with )?[\"'`]?yes\b"
+    r"|\b(?:once|until|unless|if) you (?:confirm|approve|give the go)|请(?:确认|选择|告诉我)",
+    re.IGNORECASE,
+)
+_BACKGROUND = re.compile(
+    rf"{_I}(?:'ll| will) (?:wait"
+    r" (?:for|until)|be notified|(?:report|check) back|(?:let|update) you (?:know )?(?:when|once))"
+    r"|\bwaiting (?:for|on) .{0,80}\bto (?:finish|complete|return|report)|\bstill running\b"
+    rf"|{_I}(?:'ll| will) (?:continue|resume|pick (?:it|this) up) (?:when|once|as soon as)",
+    re.IGNORECASE,
+)
+_UNFINISHED = re.compile(
+    rf"{_I}(?:'ll| will|'m going to| am going to| still (?:need|have)| (?:now )?need to)\b|\blet(?: me(?! know)|'s)\b"
+    r"|^(?:next|now),? (?:I|we|to|for|up|comes)\b|\b(?:moving|continuing|proceeding) (?:on|with|to)\b|:$"
+    r"|\b(?:not|n't|never|cannot|unable to|failed to) (?:\w+ ){0,2}(?:yet|done|finish|complet|pass|fix|work|able)"
+    r"|\bstill"
+    r" (?:fail|broken|to do|needs?|missing|open)|(?<!no )(?<!nothing )(?<!nothing is )\b(?:remain(?:s"
+    r"|ing)?|left to do)\b"
+    r"|\b(?:almost|nearly|partly|partially|half|mostly) (?:\w+ )?(?:done|finished|complete)|\bso far\b"
+    r"|\b(?:step|part|phase|task|stage) (\d+) of (?!\1\b)\d+|\b(\d+) of (?:the )?(?!\2\b)\d+ |\b[1-9]\d* (?:\w+ )?fail",
+    re.IGNORECASE,
+)
+_DONE = re.compile(
+    r"^\W*(?:all )?(?:done|finished|completed?)\b|\b(?:is|are|am|I'm|we're|it's|that's|been) (?:now |all |fully )*"
+    r"(?:done|finished|completed?|implemented|fixed|ready|in place)\b"
+    r"|\b(?:all|every)\b.{0,30}\b(?:tests?|checks?|specs?)\b"
+    r".{0,15}\b(?:pass(?:es|ed|ing)?|green)\b"
+    r"|\b(?:tests|suite|checks) (?:now |all )*pass(?:es|ed)?\b|\btask completed?\b"
+    rf"|{_I}(?:'ve| have) (?:now |successfully )*(?:finished|completed)\b"
+    r"|\bnothing (?:is |else |more )*(?:left|to do|remains)|已(?:全部)?完成",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=256)
+def judge_reply(reply: str, markers: tuple[str, ...]) -> tuple[TurnEnding, str]:
+    """The ending, and the words that show it. Where nothing shows it, the agent has `drifted`."""
+    blocks = _blocks(reply)
+    sentences = [each for block in blocks for each in _SENTENCE_END.split(block) if each]
+    last = [each for each in sentences[-_LAST_SENTENCES:] if not _COURTESY.search(each)]
+    if question := _closing_question(blocks):
+        return "asking", question
+    if marker := find_marker(reply, tuple(each for each in markers if each.lower() not in _EVERYDAY_MARKERS)):
+        return "done", marker
+    if found := next(filter(_BACKGROUND.search, last), None):
+        return "background", found
+    # A summary often says first that the work is done, and then what was changed.
+    found = next(filter(_DONE.search, [*last, *sentences[:1]]), None)
+    if found and not any(map(_UNFINISHED.search, [found, *last])):
+        return "done", found
+    return "drifted", " ".join(last[-1:])
+
+
+def _blocks(reply: str) -> list[str]:
+    """Its last paragraphs and list items, each on one line, without code."""
+    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n\n", reply.replace("’", "'"))[-_LAST_CHARACTERS:]
+    return [" ".join(block.split()) for block in _BLOCK_START.split(prose) if block.strip()]
+
+
+def _closing_question(blocks: list[str]) -> str:
+    """It may be followed by a list of choices, or by one short remark."""
+    start = max((at for at, block in enumerate(blocks) if not _LIST_ITEM.match(block)), default=0)
+    has_remark = start > 0 and len(blocks[start]) < 120 and not _DONE.search(blocks[start])
+    if has_remark and not _asks(blocks[start:]):
+        start = max((at for at, block in enumerate(blocks[:start]) if not _LIST_ITEM.match(block)), default=0)
+    return " ".join(blocks[start:]) if _asks(blocks[start:]) else ""
+
+
+def _asks(blocks: list[str]) -> bool:
+    sentences = (each for block in blocks for each in _SENTENCE_END.split(block)[-_LAST_SENTENCES:])
+    return any(_REQUEST.search(each) and not _COURTESY.search(each) for each in sentences)
+
+
+def last_words(reply: str, length: int = 240) -> str:
+    words = " ".join(reply.split())
+    return words if len(words) <= length else "…" + words[-length:].partition(" ")[2]

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+from herd_hooks import api
+from tests.support.herd import until
+
+EDGE = "─" * 40
+SHAPE = {"top": "─{10}", "prompt": ">( |$)", "more": "  ", "bottom": "─{10}"}
+PILOT = {"version": 1, "paste": False, "input": {"shapes": [SHAPE], "working": ["working"]}}
+SCRIPT = f"""
+def draw(footer):
+    say("\\x1b[H\\x1b[2JIt is done.\\n{EDGE}\\n>\\n{EDGE}\\n" + footer + "\\x1b[3;3H")
+for gate in ("go", "on", "never"):
+    draw("working"); wait_for(gate); draw(""); ask()
+"""
+
+
+def test_messages_are_queued_listed_sent_and_given_back(herd):
+    herd.write("agents/pilot.json", PILOT)
+    herd.start()
+    pane = herd.program(SCRIPT)
+    assert "holds no agent" in herd.cli("send", "-t", pane.id, "hello").stderr
+    herd.tmux("set", "-pt", pane.id, "@herd-agent", "pilot")
+    for text, said in ((" ", "is empty"), ("x" * 8001, "over 8,000")):
+        with pytest.raises(api.HerdError, match=said):
+            api.send_message(text, pane.id, socket=herd.socket)
+    herd.cli("send", "-t", pane.id, "-", stdin="\ufeff-first; é\r\n").check_returncode()
+    unwanted, last = (api.send_message(text, session="ma*", socket=herd.socket)[0] for text in ("no", "y" * 5000))
+    api.remove_message(unwanted["id"], socket=herd.socket)
+    assert f"{last['id']}  {pane.id}" in herd.cli("queue").stdout
+    assert "still working" in herd.cli("wait", "-t", pane.id, "--timeout", "0.1").stderr
+    herd.open()
+    assert pane.reads() == ["-first; é"]
+    assert api.wait_for_state(pane.id, "working", timeout=30, socket=herd.socket)["queued"] == 1
+    herd.tmux("kill-pane", "-t", pane.id)
+    dropped = until(lambda: json.loads(herd.cli("queue", "--dropped", "--json").stdout)["dropped"])
+    assert dropped[-1]["text"] == "y" * 5000

@@ -1,0 +1,108 @@
+import pytest
+
+from herd_hooks.engine.events import Cancel, Dequeue, Enqueue, Gone, Rearm
+from herd_hooks.engine.facts import Program
+from tests.support.simulation import Simulation
+
+DONE = "● It is done."
+
+
+def queued(*texts, replies=(), **settings):
+    simulation = Simulation(**{"remind_after": 0, **settings})
+    agent = simulation.agent()
+    agent.replies.extend(replies)
+    agent.draw(2, is_working=True)
+    for text in texts:
+        simulation.feed(Enqueue(agent.id, text, text))
+    simulation.wait(5)
+    return simulation, agent
+
+
+@pytest.mark.parametrize("crash", [None, "before"])
+@pytest.mark.parametrize("mode", ["recover", "watch", "drive"])
+def test_one_goes_per_turn_in_order(mode, crash):
+    simulation, agent = queued("first", "second token=hunter2hunter2", default_mode=mode)
+    assert agent.typed == []
+    simulation.crash_at_send = crash
+    agent.say(DONE, 60)
+    assert agent.messages == ["first"]
+    simulation.restart()
+    agent.say(DONE, 60)
+    assert (agent.messages, simulation.engine.queue()) == (["first", "second token=hunter2hunter2"], [])
+
+
+def test_one_that_a_crash_cuts_off_before_enter_is_given_back_and_not_typed_again():
+    simulation, agent = queued("first")
+    simulation.crash_at_send = "after"
+    agent.say(DONE, 60)
+    assert (agent.draft, len(agent.typed), [each.text for each in simulation.given_back]) == ("first", 1, ["first"])
+
+
+def test_an_error_is_waited_out():
+    _, agent = queued("next", replies=[DONE])
+    agent.say("∷ API Error: 529 Overloaded", 120)
+    assert agent.messages == ["continue", "next"]
+
+
+HOLDS = {
+    "a dialog": lambda agent: agent.ask_to_run("npm install"),
+    "a draft": lambda agent: agent.draw(is_working=False, draft="my own words"),
+    "a limit": lambda agent: agent.say("❯ go\n  ⎿  You've hit your weekly limit · resets 8pm (UTC)"),
+    "a pause": lambda agent: (agent.change(paused=True), agent.say(DONE)),
+}
+
+
+@pytest.mark.parametrize("hold", HOLDS.values(), ids=HOLDS)
+def test_it_waits_for(hold):
+    simulation, agent = queued("next")
+    hold(agent)
+    simulation.wait(3600)
+    assert (agent.typed, len(simulation.engine.queue())) == ([], 1)
+
+
+STOPS = {"a question": "● Should I deploy?", "a refusal": "❯ push\n  ⎿  Interrupted", "cancel": DONE}
+
+
+@pytest.mark.parametrize("stop", STOPS)
+def test_after_a_question_or_a_no_it_waits_for_the_person(stop):
+    simulation, agent = queued("next")
+    if stop == "cancel":
+        simulation.feed(Cancel(agent.id))
+    agent.say(STOPS[stop], 600)
+    assert (agent.typed, len(simulation.notices)) == ([], stop != "cancel")
+    assert "rearm" in simulation.engine.queue()[0]["held"]
+    assert simulation.engine.has_reached(agent.id, ["idle"])
+    simulation.feed(Rearm(agent.id))
+    simulation.wait(5)
+    assert (agent.messages, simulation.engine.questions()) == (["next"], [])
+
+
+@pytest.mark.parametrize("how", ["another agent", "a shell", "closed", "closed while no daemon ran"])
+def test_it_belongs_to_one_process(how):
+    simulation, agent = queued("next")
+    if how.startswith("closed"):
+        del simulation.panes[agent.id]
+        simulation.restart() if how != "closed" else None
+        simulation.feed(Gone(agent.id))
+    else:
+        agent.change(
+            program=Program("2/2", "claude", agent="claude") if "agent" in how else Program("2/", "sh", "shell")
+        )
+        agent.say(DONE, 60)
+    assert (agent.typed, [each.text for each in simulation.given_back]) == ([], ["next"])
+    assert simulation.notices[-1].endswith("has it: next")
+
+
+def test_a_removed_message_is_not_sent():
+    simulation, agent = queued("first", "second")
+    simulation.feed(Dequeue(agent.id, "first"))
+    agent.say(DONE, 5)
+    assert agent.messages == ["second"]
+
+
+def test_an_agent_is_not_at_rest_between_two_messages():
+    simulation, agent = queued("first", "second", replies=[DONE, DONE])
+    agent.say(DONE, 0.5)
+    while not simulation.engine.has_reached(agent.id, ["idle"]):
+        simulation.wait(0.05)
+    assert (agent.messages, agent.is_working) == (["first", "second"], False)
