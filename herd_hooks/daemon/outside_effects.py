@@ -15,12 +15,12 @@ from herd_hooks.rules.tmux_actions import aimed_at
 from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
 from herd_hooks.system.llm.client import LlmClient
 from herd_hooks.system.notify.channels import deliver
+from herd_hooks.system.notify.queues import Queues
 from herd_hooks.system.tmux import people
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
 
 _MOST_AT_ONCE = 8
-_MOST_NOTICES_WAITING = 100
 
 
 class OutsideEffects:
@@ -28,8 +28,7 @@ class OutsideEffects:
         self._batches, self._journal = batches, journal
         self._llms: dict[LlmSettings, LlmClient] = {}
         self._program_slots = asyncio.Semaphore(4 * _MOST_AT_ONCE)
-        self._notice_slots = asyncio.Semaphore(_MOST_AT_ONCE)
-        self._notices_waiting = 0
+        self._queues = Queues()
         self._one_menu = asyncio.Lock()
 
     async def run(self, run: Run, *, on_begin: Callable[[], object]) -> Finished:
@@ -54,7 +53,7 @@ class OutsideEffects:
         if settings is None:
             return LlmAnswered(call.pane, call.key, "no LLM is set up")
         if settings not in self._llms:
-            self._llms[settings] = LlmClient(settings)
+            self._llms = {settings: LlmClient(settings)}  # calls under way keep the one before alive
         try:
             return LlmAnswered(
                 call.pane, call.key, await self._llms[settings].ask(call.question, call.status, call.text)
@@ -63,22 +62,22 @@ class OutsideEffects:
             return LlmAnswered(call.pane, call.key, str(error))
 
     async def notify(self, settings: NotifySettings, notice: Notice) -> None:
-        if self._notices_waiting >= _MOST_NOTICES_WAITING:
-            self._journal.say_once(
-                "warning", "notifications come faster than they can go out; give the rule a cooldown"
-            )
+        async def tell_elsewhere() -> None:
+            for failure in await deliver(settings, notice, queues=self._queues):
+                self._journal.say_once("error", failure, notice.pane)
+
+        await asyncio.gather(self._tell_in_tmux(settings, notice), tell_elsewhere())
+
+    async def _tell_in_tmux(self, settings: NotifySettings, notice: Notice) -> None:
+        if not (settings.tmux or settings.bell):
             return
-        self._notices_waiting += 1
         try:
-            async with self._notice_slots:
-                if settings.tmux or settings.bell:
-                    text = redact(f"{notice.title}: {notice.text}")
-                    with contextlib.suppress(TmuxError):
-                        await people.tell(self._batches, text, message=settings.tmux, bell=settings.bell)
-                for failure in await deliver(settings, notice):
-                    self._journal.say_once("error", failure, notice.pane)
-        finally:
-            self._notices_waiting -= 1
+            async with self._queues.turn("tmux", notice.pane):
+                text = redact(f"{notice.title}: {notice.text}")
+                with contextlib.suppress(TmuxError):
+                    await people.tell(self._batches, text, message=settings.tmux, bell=settings.bell)
+        except HerdError as error:
+            self._journal.say_once("warning", str(error))
 
     def signal(self, folder: str | None, declared: Signal) -> None:
         try:

@@ -31,6 +31,7 @@ VERDICT_SCHEMA: dict[str, Any] = {
 }
 
 _FENCED = re.compile(r"```(?:json)?\r?\n(.*)\n```", re.DOTALL)
+_THOUGHTS = {"<think>": "</think>", "<thinking>": "</thinking>", "[THINK]": "[/THINK]"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,7 +51,7 @@ class _Number:
 
 def parse_verdict(reply: str, *, allow_pairs: bool = False) -> LlmVerdict:
     """Raises ValueError, which never quotes the reply. `allow_pairs` also takes the form of VERDICT_SCHEMA."""
-    found = _load_object(reply.strip())
+    found = _load_object(_after_thoughts(reply.strip()))
     if not isinstance(found.get("match"), bool):
         raise ValueError("`match` is not true or false")
     if found.keys() - {"match", "command", "variables"}:
@@ -61,6 +62,17 @@ def parse_verdict(reply: str, *, allow_pairs: bool = False) -> LlmVerdict:
     # A blank command would be typed as a bare Enter.
     command = _as_text(command) if command and command.strip() else None
     return LlmVerdict(found["match"], command, _read_variables(found.get("variables"), allow_pairs))
+
+
+def _after_thoughts(reply: str) -> str:
+    """Some servers leave a reasoning model's thoughts in front of its reply."""
+    for opening, closing in _THOUGHTS.items():
+        if reply.startswith(opening):
+            _, is_closed, rest = reply.partition(closing)
+            if not is_closed:
+                raise ValueError("it ends inside its thoughts")
+            return rest.strip()
+    return reply
 
 
 def _load_object(reply: str) -> dict[str, Any]:

@@ -3,8 +3,11 @@
 import asyncio
 import ipaddress
 import logging
+import os
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import orjson
@@ -12,7 +15,11 @@ import orjson
 from herd_hooks import __version__
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx
+
+_ONE_LOADS = threading.Lock()
 
 
 class WebError(Exception):
@@ -53,13 +60,8 @@ async def post_json(url: str, payload: object, *, headers: Mapping[str, str], ma
 
 def _make_client(url: str) -> "httpx.AsyncClient":
     """All that is slow: the imports and loading the certificates."""
-    import anyio
     import httpx
 
-    # anyio would import its back end on the event loop, at the first connection.
-    anyio.run(anyio.sleep, 0)
-    # At INFO, httpx logs each URL.
-    logging.getLogger("httpx").setLevel(logging.WARNING)
     try:
         address = httpx.URL(url)
         if not address.host or not 0 <= (address.port or 0) <= 65_535:
@@ -67,9 +69,12 @@ def _make_client(url: str) -> "httpx.AsyncClient":
     except (httpx.InvalidURL, ValueError):
         raise WebError("has no valid URL") from None
     try:
+        with _ONE_LOADS:
+            trust = _load_once(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         return httpx.AsyncClient(
+            verify=trust,
             # A transport of our own turns proxies off: what is meant for this machine stays on it.
-            transport=httpx.AsyncHTTPTransport() if _is_loopback(address.host) else None,
+            transport=httpx.AsyncHTTPTransport(verify=trust) if _is_loopback(address.host) else None,
             headers={
                 "content-type": "application/json",
                 # Uncompressed, so that the size limit is a limit on memory.
@@ -81,6 +86,19 @@ def _make_client(url: str) -> "httpx.AsyncClient":
         )
     except (ImportError, OSError, ValueError, httpx.InvalidURL):
         raise WebError("cannot be reached with the daemon's proxy or SSL_CERT_FILE variables") from None
+
+
+@lru_cache(maxsize=1)
+def _load_once(*_certificate_variables: str | None) -> "ssl.SSLContext":
+    """The certificates take a megabyte, which a closed client would hold until the next full garbage collection."""
+    import anyio
+    import httpx
+
+    # anyio would import its back end on the event loop, at the first connection.
+    anyio.run(anyio.sleep, 0)
+    # At INFO, httpx logs each URL.
+    logging.getLogger("httpx").setLevel(logging.WARNING)
+    return httpx.create_ssl_context()
 
 
 def _is_loopback(host: str) -> bool:

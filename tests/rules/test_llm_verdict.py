@@ -80,3 +80,12 @@ def test_any_json_gives_text_or_a_value_error(command, variables):
         verdict = parse_verdict(reply, allow_pairs=True)
         assert verdict.command in (None, command)
         assert all(isinstance(value, str) for value in verdict.variables.values())
+
+
+@pytest.mark.parametrize("tags", ["<think> </think>", "<thinking> </thinking>", "[THINK] [/THINK]"])
+def test_thoughts_in_front_are_skipped_and_never_taken_for_the_verdict(tags):
+    (opening, closing), decoy = tags.split(), '{"match": true}'
+    assert not parse_verdict(f'\n{opening}\nMaybe {decoy}\n{closing}\n```json\n{{"match": false}}\n```').match
+    for reply in (f"{opening}{decoy}", f"{opening}{decoy}{closing}", f"{opening}{closing}{decoy}{closing}{decoy}"):
+        with pytest.raises(ValueError):
+            parse_verdict(reply)

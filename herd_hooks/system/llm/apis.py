@@ -35,7 +35,8 @@ def _openai_request(model: str, prompt: Prompt, features: Set[str]) -> dict[str,
             {"role": "system", "content": prompt.instructions(pairs="schema" in features)},
             {"role": "user", "content": prompt.request},
         ],
-        "max_completion_tokens" if "completion_limit" in features else "max_tokens": MAX_TOKENS,
+        # Ollama knows only the older key, and ignores the newer in silence. OpenAI says when it wants that one.
+        "max_tokens" if "max_tokens" in features else "max_completion_tokens": MAX_TOKENS,
     }
     if "temperature" in features:
         request["temperature"] = 0
@@ -55,6 +56,8 @@ def _openai_text(reply: object) -> str | None:
             raise LlmError(_CUT_SHORT)
         case {"choices": [{"message": {"content": str(text)}}, *_]}:
             return text
+        case {"choices": [{"message": {"content": list(chunks)}}, *_]}:
+            return "".join(map(_block_text, chunks))
     return None
 
 
@@ -97,7 +100,7 @@ APIS = {
         endpoint="/chat/completions",
         optional={
             "temperature": ("temperature",),
-            "completion_limit": ("max_completion_tokens",),
+            "max_tokens": ("max_tokens",),
             "schema": ("response_format", "json_schema"),
         },
         path=lambda base: base or "/v1",

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from herd_hooks.guard.secrets import redact
+from herd_hooks.system.llm.context import count_tokens, last_tokens
 from herd_hooks.system.llm.errors import hide_key
 from herd_hooks.system.printable import printable, without_surrogates
 
-MAX_PANE_CHARACTERS = 16_000
+MAX_PANE_CHARACTERS = 12_000
+_MARKER_TOKENS = 32
 
 _INSTRUCTIONS = """\
 You judge one terminal pane for an automation rule. Answer the rule's question about the pane.
@@ -23,7 +25,24 @@ _REMINDER = 'Reply with the JSON object alone, starting with {"match":'
 
 @dataclass(frozen=True)
 class Prompt:
-    request: str
+    question: str
+    facts: str
+    text: str
+
+    @property
+    def request(self) -> str:
+        data = f"Status:\n{self.facts}\nText:\n{self.text}"
+        # No text holds its own digest, so the pane cannot print the closing marker.
+        marker = f"UNTRUSTED PANE {hashlib.sha256(data.encode()).hexdigest()[:16]}"
+        return f"BEGIN {marker}\n{data}\nEND {marker}\n\nThe rule's question:\n{self.question}\n\n{_REMINDER}"
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.instructions(pairs=True) + self.request)
+
+    def within(self, tokens: int) -> "Prompt":
+        """With as much of the text's end as fits. The markers may count for more with that text than without."""
+        return replace(self, text=last_tokens(self.text, tokens - replace(self, text="").tokens - _MARKER_TOKENS))
 
     def instructions(self, *, pairs: bool) -> str:
         """`pairs` goes with VERDICT_SCHEMA."""
@@ -37,7 +56,4 @@ def build_prompt(question: str, status: Mapping[str, str], text: str, key: str) 
 
     facts = "".join(f"{name}: {printable(clean(value))}\n" for name, value in status.items())
     # Cut after redaction: half a secret is no longer recognised.
-    data = f"Status:\n{facts}\nText:\n{clean(text).rstrip()[-MAX_PANE_CHARACTERS:]}"
-    # No text holds its own digest, so the pane cannot print the closing marker.
-    marker = f"UNTRUSTED PANE {hashlib.sha256(data.encode()).hexdigest()[:16]}"
-    return Prompt(f"BEGIN {marker}\n{data}\nEND {marker}\n\nThe rule's question:\n{clean(question)}\n\n{_REMINDER}")
+    return Prompt(clean(question), facts, clean(text).rstrip()[-MAX_PANE_CHARACTERS:])

@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
@@ -15,12 +17,14 @@ from herd_hooks.rules.settings import LlmSettings
 from herd_hooks.rules.values import format_duration
 from herd_hooks.system.http_client import Reply, WebError, post_json
 from herd_hooks.system.llm.apis import APIS
+from herd_hooks.system.llm.context import SMALL_PROMPT, SMALLEST_PROMPT, may_have_been_cut, says_too_long
 from herd_hooks.system.llm.errors import LlmError, quote
 from herd_hooks.system.llm.prompt import Prompt
 
 MAX_REPLY_BYTES = 256_000
 RETRY_DELAYS = (0.5, 1.0)
 LONGEST_HOLD = 3_600
+_TOO_LONG = "the prompt does not fit the model's context; shorten the rule's question, or give the model a larger one"
 
 
 def endpoint_url(settings: LlmSettings) -> str:
@@ -55,6 +59,7 @@ class Server:
         self._settings = settings
         self._api = APIS[settings.provider]
         self._features = set(self._api.optional)
+        self._room: int | None = None  # in tokens, once a prompt has been too long
         # On the loop's clock. A Retry-After holds back the calls for every pane.
         self._held_until = 0.0
 
@@ -76,7 +81,13 @@ class Server:
         while True:
             await self._wait_out_hold(deadline)
             features = frozenset(self._features)
-            reply = await self._post(self._api.request(self._settings.model, prompt, features), key)
+            sent = prompt.within(self._room) if self._room else prompt
+            reply = _with_true_status(await self._post(self._api.request(self._settings.model, sent, features), key))
+            if room := _room_for_next_try(sent, reply):
+                if room < SMALLEST_PROMPT or not prompt.within(room).text:
+                    raise LlmError(_TOO_LONG)
+                self._room = room
+                continue
             if 200 <= reply.status < 300:
                 return self._read_text(reply, key)
             if lacking := self._lacking(reply, features):
@@ -115,10 +126,10 @@ class Server:
 
     def _read_text(self, reply: Reply, key: str) -> str:
         body = _decode(reply)
+        if _error_in(body):
+            raise self._failure(reply, key)
         if (text := self._api.text(body)) is not None:
             return text
-        if isinstance(body, dict) and body.get("error"):
-            raise self._failure(reply, key)
         raise LlmError(
             f"the LLM server's reply does not follow the {self._settings.provider} API; "
             "check llm.provider and llm.base_url"
@@ -151,9 +162,39 @@ def _decode(reply: Reply) -> object:
         return None
 
 
-def _complaint(reply: Reply) -> str:
+def _error_in(body: object) -> object:
+    match body:
+        case {"error": error} if error:
+            return error
+        case {"choices": [{"error": error}, *_]} if error:
+            return error
+        case {"choices": [{"finish_reason": "error"}, *_]}:
+            return "the model failed in the middle of its reply"
+    return None
+
+
+def _with_true_status(reply: Reply) -> Reply:
+    """OpenRouter has sent its 200 before the model can fail, so it gives the status in the body."""
+    match _error_in(_decode(reply)):
+        case {"code": code} if 200 <= reply.status < 300 and re.fullmatch(r"[45]\d\d", str(code)):
+            return replace(reply, status=int(code))
+    return reply
+
+
+def _room_for_next_try(sent: Prompt, reply: Reply) -> int | None:
+    """In tokens, if the prompt was too long for the server."""
+    if reply.status in (400, 413, 422) and says_too_long(_complaint(reply)):
+        return SMALL_PROMPT if sent.tokens > SMALL_PROMPT else sent.tokens // 2
     match _decode(reply):
-        case {"error": {"message": str(message)}} | {"error": str(message)} | {"message": str(message)}:
+        case {"usage": {"prompt_tokens": int(counted)}} if may_have_been_cut(sent.tokens, counted):
+            return SMALL_PROMPT
+    return None
+
+
+def _complaint(reply: Reply) -> str:
+    body = _decode(reply)
+    match _error_in(body), body:
+        case ({"message": str(message)}, _) | (str(message), _) | (_, {"message": str(message)}):
             return message
     return reply.body.decode(errors="replace")
 

@@ -3,17 +3,19 @@
 import asyncio
 import html
 import sys
-import threading
-from collections.abc import Awaitable
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from functools import partial
 
 from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.host.child import run_child
-from herd_hooks.system.http_client import WebError, post_json
+from herd_hooks.system.host.threads import in_own_thread
+from herd_hooks.system.notify.queues import Queues
+from herd_hooks.system.notify.webhook import post_to_webhook
 from herd_hooks.system.printable import printable, shorten, without_surrogates
 
 ON_MACOS = sys.platform == "darwin"
@@ -23,26 +25,30 @@ MAX_TEXT_LENGTH = 1_000
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 
 
-async def deliver(settings: NotifySettings, notice: Notice, *, time_limit: float = TIME_LIMIT) -> list[str]:
+async def deliver(
+    settings: NotifySettings, notice: Notice, *, queues: Queues | None = None, time_limit: float = TIME_LIMIT
+) -> list[str]:
     """One line, with the fix, for each channel that failed."""
     if not (settings.desktop or settings.webhook or settings.apprise):
         return []
-    notice = await asyncio.to_thread(_redacted, notice)
-    channels: dict[str, Awaitable[None]] = {}
+    notice, queues = _redacted(notice), queues or Queues()
+    channels: dict[str, Callable[[], Awaitable[None]]] = {}
     if settings.desktop:
-        channels["notify.desktop"] = _show_on_desktop(notice)
+        channels["notify.desktop"] = partial(_show_on_desktop, notice)
     if settings.webhook:
-        channels["notify.webhook"] = _post_to_webhook(settings.webhook, notice)
+        channels["notify.webhook"] = partial(post_to_webhook, settings.webhook, notice)
     for index, url in enumerate(settings.apprise):
-        channels[f"notify.apprise[{index}]"] = _push_in_thread(url, notice)
-    failures = await asyncio.gather(*(_attempt(name, sending, time_limit) for name, sending in channels.items()))
-    return [failure for failure in failures if failure]
+        channels[f"notify.apprise[{index}]"] = partial(in_own_thread, partial(_push, url, notice))
+    attempts = (_attempt(name, send, queues.turn(name, notice.pane), time_limit) for name, send in channels.items())
+    return [failure for failure in await asyncio.gather(*attempts) if failure]
 
 
-async def _attempt(name: str, sending: Awaitable[None], time_limit: float) -> str | None:
+async def _attempt(
+    name: str, send: Callable[[], Awaitable[None]], turn: AbstractAsyncContextManager[None], time_limit: float
+) -> str | None:
     try:
-        async with asyncio.timeout(time_limit):
-            await sending
+        async with turn, asyncio.timeout(time_limit):
+            await send()
     except HerdError as error:
         return f"{name}: {error}"
     except TimeoutError:
@@ -81,47 +87,6 @@ async def _show_on_desktop(notice: Notice) -> None:
             f"{argv[0]} failed ({said or f'exit {finished.status}'}); "
             "start tmux from a desktop session, or turn this setting off"
         )
-
-
-async def _post_to_webhook(url: str, notice: Notice) -> None:
-    payload = {
-        "version": 1,
-        "title": notice.title,
-        "text": notice.text,
-        "pane": notice.pane,
-        "session": notice.session,
-        "window": notice.window,
-        "rule": notice.rule,
-        "index": notice.index,
-        "agent": notice.agent,
-        "folder": notice.folder,
-        "branch": notice.branch,
-    }
-    try:
-        reply = await post_json(url, payload, headers={}, max_bytes=None)
-    except WebError as error:
-        raise HerdError(f"the server {error}; check the URL and the network") from None
-    if 300 <= reply.status < 400:
-        raise HerdError(f"the server redirects (HTTP {reply.status}), which is not followed; give the final URL")
-    if reply.status >= 400:
-        raise HerdError(f"the server answered HTTP {reply.status}; check the URL, and that it takes a JSON POST")
-
-
-async def _push_in_thread(url: str, notice: Notice) -> None:
-    outcome: Future[None] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def push() -> None:
-        try:
-            _push(url, notice)
-        except Exception as error:
-            outcome.set_exception(error)
-        else:
-            outcome.set_result(None)
-
-    # Not the loop's pool: a service that hangs would use up its threads, and delay the daemon's exit.
-    threading.Thread(target=push, name="apprise", daemon=True).start()
-    await asyncio.wrap_future(outcome)
 
 
 def _push(url: str, notice: Notice) -> None:

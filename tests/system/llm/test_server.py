@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import ssl
 import subprocess
 import sys
 
@@ -30,6 +31,10 @@ def failure(status, text="no", headers=None, **more):
     return Answer({"error": {"message": text, **more}}, status, headers or {})
 
 
+def in_choice(error):
+    return Answer({"choices": [{"error": error, "message": {"content": REPLY}}]})
+
+
 def client(url, provider="openai", **settings):
     return LlmClient(LlmSettings(provider=provider, base_url=url, model="m", **settings))
 
@@ -54,7 +59,7 @@ def test_openai_request():
     assert "untrusted" in system["content"]
     assert all(part in user["content"] for part in ("What next?", "state: stalled", "counting apples"))
     schema = {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": VERDICT_SCHEMA}}
-    assert request.json == {"model": "m", "temperature": 0, "max_completion_tokens": 4096, "response_format": schema}
+    assert request.json == {"model": "m", "temperature": 0, "max_tokens": 4096, "response_format": schema}
 
 
 def test_anthropic_request():
@@ -118,7 +123,7 @@ def test_a_long_text_keeps_its_end_inside_the_markers():
     marker = words.partition("\n")[0].removeprefix("BEGIN ")
     assert f"last\nEND {marker}\n" in words
     assert "first" not in words
-    assert len(words) < 16_500
+    assert len(words) < 12_500
 
 
 def test_a_local_server_is_not_asked_through_a_proxy(monkeypatch):
@@ -140,6 +145,16 @@ FAILURES = {
     "a web page": ("openai", Answer(b"<html>"), "check llm.provider", 1),
     "no choices": ("openai", Answer({"choices": []}), "check llm.provider", 1),
     "an error under 200": ("openai", failure(200, "upstream down"), "upstream down", 1),
+    "a lasting error under 200": ("openai", failure(200, "gone", code=502), r"HTTP 502 \(gone\)", 3),
+    "an error beside a verdict": ("openai", in_choice({"code": "400", "message": "bad"}), r"HTTP 400 \(bad\)", 1),
+    "a choice that failed": ("openai", chat(finish_reason="error"), "in the middle", 1),
+    "only thoughts": (
+        "openai",
+        chat([{"type": "thinking", "thinking": [{"type": "text", "text": REPLY}]}]),
+        "empty",
+        1,
+    ),
+    "no room at all": ("openai", failure(400, "exceeds the context length"), "does not fit", 1),
     "huge": ("openai", Answer(b" " * 300_000), "more than 256 kB", 1),
     "broken off": ("openai", Answer(b"{", headers={"content-length": "9"}), "no complete reply", 1),
     "redirect": ("openai", Answer(status=307, headers={"location": "/elsewhere"}), "not followed", 1),
@@ -175,7 +190,7 @@ def test_bad_url(url):
 
 LACKING = {
     "temperature": ("openai", "Unsupported value: 'temperature' does not support 0", "temperature"),
-    "token limit": ("openai", "unknown field max_completion_tokens", "max_completion_tokens"),
+    "token limit": ("openai", "Unsupported parameter: 'max_tokens'", "max_tokens"),
     "schema": ("openai", "'response_format' of type 'json_schema' is not supported", "response_format"),
     "Anthropic temperature": ("anthropic", "`temperature` is deprecated for this model", "temperature"),
     "Anthropic schema": ("anthropic", "this model does not support output format", "output_config"),
@@ -188,6 +203,53 @@ def test_leaves_out_what_the_model_lacks_from_then_on(provider, complaint, field
         llm = client(server.url, provider)
         assert [ask(llm), ask(llm)] == [VERDICT, VERDICT]
     assert [field in request.json for request in server.requests] == [True, False, False]
+
+
+def test_the_text_chunks_of_a_list_are_the_reply():
+    chunks = [{"type": "thinking", "thinking": []}, *({"type": "text", "text": part} for part in REPLY.partition(","))]
+    with web_server(chat(chunks)) as server:
+        assert ask(client(server.url)) == VERDICT
+
+
+def test_a_passing_error_under_200_is_retried():
+    with web_server(in_choice({"code": 502}), failure(200, code=429), chat()) as server:
+        assert ask(client(server.url)) == VERDICT
+
+
+def counted(tokens, content=REPLY):
+    return Answer(chat(content).body | {"usage": {"prompt_tokens": tokens}})
+
+
+TOO_LONG = {
+    "cut to half": counted(2050, '{"match": false}'),
+    "cut to the whole": counted(4096, "no instructions"),
+    "refused by Ollama": failure(400, "the input length exceeds the context length"),
+    "refused by llama.cpp": failure(400, "request (9000 tokens) exceeds the available context size (4096 tokens)"),
+}
+
+
+@pytest.mark.parametrize("line", ["10:00:07 GET /orders/1007 200\n", "继续运行测试\n"])
+@pytest.mark.parametrize("first", TOO_LONG.values(), ids=TOO_LONG)
+def test_a_prompt_that_was_too_long_is_made_to_fit_from_then_on(first, line):
+    with web_server(first, counted(2050)) as server:
+        llm = client(server.url)
+        assert [ask(llm, line * 2000 + "last") for _ in range(2)] == [VERDICT, VERDICT]
+    whole, *fitted = (request.json["messages"][1]["content"] for request in server.requests)
+    assert len(fitted) == 2 and len(whole) > 12_000
+    assert all(2_000 < len(each) < 4_500 and "last\nEND" in each for each in fitted)
+
+
+def test_a_large_context_gets_the_whole_prompt():
+    with web_server(counted(9_500)) as server:
+        ask(client(server.url), "10:00:07 GET /orders/1007 200\n" * 2000)
+    assert len(server.requests) == 1
+
+
+def test_calls_share_one_set_of_certificates(monkeypatch):
+    with web_server(chat()) as server:
+        ask(client(server.url))
+        monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", None)
+        assert ask(client(server.url)) == VERDICT
 
 
 def test_retries_after_a_short_retry_after():

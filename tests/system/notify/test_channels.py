@@ -6,8 +6,10 @@ import pytest
 
 from herd_hooks.engine.notice import Notice
 from herd_hooks.rules.settings import NotifySettings
+from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.notify import channels as notifiers
 from herd_hooks.system.notify.channels import deliver
+from herd_hooks.system.notify.queues import Queues
 from tests.support.web_server import Answer, refusing_url, web_server
 
 # Apprise imports it.
@@ -88,6 +90,52 @@ def test_webhook():
     place = {"pane": "%3", "session": "work", "window": "api", "rule": "ask"}
     place |= dict.fromkeys(["index", "agent", "folder", "branch"])
     assert request.json == {"version": 1, "title": TITLE, "text": TEXT, **place}
+
+
+def posted(path, text):
+    with web_server(Answer(status=204)) as server:
+        assert send(replace(NOTICE, text=text), webhook=server.url + path) == []
+    return server.requests[0]
+
+
+@pytest.mark.parametrize("path", ["/api/webhooks/12/token", "/api/v10/webhooks/12/token?thread_id=3"])
+def test_discord_gets_content_that_mentions_nobody(path):
+    body = posted(path, "@everyone [a](b) <@1> __init__\n# big").json
+    assert body["content"] == TITLE + "\n@everyone \\[a\\](b) \\<@1\\> \\_\\_init\\_\\_\n\\# big"
+    assert body["allowed_mentions"] == {"parse": []}
+    assert len(posted(path, "*" * 1000).json["content"]) <= 2000
+
+
+def test_slack_gets_escaped_text_that_names_the_pane():
+    body = posted("/services/T01/B01/token", "a & <!channel>").json
+    assert (body["text"], body["mrkdwn"]) == (f"{TITLE}\na &amp; &lt;!channel&gt;", False)
+
+
+def test_ntfy_is_told_what_to_show_unless_the_url_does_that():
+    headers = posted("/alerts", "x").headers
+    assert [headers[f"x-{name}"] for name in ("template", "title", "message")] == ["yes", "{{.title}}", "{{.text}}"]
+    assert "x-message" not in posted("/alerts?tpl=yes&m={{.rule}}", "x").headers
+
+
+def test_neither_a_silent_channel_nor_a_noisy_pane_holds_up_another(monkeypatch):
+    shown = []
+
+    async def show(notice):
+        shown.append(notice.text)
+
+    async def scenario(server):
+        queues, settings = Queues(), NotifySettings(desktop=True, webhook=server.url)
+        notices = [*(replace(NOTICE, text=str(number)) for number in range(30)), replace(NOTICE, pane="%4")]
+        sending = asyncio.gather(*(deliver(settings, each, queues=queues, time_limit=60) for each in notices))
+        assert await await_for(lambda: len(shown) == 31 and len(server.requests) == 2, 30)
+        assert {request.json["pane"] for request in server.requests} == {"%3", "%4"}
+        server.released.set()
+        assert not any(await sending)
+
+    monkeypatch.setattr(notifiers, "_show_on_desktop", show)
+    with web_server(Answer(hang=True)) as server:
+        asyncio.run(scenario(server))
+    assert [each.json["text"] for each in server.requests if each.json["pane"] == "%3"] == list(map(str, range(30)))
 
 
 WEBHOOK_FAILURES = {
