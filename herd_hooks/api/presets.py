@@ -1,4 +1,4 @@
-"""Presets. Installing one includes it from rules/, which puts it in force in every mode but `off`."""
+"""Presets. Installing one includes it from a mode's file, or from rules/, which holds in every mode but `off`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from herd_hooks.rules.files.writer import to_json
 from herd_hooks.rules.model import Rule
 
 INSTALLED_FILE = "rules/installed-presets.json"
+RECOVER = "recover"
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,15 @@ def list_presets() -> list[Preset]:
     return _presets(Catalog())
 
 
-def install_preset(name: str) -> Change:
+def install_preset(name: str, *, mode: str | None = None) -> Change:
+    """A note says so if `recover`, which approves nothing as shipped, would then approve."""
     with editing() as editor:
         preset = _find(editor.catalog, name)
-        if not preset.is_installed:
-            draft = editor.open(file_name(INSTALLED_FILE))
+        file = _mode_file(editor.catalog, mode) if mode is not None else file_name(INSTALLED_FILE)
+        if not (preset.is_installed if mode is None else mode.lower() in preset.modes):
+            if (mode or RECOVER).lower() == RECOVER:
+                editor.notes += _what_recover_would_approve(editor.catalog, preset, mode)
+            draft = editor.open(file)
             if isinstance(draft.document.data, dict) and "include" in draft.document.data:
                 draft.document = splice.insert(draft.document, ("include",), [to_json(preset.name)])
             else:
@@ -44,11 +49,13 @@ def install_preset(name: str) -> Change:
         return editor.save()
 
 
-def uninstall_preset(name: str) -> Change:
+def uninstall_preset(name: str, *, mode: str | None = None) -> Change:
     """Also takes out the name of a preset that no longer exists."""
     with editing() as editor:
         catalog = editor.catalog
-        for source in catalog.everywhere:
+        file = mode is not None and _mode_file(catalog, mode)
+        own = [source for source in catalog.sources if name_of(source) == file]
+        for source in own if file else catalog.everywhere:
             if indexes := [at for at, each in enumerate(source.file.include) if each.lower() == name.lower()]:
                 draft = editor.open(name_of(source))
                 draft.document = splice.remove(draft.document, ("include",), indexes)
@@ -56,12 +63,40 @@ def uninstall_preset(name: str) -> Change:
         if editor.drafts and name.lower() not in presets:
             return editor.save()
         preset, assembly = _find(catalog, name), Assembly((), presets)
-        for other in assembly.included_by(catalog.everywhere):
+        for other in assembly.included_by([*catalog.everywhere, *own]):
             if preset.name in map(str.lower, other.file.include):
                 editor.notes.append(f"`{preset.name}` stays in force, as the installed {name_of(other)} includes it")
-        if preset.modes:
+        if file and any(preset.name in map(str.lower, source.file.include) for source in catalog.everywhere):
+            editor.notes.append(f"`{preset.name}` stays in force, as it is installed for every mode")
+        if preset.modes and not file:
             editor.notes.append(f"these modes include `{preset.name}` themselves: {', '.join(preset.modes)}")
         return editor.save()
+
+
+def _mode_file(catalog: Catalog, mode: str) -> str:
+    if mode.lower() not in catalog.loaded.config.modes:
+        raise HerdError(f"there is no mode `{mode}`; {suggest(mode, catalog.loaded.config.modes)}")
+    return file_name(f"modes/{mode.lower()}")
+
+
+def _what_recover_would_approve(catalog: Catalog, preset: Preset, mode: str | None) -> list[str]:
+    presets, recover = _named(catalog, "presets"), catalog.loaded.config.modes.get(RECOVER)
+    sources = [presets[preset.name], *Assembly((), presets).included_by([presets[preset.name]])]
+    ids = [rule.id for source in sources for rule in source.file.rules if _approves(rule)]
+    if recover is None or not (new := [each for each in ids if each not in recover.by_id]):
+        return []
+    undo = f"herd-hooks presets uninstall {preset.name}{f' --mode {RECOVER}' if mode else ''}"
+    return [
+        f"the mode `{RECOVER}` now approves things without asking you, through {', '.join(new)}; "
+        f"to keep that to another mode, run `{undo}` and install it with `--mode auto`"
+    ]
+
+
+def _approves(rule: Rule) -> bool:
+    """Whether it answers what a program asks, other than to get past a limit or an error."""
+    is_recovery = bool(rule.dialogs) and {"limit", "error"}.issuperset(rule.dialogs)
+    answers = any(action.types and action.ask is None for action in rule.do)
+    return rule.enabled and answers and not is_recovery and rule.on in ("prompt", "output")
 
 
 def _named(catalog: Catalog, folder: str) -> dict[str, Source]:

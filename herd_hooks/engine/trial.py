@@ -97,6 +97,13 @@ class Trial:
             if not found and not active.is_quarantined:
                 return Skip("no-match", "its pattern does not match")
             sighting = next(iter(found), None)
+        if active.rule.scope == "subject" and pattern_only and pane.reading.dialog is None:
+            subject = pane.view.capture.text.strip()  # a text without a dialog stands for the command itself
+            try:
+                is_hit = active.matcher is None or active.matcher.find(subject)
+            except TimeoutError:
+                return Skip("slow", "its pattern is too slow")
+            return Plan(subject, ()) if is_hit else Skip("no-match", "its pattern does not match")
         if on == "prompt" and self._prompt is None:
             return Skip("no-match", "there is no prompt")
         could_stall = ("idle", "finished") if pane.view.interface else ("working", "needs-input")

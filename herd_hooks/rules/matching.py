@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import regex
+
 from herd_hooks.rules.model import Matcher
 from herd_hooks.rules.patterns import TIME_LIMIT, Match, Pattern, compile_pattern
 
@@ -21,15 +23,16 @@ class CompiledMatcher:
     """An occurrence is a match of one of the `anchors`; the whole matcher must then hold around it.
 
     An `llm` leaf counts as true here: the engine asks it last, once all that is cheap has matched.
+    With `as_one_text`, patterns begin and end where the text does, and not at each line.
     """
 
-    def __init__(self, matcher: Matcher) -> None:
-        own_anchors = _anchors(matcher)
+    def __init__(self, matcher: Matcher, *, as_one_text: bool = False) -> None:
+        own_anchors = _anchors(matcher, as_one_text)
         self.anchors = own_anchors or (_ANY_LINE,)
         self.is_anchored = bool(own_anchors)
         self.needs_context = not _anchors_suffice(matcher)
         self.question = next(iter(matcher.questions), None)
-        self._search = _compile(matcher)
+        self._search = _compile(matcher, as_one_text)
 
     def find(self, text: str, context: str | None = None) -> Found | None:
         """The first occurrence in `text`. `all` and `not` look at `context`, which includes the text."""
@@ -50,22 +53,27 @@ class CompiledMatcher:
         return Found(anchor[0], anchor.span(), groups)
 
 
-def _anchors(matcher: Matcher) -> tuple[Pattern, ...]:
-    if pattern := matcher.pattern:
+def _pattern(matcher: Matcher, as_one_text: bool) -> Pattern | None:
+    pattern = matcher.pattern
+    return regex.compile(pattern.pattern, pattern.flags & ~regex.MULTILINE) if pattern and as_one_text else pattern
+
+
+def _anchors(matcher: Matcher, as_one_text: bool) -> tuple[Pattern, ...]:
+    if pattern := _pattern(matcher, as_one_text):
         return (pattern,)
     if matcher.any:
-        each = [_anchors(child) for child in matcher.any]
+        each = [_anchors(child, as_one_text) for child in matcher.any]
         return tuple(anchor for anchors in each for anchor in anchors) if all(each) else ()
-    return next(filter(None, map(_anchors, matcher.all or ())), ())
+    return next(filter(None, (_anchors(child, as_one_text) for child in matcher.all or ())), ())
 
 
 def _anchors_suffice(matcher: Matcher) -> bool:
     return matcher.pattern is not None or bool(matcher.any and all(map(_anchors_suffice, matcher.any)))
 
 
-def _compile(matcher: Matcher) -> Search:
-    children = [_compile(child) for child in matcher.children]
-    pattern = matcher.pattern
+def _compile(matcher: Matcher, as_one_text: bool) -> Search:
+    children = [_compile(child, as_one_text) for child in matcher.children]
+    pattern = _pattern(matcher, as_one_text)
 
     def search(text: str) -> list[Match] | None:
         if pattern is not None:

@@ -20,13 +20,15 @@ class ActiveRule:
         self.file_limits = file_limits or FileLimits()
         self.types = rule.types
         self.stops = self.types if rule.stop is None else rule.stop
-        self.matcher = CompiledMatcher(rule.match) if rule.match else None
+        self.matcher = CompiledMatcher(rule.match, as_one_text=rule.scope == "subject") if rule.match else None
         anchors = self.matcher.anchors if self.matcher else ()
         self.is_quarantined = False
         self.can_grow = rule.match is not None and rule.match.contains is None and rule.match.starts_with is None
         self.spans_lines = any(spans_lines(anchor.pattern) for anchor in anchors)
         each = [required_words(anchor.pattern) for anchor in anchors]
         self.words: Words = frozenset().union(*each) if all(each) else frozenset()
+        if rule.scope == "subject":  # the screen may wrap it within a word, so it is not prefiltered
+            self.words = frozenset()
 
     @cached_property
     def digest(self) -> str:

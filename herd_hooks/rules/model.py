@@ -172,7 +172,7 @@ class Rule(Model):
     enabled: bool = True
     on: Trigger = "output"
     match: Matcher | None = None
-    scope: Literal["screen", "buffer"] = "screen"
+    scope: Literal["screen", "buffer", "subject"] = "screen"
     panes: Selector = Field(default_factory=Selector)
     states: tuple[State, ...] = ()
     dialogs: tuple[DialogKind | Literal["none"], ...] = Field(default=(), description="Only at these kinds of dialog.")
@@ -205,8 +205,10 @@ class Rule(Model):
             raise ValueError('a `prompt` rule needs `match` or `dialogs`; add one such as {"contains": "[y/n]"}')
         if self.on == "state" and not self.states:
             raise ValueError('a `state` rule needs `states`; add a list such as ["error"]')
-        if self.on not in ("state", "stall") and self.scope != "screen":
-            raise ValueError("`scope` is for `state` and `stall` rules; remove it")
+        if self.on not in ("state", "stall") and self.scope == "buffer":
+            raise ValueError("this `scope` is for `state` and `stall` rules; remove it")
+        if self.on != "prompt" and self.scope == "subject":
+            raise ValueError('this `scope` is for `prompt` rules; set "on": "prompt"')
         if self.on == "output" and self.after:
             raise ValueError('`after` is not for `output` rules; begin `do` with {"wait": ...} instead')
         if self.needs_allow and self.unguarded:

@@ -11,7 +11,7 @@ from herd_hooks.cli.reports import json_option, print_change, print_json, print_
 def command(context: click.Context) -> None:
     """List, install and uninstall ready-made sets of rules.
 
-    An installed preset is in force in every mode but `off`.
+    An installed preset is in force in every mode but `off`, or in the one that --mode names.
 
     \b
     Example:
@@ -40,28 +40,31 @@ def list_(as_json: bool) -> None:
 
 @command.command()
 @click.argument("name")
+@click.option("--mode", metavar="NAME", help="Only in this mode.")
 @json_option
-def install(name: str, as_json: bool) -> None:
-    """Put a preset in force in every mode.
+def install(name: str, mode: str | None, as_json: bool) -> None:
+    """Put a preset in force in one mode, or in all.
 
     \b
-    Example:
-      herd-hooks presets install notify
+    Examples:
+      herd-hooks presets install task-completion
+      herd-hooks presets install trust --mode auto
     """
-    print_change(api.install_preset(name), "installed", as_json, preset=name)
+    print_change(api.install_preset(name, mode=mode), "installed", as_json, preset=name)
 
 
 @command.command()
 @click.argument("name")
+@click.option("--mode", metavar="NAME", help="Take it out of this mode.")
 @json_option
-def uninstall(name: str, as_json: bool) -> None:
-    """Undo `install`. The modes that include the preset keep it.
+def uninstall(name: str, mode: str | None, as_json: bool) -> None:
+    """Undo `install`. Without --mode, the modes that include the preset keep it.
 
     \b
     Example:
       herd-hooks presets uninstall notify
     """
-    print_change(api.uninstall_preset(name), "uninstalled", as_json, preset=name)
+    print_change(api.uninstall_preset(name, mode=mode), "uninstalled", as_json, preset=name)
 
 
 def _preset_row(preset: api.Preset) -> tuple[str, ...]:

@@ -84,9 +84,9 @@ def _with_file(config: Config, path: Path) -> Config:
 
 
 def _choose_mode(config: Config, cast: Cast, wanted: str | None) -> str:
-    if wanted and wanted.lower() not in config.modes:
+    if wanted and not config.has_mode(wanted):
         raise HerdError(f"no mode {wanted!r}; use one of {', '.join(sorted(config.modes))}")
-    return wanted or (cast.origin.mode if cast.origin.mode in config.modes.keys() - {OFF} else "")
+    return wanted or (cast.origin.mode if config.has_mode(cast.origin.mode) and cast.origin.mode != OFF else "")
 
 
 def _choose_agent(config: Config, cast: Cast, wanted: str | None) -> tuple[str | None, str]:

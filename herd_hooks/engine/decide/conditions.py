@@ -56,11 +56,17 @@ def examine(
         return Skip("slow", "it is quarantined because its pattern is too slow")
     if incident and ctx.now.steady < incident.opened + rule.after:
         return Skip("early", "it has not lasted for `after` yet", incident.opened + rule.after)
+    dialog = pane.reading.dialog if rule.scope == "subject" else None
+    if rule.scope == "subject" and (dialog is None or dialog.truncated or not dialog.subject):
+        return Skip("no-match", "no command or file is visible whole")
     texts = (sighting.line, sighting.context) if sighting else texts_for(pane, active)
     if texts is None:
         return Skip("needs-buffer", "its scope is the buffer, which is read only when the rule is due")
     try:
         found = sighting.found if sighting else _find(active, *texts)
+        readings = dialog.readings if found and dialog and active.types else ()
+        if not all(_find(active, reading, reading) for reading in readings):
+            return Skip("no-match", "the screen wraps the subject, and its pattern does not match every way to read it")
     except TimeoutError:
         return Skip("slow", "its pattern is too slow")
     if found is None:
@@ -123,6 +129,8 @@ def _wrong_ending(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
 
 def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:
     """The text that must hold the match, and the wider one that `all`, `not` and an LLM see."""
+    if active.rule.scope == "subject":
+        return pane.subject, pane.subject
     if active.matcher is None:
         return pane.question, ""
     if active.rule.on == "exit":
