@@ -8,7 +8,7 @@ from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
 from herd_hooks.api.importing import Import, import_rules
 from herd_hooks.api.inbox import answer_question, follow_events, get_status, list_questions
-from herd_hooks.api.log import clear_log, read_log
+from herd_hooks.api.log import clear_log, get_report, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
 from herd_hooks.api.queue import list_queue, remove_message, send_message, wait_for_state
 from herd_hooks.api.rules import (
@@ -47,6 +47,7 @@ __all__ = [
     "export_rules",
     "find_matching_rules",
     "follow_events",
+    "get_report",
     "get_rule",
     "get_schema",
     "get_settings",

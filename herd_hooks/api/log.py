@@ -1,12 +1,29 @@
-"""Read and clear a tmux server's log. Without `socket`, the server is the one that tmux itself would pick."""
+"""Read, sum up and clear a tmux server's log. Without `socket`, the server is the one that tmux itself would pick."""
+
+import time
+from datetime import datetime
+from typing import Any
 
 from herd_hooks.system.host.address import find_socket
+from herd_hooks.system.host.lock import lock_holder
 from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log import reader as log_reader
+from herd_hooks.system.report.summary import summarise
 
 
 def read_log(count: int | None = 100, *, socket: str | None = None) -> list[log_reader.Entry]:
     return log_reader.read_last(state_dir(find_socket(socket)), count)
+
+
+def get_report(
+    since: datetime | None = None, until: datetime | None = None, *, socket: str | None = None
+) -> dict[str, Any]:
+    """What each agent did, as `report --json` prints it. It needs no daemon."""
+    socket = find_socket(socket)
+    with log_reader.LogReader(state_dir(socket)) as reader:
+        now = time.time() if lock_holder(socket) else None
+        start, end = (moment.timestamp() if moment else None for moment in (since, until))
+        return summarise(reader.oldest_first(), start, end, now)
 
 
 def clear_log(*, socket: str | None = None) -> None:

@@ -10,7 +10,7 @@ from herd_hooks.system.host.address import find_socket
 SECTIONS = {
     "Set up": ("demo", "install", "uninstall", "snippet", "completion", "doctor"),
     "Answer": ("inbox", "answer", "send", "queue", "wait", "suggest"),
-    "Look": ("status", "ui", "tail", "why", "next"),
+    "Look": ("status", "ui", "report", "tail", "why", "next"),
     "Steer": ("mode", "pause", "resume", "cancel", "rearm", "signal", "scan"),
     "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),
     "Daemon": ("start", "stop", "run"),

@@ -92,6 +92,13 @@ class _LogFile:
         """Newest first."""
         return self._pieces_before(self._position)
 
+    def old_lines_in_order(self) -> Iterator[bytes]:
+        carried = b""
+        for start in range(0, self._position, _BLOCK_BYTES):
+            block = os.pread(self._file.fileno(), min(_BLOCK_BYTES, self._position - start), start)
+            *lines, carried = (carried + block).split(b"\n")
+            yield from lines
+
     def new_lines(self) -> list[bytes]:
         size = self._size()
         if size < self._position:
@@ -136,6 +143,9 @@ class LogReader(AbstractContextManager["LogReader"]):
 
     def newest_first(self) -> Iterator[Entry]:
         return self._parse(line for file in self._files for line in file.old_lines())
+
+    def oldest_first(self) -> Iterator[Entry]:
+        return self._parse(line for file in reversed(self._files) for line in file.old_lines_in_order())
 
     def read_new(self) -> list[Entry]:
         """The wanted entries since the previous call. Never waits."""
