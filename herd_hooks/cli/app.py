@@ -8,12 +8,12 @@ from herd_hooks import __version__
 from herd_hooks.system.host.address import find_socket
 
 SECTIONS = {
-    "Set up": ("demo", "install", "uninstall", "snippet", "completion", "doctor"),
+    "Set up": ("demo", "install", "uninstall", "connect", "disconnect", "snippet", "completion", "doctor"),
     "Answer": ("inbox", "answer", "send", "queue", "wait", "suggest"),
     "Look": ("status", "ui", "report", "tail", "why", "next"),
     "Steer": ("mode", "pause", "resume", "cancel", "rearm", "signal", "scan"),
     "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),
-    "Daemon": ("start", "stop", "run"),
+    "Daemon": ("start", "stop", "run", "hook"),
 }
 
 

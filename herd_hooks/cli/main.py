@@ -1,7 +1,7 @@
 """The entry point.
 
-Status lines and agents' hooks call `status` and `signal` all the time, and importing click would double their cost.
-So their plain forms are served here; anything else, and anything unusual, goes to the full parser.
+Status lines and agents' hooks call `status`, `signal` and `hook` all the time, and importing click would double their
+cost. So their plain forms are served here; anything else, and anything unusual, goes to the full parser.
 """
 
 import os
@@ -45,6 +45,10 @@ def _serve_quickly(arguments: list[str]) -> bool:
             declare_state(socket, pane, state)
         case ["signal", state, "-t", pane] | ["signal", "-t", pane, state] if state[:1].isalpha() and pane[:1] == "%":
             declare_state(socket, pane, state)
+        case ["hook", *words] if not {"-h", "--help"} & set(words):  # even a usage error would block the agent
+            from herd_hooks.cli.quick_hook import serve_hook
+
+            serve_hook(socket, " ".join(words))
         case _:
             return False
     return True

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from herd_hooks import __version__
-from herd_hooks.daemon import inbox, messages
+from herd_hooks.daemon import hooks, inbox, messages
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.pane_tracker import PaneTracker
@@ -112,6 +112,9 @@ class ControlServer:
                 pane = await self._pane(asked["pane"])
                 driver.feed(Declared(pane, asked["state"], json.dumps(asked.get("data") or {})))
                 return {}
+            case "hook":
+                await self._meet_agent(asked["agent"], asked["pane"])
+                return {"approves": await hooks.take_report(driver, asked)}
             case "probe":
                 return await probe(driver.batches, self._fifos, asked["pane"])
             case "cancel":
@@ -152,6 +155,13 @@ class ControlServer:
         self._driver.feed(Noticed(await self._pane(pane)))
         await self._until_looked([pane])
         return await self._pane(pane)
+
+    async def _meet_agent(self, agent: str, pane: str | None) -> None:
+        """The agent of a hook may have only just started. Or the pane that it names has closed long ago."""
+        if pane and all(each.pane != pane for each in self._driver.engine.occupants(agent)):
+            await self._tracker.reconcile()
+            if pane in self._driver.engine:
+                await self._looked_at(pane)
 
     async def _wait(self, asked: Message, reader: asyncio.StreamReader, push: Push) -> None:
         """Ends early if the client goes."""

@@ -99,10 +99,13 @@ class Driver:
 
     async def answer(self, question: str, by: events.Answerer, reply: events.Reply) -> effects.Answered:
         """Pass in a person's answer, and return once it has taken effect or has been refused."""
+        return await asyncio.shield(self.submit(partial(events.Answer, question, by, reply)))
+
+    def submit(self, with_ticket: Callable[[str], events.Event]) -> asyncio.Future[effects.Answered]:
         ticket = secrets.token_hex(8)
         self._awaited[ticket] = ended = asyncio.Future[effects.Answered]()
-        self.feed(events.Answer(question, by, reply, ticket))
-        return await asyncio.shield(ended)
+        self.feed(with_ticket(ticket))
+        return ended
 
     async def close(self) -> None:
         self._is_closed = True

@@ -12,13 +12,14 @@ from typing import Any, assert_never
 from herd_hooks.engine import events, saved
 from herd_hooks.engine.act import answers, cancelling, queue, runner, sending
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.decide import firing
+from herd_hooks.engine.decide import firing, hook_calls
 from herd_hooks.engine.effects import FAULT, Answered, Changed, Effect, Fault
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.observe import (
     blindness,
     capture_schedule,
     exits,
+    hook_reports,
     intake,
     prompts,
     questions,
@@ -101,6 +102,7 @@ class Engine(Queries):
         ctx.effects.append(Fault(pane.id, error))
         capture_schedule.look_at(ctx, pane, ctx.now.steady + _AFTER_FAULT)
         reading.distrust(pane)
+        hook_reports.abstain(ctx, pane)
         try:
             firing.drop_waiting(ctx, pane, FAULT)
             for job in list(pane.memory.jobs):
@@ -136,6 +138,10 @@ class Engine(Queries):
                 capture_schedule.look(ctx, pane)
             case events.Declared():
                 states.declare(ctx, pane, event.state, event.data)
+            case events.Hooked():
+                hook_reports.take_call(ctx, pane, event)
+            case events.TurnEnded():
+                hook_reports.take_ending(ctx, pane, event.ending)
             case events.Cancel():
                 firing.drop_waiting(ctx, pane, cancelling.CANCELLED)
                 cancelling.cancel_all(ctx, pane)
@@ -221,6 +227,8 @@ class Engine(Queries):
         if restored := self._saved.pop(pane.id, None):
             saved.restore(ctx, pane, restored)
         states.take_program(ctx, pane)
+        hook_reports.apply_reports(ctx, pane)
+        hook_calls.offer_call(ctx, pane, mode)
         prompt = None
         if view.is_steady:
             states.update_state(ctx, pane)
@@ -240,6 +248,7 @@ class Engine(Queries):
             queue.send_next(ctx, pane)
             firing.fire_rules(ctx, pane, mode, prompt, intake.collect_sightings(ctx, pane, mode))
         runner.advance_jobs(ctx, pane, has_looked=view.is_steady)
+        hook_reports.end_look(ctx, pane, prompt)
         telling.remind(ctx, pane, waiting_questions(pane) if pane.memory.questions else [])
         if shown != _shown(pane):
             ctx.effects.append(Changed(pane.id))
@@ -257,6 +266,7 @@ class Engine(Queries):
         """Wind the pane up. Its last words can still be worth a notification."""
         ctx, was_closed, pane.is_closed = self._ctx, pane.is_closed, True
         ctx.remember(pane)
+        hook_reports.abstain(ctx, pane)
         if was_closed:
             return
         mode = reading.last_mode(ctx, pane)

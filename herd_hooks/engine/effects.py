@@ -24,7 +24,7 @@ class Send:
 
     pane: str
     token: str
-    keys: tuple[str, ...]  # key names, and text marked with rules.steps.LITERAL
+    keys: tuple[str, ...]  # key names, and text marked with rules.steps.LITERAL; none if a hook answers
     facts: PaneFacts
     cursor: tuple[int, int] | None = None
     take_back: bool = False  # empty the terminal's input if the program does not read it
@@ -58,7 +58,7 @@ class Withdraw:
 
 @dataclass(frozen=True, slots=True)
 class Answered:
-    """The end of a person's `Answer`: it has taken effect, unless there is an error."""
+    """The end of a person's `Answer`, or of a `Hooked`: it has taken effect, unless there is an error."""
 
     ticket: str
     error: str = ""

@@ -113,6 +113,44 @@ class Answer:
     ticket: str
 
 
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A command or an edit that an agent's hook says is about to be asked for."""
+
+    kind: Literal["permission", "edit"]
+    subject: str  # the command, or the real path of each file
+    folder: str
+    is_whole: bool = True
+    leaves_sandbox: bool = False
+    can_approve: bool = False
+
+
+@dataclass(slots=True)
+class Hooked:
+    """The pane's own agent reports a call. One `Answered` with this ticket follows; without an error, it approves."""
+
+    pane: str
+    program: str  # the agent's identity
+    call: Call
+    ticket: str
+    within: float  # seconds in which an approval would still reach the agent
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    message: str
+    has_failed: bool = False
+    has_background_work: bool = False
+
+
+@dataclass(slots=True)
+class TurnEnded:
+    """The pane's own agent says so through a hook."""
+
+    pane: str
+    ending: Ending
+
+
 @dataclass(slots=True)
 class Cancel:
     pane: str
@@ -155,6 +193,8 @@ PaneEvent = (
     | Finished
     | LlmAnswered
     | Declared
+    | Hooked
+    | TurnEnded
     | Cancel
     | Rearm
     | Enqueue

@@ -23,6 +23,18 @@ class Program:
     has_shell_behind: bool = False  # what it leaves unread would be run as a command
 
 
+class Occupant(NamedTuple):
+    """An agent in a pane, with what can tie a hook's report to it."""
+
+    pane: str
+    program: str  # its identity
+    title: str
+
+    @property
+    def process(self) -> int:
+        return int(self.program.rpartition("/")[2] or 0)
+
+
 @dataclass(frozen=True, slots=True)
 class Checkout:
     """The git working tree that holds a folder. All are empty outside one."""

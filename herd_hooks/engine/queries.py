@@ -8,6 +8,7 @@ from herd_hooks.engine.act import cancelling, queue
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
+from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.reports import (
     SUMMARY_WORDS,
     Report,
@@ -40,6 +41,12 @@ class Queries:
 
     def has_read(self, pane_id: str) -> bool:
         return pane_id in self and self._panes[pane_id].view.capture.width is not None
+
+    def occupants(self, agent: str) -> list[Occupant]:
+        panes = (pane for pane in self._panes.values() if (pane.view.agent or "").lower() == agent)
+        return [
+            Occupant(each.id, each.facts.program.identity, each.view.capture.title) for each in panes if each.id in self
+        ]
 
     def is_looking(self, pane_id: str) -> bool:
         return pane_id in self and self._panes[pane_id].attention.looking

@@ -16,7 +16,7 @@ from herd_hooks.engine.observe.questions import open_prompt
 from herd_hooks.engine.observe.states import resume_activity
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane
-from herd_hooks.engine.state.records import PERSON, Job, Memory, Question, SharedMemory
+from herd_hooks.engine.state.records import PERSON, Job, Memory, Question, SharedMemory, Told
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.llm_verdict import LlmVerdict
 
@@ -52,6 +52,7 @@ def encode(ctx: Context, pane: Pane, unrestored: SavedPane | None) -> bytes:
         jobs=list(map(_private_job, memory.jobs)),
         last_action=last_action,
         questions=list(map(_private_question, memory.questions)),
+        told=list(map(_private_told, memory.told)),
         setbacks={rule: (how, redact(why)) for rule, (how, why) in memory.setbacks.items()},
     )
     if unrestored:  # the pane has not been looked at yet, but a job may have been cancelled
@@ -75,6 +76,13 @@ def _private_question(question: Question) -> Question:
     held, options = question.claim, tuple(map(redact, question.options))
     claim = held and replace(held, answer=held.answer and redact(held.answer))
     return replace(question, text=redact(question.text), subject=redact(question.subject), options=options, claim=claim)
+
+
+def _private_told(told: Told) -> Told:
+    subject = redact(told.call.subject)
+    if subject == told.call.subject:
+        return told
+    return replace(told, call=replace(told.call, subject=subject, is_whole=False), is_doubtful=True)
 
 
 @cache

@@ -25,11 +25,11 @@ class NotRunningError(HerdError):
     pass
 
 
-def connect(socket: str) -> _socket.socket:
+def connect(socket: str, time_limit: float = _TIME_LIMIT) -> _socket.socket:
     folder = runtime_dir(socket)
     path = os.path.join(folder, SOCKET_NAME)
     connection = _socket.socket(_socket.AF_UNIX)
-    connection.settimeout(_TIME_LIMIT)
+    connection.settimeout(time_limit)
     try:
         if os.lstat(folder).st_uid != os.getuid():
             raise PermissionError

@@ -21,6 +21,7 @@ from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.pipes import HOOKS
 from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
+from herd_hooks.tools.agent_settings import agents_in_use, connected_agents, find_fault
 from herd_hooks.tools.tmux_conf import loading_file
 
 _ATTACHES_WITHIN = 8
@@ -40,6 +41,7 @@ class Finding:
 def examine(socket: str) -> Iterator[Finding]:
     yield from _config()
     yield from _folders(socket)
+    yield from map(_agent_hooks, agents_in_use())
     try:
         tmux = Tmux(socket)
         tmux.server()
@@ -109,6 +111,16 @@ def _folder_fault(folder: Path, *, is_private: bool) -> Finding | None:
     if found.st_mode & stat.S_IWOTH:
         return fault(f"other users can write rules into {folder}; run `chmod o-w` on it")
     return None
+
+
+def _agent_hooks(agent: str) -> Finding:
+    try:
+        if agent not in connected_agents():
+            return Finding("agents", "ok", f"{agent} is read from its screen alone; see `herd-hooks connect --help`")
+        fault = find_fault(agent)
+    except (HerdError, OSError) as error:
+        fault = str(error)
+    return Finding("agents", "warning" if fault else "ok", fault or f"{agent} is connected")
 
 
 def _startup(tmux: Tmux) -> Finding:

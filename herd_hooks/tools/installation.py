@@ -48,7 +48,7 @@ def install(tmux: Tmux, file: Path | None) -> Installed:
     receipt.setdefault(str(path), not path.exists())
     write_atomically(data_dir() / _RECEIPT, orjson.dumps({"version": 1, "created": receipt}))
     if after != before:
-        _write(path, after, fix=f"add this line where it comes from: {line}")
+        write_users_file(path, after, fix=f"add this line where it comes from: {line}")
     return Installed(path, line, after != before)
 
 
@@ -63,7 +63,7 @@ def uninstall(tmux: Tmux, file: Path | None) -> list[Path]:
         if conf.has_line(before := _read(path)):
             changed.append(path)
             if (after := conf.without_line(before)) or not receipt.get(str(path)):
-                _write(path, after, fix="remove our line where it comes from, and uninstall again")
+                write_users_file(path, after, fix="remove our line where it comes from, and uninstall again")
             else:
                 path.resolve().unlink()
     for name in (_LOADER, _LAUNCHER, _RECEIPT):
@@ -78,11 +78,15 @@ def unload_from(tmux: Tmux) -> None:
         tmux.run("set", "-gu", "@herd-command")
 
 
-def write_launcher(path: Path, tmux: Tmux) -> None:
-    """A program that runs this installation, whatever is on tmux's PATH; or, once that has gone, the one on PATH."""
+def own_command() -> list[str]:
     # Not resolved: pipx and uv keep this link, but may move what it points to.
     script = Path(sys.argv[0]).absolute()
-    own = [str(script)] if script.name == "herd-hooks" else [sys.executable, "-P", "-m", "herd_hooks"]
+    return [str(script)] if script.name == "herd-hooks" else [sys.executable, "-P", "-m", "herd_hooks"]
+
+
+def write_launcher(path: Path, tmux: Tmux) -> None:
+    """A program that runs this installation, whatever is on tmux's PATH; or, once that has gone, the one on PATH."""
+    own = own_command()
     lines = [
         "#!/bin/sh",
         _NOTE,
@@ -115,7 +119,7 @@ def _read(path: Path) -> bytes:
     return path.read_bytes() if path.exists() else b""
 
 
-def _write(path: Path, content: bytes, *, fix: str) -> None:
+def write_users_file(path: Path, content: bytes, *, fix: str) -> None:
     try:
         if path.exists() and not (path.is_file() and path.stat().st_mode & 0o200 and os.access(path, os.W_OK)):
             raise PermissionError(None, "it is read-only")

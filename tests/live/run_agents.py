@@ -1,4 +1,4 @@
-"""Install the agents and a fresh wheel into a scratch folder, then run test_agents.py where there is no network.
+"""Install the agents and a fresh wheel into a scratch folder, then run their tests where there is no network.
 
     python tests/live/run_agents.py [--scratch DIR] [pytest's options]
 
@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+SUITE = ("tests/live/test_agents.py", "tests/live/test_hooks.py")
 NODE_PACKAGES = (
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.3",
@@ -97,7 +98,7 @@ def main():
     folders = dict.fromkeys([*(str(Path(path).parent) for path in tools.values()), "/usr/bin", "/bin"])
     environment = {"PATH": os.pathsep.join(folders), "LANG": "C.UTF-8"}
     environment |= {"HERD_LIVE_SCRATCH": str(scratch), "HERD_LIVE_BUILD": str(build)}
-    pytest = (str(build / "product/bin/python"), "-m", "pytest", "tests/live/test_agents.py", *for_pytest)
+    pytest = (str(build / "product/bin/python"), "-m", "pytest", *SUITE, *for_pytest)
     os.chdir(scratch)
     os.execvpe("unshare", [*UNSHARE, "sh", "-ec", ENTER, "sh", *pytest], environment)
 

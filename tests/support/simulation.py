@@ -243,7 +243,9 @@ class Simulation:
         is_paused = facts.paused and not effect.is_persons
         is_same = effect.cursor in (None, capture.cursor) and facts.program == effect.facts.program
         is_clear = is_same and not (facts.in_mode or is_paused or facts.synchronized or facts.hides_input)
-        if is_clear and crash != "before":
+        if is_clear and crash != "before" and not effect.keys:
+            pane.change(last_send=effect.token)
+        elif is_clear and crash != "before":
             text = "".join(key[1:] if key[0] == LITERAL else key.replace("Enter", "\r") for key in effect.keys)
             pane.change(last_send=effect.token)
             pane.typed.append(text)

@@ -51,6 +51,7 @@ def command(socket: str, file: Path | None, as_json: bool) -> None:
         *(["It types only into coding agents that it recognises, and approves nothing."] * _is_stock_recover(mode)),
         "",
         "  herd-hooks status      see what it sees",
+        "  herd-hooks connect     add hooks to Claude Code, Codex and Gemini CLI, to judge commands of any length",
         "  herd-hooks pause       stop all typing, until `herd-hooks resume`",
         "  herd-hooks uninstall   stop it, and remove the line",
     ]

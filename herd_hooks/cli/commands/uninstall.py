@@ -9,6 +9,7 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.system.host.places import config_dir, state_dir
 from herd_hooks.system.printable import printable
 from herd_hooks.system.tmux.client import NoServerError, Tmux
+from herd_hooks.tools.agent_settings import connected_agents
 from herd_hooks.tools.installation import uninstall, unload_from
 from herd_hooks.tools.lifecycle import stop
 from herd_hooks.tools.tmux_conf import loading_file
@@ -40,6 +41,8 @@ def command(socket: str, file: Path | None, as_json: bool) -> None:
         lines.append("Stopped the daemon.")
     if other:
         lines.append(f"{other} mentions herd-hooks in a line of your own; remove that too, if it loads it.")
+    if agents := connected_agents():
+        lines.append(f"Our hooks stay in the settings of {' and '.join(agents)}; `herd-hooks disconnect` removes them.")
     if kept := [str(folder) for folder in (config_dir(), state_dir(socket).parent) if folder.exists()]:
         lines.append(f"Kept {' and '.join(kept)}.")
     click.echo("\n".join(map(printable, lines)))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Pane, ToldDialog
 from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
@@ -162,6 +162,8 @@ def _has_half_an_answer(pane: Pane) -> bool:
 def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Obstacle | None:
     if isinstance(step, TextStep | AskStep):
         return Obstacle("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
+    if isinstance(dialog, ToldDialog) and dialog.is_approved and rule is not PERSONS_RULE:
+        return Obstacle("its hook has approved this already, so no key follows")
     if not rule.unguarded:
         judgement = judge_dialog(ctx, pane, dialog)
         if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow"):
@@ -188,6 +190,15 @@ def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
 
 
 def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
+    """The strictest verdict over the screen and what hooks have told."""
+    if not isinstance(dialog, ToldDialog):
+        return _judge_alone(ctx, pane, dialog)
+    judgements = [_judge_alone(ctx, pane, each) for each in (dialog, *dialog.rivals)]
+    judgements += [Judgement("ask", dialog.doubt)] * bool(dialog.doubt)
+    return min(judgements, key=lambda each: ("deny", "ask", "allow").index(each.verdict))
+
+
+def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     judgement = _judge_subject(ctx, pane, dialog)
     if dialog.widens_sandbox and judgement.verdict == "allow":
         return Judgement("ask", "a yes widens or leaves the sandbox")

@@ -10,8 +10,10 @@ from typing import Any, Literal
 
 from herd_hooks.engine.act.clearance import edited_path, find_hindrance, find_option
 from herd_hooks.engine.events import Sent
+from herd_hooks.engine.observe import hook_reports
+from herd_hooks.engine.observe.states import close_incident
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.steps import LITERAL, ChooseStep, Step, TextStep
@@ -48,6 +50,8 @@ def deliver(ctx: Context, pane: Pane, job: Job, rule: Rule, step: Step) -> Proce
     dialog = pane.reading.dialog
     edit = edited_path(pane, dialog) if dialog and rule.needs_allow else None
     match step:
+        case ChooseStep(labels) if dialog and _is_plain_yes(dialog, labels) and hook_reports.can_answer(ctx, pane):
+            return (yield from _through_hook(ctx, pane, edit))
         case ChooseStep(labels) if dialog:
             return (yield from _choose(ctx, pane, job, dialog, labels, edit))
         case TextStep(text) if pane.view.interface and text.strip():
@@ -148,6 +152,19 @@ def _what_changed(pane: Pane, job: Job) -> str:
     return "the text did not appear in the input box"
 
 
+def _is_plain_yes(dialog: Dialog, labels: tuple[str, ...]) -> bool:
+    return dialog.yes is not None and find_option([option.label for option in dialog.options], labels) == dialog.yes
+
+
+def _through_hook(ctx: Context, pane: Pane, edit: str | None) -> Procedure:
+    """A send without keys gets tmux's checks and receipt, and then the hook that waits says yes."""
+    outcome = _outcome((yield Keys((), at_cursor=False, edit=edit)))
+    if outcome.kind != "done":
+        return outcome
+    close_incident(ctx, pane, "prompt")
+    return Outcome("done", "approved through the agent's hook")
+
+
 def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
     """Move one option at a time, and confirm only what a new look shows as highlighted."""
     target = find_option([option.label for option in dialog.options], labels)
@@ -202,5 +219,6 @@ def _words(text: str) -> str:
 
 
 def _identity(dialog: Dialog) -> object:
+    dialog = as_seen(dialog)
     subject = dialog.readings, dialog.truncated, dialog.widens_sandbox
     return dialog.kind, dialog.question, subject, dialog.options, dialog.has_focus

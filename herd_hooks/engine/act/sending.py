@@ -7,7 +7,7 @@ from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
 from herd_hooks.engine.act.replies import approval_in
 from herd_hooks.engine.effects import Menu, Send
 from herd_hooks.engine.events import Sent
-from herd_hooks.engine.observe import prompts, questions, states
+from herd_hooks.engine.observe import hook_reports, prompts, questions, states
 from herd_hooks.engine.observe.capture_schedule import look, look_at
 from herd_hooks.engine.observe.echoes import expect_echo
 from herd_hooks.engine.observe.telling import tell_stop
@@ -114,6 +114,8 @@ def take_sent(ctx: Context, pane: Pane, sent: Sent) -> None:
     if delivery is None or delivery.look_after is not None:
         return
     delivery.look_after = ctx.now.steady
+    if delivery.is_by_hook:
+        sent = hook_reports.approve(ctx, pane, sent)
     if sent.outcome in ("sent", "unknown"):
         delivery.has_sent, delivery.has_decided = True, delivery.has_decided or delivery.is_deciding
         mark_typed(ctx, pane, delivery.job, has_decided=delivery.is_deciding)
@@ -129,7 +131,7 @@ def take_look(ctx: Context, pane: Pane) -> None:
         return
     if delivery.job.program != pane.memory.program:
         cancel(ctx, pane, delivery.job, "the program has ended since")
-    elif pane.attention.began >= delivery.look_after:
+    elif pane.attention.began >= delivery.look_after or (not delivery.has_sent and hook_reports.can_answer(ctx, pane)):
         _resume(ctx, pane, delivery, None)
     else:
         look_at(ctx, pane, delivery.look_after)
@@ -173,6 +175,7 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
     checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
     ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule"))
     delivery.look_after, delivery.is_deciding = None, request.decides
+    delivery.is_by_hook = not request.keys
 
 
 def _typed_text(step: Step) -> str:

@@ -6,7 +6,7 @@ import zlib
 from herd_hooks.engine.observe.capture_schedule import QUIET, look_at
 from herd_hooks.engine.observe.states import close_incident, keep_incident
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Incident
 from herd_hooks.guard.secrets import redact
 from herd_hooks.screen.model import Dialog
@@ -37,7 +37,7 @@ def note_answer(ctx: Context, prompt: Incident) -> None:
 
 
 def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
-    key = f"{dialog.kind} {digest(dialog.question + dialog.subject, keep_digits=True)}"
+    key = f"{dialog.kind} {digest(dialog.question + as_seen(dialog).subject, keep_digits=True)}"
     context, width = digest(dialog.above, keep_digits=False), pane.view.capture.width or 0
     old = pane.memory.incidents.get("prompt")
     if old and old.width != width and old.key.split()[0] == dialog.kind:

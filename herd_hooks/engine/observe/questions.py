@@ -11,7 +11,7 @@ from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import look_at
 from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Claim, Incident, Job, Question
 from herd_hooks.rules.steps import AskStep
 from herd_hooks.screen.model import Dialog
@@ -36,12 +36,14 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
         question.incident, question.wording = incident.serial, wording
         _open(ctx, pane, question)
-    elif question and question.wording == wording:  # it may be wrapped anew, or have been saved redacted
+    elif question and question.wording == wording:  # it may be wrapped anew, saved redacted, or told whole
+        question.truncated = dialog.truncated
         question.text, question.subject, question.options = dialog.question, dialog.subject, labels
 
 
 def _wording(dialog: Dialog) -> str:
     """Of all above the options, whose hints follow the highlight. Only in a diff are digits no timer."""
+    dialog = as_seen(dialog)
     head = dialog.text.rpartition(dialog.options[0].label or "\n")[0] if dialog.options else dialog.text
     words = "".join([dialog.question, dialog.subject, str(dialog.truncated), *(each.label for each in dialog.options)])
     return digest(words, keep_digits=True) + digest(re.sub(r"\W", "", head), keep_digits=dialog.kind == "edit")

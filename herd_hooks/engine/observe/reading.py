@@ -65,6 +65,11 @@ def distrust(pane: Pane) -> None:
     pane.view.is_steady, pane.view.signature = False, None
 
 
+def amend(pane: Pane, reading: Reading) -> None:
+    """Put what an agent's hooks add in the place of what the look has read."""
+    pane.view.reading = reading
+
+
 def read_screen(ctx: Context, pane: Pane, looked: Looked) -> None:
     attention = pane.attention
     capture = replace(looked.capture, announced=pane.intake.announced) if pane.view.interface else looked.capture

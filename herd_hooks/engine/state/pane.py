@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
-from herd_hooks.engine.state.records import Incident, Job, Memory
+from herd_hooks.engine.state.records import Incident, Job, Memory, Told
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.values import State
-from herd_hooks.screen.model import Capture, Reading
+from herd_hooks.screen.model import Capture, Dialog, Reading
 from herd_hooks.screen.profile import Profile
 from herd_hooks.stream.decoder import Decoder
 
@@ -155,9 +155,47 @@ class Delivery:
     procedure: Generator[Any, Any, Any]
     look_after: float | None  # None while a send is in flight
     has_sent: bool = False
+    is_by_hook: bool = False
     is_deciding: bool = False  # the send in flight settles the step, as Enter does
     has_decided: bool = False
     stopping: str = ""  # why the job ends as soon as the send in flight is answered
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToldDialog(Dialog):
+    """A dialog in the light of what hooks have reported. Made by `observe/told_dialogs.py`."""
+
+    seen: Dialog  # as the screen alone shows it, which is what tells it from the next
+    told: Told | None = None  # the call whose whole subject it has
+    rivals: tuple[Dialog, ...] = ()  # what else a yes may mean; the strictest verdict holds
+    doubt: str = ""  # why it is not allowed in any case
+    is_approved: bool = False  # through its hook, and yet it stays
+
+
+def as_seen(dialog: Dialog) -> Dialog:
+    return dialog.seen if isinstance(dialog, ToldDialog) else dialog
+
+
+@dataclass(slots=True)
+class WaitingHook:
+    told: Told
+    ticket: str
+    since: float
+    until: float
+    stand_in: Reading | None = None  # for a dialog that the screen does not show
+
+
+@dataclass(slots=True)
+class Hooks:
+    """What is open between the agent's own hooks and its screen. Written by `observe/hook_reports.py`."""
+
+    waiting: WaitingHook | None = None
+    bound: tuple[Told, Dialog] | None = None  # the last call that got its dialog, and how that showed then
+    unreported: Dialog | None = None  # the last dialog, if no hook told of it
+    unreported_left: float | None = None
+    failure: str = ""
+    failure_counts_from: float = 0
+    failure_marks: tuple[str, ...] | None = None  # of the conversation that it ended
 
 
 @dataclass(slots=True, eq=False)
@@ -174,6 +212,7 @@ class Pane:
     command: CommandTrail = field(default_factory=CommandTrail)
     echoes: deque[Echo] = field(default_factory=lambda: deque(maxlen=5))
     decisions: Decisions = field(default_factory=Decisions)
+    hooks: Hooks = field(default_factory=Hooks)
     delivery: Delivery | None = None
     is_closed: bool = False  # it stays until its last send and programs have been answered
 

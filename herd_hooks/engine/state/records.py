@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
 
-from herd_hooks.engine.events import Answerer
+from herd_hooks.engine.events import Answerer, Call
 from herd_hooks.rules.model import Trigger
 from herd_hooks.rules.steps import Step, build_step
 from herd_hooks.rules.values import State
@@ -196,6 +196,19 @@ class Cancelled:
     started: float
 
 
+@dataclass(slots=True, eq=False)
+class Told:
+    """A call that the agent's hook has reported. Written by `observe/hook_reports.py`."""
+
+    call: Call
+    program: str
+    awaited_until: float  # 0 once its dialog is overdue
+    is_doubtful: bool = False  # it cannot stand for the part of a dialog that does not show
+    incident: int | None = None  # the dialog that it belongs to
+    approved: float | None = None  # through the hook
+    lingers: bool = False  # its dialog shows, although it is approved
+
+
 @dataclass(slots=True)
 class Memory:
     program: str = ""
@@ -212,6 +225,7 @@ class Memory:
     declared_at: float = 0
     last_action: LastAction | None = None
     questions: list[Question] = field(default_factory=list)
+    told: list[Told] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
     limit: HeldLimit | None = None
     turn: Turn = field(default_factory=Turn)

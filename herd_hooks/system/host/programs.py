@@ -34,6 +34,10 @@ def name_of(argv: Sequence[str]) -> str:
     return without_surrogates(first).rpartition("/")[2].lstrip("-").rstrip(":")
 
 
+def is_shell(argv: Sequence[str]) -> bool:
+    return _SHELLS.fullmatch(name_of(argv)) is not None
+
+
 def kind_of(argv: tuple[str, ...]) -> Kind:
     name = name_of(argv)
     if name == "busybox" and argv[1:]:

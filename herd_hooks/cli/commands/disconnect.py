@@ -1,0 +1,31 @@
+"""`herd-hooks disconnect`."""
+
+import click
+
+from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.system.agent_hooks import SYSTEMS
+from herd_hooks.system.printable import printable
+from herd_hooks.tools import agent_settings
+
+
+@click.command()
+@click.argument("agents", nargs=-1, type=click.Choice(list(SYSTEMS), case_sensitive=False), metavar="[AGENT]...")
+@json_option
+def command(agents: tuple[str, ...], as_json: bool) -> None:
+    """Take our hooks out of the agents' settings.
+
+    AGENT is claude, codex or gemini; the default is all three. Your own hooks stay.
+
+    \b
+    Example:
+      herd-hooks disconnect
+    """
+    edits = [agent_settings.plan_disconnect(agent) for agent in dict.fromkeys(agents or SYSTEMS)]
+    for edit in edits:
+        agent_settings.disconnect(edit)
+        if edit.changes and not as_json:
+            click.echo(printable(f"Removed our hooks from {edit.file}."))
+    if as_json:
+        print_json({"agents": [{"agent": each.agent, "file": each.file, "changed": each.changes} for each in edits]})
+    elif not any(edit.changes for edit in edits):
+        click.echo(printable(f"No hook of ours is in {' or '.join(str(edit.file) for edit in edits)}."))

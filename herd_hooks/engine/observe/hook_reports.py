@@ -1,0 +1,206 @@
+"""Keep what an agent's own hooks report, and read its screen in that light.
+
+A reported call belongs to one dialog and ends with it. It stands for the whole of a dialog that shows only a part,
+if nothing else could be meant. Any other report that might be about that dialog can only make its verdict stricter.
+"""
+
+from dataclasses import replace
+
+from herd_hooks.engine.effects import Answered
+from herd_hooks.engine.events import Ending, Hooked, Sent
+from herd_hooks.engine.observe import turns
+from herd_hooks.engine.observe.capture_schedule import FRAME, look, look_at
+from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER
+from herd_hooks.engine.observe.reading import amend
+from herd_hooks.engine.observe.told_dialogs import agrees, as_told, with_rivals
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane, ToldDialog, WaitingHook, as_seen
+from herd_hooks.engine.state.records import Incident, Told
+from herd_hooks.screen.limits import read_failure
+from herd_hooks.screen.model import Dialog, Reading
+
+DIALOG_FOLLOWS_WITHIN = 5  # not counting the time for which another dialog is ahead of it
+_HOOK_MAY_LAG = 2  # behind its dialog, which Claude draws meanwhile
+_FAILURE_SHOWS_WITHIN = 1
+_MOST_TOLD = 16
+_ABSTAINS = "no rule approves it at once"
+
+
+def take_call(ctx: Context, pane: Pane, hooked: Hooked) -> None:
+    hooks, call, now = pane.hooks, hooked.call, ctx.now.steady
+    told = Told(call, hooked.program, now + DIALOG_FOLLOWS_WITHIN, is_doubtful=not call.is_whole)
+    if call.can_approve and call.is_whole and not call.leaves_sandbox and hooks.waiting is None:
+        hooks.waiting = WaitingHook(told, hooked.ticket, now, now + hooked.within)
+    else:
+        ctx.effects.append(Answered(hooked.ticket, _ABSTAINS))
+    pane.memory.told, hooks.failure = [*pane.memory.told, told][-_MOST_TOLD:], ""
+    ctx.remember(pane)
+    look(ctx, pane, expects_send=hooks.waiting is not None)
+
+
+def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
+    hooks = pane.hooks
+    hooks.failure, hooks.failure_marks = ending.message * ending.has_failed, None
+    hooks.failure_counts_from = ctx.now.steady + _FAILURE_SHOWS_WITHIN
+    if ending.has_failed:
+        ctx.log("warning", pane, None, f"its hook reports a failure: {ending.message[:500]}")
+        look_at(ctx, pane, hooks.failure_counts_from)
+    else:
+        turns.take_report(ctx, pane, ending.message, ending.has_background_work)
+    if not ending.has_background_work:
+        pane.memory.told = [each for each in pane.memory.told if each.incident or each.approved is not None]
+
+
+def apply_reports(ctx: Context, pane: Pane) -> None:
+    """Amend the reading that a look has just made."""
+    hooks, reading = pane.hooks, pane.reading
+    _forget_old(ctx, pane)
+    if hooks.waiting and hooks.waiting.stand_in:
+        amend(pane, hooks.waiting.stand_in)
+        return
+    if hooks.failure:
+        amend(pane, _with_failure(ctx, pane, reading))
+    if reading.dialog and pane.memory.told:
+        amend(pane, _with_calls(ctx, pane, reading, reading.dialog))
+    _follow_unreported(ctx, pane)
+
+
+def _forget_old(ctx: Context, pane: Pane) -> None:
+    memory, now, dialog = pane.memory, ctx.now.steady, pane.reading.dialog
+
+    def lasts(told: Told) -> bool:
+        if told.approved is not None:
+            is_kept = now < told.approved + REPEATED_DIALOG_AFTER or told.lingers
+            told.lingers = dialog is not None and agrees(pane, told.call, dialog)
+            return is_kept
+        if told.incident is None:
+            if "prompt" in memory.incidents and told.awaited_until:
+                told.awaited_until = now + DIALOG_FOLLOWS_WITHIN
+            elif now > told.awaited_until:  # its call may have run without a dialog
+                told.awaited_until, told.is_doubtful = 0, True
+            return True
+        incident = memory.incident(told.incident)
+        return incident is not None and (incident.answered is None or pane.delivery is not None)
+
+    memory.told = [each for each in memory.told if each.program == pane.facts.program.identity and lasts(each)]
+
+
+def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> Reading:
+    possible = [each for each in pane.memory.told if each.call.kind == dialog.kind]
+    fitting = [each for each in possible if agrees(pane, each.call, dialog)]
+    approved = [each for each in fitting if each.approved is not None]
+    unanswered = [each for each in fitting if each.approved is None]
+    if approved and not any(each.awaited_until for each in unanswered):
+        due = max(each.approved or 0 for each in approved) + REPEATED_DIALOG_AFTER
+        if ctx.now.steady < due:  # the agent is about to take it down, and a key would land on what follows
+            look_at(ctx, pane, due)
+            return replace(reading, state="working", reason="its hook has been answered", dialog=None, input_box=None)
+        return replace(reading, dialog=replace(with_rivals(pane, dialog, []), is_approved=True))
+    if not unanswered:
+        rivals = [each.call for each in possible if each.approved is None and each.awaited_until]
+        return replace(reading, dialog=with_rivals(pane, dialog, rivals)) if rivals else reading
+    pane.memory.told = [each for each in pane.memory.told if each not in approved]
+    if len({each.call for each in unanswered}) > 1:  # nothing will tell which of them this dialog has used up
+        for each in unanswered:
+            each.is_doubtful = True
+    if sure := next((each for each in unanswered if not each.is_doubtful), None):
+        return replace(reading, dialog=replace(as_told(pane, dialog, sure), seen=_as_first_seen(pane, sure, dialog)))
+    return replace(reading, dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
+
+
+def _as_first_seen(pane: Pane, told: Told, dialog: Dialog) -> Dialog:
+    """Another part of a long command comes into view as the agent lays it out anew, or the person scrolls."""
+    bound, first = pane.hooks.bound or (None, dialog)
+    if bound is not told or (first.question, first.options) != (dialog.question, dialog.options):
+        return dialog
+    return replace(dialog, subject=first.subject, readings=first.readings, text=first.text, truncated=first.truncated)
+
+
+def _follow_unreported(ctx: Context, pane: Pane) -> None:
+    """A hook that comes after its dialog has gone asks what is answered already."""
+    hooks, dialog = pane.hooks, pane.reading.dialog
+    if dialog:
+        is_reported = isinstance(dialog, ToldDialog) and dialog.told is not None
+        hooks.unreported, hooks.unreported_left = None if is_reported else dialog, None
+    elif hooks.unreported:
+        hooks.unreported_left = hooks.unreported_left or ctx.now.steady
+        if ctx.now.steady > hooks.unreported_left + _HOOK_MAY_LAG:
+            hooks.unreported = None
+        elif hooks.waiting and agrees(pane, hooks.waiting.told.call, hooks.unreported):
+            hooks.waiting.told.awaited_until, hooks.waiting.told.is_doubtful, hooks.unreported = 0, True, None
+            abstain(ctx, pane)
+
+
+def _with_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
+    """A failure counts only for as long as the screen shows neither it nor anything newer."""
+    hooks, marks = pane.hooks, reading.conversation.marks
+    if ctx.now.steady < hooks.failure_counts_from:
+        look_at(ctx, pane, hooks.failure_counts_from)
+        return reading
+    if reading.state == "unknown":
+        return reading
+    profile, is_current = pane.view.interface, reading.state == "idle" and hooks.failure_marks in (None, marks)
+    failure = read_failure(profile, hooks.failure, ctx.local_time, "stop") if profile and is_current else None
+    if failure is None or failure.state == "working":
+        hooks.failure = ""
+        return reading
+    hooks.failure_marks = marks
+    state = "needs-input" if failure.is_unplaced else failure.state
+    return replace(reading, state=state, confidence=90, reason=failure.reason, limit=failure.limit)
+
+
+def ready_hook(ctx: Context, pane: Pane) -> WaitingHook | None:
+    """The hook that waits, once a look has shown what its pane holds now."""
+    waiting = pane.hooks.waiting
+    is_seen = waiting and pane.attention.began >= waiting.since and pane.view.is_steady
+    return waiting if waiting and is_seen and ctx.now.steady < waiting.until else None
+
+
+def stand_in(pane: Pane, waiting: WaitingHook, reading: Reading) -> None:
+    """Until the hook is answered, its call is the pane's dialog."""
+    waiting.stand_in = reading
+    amend(pane, reading)
+
+
+def can_answer(ctx: Context, pane: Pane) -> bool:
+    """Whether a hook waits to say yes to the pane's dialog."""
+    waiting, dialog = ready_hook(ctx, pane), pane.reading.dialog
+    return bool(waiting and isinstance(dialog, ToldDialog) and dialog.told is waiting.told)
+
+
+def end_look(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
+    """Give the call to its dialog, and let the hook go unless its approval is under way."""
+    dialog, waiting = pane.reading.dialog, pane.hooks.waiting
+    told = dialog.told if isinstance(dialog, ToldDialog) and not (waiting and waiting.stand_in) else None
+    if prompt and dialog and told and told.incident is None:
+        told.incident, pane.hooks.bound = prompt.serial, (told, as_seen(dialog))
+        ctx.remember(pane)
+    if waiting is None or (pane.delivery and pane.delivery.is_by_hook):
+        return
+    is_read = ready_hook(ctx, pane) is not None and pane.reading.state != "unknown"
+    if is_read or ctx.now.steady >= waiting.until:
+        abstain(ctx, pane)
+    else:
+        look_at(ctx, pane, ctx.now.steady + FRAME)
+
+
+def approve(ctx: Context, pane: Pane, checked: Sent) -> Sent:
+    """tmux has made the checks that keys would get. The result is what became of the approval itself."""
+    waiting = pane.hooks.waiting
+    is_cancelled = pane.delivery is not None and bool(pane.delivery.stopping)
+    if waiting is None or checked.outcome != "sent" or ctx.now.steady >= waiting.until or is_cancelled:
+        abstain(ctx, pane)
+        return checked if checked.outcome == "forbidden" else Sent(pane.id, "refused", "the hook was not answered")
+    waiting.told.approved, waiting.told.incident, pane.hooks.waiting = ctx.now.steady, None, None
+    ctx.remember(pane, at_once=True)
+    ctx.effects.append(Answered(waiting.ticket))
+    look(ctx, pane)
+    return checked
+
+
+def abstain(ctx: Context, pane: Pane) -> None:
+    waiting, pane.hooks.waiting = pane.hooks.waiting, None
+    if waiting:
+        ctx.effects.append(Answered(waiting.ticket, _ABSTAINS))
+    if waiting and waiting.stand_in:
+        look(ctx, pane)

@@ -1,0 +1,200 @@
+"""Add our entries to an agent's own settings, and take them out again. The rest of its file stays as it was written."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.files import splice
+from herd_hooks.rules.files.document import Document, parse_document
+from herd_hooks.rules.files.writer import to_json
+from herd_hooks.system.agent_hooks import SYSTEMS
+from herd_hooks.system.host.files import write_atomically
+from herd_hooks.system.host.places import data_dir
+from herd_hooks.tools.installation import own_command, write_users_file
+
+_OURS = re.compile(r"(?:^|[\s/])herd[-_]hooks'? (?:-[SL] \S+ )?hook \w+")
+_EMPTY = b"{}\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A change to one agent's file. None stands for no file."""
+
+    agent: str
+    file: Path
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+
+def settings_file(agent: str) -> Path:
+    variable, default = SYSTEMS[agent].home
+    return Path(os.environ.get(variable) or default, SYSTEMS[agent].file).expanduser().absolute()
+
+
+def agents_in_use() -> list[str]:
+    return [agent for agent in SYSTEMS if settings_file(agent).parent.is_dir()]
+
+
+def connected_agents() -> list[str]:
+    return [agent for agent in SYSTEMS if os.access(file := settings_file(agent), os.R_OK) and _mentions_us(file)]
+
+
+def hook_command(agent: str) -> str:
+    """Gemini blocks a prompt if the program is missing, and cannot time it out unless the shell makes way for it."""
+    own = own_command()
+    return f"test -x {shlex.quote(own[0])} || exit 0; exec {shlex.join(own)} hook {agent} 2>/dev/null"
+
+
+def entries(agent: str) -> dict[str, dict[str, Any]]:
+    """What each of the agent's events gets."""
+    system = SYSTEMS[agent]
+    name = {"name": "herd-hooks"} if system.shows_name else {}
+    group = {"hooks": [name | {"type": "command", "command": hook_command(agent), "timeout": system.timeout}]}
+    matcher = {"matcher": f"^({'|'.join(system.tools)})$"} if system.reports_every_tool else {}
+    return {event: (matcher if role == "call" else {}) | group for event, role in system.events.items()}
+
+
+def plan_connect(agent: str) -> Edit:
+    """Codex trusts a hook by its place, so ours go last, and one that is there already keeps its place."""
+    file = settings_file(agent)
+    before = _read(file)
+    document = _parse(file, before)
+    for event, group in entries(agent).items():
+        hooks = document.data.get("hooks", {})
+        if found := next((place for place in _our_places(document) if place[1] == event), None):
+            document = splice.rewrite(document, {found: document.value_at(found) | group["hooks"][0]})
+        elif event in hooks:
+            document = splice.insert(document, ("hooks", event), [to_json(group)])
+        else:
+            document = splice.rewrite(document, {(): document.data | {"hooks": hooks | {event: [group]}}})
+    return Edit(agent, file, before, document.encode(document.text))
+
+
+def plan_disconnect(agent: str) -> Edit:
+    file = settings_file(agent)
+    before = _read(file)
+    if before is None or not _mentions_us(file):
+        return Edit(agent, file, before, before)
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        receipt = orjson.loads(_receipt(file).read_bytes())
+        original = receipt["original"]
+        if receipt["version"] == 1 and receipt["written"] == _digest(before):
+            return Edit(agent, file, before, None if original is None else bytes.fromhex(original))
+    return Edit(agent, file, before, _without_ours(file, before))
+
+
+def connect(edit: Edit) -> None:
+    """Where taking our entries out would not give the same bytes, as with a new file, a receipt keeps the original."""
+    if not edit.changes or edit.after is None:
+        return
+    original = plan_disconnect(edit.agent).after
+    _write(edit)
+    _receipt(edit.file).unlink(missing_ok=True)
+    if original != _without_ours(edit.file, edit.after):
+        data_dir().mkdir(parents=True, exist_ok=True)
+        receipt = {"version": 1, "written": _digest(edit.after), "original": original}
+        write_atomically(_receipt(edit.file), orjson.dumps(receipt, default=bytes.hex))
+
+
+def disconnect(edit: Edit) -> None:
+    if edit.changes:
+        _write(edit)
+    _receipt(edit.file).unlink(missing_ok=True)
+
+
+def find_fault(agent: str) -> str | None:
+    """Why a connected agent's hooks would not reach this installation, and the fix."""
+    file, fix = settings_file(agent), f"run `herd-hooks connect {agent}`"
+    document = _parse(file, _read(file))
+    commands = {place[1]: document.value_at(place)["command"] for place in _our_places(document)}
+    if missing := [event for event in SYSTEMS[agent].events if event not in commands]:
+        return f"{file} lacks our entry for {' and '.join(missing)}; {fix}"
+    if set(commands.values()) != {hook_command(agent)} and _runs_another(set(commands.values())):
+        return f"{file} runs another installation, or one that has gone; {fix}"
+    switch = document.data.get("hooksConfig")
+    if document.data.get("disableAllHooks") is True or (isinstance(switch, dict) and switch.get("enabled") is False):
+        return f"{file} turns all hooks off; turn them on there, or run `herd-hooks disconnect {agent}`"
+    return None
+
+
+def _runs_another(commands: set[str]) -> bool:
+    """One installation has several names: its link on PATH, its script, and its Python."""
+    try:
+        programs = [Path(shlex.split(each)[2]) for each in commands if each.startswith("test -x ")]
+    except (ValueError, IndexError):
+        return True
+    own = Path(own_command()[0])
+    return not all(each.exists() and (each.parent == own.parent or each.samefile(own)) for each in programs)
+
+
+def _our_places(document: Document) -> Iterator[tuple[str, str, int, str, int]]:
+    for event, groups in document.data.get("hooks", {}).items():
+        for number, group in enumerate(groups if isinstance(groups, list) else ()):
+            handlers = group.get("hooks") if isinstance(group, dict) else None
+            for at, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+                if isinstance(handler, dict) and _OURS.search(str(handler.get("command"))):
+                    yield "hooks", event, number, "hooks", at
+
+
+def _without_ours(file: Path, content: bytes) -> bytes:
+    """Each entry goes with the group, event and `hooks` that held nothing else."""
+    document = _parse(file, content)
+    while found := next(_our_places(document), None):
+        depth = next((depth for depth in (4, 2, 1) if len(document.value_at(found[:depth])) > 1), 0)
+        holder, key = document.value_at(found[:depth]), found[depth]
+        if isinstance(key, int):
+            document = splice.remove(document, found[:depth], [key])
+        else:
+            document = splice.rewrite(document, {found[:depth]: {name: holder[name] for name in holder if name != key}})
+    return document.encode(document.text)
+
+
+def _parse(file: Path, content: bytes | None) -> Document:
+    document = parse_document(str(file), content if content and content.strip() else _EMPTY)
+    hooks = document.data.get("hooks", {}) if isinstance(document.data, dict) else None
+    events = {event for system in SYSTEMS.values() for event in system.events}
+    if not isinstance(hooks, dict) or not all(isinstance(hooks[event], list) for event in events & hooks.keys()):
+        raise HerdError(f'{file} is not of the form {{"hooks": {{EVENT: [...]}}}}; mend it, and try again')
+    if "{" not in document.text:
+        raise HerdError(f"{file} holds only comments; add {{}} to it, and try again")
+    return document
+
+
+def _mentions_us(file: Path) -> bool:
+    content = _read(file) or b""
+    return _OURS.search(content.replace(b"\0", b"").decode(errors="replace").replace('"', " ")) is not None
+
+
+def _read(file: Path) -> bytes | None:
+    return file.read_bytes() if file.exists() else None
+
+
+def _write(edit: Edit) -> None:
+    if _read(edit.file) != edit.before:
+        raise HerdError(f"{edit.file} has changed meanwhile; try again")
+    if edit.after is None:
+        edit.file.resolve().unlink()
+    else:
+        edit.file.parent.mkdir(parents=True, exist_ok=True)
+        write_users_file(edit.file, edit.after, fix="make the change where that file comes from")
+
+
+def _receipt(file: Path) -> Path:
+    return data_dir() / f"connected-{_digest(bytes(file))[:8]}.json"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
