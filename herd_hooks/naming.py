@@ -1,5 +1,13 @@
 """The words that tell panes apart, and say how long one has waited. No imports: `status` must start fast."""
 
+SHELLS = (
+    *(
+        f"{prefix}sh"
+        for prefix in ("", "ba", "da", "a", "z", "k", "mk", "pdk", "c", "tc", "ya", "o", "xon", "pw", "rba")
+    ),
+    *("fish", "nu", "elvish", "ion", "rc"),
+)
+
 
 def folder_label(folder: str, branch: str | None) -> str:
     """Such as `shop (fix-cart)`."""
