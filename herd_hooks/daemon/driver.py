@@ -37,6 +37,7 @@ class Driver:
         self.batches, self.journal = batches, journal
         self.saver = StateSaver(self.engine, state, journal, self.feed)
         self.on_change: Callable[[str], None] = lambda pane: None
+        self.reload_listeners: list[Callable[[], None]] = []
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._outside = OutsideEffects(batches, journal)
         self._programs = Programs(config.profiles.values())
@@ -82,6 +83,8 @@ class Driver:
     def reload(self, config: Config) -> None:
         self._programs.use_profiles(config.profiles.values())
         self.feed(events.Reloaded(config))
+        for listener in self.reload_listeners:
+            listener()
 
     def spawn(self, work: Coroutine[Any, Any, Any], pane: str | None = None) -> asyncio.Task[Any]:
         task = self._loop.create_task(work)

@@ -15,6 +15,7 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.first_load import load_at_start
 from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.daemon.optional import start_optional_parts
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
@@ -61,7 +62,7 @@ class Worker:
         reloader = Reloader(driver, loaded, tracker.invalidate)
         control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
 
-        chores = [self._beat(driver), self._keep_in_step(driver, tracker, control), reloader.watch()]
+        chores = [self._beat(driver), self._keep_in_step(driver, tracker, control, publisher), reloader.watch()]
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -101,10 +102,13 @@ class Worker:
             driver.batches.reap()
             await asyncio.sleep(1)
 
-    async def _keep_in_step(self, driver: Driver, tracker: PaneTracker, control: ControlServer) -> None:
+    async def _keep_in_step(
+        self, driver: Driver, tracker: PaneTracker, control: ControlServer, publisher: Publisher
+    ) -> None:
         with contextlib.suppress(NoServerError):
             await tracker.start()
             await bind_keys(driver.batches)
+            start_optional_parts(driver, publisher)
             Path(SOCKET_NAME).unlink(missing_ok=True)
             server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
             with contextlib.closing(server):

@@ -61,6 +61,10 @@ class Engine(Queries):
             return None
         return saved.encode(self._ctx, self._panes[pane_id], self._saved.get(pane_id))
 
+    def open_question_ids(self) -> set[str]:
+        """Also those that are being answered, and those of panes that have not been read since a restart."""
+        return {question.id for each in (self._saved | self._panes).values() for question in each.memory.questions}
+
     def next_due(self) -> float | None:
         """When to send a `Tick`, on the steady clock."""
         return self._ctx.timers.next_due()

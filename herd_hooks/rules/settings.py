@@ -6,12 +6,14 @@ from pydantic import AfterValidator, Field, model_validator
 
 from herd_hooks.rules.values import Duration, Model
 
+_VARIABLE = "^[A-Za-z_][A-Za-z0-9_]{0,63}$"
+
 
 class LlmSettings(Model):
     provider: Literal["openai", "anthropic", "command"]
     model: str = ""
     base_url: str | None = Field(default=None, pattern="^https?://")
-    api_key_env: str | None = Field(default=None, pattern="^[A-Za-z_][A-Za-z0-9_]{0,63}$")
+    api_key_env: str | None = Field(default=None, pattern=_VARIABLE)
     command: tuple[str, ...] = ()
     timeout: Duration = Field(default=30, gt=0)
     max_calls_per_hour: int = Field(default=60, ge=1)
@@ -42,12 +44,26 @@ def _check_project_key(key: str) -> str:
     return key
 
 
+class NtfySettings(Model):
+    server: str = Field(
+        default="https://ntfy.sh", pattern=r"^https?://[^\s?#@]+$", description="a URL such as https://ntfy.example.com"
+    )
+    # ntfy allows 64 characters, and the reply topic takes three more.
+    topic: str = Field(pattern=r"^[-_A-Za-z0-9]{1,61}$", description="up to 61 letters, digits, - and _")
+    token_env: str | None = Field(
+        default=None, pattern=_VARIABLE, description="a variable's name, not the token itself"
+    )
+    answers: bool = False
+    page: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$", description="a URL without the page's token")
+
+
 class NotifySettings(Model):
     tmux: bool = True
     bell: bool = True
     desktop: bool = False
     webhook: str | None = Field(default=None, pattern="^https?://")
     apprise: tuple[str, ...] = ()
+    ntfy: NtfySettings | None = None
 
 
 class Settings(Model):

@@ -1,11 +1,12 @@
-"""POST JSON without blocking the event loop. A URL can hold a secret, so no error here quotes one."""
+"""Make HTTP calls without blocking the event loop. A URL can hold a secret, so no error here quotes one."""
 
 import asyncio
 import ipaddress
 import logging
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -34,28 +35,37 @@ class Reply:
 
 
 async def post_json(url: str, payload: object, *, headers: Mapping[str, str], max_bytes: int | None) -> Reply:
-    """Follows no redirect and sets no time limit. With `max_bytes` None the reply's body is not read.
+    """With `max_bytes` None the reply's body is not read."""
+    body = bytearray()
+    async with open_reply("POST", url, orjson.dumps(payload), headers) as response:
+        if max_bytes is not None:
+            async for chunk in response.aiter_raw():
+                body += chunk
+                if len(body) > max_bytes:
+                    raise WebError(f"sent more than {max_bytes // 1000} kB")
+    return Reply(response.status_code, dict(response.headers), bytes(body))
+
+
+@asynccontextmanager
+async def open_reply(
+    method: str, url: str, body: bytes, headers: Mapping[str, str], *, silence: float | None = None
+) -> AsyncIterator["httpx.Response"]:
+    """Follows no redirect, and sets no time limit but on the server's `silence`.
 
     Calls are minutes apart, so each has its own connection and nothing stays open between them.
     """
     client = await asyncio.to_thread(_make_client, url)
     import httpx
 
-    body = bytearray()
     try:
-        async with client, client.stream("POST", url, content=orjson.dumps(payload), headers=headers) as response:
-            if max_bytes is not None:
-                async for chunk in response.aiter_raw():
-                    body += chunk
-                    if len(body) > max_bytes:
-                        raise WebError(f"sent more than {max_bytes // 1000} kB")
+        async with client, client.stream(method, url, content=body, headers=headers, timeout=silence) as response:
+            yield response
     except httpx.ConnectError as error:
         untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
         problem = "has a certificate that is not trusted (SSL_CERT_FILE adds one)" if untrusted else "cannot be reached"
         raise WebError(problem) from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         raise WebError(f"gave no complete reply ({type(error).__name__})") from None
-    return Reply(response.status_code, dict(response.headers), bytes(body))
 
 
 def _make_client(url: str) -> "httpx.AsyncClient":

@@ -18,6 +18,7 @@ _SECTIONS = {
         Field("stall_after", "Stalled after", "How long an agent sits at an empty input box: 120, or 2m.", _SECONDS),
         Field("nudge_cooldown", "Nudge cooldown", "The least time between nudges in a pane.", _SECONDS),
         Field("max_nudges", "Most nudges", "Nudges in a row that bring no new work.", NUMBER),
+        Field("max_repeats", "Most repeats", "Approvals of one command in a row; 0 lifts it.", NUMBER),
     ),
     "LLM": (
         Field(
@@ -40,6 +41,8 @@ _SECTIONS = {
         Field("notify.desktop", "Desktop", "A desktop notification.", SWITCH),
         Field("notify.webhook", "Webhook", "A URL that each notification is posted to."),
         Field("notify.apprise", "Apprise", "Apprise URLs, with spaces between; needs the apprise extra.", WORDS),
+        Field("notify_done_after", "Long turn", "The end of a turn at least this long is told.", _SECONDS),
+        Field("remind_after", "Remind after", "When an open question is told again; 0 turns that off.", _SECONDS),
     ),
     "Recovery": (
         Field("first_retry", "First retry", "The wait after an error; it doubles with each failure.", _SECONDS),

@@ -82,7 +82,7 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
                 look(ctx, pane)
                 return
             case NotifyStep(text):
-                ctx.notify(pane, job.rule, text)
+                ctx.notify(pane, job.rule, text, **_question_told_of(pane, job))
             case LogStep(text):
                 ctx.log("log", pane, job.rule, text, text=text)
             case SignalStep(state, data):
@@ -94,6 +94,12 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
                 sending.begin_typing(ctx, pane, job)
                 return
         jobs.finish_step(ctx, pane, job)
+
+
+def _question_told_of(pane: Pane, job: Job) -> dict[str, str]:
+    is_about_it = job.trigger == "prompt" or (job.trigger != "output" and pane.status.state == "needs-input")
+    question = questions.at_prompt(pane) if is_about_it else None
+    return {"about": "question", "question": question.id} if question else {}
 
 
 def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -> None:

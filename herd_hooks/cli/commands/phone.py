@@ -1,0 +1,70 @@
+"""`herd-hooks phone`."""
+
+import asyncio
+import sys
+from urllib.parse import urlsplit
+
+import click
+from pydantic import ValidationError
+
+from herd_hooks.api import get_settings, update_settings
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.settings import NtfySettings
+from herd_hooks.system.control import refresh
+from herd_hooks.system.notify.ntfy import Ntfy
+from herd_hooks.tools.phone_setup import new_topic, try_out
+from herd_hooks.tools.qr import qr_code
+
+_WARNING = "Whoever can read the topic sees your agents' commands{}. Keep it as you would a password."
+
+
+@click.command()
+@click.option("--server", metavar="URL", help="The ntfy server. [https://ntfy.sh]")
+@click.option("--topic", metavar="NAME", help="Use this topic, as your other hosts do.")
+@click.option("--new-topic", "is_renewed", is_flag=True, help="Replace the topic; the old buttons stop working.")
+@click.option("--token-env", metavar="NAME", help="The variable with the token, for a server with accounts.")
+@click.option("--answers/--no-answers", default=None, help="Put Yes and No on each question. [asked, else no]")
+@click.option("--page", metavar="URL", help="Where the phone reaches `herd-hooks web`; a push then links to it.")
+@click.option("--off", is_flag=True, help="Stop pushing, and forget the topic.")
+@click.pass_obj
+def command(socket: str, /, is_renewed: bool, off: bool, **given: str | bool | None) -> None:
+    """Get questions on your phone, through the ntfy app.
+
+    It makes a random topic, sends a test and shows a QR code. Run it again to see the code or to change one thing.
+
+    \b
+    Examples:
+      herd-hooks phone --answers
+      herd-hooks phone --server https://ntfy.example.com --token-env NTFY_TOKEN
+    """
+    if off:
+        update_settings({"notify.ntfy": None})
+        refresh(socket)
+        click.echo("Nothing is pushed any more.")
+        return
+    before = get_settings().notify.ntfy
+    wanted = before.model_dump(exclude_defaults=True) if before else {}
+    if before is None or is_renewed:
+        wanted["topic"] = new_topic()
+    wanted |= {key: value for key, value in given.items() if value is not None}
+    if before is None and given["answers"] is None and sys.stdin.isatty():
+        wanted["answers"] = click.confirm("Answer from the phone too? Whoever can read the topic can then approve")
+    try:
+        settings = NtfySettings.model_validate(wanted)
+    except ValidationError as error:
+        name = str(error.errors()[0]["loc"][0])
+        raise HerdError(f"--{name.replace('_', '-')} must be {NtfySettings.model_fields[name].description}") from None
+    asyncio.run(try_out(settings))
+    update_settings({"notify.ntfy": settings.model_dump(exclude_defaults=True)})
+    refresh(socket)
+    _explain(settings)
+
+
+def _explain(settings: NtfySettings) -> None:
+    url = urlsplit(Ntfy(settings).topic_url)
+    click.echo(qr_code(f"ntfy://{url.netloc}{url.path}{'?secure=false' * (url.scheme == 'http')}"))
+    click.echo("Install the ntfy app. On Android, scan the code; on an iPhone, add this subscription:")
+    click.echo(f"  server  {settings.server}\n  topic   {settings.topic}\nA test message is waiting there.\n")
+    click.secho(_WARNING.format(", and can press Yes" * settings.answers), bold=True)
+    if not settings.answers:
+        click.echo("For Yes and No buttons, run `herd-hooks phone --answers`.")

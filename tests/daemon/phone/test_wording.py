@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+
+from herd_hooks.daemon.phone.wording import MAX_BODY_BYTES, question_push
+from tests.support.simulation import Simulation
+
+
+def asked(**changes):
+    simulation = Simulation()
+    simulation.agent().ask_to_run("npm install", 1)
+    return simulation.engine.questions()[0] | changes
+
+
+OFFERS = {
+    "a whole command": ({}, ["Yes", "No"]),
+    "a denied one": ({"needs_force": True}, ["No"]),
+    "a long one": ({"subject": "echo " + "é" * 1600}, ["No"]),
+    "a redacted one": ({"subject": "deploy --token=ghp_" + "a1" * 18}, ["No"]),
+    "a short choice": ({"kind": "ask", "options": ["A", "B"], "yes": None, "no": None}, ["A", "B"]),
+    "a long choice": ({"kind": "question", "options": list("ABCD"), "yes": None, "no": None}, []),
+}
+
+
+@pytest.mark.parametrize("changes, labels", OFFERS.values(), ids=OFFERS)
+def test_only_what_is_shown_as_it_is_can_be_approved(changes, labels):
+    push, buttons = question_push(asked(**changes))
+    assert list(buttons) == labels
+    assert len(push["message"].encode()) <= MAX_BODY_BYTES and "ghp_a1" not in push["message"]
+
+
+def test_control_and_direction_characters_are_spelt_out():
+    push, _ = question_push(asked(subject="ls \u202ecod.exe\x1b[2J", branch="a\nb"))
+    assert "ls \\u202ecod.exe\\u001b[2J" in push["message"]
+    assert "claude in shop (a\\nb)" in push["title"]
+
+
+def test_the_daemon_imports_none_of_it_unasked():
+    code = "import sys, herd_hooks.daemon.worker; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert [word for word in ("ntfy", "daemon.phone", "httpx", "segno", "starlette") if word in modules] == []
