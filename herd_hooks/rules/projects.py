@@ -3,6 +3,7 @@
 import glob
 import posixpath
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -34,11 +35,11 @@ class Project:
             tail = start[len(head) :] + rest
             return posixpath.normpath(escape(resolve(head)).rstrip("/") + tail or "/") if head else tail or "/"
 
-        return cls(key, joined(start, str), joined(plain, glob.escape), settings)
+        return cls(key, _composed(joined(start, str)), _composed(joined(plain, glob.escape)), settings)
 
     def names(self, folder: str) -> bool:
         """Whether the key stands for just this folder."""
-        return folder == self.folder or glob.escape(folder) == self.pattern
+        return _composed(folder) == self.folder or glob.escape(_composed(folder)) == self.pattern
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,12 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def _fits(project: Project, folder: str) -> bool:
-    return folder == project.folder or fnmatchcase(folder, project.pattern)
+    return project.names(folder) or fnmatchcase(_composed(folder), project.pattern)
+
+
+def _composed(path: str) -> str:
+    """macOS may spell an accent in a folder's name otherwise than a keyboard does."""
+    return unicodedata.normalize("NFC", path)
 
 
 def _ancestors(folder: str) -> list[str]:

@@ -18,6 +18,7 @@ PROJECTS = {
     "/srv/shop/web": {"guard": {"allow": ["just web"], "deny": ["just fmt"]}},
     "/srv/shop/vendor": {"mode": "off"},
     "/opt/[old] shop": {"mode": "drive"},
+    "/opt/caf\u00e9": {"mode": "edit"},
     "*/scratch-?": {"mode": "Rescue"},
 }
 
@@ -39,6 +40,7 @@ def checkout_of(folder):
         ("/trees", "recover"),
         ("/opt/[old] shop/a", "drive"),
         ("/a/b/scratch-1/c", "rescue"),
+        ("/opt/cafe\u0301/a", "edit"),
         ("", "recover"),
     ],
 )
