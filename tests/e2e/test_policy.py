@@ -2,6 +2,7 @@ import json
 import shlex
 
 from herd_hooks import api
+from herd_hooks.system import control
 from tests.support.herd import needs, until
 
 AGENT = """
@@ -58,11 +59,12 @@ def test_a_projects_mode_follows_a_cd_and_yields_to_the_option(herd):
     herd.settings(projects={"~/work": {"mode": "watch:auto"}, "~/private": {"mode": "off"}})
     herd.start()
     pane = herd.pane("exec sh", "new-window", "-c", herd.home / "private")
-    pane.reaches(mode="off", attached=False)
+    pane.reaches(mode="off")
+    until(lambda: control.refresh(herd.socket) or pane.format("#{pane_pipe}") == "0")
     assert json.loads(herd.cli("mode", "-t", pane.id, "--json").stdout)["mode"] == "off"
     pane.type(f"cd {shlex.quote(str(herd.home / 'work'))}", "Enter")
     until(lambda: pane.format("#{b:pane_current_path}") == "work")
-    herd.cli("resume")  # which has the daemon list the panes now
+    control.refresh(herd.socket)
     pane.reaches(mode="watch:auto", attached=True)
     assert "* watch:auto" in herd.cli("mode", "-t", pane.id).stdout
     herd.cli("mode", "watch:drive", "-t", pane.id)
