@@ -11,7 +11,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.act import jobs, sending
 from herd_hooks.engine.decide import firing
 from herd_hooks.engine.facts import Program
-from herd_hooks.engine.observe import intake, reading, states
+from herd_hooks.engine.observe import hook_reports, intake, reading, states
 from herd_hooks.engine.state import pane as parts
 from herd_hooks.engine.state import records
 from herd_hooks.rules.llm_verdict import LlmVerdict
@@ -34,6 +34,7 @@ RULES = [
 SETTINGS = {"default_mode": "auto", "max_actions_per_minute": 0, "llm": {"provider": "command", "command": ["m"]}}
 BREAKABLE = [
     (reading, "read_screen"),
+    (hook_reports, "apply_reports"),
     (states, "update_state"),
     (states, "announce_state"),
     (firing, "examine"),
@@ -53,6 +54,7 @@ class Chaos(Simulation):
         self.random, self.is_calm, self.number = random.Random(seed), True, 0
         self.started, self.ended, self.printed, self.gone, self.served = set(), {}, set(), set(), 0
         self.answers_read = Counter()  # by the program, for each question that it asked
+        self.hooks = {}  # those that wait
         super().__init__(*RULES, **SETTINGS)
         for module, name in BREAKABLE:
             monkeypatch.setattr(module, name, self._breakable(getattr(module, name)))
@@ -128,9 +130,37 @@ class Chaos(Simulation):
         self.number += 1
         pane.asking = self.number
         if isinstance(pane, AgentPane):
-            pane.ask_to_run(f"{what or self.random.choice(['ls', 'touch', 'rm -rf'])} file{self.number}")
+            command = f"{what or self.random.choice(['ls', 'touch', 'rm -rf'])} file{self.number}"
+            if self.random.random() < 0.5:
+                self.run_hook(pane, command)
+            else:
+                pane.ask_to_run(command)
         else:
             pane.print(f"\nstep {self.number}. {what or self.random.choice([QUESTION, 'Later? ', 'Branch? '])}")
+
+    def run_hook(self, pane, command):
+        """The dialog shows before the hook reports, or after it, unless the hook has approved by then."""
+        number, call = self.number, events.Call("permission", command, pane.facts.path, can_approve=True)
+
+        def report():
+            self.results[ticket := f"hook {number}"], self.hooks[ticket] = [], (pane, number)
+            self.feed(events.Hooked(pane.id, pane.facts.program.identity, call, ticket, 1.2))
+
+        def draw():
+            if pane.asking == number and not self.answers_read[number]:
+                pane.ask_to_run(command)
+
+        pane.draw(menu=None)
+        self.later(self.random.choice([0, 0.05, 0.33]), lambda: pane.id not in self.gone and report())
+        self.later(self.random.choice([0, 0.05]), draw)
+
+    def feed(self, event):
+        super().feed(event)
+        for ticket in [ticket for ticket in self.hooks if self.results[ticket]]:
+            (pane, number), [end] = self.hooks.pop(ticket), self.results[ticket]
+            if end != "restarted" and not end.error:
+                self.answers_read[number] += 1
+                self.later(0.001, lambda pane=pane, number=number: pane.asking == number and pane.draw(menu=None))
 
     def happen(self):
         pick = self.random.choice
