@@ -81,12 +81,21 @@ class Fifos:
     def __len__(self) -> int:
         return len(self._open)
 
+    @property
+    def has_bell(self) -> bool:
+        """False once it has been deleted, or replaced by another daemon's."""
+        try:
+            return os.path.samestat(os.fstat(self._bell), os.stat(f"{self._folder}/bell"))
+        except OSError:
+            return False
+
     def close(self) -> None:
         for pane in list(self._open):
             self.drop(pane)
         self._loop.remove_reader(self._bell)
+        if self.has_bell:
+            self._remove_files()
         os.close(self._bell)
-        self._remove_files()
         if self._round_timer:
             self._round_timer.cancel()
         self._round_selector.close()
@@ -108,6 +117,11 @@ class Fifos:
         for _ in range(64):
             if pane not in self._open or not self._read(self._open[pane]):
                 return
+
+    def find_ends(self) -> None:
+        """Read each FIFO once. kqueue wakes nobody for a FIFO's end, so on macOS only a read finds it."""
+        for fifo in list(self._open.values()):
+            self._read(fifo)
 
     def _remove_files(self) -> None:
         for path in (*self._folder.glob("%*"), self._folder / "bell"):

@@ -16,7 +16,7 @@ from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
 from herd_hooks.system.llm.client import LlmClient
 from herd_hooks.system.notify.channels import deliver
 from herd_hooks.system.notify.queues import Queues
-from herd_hooks.system.tmux import people
+from herd_hooks.system.tmux import menus, people
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
 
@@ -45,7 +45,7 @@ class OutsideEffects:
     async def ask_person(self, menu: Menu) -> Finished:
         try:
             async with self._one_menu:
-                return Finished(menu.pane, menu.token, answer=await people.ask(self._batches, menu))
+                return Finished(menu.pane, menu.token, answer=await menus.ask(self._batches, menu))
         except TmuxError as error:
             return Finished(menu.pane, menu.token, str(error))
 

@@ -95,14 +95,17 @@ class PaneTracker:
             is_settled = not self._awaited_since and not ended and known == self._listing.keys()
             if output == self._last_output and is_settled and self._is_accepting:
                 return
-            self._last_output = output
             listing = pipes.parse_listing(output)
+            self._last_output = output
             if self._driver.engine.config.projects:
                 folders = {listed.folder for listed in listing.values()}
                 await self._driver.checkouts.update(folders, only_unknown=False)
                 if None in map(self._driver.checkouts.get, folders):
                     self._last_output = ""  # its project may turn a pane on, once the folder answers
             before, self._listing = self._listing, listing
+            for pane, listed in listing.items():
+                if not (listed.piped and listed.own):
+                    self._fifos.drain(pane)  # its end may have woken nobody
             for pane in (known | before.keys() | ended) - self._listing.keys():
                 self._forget(pane)
             script = list(self._mend(before, ended))
@@ -151,7 +154,7 @@ class PaneTracker:
 
     def _is_off(self, listed: Listed) -> bool:
         checkout = self._driver.checkouts.get(listed.folder) or Checkout()
-        return self._driver.engine.config.mode_name(listed.mode, listed.folder, checkout) == OFF
+        return any(self._driver.engine.config.mode_name(mode, listed.folder, checkout) == OFF for mode in listed.modes)
 
     def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
         now = clock.steady()
@@ -193,4 +196,4 @@ class PaneTracker:
 
 def _differs(old: Listed | None, new: Listed) -> bool:
     """A pane that a hook attached may have had its options set between our first look and its first listing."""
-    return old is None or (old.dead, old.mode, old.rest, old.folder) != (new.dead, new.mode, new.rest, new.folder)
+    return old is None or (old.dead, old.modes, old.rest, old.folder) != (new.dead, new.modes, new.rest, new.folder)

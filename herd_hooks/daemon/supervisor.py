@@ -10,7 +10,7 @@ import time
 from enum import IntEnum
 from typing import NoReturn
 
-from herd_hooks.system.host.lock import remove_runtime_dir, take_lock
+from herd_hooks.system.host.lock import holds_lock, remove_runtime_dir, take_lock
 from herd_hooks.system.tmux.client import NoServerError, Tmux, TmuxError, command
 
 SILENT_SECONDS = 5
@@ -47,7 +47,7 @@ def supervise(socket: str, lock: int) -> None:
         if status in (Ending.UPGRADED, Ending.LOST_ITS_FOLDER):
             become(socket)
         if status == Ending.TMUX_HAS_ENDED:
-            remove_runtime_dir(socket)
+            remove_runtime_dir(socket, lock)
         if status in (Ending.STOPPED, Ending.TMUX_HAS_ENDED):
             return
         crashes = 1 if time.monotonic() - began > _HEALTHY_AFTER else crashes + 1
@@ -57,9 +57,11 @@ def supervise(socket: str, lock: int) -> None:
         try:
             _say(tmux, f"herd-hooks {cause}; " + (f"restarting in {pause} s" if pause else "restarting"))
         except NoServerError:
-            remove_runtime_dir(socket)
+            remove_runtime_dir(socket, lock)
             return
         time.sleep(pause)
+        if not holds_lock(socket, lock):
+            become(socket)
 
 
 def _run_worker(socket: str, lock: int, greeting: str) -> tuple[int, bool]:

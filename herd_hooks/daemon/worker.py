@@ -20,24 +20,27 @@ from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
+from herd_hooks.engine.events import Noticed
 from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
 from herd_hooks.system.host.files import make_private_dir
+from herd_hooks.system.host.lock import holds_lock
 from herd_hooks.system.host.places import build_stamp, state_dir
+from herd_hooks.system.host.platform import LIKE_LINUX
+from herd_hooks.system.host.processes import is_running
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys
-from herd_hooks.system.tmux.client import NoServerError, Tmux, TmuxError
+from herd_hooks.system.tmux.client import NoServerError, OtherServerError, Tmux, TmuxError
 
 
 class Worker:
-    """The caller holds the server's lock."""
-
-    def __init__(self, socket: str, *, heartbeat: int | None = None, greeting: str = "started") -> None:
+    def __init__(self, socket: str, lock: int, *, heartbeat: int | None = None, greeting: str = "started") -> None:
         self._tmux, self._heartbeat, self._greeting = Tmux(socket), heartbeat, greeting
         self._server = self._tmux.server()
-        self._build = build_stamp()
+        self._lock, self._build = lock, build_stamp()
+        self._has_socket = True
 
     async def run(self, on_entry: Callable[[Entry], None] | None = None) -> Ending:
         loop, socket = asyncio.get_running_loop(), self._tmux.socket
@@ -62,7 +65,7 @@ class Worker:
         reloader = Reloader(driver, loaded, tracker.invalidate)
         control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
 
-        chores = [self._beat(driver), self._keep_in_step(driver, tracker, control, publisher), reloader.watch()]
+        chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, publisher), reloader.watch()]
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -95,9 +98,14 @@ class Worker:
         except BrokenPipeError:
             self._end(Ending.LOST_ITS_SUPERVISOR)
 
-    async def _beat(self, driver: Driver) -> None:
+    async def _beat(self, driver: Driver, fifos: Fifos) -> None:
         while True:
             self._show_life()
+            # Without tmux's socket nothing can be typed, and no successor could start.
+            if not (holds_lock(self._tmux.socket, self._lock) and fifos.has_bell) and Path(self._tmux.socket).exists():
+                self._end(Ending.LOST_ITS_FOLDER)
+            if not LIKE_LINUX:
+                fifos.find_ends()
             driver.tick()
             driver.batches.reap()
             await asyncio.sleep(1)
@@ -121,16 +129,32 @@ class Worker:
             await tracker.wait_until_due()
             try:
                 await tracker.reconcile()
-            except NoServerError:
-                return
+                self._note_socket(driver, is_there=True)
+            except NoServerError as error:
+                if isinstance(error, OtherServerError) or not is_running(self._server.pid):
+                    return
+                self._note_socket(driver, is_there=Path(self._tmux.socket).exists())
+                continue
             except TmuxError as error:
                 driver.journal.say_once("error", str(error))
-            if not Path(runtime_dir(self._tmux.socket), "bell").exists():
-                self._end(Ending.LOST_ITS_FOLDER)
             # Seen twice, so that the installer has finished.
             if (build := build_stamp()) not in (None, self._build) and build == new_build and self._heartbeat:
                 self._end(Ending.UPGRADED)
             new_build = build
+
+    def _note_socket(self, driver: Driver, *, is_there: bool) -> None:
+        """tmux outlives a deleted socket, and makes a new one on SIGUSR1."""
+        if is_there == self._has_socket:
+            return
+        self._has_socket = is_there
+        if is_there:
+            driver.journal.say("daemon", "tmux's socket is back")
+            for pane in driver.engine.pane_ids():
+                driver.feed(Noticed(pane))
+        else:
+            text = f"tmux's socket was deleted, so no pane is answered; run `kill -USR1 {self._server.pid}`"
+            driver.journal.say("warning", text)
+            driver.tell(text)
 
 
 def main() -> int:
@@ -139,7 +163,7 @@ def main() -> int:
         os.set_inheritable(int(descriptor), False)
     os.set_blocking(int(heartbeat), False)
     try:
-        worker = Worker(socket, heartbeat=int(heartbeat), greeting=greeting)
+        worker = Worker(socket, int(lock), heartbeat=int(heartbeat), greeting=greeting)
     except NoServerError:
         return Ending.TMUX_HAS_ENDED
     ending = asyncio.run(worker.run())

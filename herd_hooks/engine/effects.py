@@ -38,7 +38,7 @@ class Run:
     token: str
     kind: Literal["tmux", "run"]
     argv: tuple[str, ...]
-    folder: str
+    folder: str | bytes
 
 
 @dataclass(frozen=True, slots=True)

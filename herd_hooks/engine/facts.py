@@ -52,9 +52,11 @@ class PaneFacts:
     window: str = ""
     index: str = ""  # window.pane
     command: str = ""
-    path: str = ""
+    path: str = ""  # a byte that is not UTF-8 is spelt as \xe9
+    raw_path: bytes | None = None  # given only then
     checkout: Checkout = Checkout()
     mode_option: str = ""
+    session_modes: tuple[tuple[str, str], ...] = ()  # if its window is in several sessions: their ids and options
     agent_option: str = ""
     last_send: str = ""  # the token of the last send that tmux carried out
     paused: bool = False
@@ -70,3 +72,4 @@ class PaneFacts:
     has_unread_input: bool = False
     person_idle: float | None = None  # seconds since a client that shows this pane was used
     has_clients: bool = False
+    can_use_menus: bool = True  # not if every client is read-only or in control mode

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,8 @@ from herd_hooks.tools.agent_settings import agents_in_use, connected_agents, fin
 from herd_hooks.tools.tmux_conf import loading_file
 
 _ATTACHES_WITHIN = 8
+_ROOM_NEEDED = 16_384
+_WITHOUT_HOOK = {"after-send-keys": "typing in iTerm2 goes unnoticed there"}
 _SESSION = "#{session_id} #{session_name}"
 
 
@@ -102,6 +105,8 @@ def _folder_fault(folder: Path, *, is_private: bool) -> Finding | None:
         return fault(f"{nearest} is not a folder; move it away")
     if is_private and not os.access(nearest, os.W_OK | os.X_OK):
         return fault(f"{nearest} cannot be written; make it writable")
+    if is_private and (cause := _why_no_room(nearest)):
+        return fault(f"nothing can be stored in {nearest}: {cause}; free some space there")
     if nearest != folder:
         return None
     if is_private and found.st_uid != os.getuid():
@@ -121,6 +126,17 @@ def _agent_hooks(agent: str) -> Finding:
     except (HerdError, OSError) as error:
         fault = str(error)
     return Finding("agents", "warning" if fault else "ok", fault or f"{agent} is connected")
+
+
+def _why_no_room(folder: Path) -> str | None:
+    """Only a write tells of a quota, or of blocks that are kept for root."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as trial:
+            trial.write(os.urandom(_ROOM_NEEDED))
+            trial.flush()
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def _startup(tmux: Tmux) -> Finding:
@@ -154,7 +170,8 @@ def _hooks(tmux: Tmux) -> Iterator[Finding]:
         Finding(
             "hooks",
             "warning",
-            f"the session {name} has its own {hook}, which hides ours, so its new panes are attached seconds late; "
+            f"the session {name} has its own {hook}, which hides ours, "
+            f"so {_WITHOUT_HOOK.get(hook, 'its new panes are attached seconds late')}; "
             "set that hook with `set-hook -ga` instead",
         )
         for session, _, name in (line.partition(" ") for line in _lines(tmux, "list-sessions", "-F", _SESSION))

@@ -4,7 +4,8 @@ import contextlib
 import os
 import signal
 import subprocess
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from herd_hooks.daemon.supervisor import module_argv
 from herd_hooks.errors import HerdError
 from herd_hooks.system.control import NotRunningError, request
 from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.files import make_private_dir
-from herd_hooks.system.host.lock import lock_holder, remove_runtime_dir
+from herd_hooks.system.host.files import cannot_create, make_private_dir
+from herd_hooks.system.host.lock import holds_lock, lock_holder, remove_runtime_dir, take_lock
 from herd_hooks.system.host.places import build_stamp, state_dir
 from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import Tmux, TmuxError
+from herd_hooks.tools.strays import find_processes
 
 _STARTS_WITHIN = 30
 _STOPS_WITHIN = 6
@@ -47,6 +49,9 @@ def start(socket: str) -> tuple[int, bool]:
         if (about := running_daemon(socket)) and about.get("server") == server.identity:
             return int(about["pid"])
         if lock_holder(socket) is None and (launched is None or launched.poll() is not None):
+            if (workers := find_processes(socket, "worker")) and lock_holder(socket) is None:
+                _signal(workers, signal.SIGTERM, signal.SIGCONT)  # its lock was deleted, and it has not noticed yet
+                return None
             Tmux(socket).server()  # raises if that is why the last one ended
             launched = _launch(socket)
         return None
@@ -59,7 +64,7 @@ def start(socket: str) -> tuple[int, bool]:
 
 
 def _launch(socket: str) -> subprocess.Popen[bytes]:
-    make_private_dir(Path(runtime_dir(socket)))
+    _check_room(make_private_dir(Path(runtime_dir(socket))))
     try:
         path = make_private_dir(state_dir(socket)) / "daemon.err"
         is_large = path.exists() and path.stat().st_size > _LARGEST_ERROR_FILE
@@ -74,33 +79,73 @@ def _launch(socket: str) -> subprocess.Popen[bytes]:
         os.close(errors)
 
 
-def end_daemon(socket: str) -> bool:
-    """False if none was running."""
-    signalled: set[int] = set()
+def _check_room(folder: Path) -> None:
+    """The daemon keeps only FIFOs, a socket and its lock there, which most full disks still take."""
+    try:
+        os.mkfifo(trial := folder / f"trial.{os.getpid()}", 0o600)
+        trial.unlink()
+    except FileNotFoundError:
+        return  # a `stop` has just removed the folder
+    except OSError as error:
+        raise cannot_create(folder / "bell", error) from None
+
+
+def _signal(pids: list[int], *signals: signal.Signals) -> None:
+    for pid in pids:
+        for each in signals:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, each)
+
+
+@contextlib.contextmanager
+def _without_daemon(socket: str) -> Iterator[tuple[int | None, bool]]:
+    """End the daemon, and hold its lock so that no other starts. Gives the lock, and whether one was running."""
+    lock: int | None = None
+    signalled: dict[int, float] = {}
+    began = time.monotonic()
 
     def has_ended() -> bool:
-        if (holder := lock_holder(socket)) and holder not in signalled:
-            signalled.add(holder)
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(holder, signal.SIGTERM)
-                os.kill(holder, signal.SIGCONT)
-        return holder is None
+        nonlocal lock
+        is_free = True
+        with contextlib.suppress(HerdError):  # where no lock can be made, no daemon can start either
+            lock = take_lock(socket, signs=False) if lock is None else lock
+            is_free = lock is not None
+        pids = [*filter(None, [lock_holder(socket)]), *find_processes(socket, "supervisor", "worker")]
+        now = time.monotonic()
+        # Again each second, because a process that is replacing itself loses a signal.
+        due = list(dict.fromkeys(pid for pid in pids if now >= signalled.get(pid, 0)))
+        _signal(due, signal.SIGKILL if now > began + _STOPS_WITHIN else signal.SIGTERM, signal.SIGCONT)
+        signalled.update(dict.fromkeys(due, now + 1))
+        return is_free and not pids
 
-    if not wait_for(has_ended, _STOPS_WITHIN) and (holder := lock_holder(socket)):
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(holder, signal.SIGKILL)
-        if not wait_for(has_ended, 2):
-            raise HerdError(f"the daemon (pid {holder}) does not end; kill it")
-    return bool(signalled)
+    try:
+        if not wait_for(has_ended, 2 * _STOPS_WITHIN, every=0.05):
+            raise HerdError(f"the daemon does not end; kill whatever has {runtime_dir(socket)}/lock open")
+        yield lock, bool(signalled)
+    finally:
+        if lock is not None:
+            os.close(lock)
+
+
+def end_daemon(socket: str) -> bool:
+    """False if none was running."""
+    with _without_daemon(socket) as (_, was_running):
+        return was_running
 
 
 def stop(socket: str) -> bool:
-    was_running = end_daemon(socket)
-    clean_up(socket)
-    return was_running
+    if not Path(socket).parent.exists() and not find_processes(socket, "supervisor", "worker"):
+        return False  # taking the lock would create tmux's folder
+    with _without_daemon(socket) as (lock, was_running):
+        clean_up(socket, lock)
+        return was_running
 
 
-def clean_up(socket: str) -> None:
+def clean_up(socket: str, lock: int | None) -> None:
+    """Take our hooks, pipes and folder away, unless the lock was lost and they are another daemon's by now."""
+    if lock is not None and not holds_lock(socket, lock) and lock_holder(socket) is not None:
+        return
     with contextlib.suppress(TmuxError):
         pipes.remove_all(Tmux(socket))
-    remove_runtime_dir(socket)
+    if lock is not None:
+        remove_runtime_dir(socket, lock)

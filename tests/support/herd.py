@@ -21,6 +21,7 @@ from herd_hooks.system.host.places import shipped_dir
 PROGRAM = Path(__file__).with_name("program.py")
 QUESTION = "Continue? [y/n] "
 YES = {"id": "yes", "on": "prompt", "match": {"contains": "Continue? [y/n]"}, "do": [{"text": "y"}]}
+LIKE_MACOS = {"HERD_HOOKS_PLATFORM": "darwin", "PYTHONPATH": str(Path(__file__).with_name("like_macos"))}
 
 
 def until(condition, seconds=30):
@@ -95,6 +96,7 @@ class Herd:
             "TMUX_TMPDIR": str(self.home),
             "XDG_CONFIG_HOME": str(self.home / "config"),
             "XDG_STATE_HOME": str(self.home / "state"),
+            **(LIKE_MACOS if os.environ.get("HERD_HOOKS_PLATFORM") == "darwin" else {}),
             **environment,
         }
         self._numbers = itertools.count()

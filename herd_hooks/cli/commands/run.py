@@ -9,6 +9,7 @@ from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.daemon.worker import Worker
 from herd_hooks.errors import HerdError
 from herd_hooks.system.host.lock import take_lock
+from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.lifecycle import clean_up
 
 
@@ -24,12 +25,12 @@ def command(socket: str, verbose: bool) -> None:
     Example:
       herd-hooks run -v
     """
-    worker = Worker(socket)
-    if take_lock(socket) is None:
+    Tmux(socket).server()
+    if (lock := take_lock(socket)) is None:
         raise HerdError("a daemon is already running; end it with `herd-hooks stop`")
     try:
-        ending = asyncio.run(worker.run(lambda entry: print_entry(entry, verbose=verbose)))
+        ending = asyncio.run(Worker(socket, lock).run(lambda entry: print_entry(entry, verbose=verbose)))
     finally:
-        clean_up(socket)
+        clean_up(socket, lock)
     if ending is Ending.LOST_ITS_FOLDER:
         raise HerdError("the daemon's folder was deleted; run it again")

@@ -25,11 +25,11 @@ def command(socket: str, verbose: bool, as_json: bool) -> None:
       herd-hooks scan
     """
     Tmux(socket).server()
-    if take_lock(socket) is None:
+    if (lock := take_lock(socket)) is None:
         request(socket, "refresh")
         click.echo("the daemon is running and has seen every pane; see `herd-hooks tail`", err=True)
         return
     try:
         asyncio.run(scan_once(socket, lambda entry: print_entry(entry, verbose=verbose, as_json=as_json)))
     finally:
-        remove_runtime_dir(socket)
+        remove_runtime_dir(socket, lock)

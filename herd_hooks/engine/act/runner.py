@@ -108,9 +108,8 @@ def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -
         return
     jobs.move(ctx, pane, job, "running", ctx.new_token())
     ctx.log("dispatch", pane, job.rule, str(step))
-    ctx.effects.append(
-        Run(pane.id, job.underway, "run" if isinstance(step, RunStep) else "tmux", step.argv, pane.facts.path)
-    )
+    folder = pane.facts.raw_path or pane.facts.path
+    ctx.effects.append(Run(pane.id, job.underway, "run" if isinstance(step, RunStep) else "tmux", step.argv, folder))
 
 
 def take_result(ctx: Context, pane: Pane, finished: Finished) -> None:

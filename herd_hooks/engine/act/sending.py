@@ -90,6 +90,8 @@ def _own_obstacle(ctx: Context, pane: Pane, job: Job) -> Obstacle | None:
         return Obstacle("the input box has only just become free", passes=True, until=settles)
     if isinstance(step, AskStep) and not pane.facts.has_clients:
         return Obstacle("nobody is attached to answer the menu", passes=True)
+    if isinstance(step, AskStep) and not pane.facts.can_use_menus:
+        return Obstacle("a read-only or control-mode client (iTerm2) gets no menu; see `herd-hooks inbox`", passes=True)
     return None
 
 

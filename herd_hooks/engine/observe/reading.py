@@ -7,6 +7,7 @@ from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, hurry, note
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
 from herd_hooks.engine.observe.motion import follow_motion
+from herd_hooks.engine.observe.sharing import with_shared_mode
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import Mode
@@ -25,7 +26,7 @@ def markers_of(settings: Settings) -> Markers:
 
 
 def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
-    facts, program = looked.facts, looked.facts.program
+    facts, program = with_shared_mode(ctx, pane, looked.facts), looked.facts.program
     mode, was_unread = ctx.config.mode(facts.mode_option, facts.path, facts.checkout), pane.mode is None
     had_agent, is_new_mode = pane.view.agent, was_unread or facts.mode_option != pane.facts.mode_option
     if mode is not pane.mode:

@@ -6,9 +6,10 @@ from datetime import tzinfo
 from dateutil.tz import tzlocal
 
 from herd_hooks.engine.facts import Now
+from herd_hooks.system.host.platform import LIKE_LINUX
 
-# Both count through sleep and are shared by all processes, so saved times hold after a restart.
-_STEADY = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+# Each counts through sleep on its system and is shared by all processes, so saved times hold after a restart.
+_STEADY = time.CLOCK_BOOTTIME if LIKE_LINUX else time.CLOCK_MONOTONIC
 
 
 def steady() -> float:

@@ -5,6 +5,8 @@ import resource
 
 import psutil
 
+from herd_hooks.system.host.platform import LIKE_LINUX
+
 # Left for the user's next panes and clients.
 SERVER_RESERVE = 40
 OWN_RESERVE = 100
@@ -28,8 +30,7 @@ class PipeRoom:
         """Negative when pipes must be given back."""
         own_room = resource.getrlimit(resource.RLIMIT_NOFILE)[0] - OWN_RESERVE - pipes
         try:
-            can_ask = hasattr(self._server, "rlimit")
-            limit = self._server.rlimit(resource.RLIMIT_NOFILE)[0] if can_ask else self._inherited_limit
+            limit = self._server.rlimit(resource.RLIMIT_NOFILE)[0] if LIKE_LINUX else self._inherited_limit
             server_room = limit - SERVER_RESERVE - self._server.num_fds()
         except psutil.Error:
             return own_room

@@ -1,6 +1,7 @@
 """Write files whole or not at all, and keep folders private."""
 
 import contextlib
+import errno
 import os
 import shutil
 import stat
@@ -28,13 +29,23 @@ def write_atomically(path: Path | str, content: bytes, *, durable: bool = True) 
         raise
 
 
+def cannot_create(path: Path, error: OSError) -> HerdError:
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    fix = "free some space there" if is_full else "make its parent folder writable"
+    return HerdError(f"cannot create {path}: {error.strerror}; {fix}")
+
+
 def make_private_dir(path: Path) -> Path:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.mkdir(mode=0o700, exist_ok=True)
-        found = path.lstat()
+        found = None
+        while found is None:
+            with contextlib.suppress(FileExistsError):
+                path.mkdir(mode=0o700)
+            with contextlib.suppress(FileNotFoundError):  # another process has just removed it
+                found = path.lstat()
     except OSError as error:
-        raise HerdError(f"cannot create {path}: {error.strerror}; make its parent folder writable") from None
+        raise cannot_create(path, error) from None
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid():
         raise HerdError(f"{path} is not a folder of your own; remove it")
     if found.st_mode & 0o077:

@@ -1,44 +1,74 @@
-"""One daemon for each tmux server: whoever holds this lock is it."""
+"""One daemon for each tmux server: whoever holds this lock is it. Only the holder may delete the daemon's folder."""
 
+import contextlib
 import fcntl
 import os
 import shutil
 from pathlib import Path
 
 from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.files import make_private_dir
+from herd_hooks.system.host.files import cannot_create, make_private_dir
 
 
-def take_lock(socket: str) -> int | None:
-    """The descriptor that holds the lock, or None if another process has it."""
-    path = make_private_dir(Path(runtime_dir(socket))) / "lock"
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if not os.path.samestat(os.fstat(descriptor), path.stat()):
-            raise FileNotFoundError  # the last holder has just removed it
-    except OSError:
+def _path(socket: str) -> Path:
+    return Path(runtime_dir(socket), "lock")
+
+
+def take_lock(socket: str, *, signs: bool = True) -> int | None:
+    """The descriptor that holds the lock, or None if another process has it. `stop` ends a holder that `signs`."""
+    while True:
+        try:
+            make_private_dir(_path(socket).parent)
+            descriptor = os.open(_path(socket), os.O_RDWR | os.O_CREAT, 0o600)
+        except FileNotFoundError:
+            continue  # the last holder has just removed the folder
+        except OSError as error:
+            raise cannot_create(_path(socket), error) from None
+        if _try(descriptor, fcntl.LOCK_EX) and holds_lock(socket, descriptor):
+            break
+        is_taken = not _try(descriptor, fcntl.LOCK_SH)  # else someone was only looking, or has removed the file
         os.close(descriptor)
-        return None
-    os.ftruncate(descriptor, 0)
-    os.write(descriptor, str(os.getpid()).encode())
+        if is_taken:
+            return None
+    with contextlib.suppress(OSError):  # on a full disk
+        os.ftruncate(descriptor, 0)
+        os.write(descriptor, str(os.getpid()).encode() if signs else b"")
     return descriptor
 
 
-def lock_holder(socket: str) -> int | None:
+def _try(descriptor: int, kind: int) -> bool:
     try:
-        with (Path(runtime_dir(socket)) / "lock").open("rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return int(file.read())
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def holds_lock(socket: str, descriptor: int) -> bool:
+    """False once the file has been deleted, as by a cleaner of /tmp: another process can then lock a new one."""
+    try:
+        return os.path.samestat(os.fstat(descriptor), _path(socket).stat())
+    except OSError:
+        return False
+
+
+def lock_holder(socket: str) -> int | None:
+    """Its pid, 0 if it has not signed, or None if the lock is free."""
+    try:
+        with _path(socket).open("rb") as file:
+            return None if _try(file.fileno(), fcntl.LOCK_SH) else int(file.read() or 0)
     except (OSError, ValueError):
-        pass
-    return None
+        return None
 
 
-def remove_runtime_dir(socket: str) -> None:
-    shutil.rmtree(runtime_dir(socket), ignore_errors=True)
+def remove_runtime_dir(socket: str, lock: int) -> None:
+    """The lock goes last, so that nothing of the next holder's is removed."""
+    if not holds_lock(socket, lock):
+        return
+    with contextlib.suppress(OSError):
+        for path in sorted(_path(socket).parent.iterdir(), key=lambda path: path == _path(socket)):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        _path(socket).parent.rmdir()
 
 
 def is_alive(pid: int) -> bool:

@@ -1,10 +1,21 @@
-"""Read the process table: through /proc where that exists, as it is far cheaper, and else through psutil and ps."""
+"""Read the process table: through /proc on Linux, as that is far cheaper, and else through ps and psutil."""
 
+import asyncio
 import os
-import subprocess
+import time
 from typing import NamedTuple, Protocol
 
+import psutil
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system.host.child import run_child
+from herd_hooks.system.host.platform import LIKE_LINUX
 from herd_hooks.system.host.reads import read_up_to
+
+HAS_PROC = LIKE_LINUX and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+_PS = ("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "tpgid=")
+_PS_TIME_LIMIT = 10
+_REST_FACTOR, _LONGEST_REST = 4, 0.25
 
 
 class Process(NamedTuple):
@@ -21,8 +32,12 @@ class ProcessTable(Protocol):
     def children(self, pid: int) -> list[int]: ...
 
 
-def process_table() -> ProcessTable:
-    return ProcTable() if os.path.exists(f"/proc/self/task/{os.getpid()}/children") else PortableTable()
+def is_running(pid: int) -> bool:
+    """False also for a process that has ended but that nobody has waited for."""
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _read(path: str) -> bytes:
@@ -56,28 +71,61 @@ class ProcTable:
             return []
 
 
-class PortableTable:
-    """psutil does not tell a terminal's foreground group, so ps is asked for that."""
+class ListedTable:
+    """The processes that ps has listed. `find` asks the kernel about each, so it belongs in a thread."""
 
-    def __init__(self) -> None:
-        import psutil
-
-        self._psutil = psutil
+    def __init__(self, listing: bytes) -> None:
+        self._groups: dict[int, tuple[int, int]] = {}
+        self._children: dict[int, list[int]] = {}
+        for line in listing.splitlines():
+            pid, parent, group, foreground_group = map(int, line.split())
+            self._groups[pid] = group, foreground_group
+            self._children.setdefault(parent, []).append(pid)
 
     def find(self, pid: int) -> Process | None:
         try:
-            process = self._psutil.Process(pid)
-            if process.status() == self._psutil.STATUS_ZOMBIE:
-                return None
-            about = process.as_dict(["cmdline", "exe", "name"])
-            listed = subprocess.run(["ps", "-o", "pgid=,tpgid=", "-p", str(pid)], capture_output=True, timeout=2)
-            group, foreground_group = map(int, listed.stdout.split())
-        except (self._psutil.Error, OSError, ValueError, subprocess.TimeoutExpired):
+            about = psutil.Process(pid).as_dict(["status", "cmdline", "exe", "name"])
+        except (psutil.Error, OSError):
             return None
-        return Process(pid, group, foreground_group, tuple(about["cmdline"] or [about["name"]]), about["exe"] or "")
+        if pid not in self._groups or about["status"] == psutil.STATUS_ZOMBIE:
+            return None
+        return Process(pid, *self._groups[pid], tuple(about["cmdline"] or [about["name"] or ""]), about["exe"] or "")
 
     def children(self, pid: int) -> list[int]:
-        try:
-            return [child.pid for child in self._psutil.Process(pid).children()]
-        except self._psutil.Error:
-            return []
+        return self._children.get(pid, [])
+
+
+class Ps:
+    """Runs one ps at a time, for all who ask meanwhile. psutil does not tell a terminal's foreground group."""
+
+    def __init__(self) -> None:
+        self._one_at_a_time = asyncio.Lock()
+        self._latest = ListedTable(b"")
+        self._began = self._rested_at = 0.0
+
+    async def table(self) -> ListedTable:
+        """Never older than this call."""
+        asked = time.monotonic()
+        async with self._one_at_a_time:
+            if self._began < asked:
+                began = time.monotonic()
+                self._latest = await _run_ps()
+                self._began, ended = began, time.monotonic()
+                self._rested_at = ended + min((ended - began) * _REST_FACTOR, _LONGEST_REST)
+            return self._latest
+
+    async def rest(self) -> None:
+        """Those who are in no hurry wait here and then share a run, or busy panes would keep ps running."""
+        await asyncio.sleep(self._rested_at - time.monotonic())
+
+
+async def _run_ps() -> ListedTable:
+    try:
+        async with asyncio.timeout(_PS_TIME_LIMIT):
+            listed = await run_child(_PS, max_bytes=1 << 24)
+    except OSError as error:
+        cause = error.strerror or f"no answer in {_PS_TIME_LIMIT} s"
+        raise HerdError(f"cannot run ps ({cause}), so no pane is read; check that it is on tmux's PATH") from None
+    if listed.status:
+        raise HerdError(f"ps ended with status {listed.status}, so no pane is read; try `{' '.join(_PS)}`")
+    return await asyncio.to_thread(ListedTable, listed.stdout)

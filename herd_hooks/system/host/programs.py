@@ -1,5 +1,6 @@
 """Which program would read a keystroke in a pane, and what kind of program it is."""
 
+import asyncio
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,7 @@ from typing import Literal
 
 from herd_hooks.engine.facts import Program
 from herd_hooks.screen.profile import Profile, identify
-from herd_hooks.system.host.processes import Process, ProcessTable, process_table
+from herd_hooks.system.host.processes import HAS_PROC, Process, ProcessTable, ProcTable, Ps
 from herd_hooks.system.printable import without_surrogates
 
 _SHELLS = re.compile(r"(?:ba|da|a|z|k|mk|pdk|c|tc|ya|o|xon|pw|rba)?sh|fish|nu|elvish|ion|rc")
@@ -80,23 +81,36 @@ def _is_interactive(arguments: Sequence[str]) -> bool:
 
 
 class Programs:
-    def __init__(self, profiles: Iterable[Profile], table: ProcessTable | None = None) -> None:
-        self._table = table or process_table()
+    def __init__(self, profiles: Iterable[Profile], *, uses_ps: bool = not HAS_PROC) -> None:
+        self._ps = Ps() if uses_ps else None
         self.use_profiles(profiles)
 
     def use_profiles(self, profiles: Iterable[Profile]) -> None:
         known = tuple(profiles)
         self._classify = lru_cache(_REMEMBERED_COMMANDS)(lambda argv: (kind_of(argv), identify(known, argv)))
 
-    def in_front(self, pane_pid: int) -> Program:
-        root = self._table.find(pane_pid)
-        leader = root and self._leader(root)
+    async def rest(self) -> None:
+        """Call this first for work that can wait a moment."""
+        if self._ps:
+            await self._ps.rest()
+
+    async def in_front_of(self, pane_pids: Sequence[int]) -> dict[int, Program]:
+        """With /proc this takes microseconds, and gives no other task a turn."""
+
+        def read(table: ProcessTable) -> dict[int, Program]:
+            return {pid: self._in_front(table, pid) for pid in pane_pids}
+
+        return await asyncio.to_thread(read, await self._ps.table()) if self._ps and pane_pids else read(ProcTable())
+
+    def _in_front(self, table: ProcessTable, pane_pid: int) -> Program:
+        root = table.find(pane_pid)
+        leader = root and _leader(table, root)
         if root is None or leader is None:
             return Program(f"{pane_pid}/", "an unknown program", "relay")
         command = f"{pane_pid} {leader.pid} {without_surrogates(leader.executable).replace('/', ' ')}/"
         has_shell_behind = leader is not root or _SHELLS.fullmatch(name_of(root.argv)) is not None
         reader, kind = leader, self._classify(leader.argv)[0]
-        for process in self._with_descendants(leader):
+        for process in _with_descendants(table, leader):
             name, (own_kind, agent) = name_of(process.argv), self._classify(process.argv)
             if agent:
                 return Program(f"{command}{process.pid}", agent, agent=agent, has_shell_behind=has_shell_behind)
@@ -110,18 +124,20 @@ class Programs:
                 kind = own_kind if kind == "program" else kind
         return Program(f"{command}{reader.pid}", name_of(reader.argv), kind, has_shell_behind=has_shell_behind)
 
-    def _leader(self, root: Process) -> Process | None:
-        if root.foreground_group in (root.pid, 0, -1):
-            return root
-        # The first command of a pipeline may have ended.
-        members = (each for each in self._with_descendants(root) if each.group == root.foreground_group)
-        return self._table.find(root.foreground_group) or next(members, None)
 
-    def _with_descendants(self, top: Process) -> Iterator[Process]:
-        waiting = deque([top])
-        for _ in range(_MOST_DESCENDANTS):
-            if not waiting:
-                return
-            yield (process := waiting.popleft())
-            if not _HOSTS.fullmatch(name_of(process.argv)):
-                waiting += filter(None, map(self._table.find, self._table.children(process.pid)[:_MOST_DESCENDANTS]))
+def _leader(table: ProcessTable, root: Process) -> Process | None:
+    if root.foreground_group in (root.pid, 0, -1):
+        return root
+    # The first command of a pipeline may have ended.
+    members = (each for each in _with_descendants(table, root) if each.group == root.foreground_group)
+    return table.find(root.foreground_group) or next(members, None)
+
+
+def _with_descendants(table: ProcessTable, top: Process) -> Iterator[Process]:
+    waiting = deque([top])
+    for _ in range(_MOST_DESCENDANTS):
+        if not waiting:
+            return
+        yield (process := waiting.popleft())
+        if not _HOSTS.fullmatch(name_of(process.argv)):
+            waiting += filter(None, map(table.find, table.children(process.pid)[:_MOST_DESCENDANTS]))

@@ -7,6 +7,9 @@ import termios
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from herd_hooks.system.host.platform import LIKE_LINUX
+
+LONGEST_LINE = 4095 if LIKE_LINUX else 1023  # in bytes, while the terminal reads whole lines
 _NO_BYTES = bytes(4)
 
 
@@ -14,6 +17,7 @@ class Terminal(NamedTuple):
     hides_input: bool = False
     echoes: bool = False
     has_unread_input: bool = False
+    reads_lines: bool = False
 
 
 @contextlib.contextmanager
@@ -32,8 +36,8 @@ def read_terminal(tty: str) -> Terminal:
             unread = fcntl.ioctl(descriptor, termios.FIONREAD, _NO_BYTES) != _NO_BYTES
     except (OSError, termios.error):
         return Terminal()
-    echoes = bool(flags & termios.ECHO)
-    return Terminal(hides_input=bool(flags & termios.ICANON) and not echoes, echoes=echoes, has_unread_input=unread)
+    echoes, reads_lines = bool(flags & termios.ECHO), bool(flags & termios.ICANON)
+    return Terminal(reads_lines and not echoes, echoes, unread, reads_lines)
 
 
 def discard_input(tty: str) -> None:

@@ -8,17 +8,19 @@ import contextlib
 import os
 import secrets
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from herd_hooks.system.host.lock import is_alive
 from herd_hooks.system.host.reads import read_up_to
-from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, Server, Tmux, TmuxError, quote
+from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, OtherServerError, Server, Tmux, TmuxError, quote
 
 # Pane text cannot forge the marks between answers, because it cannot know this.
 MARK = f"|{secrets.token_hex(4)}|"
 _SAY_END = ("display-message", "-p", f"{MARK}#{{pid}}")
 _READ_SCRIPT = ("source-file", "-")
 _SPARE_WAITS = 0.05
+
+Script = str | Callable[[], Awaitable[str]]
 
 
 class Batches:
@@ -32,21 +34,24 @@ class Batches:
         self._unreaped: list[int] = []
         self._spare: _Client | None = None
 
-    async def run(self, script: str | Callable[[], str], *, strict: bool = False, limit: float = TIME_LIMIT) -> str:
+    async def run(self, script: Script, *, strict: bool = False, limit: float = TIME_LIMIT) -> str:
         """The output of the commands that worked. With `strict`, any failure raises.
 
         A callable is called while tmux is starting, so its work costs no time.
         """
-        return await self._call(_READ_SCRIPT, script, strict, limit)
+        return (await self._call(_READ_SCRIPT, script, strict, limit)).decode(errors="replace")
 
     async def query(self, lines: Sequence[Sequence[str]]) -> str:
         """For commands that only read, and that run all day. A line holds their words, with `;` between commands."""
+        return (await self.query_bytes(lines)).decode(errors="backslashreplace")
+
+    async def query_bytes(self, lines: Sequence[Sequence[str]]) -> bytes:
         if self.server.version < (3, 3):
             # 3.2 leaks a little for each command in a script; 3.3 does for each in argv.
             # In argv one closed pane fails all the rest, so the script is still needed then.
             with contextlib.suppress(TmuxError):
                 return await self._call([*(word for line in lines for word in (*line, ";")), *_SAY_END])
-        return await self.run("\n".join(map(_as_script, lines)))
+        return await self._call(_READ_SCRIPT, "\n".join(map(_as_script, lines)))
 
     def start_spare(self) -> None:
         """Starting a client is most of a batch's time, so do it now for a script that is about to come."""
@@ -70,10 +75,10 @@ class Batches:
     async def _call(
         self,
         arguments: Sequence[str],
-        script: str | Callable[[], str] | None = None,
+        script: Script | None = None,
         strict: bool = False,
         limit: float = TIME_LIMIT,
-    ) -> str:
+    ) -> bytes:
         self.reap()
         if not is_alive(self.server.pid):  # a new server on the same socket reuses pane ids
             raise NoServerError("the tmux server has ended")
@@ -82,7 +87,7 @@ class Batches:
         else:
             client = self._start(arguments, strict=strict)
         try:
-            text = script() if callable(script) else script
+            text = await script() if callable(script) else script
             stdin = "" if text is None else f"{text}\n{_as_script(_SAY_END)}\n"
             client.start(stdin.encode(errors="surrogateescape"), limit)
             output = await client.output
@@ -90,10 +95,10 @@ class Batches:
         finally:
             client.close()
         if not complaint and not output.endswith(self._end) and MARK.encode() in output[-32:]:
-            raise NoServerError("another tmux server has taken over the socket")
+            raise OtherServerError("another tmux server has taken over the socket")
         if complaint or not output.endswith(self._end):
             raise self.tmux.error(complaint or output.decode(errors="replace"))
-        return output[: -len(self._end)].decode(errors="replace")
+        return output[: -len(self._end)]
 
     def reap(self) -> None:
         self._unreaped = [pid for pid in self._unreaped if not os.waitpid(pid, os.WNOHANG)[0]]

@@ -28,6 +28,10 @@ class NoServerError(TmuxError):
     pass
 
 
+class OtherServerError(NoServerError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Server:
     identity: str  # pane ids mean something only within one of these
@@ -46,9 +50,14 @@ def command(*arguments: str) -> str:
     return " ".join(map(quote, arguments))
 
 
+def as_label(text: str) -> str:
+    """For an argument that tmux expands and then draws. Both halve a run of `#`, but before `[` only drawing does."""
+    return re.sub(r"(#+)(\[?)", lambda found: found[1] * (2 if found[2] else 4) + found[2], text)
+
+
 def as_text(text: str) -> str:
-    """For an argument that tmux expands as a format and passes through strftime."""
-    return text.replace("#", "##").replace("%", "%%")
+    """For a label that also passes through strftime."""
+    return as_label(text).replace("%", "%%")
 
 
 def parse_version(text: str) -> tuple[int, int]:

@@ -7,63 +7,102 @@ from collections.abc import Callable, Iterator
 
 from herd_hooks.engine.effects import Send
 from herd_hooks.engine.events import Sent
+from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.errors import HerdError
 from herd_hooks.guard.paths import judge_edit
+from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.host.programs import Programs
-from herd_hooks.system.host.terminal import discard_input, read_terminal
+from herd_hooks.system.host.terminal import LONGEST_LINE, discard_input, read_terminal
 from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.printable import without_surrogates
 from herd_hooks.system.tmux.batch import Batches
-from herd_hooks.system.tmux.client import Server, TmuxError, quote
+from herd_hooks.system.tmux.client import Server, quote
 from herd_hooks.system.tmux.conditions import only_if
 
 _BYTES_PER_COMMAND = 256
 _READS_WITHIN = 0.06
+_REFILLS_WITHIN = 0.01
+_ENDS_LINE = ("Enter", "C-m", "C-j", "KPEnter")
 
 
 async def send(batches: Batches, programs: Programs, request: Send, save: Callable[[], None]) -> Sent:
     """`save` runs before any key can leave."""
     pane, facts = request.pane, request.facts
     if request.edit is not None:
-        judgement = judge_edit(os.path.realpath(request.edit), os.path.realpath(facts.path))
+        judgement = await asyncio.to_thread(_judge_real_edit, request.edit, facts)  # a network mount may hang
         if judgement.verdict != "allow":
             return Sent(pane, "forbidden", f"the guard says {judgement.verdict}: {judgement.reason}")
+    if reason := _would_be_cut(request):
+        return Sent(pane, "forbidden", reason)
     has_begun = False
 
-    def script() -> str:
+    async def script() -> str:
         nonlocal has_begun
         save()
         # tmux cannot check these two, so they are checked last.
-        if programs.in_front(facts.pid).identity != facts.program.identity or read_terminal(facts.tty).hides_input:
+        program = (await programs.in_front_of([facts.pid]))[facts.pid]
+        if program.identity != facts.program.identity or read_terminal(facts.tty).hides_input:
             return ""
         has_begun = True
         return guarded_command(batches.server, request)
 
     try:
         answer = await batches.run(script)
-    except TmuxError as error:
+    except HerdError as error:
         return Sent(pane, "unknown" if has_begun else "refused", str(error))
     if request.token not in answer:
         return Sent(pane, "refused", "the pane changed just before the keys were sent")
     if request.take_back and not await _is_read(facts.tty):
-        discard_input(facts.tty)
+        await _take_back(facts.tty)
         return Sent(pane, "taken-back", "the program did not read the text, so it was taken back before a shell could")
     return Sent(pane, "sent")
 
 
+def _judge_real_edit(edit: str, facts: PaneFacts) -> Judgement:
+    folder = os.fsdecode(facts.raw_path or facts.path)
+    if facts.raw_path:
+        edit = os.path.join(folder, os.path.relpath(edit, facts.path))  # noqa: PTH118
+    return judge_edit(*(without_surrogates(os.path.realpath(path)) for path in (edit, folder)))
+
+
+def _would_be_cut(request: Send) -> str | None:
+    """A terminal that reads whole lines drops what is beyond its limit, and still delivers the Enter."""
+    facts = request.facts
+    text = "".join("\n" if key in _ENDS_LINE else key.removeprefix(LITERAL) or key for key in request.keys)
+    if (longest := max(map(len, text.encode(errors="replace").splitlines()), default=0)) <= LONGEST_LINE:
+        return None
+    if read_terminal(facts.tty).reads_lines:
+        cause = "the terminal would cut it"
+    elif facts.program.kind == "relay" and not facts.agent_option:
+        cause = f"a terminal behind {facts.program.name} may cut it"
+    else:
+        return None
+    return f"a line has {longest:,} bytes, and {cause} at {LONGEST_LINE:,}; shorten it"
+
+
 def guarded_command(server: Server, request: Send) -> str:
     pane, facts = request.pane, request.facts
-    actual = (
-        "#{pane_pid} #{pane_dead}#{pane_in_mode}#{pane_synchronized}#{pane_input_off}"
-        f"{'0' if request.is_persons else '#{?@herd-paused,1,0}'} #{{alternate_on}} #{{@herd-mode}}"
-    )
-    mode = re.sub("[#,}]", r"#\g<0>", facts.mode_option)
-    expected = f"{facts.pid} 00000 {facts.alternate:d} {mode}"
+    actual = "#{pane_pid} #{pane_dead}#{pane_in_mode}#{pane_synchronized}#{pane_input_off} #{alternate_on}"
+    expected = f"{facts.pid} 0000 {facts.alternate:d}"
     if request.cursor is not None:
         actual += " #{cursor_x} #{cursor_y} #{history_size}"
         expected += f" {request.cursor[0]} {request.cursor[1]} {facts.history}"
-    typing = [f"send-keys -t {pane} {arguments}" for arguments in _key_arguments(request.keys)]
+    steering = f"{'0' if request.is_persons else '#{?@herd-paused,1,0}'} #{{@herd-mode}}"
+    in_sessions = {session: f"#{{==:{steering},0 {_in_format(mode)}}}" for session, mode in facts.session_modes}
+    if not in_sessions:
+        actual += f" {steering}"
+        expected += f" 0 {_in_format(facts.mode_option)}"
+    # -F changes nothing here, but tells our hook that no person is typing. 3.7 refuses keys while its current client
+    # is read-only, unless -c names another or none.
+    flags = "-F -c none" if server.version >= (3, 7) else "-F"
+    typing = [f"send-keys {flags} -t {pane} {arguments}" for arguments in _key_arguments(request.keys)]
     receipt = [f"set -pt {pane} @herd-sent {request.token}", f"display -p {request.token}"]
-    return only_if(server, pane, f"#{{==:{actual},{expected}}}", typing + receipt)
+    return only_if(server, pane, f"#{{==:{actual},{expected}}}", typing + receipt, in_sessions)
+
+
+def _in_format(text: str) -> str:
+    return re.sub("[#,}]", r"#\g<0>", text)
 
 
 def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:
@@ -75,6 +114,15 @@ def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:
         data = (key[1:] or key).encode(errors="replace")
         for start in range(0, len(data), _BYTES_PER_COMMAND):
             yield "-H " + data[start : start + _BYTES_PER_COMMAND].hex(" ")
+
+
+async def _take_back(tty: str) -> None:
+    """A terminal holds only part of a long text, and tmux writes the rest as soon as there is room."""
+    for _ in range(16):
+        discard_input(tty)
+        await asyncio.sleep(_REFILLS_WITHIN)
+        if not read_terminal(tty).has_unread_input:
+            return
 
 
 async def _is_read(tty: str) -> bool | None:

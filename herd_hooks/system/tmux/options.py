@@ -11,6 +11,12 @@ _FLAGS: dict[Scope, tuple[str, ...]] = {"pane": ("-p",), "window": ("-w",), "ses
 
 def set_mode(tmux: Tmux, scope: Scope, pane: str | None, mode: str | None) -> None:
     """`pane` also stands for its window and session. With no `mode`, the wider one is inherited again."""
+    if scope == "session" and pane:  # the strictest of a group's modes holds, so they change together
+        group = tmux.run("display-message", "-pt", pane, "#{session_group}").rstrip("\n")
+        for line in tmux.run("list-sessions", "-F", "#{session_id} #{session_group}").splitlines() if group else ():
+            session, _, its_group = line.partition(" ")
+            if its_group == group:
+                _set(tmux, scope, session, "@herd-mode", mode)
     _set(tmux, scope, pane, "@herd-mode", mode)
 
 

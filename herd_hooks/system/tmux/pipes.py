@@ -1,7 +1,7 @@
 """The commands that list panes, and that put our pipes, hooks and options on a server or take them off."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.places import shipped_dir
@@ -9,7 +9,7 @@ from herd_hooks.system.tmux.batch import MARK
 from herd_hooks.system.tmux.client import Server, Tmux, TmuxError, command
 from herd_hooks.system.tmux.conditions import only_if
 
-HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane"))
+HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane", "send-keys"))
 _PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
 _SERVER_OPTIONS = ("@herd-pipe", "@herd-summary")
 
@@ -29,20 +29,25 @@ class Listed:
     own: bool
     unseen: bool
     dead: bool
-    mode: str
+    modes: tuple[str, ...]  # `@herd-mode` in each session that has the pane's window
     rest: str
     folder: str
 
 
 def parse_listing(output: str) -> dict[str, Listed]:
-    """A pane of a linked window is listed once for each session; the first stands."""
+    """A pane of a grouped session or a linked window is listed once for each session."""
     listing: dict[str, Listed] = {}
     for line in output.split(MARK)[1:]:
         pane, flags, more = line.split(" ", 2)
         mode, _, more = more.partition("\t")
         rest, _, folder = more.removesuffix("\n").partition("\t")
+        if len(flags) != 4:  # 3.7 gives up on a format that has taken 0.1 s, as one may on a busy machine
+            raise TmuxError("tmux cut its list of panes short; it is asked again")
         piped, own, unseen, dead = (flag == "1" for flag in flags)
-        listing.setdefault(pane, Listed(piped, own, unseen, dead, mode, rest, folder))
+        if first := listing.get(pane):
+            listing[pane] = replace(first, modes=(*first.modes, mode), rest=first.rest + rest)
+        else:
+            listing[pane] = Listed(piped, own, unseen, dead, (mode,), rest, folder)
     return listing
 
 
@@ -82,6 +87,7 @@ def unset(pane: str, option: str) -> str:
 def remove_all(tmux: Tmux) -> None:
     """Leave the server as it was before the snippet, but for the options that the user has set."""
     tmux.script(*(f"set -gu {name}" for name in _SERVER_OPTIONS), *(f"set-hook -gu '{hook}'" for hook in HOOKS))
+    tmux.script("set-environment -gu herd_typed")
     server = tmux.server()
     for pane, listed in parse_listing(tmux.run(*LIST_PANES)).items():
         try:

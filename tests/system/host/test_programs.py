@@ -1,12 +1,16 @@
+import asyncio
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-from herd_hooks.system.host.processes import PortableTable, process_table
+from herd_hooks.errors import HerdError
+from herd_hooks.system.host.processes import HAS_PROC, ProcTable, Ps
 from herd_hooks.system.host.programs import Programs, kind_of
+from herd_hooks.system.host.waiting import await_for
 from tests.support.herd import needs, until
 
 KINDS = {
@@ -48,28 +52,58 @@ def test_kind_of(command, kind):
     assert kind_of(tuple(shlex.split(command))) == kind
 
 
-@pytest.mark.parametrize(
-    "table", [process_table, pytest.param(PortableTable, marks=needs("ps"))], ids=["this system's", "without /proc"]
-)
-def test_follows_the_foreground_of_a_pane(herd, table):
-    programs, pane = Programs((), table()), herd.pane("exec bash --norc")
+def in_front(pane, **options):
     pid = int(pane.format("#{pane_pid}"))
-    until(lambda: programs.in_front(pid).kind == "shell")
+    return asyncio.run(Programs((), **options).in_front_of([pid]))[pid]
+
+
+@pytest.mark.parametrize("how", [{}, pytest.param({"uses_ps": True}, marks=needs("ps"))], ids=["this system's", "ps"])
+def test_follows_the_foreground_of_a_pane(herd, how):
+    pane = herd.pane("exec bash --norc")
+    until(lambda: in_front(pane, **how).kind == "shell")
     pane.type("true | sh -c 'head -n1 </dev/tty; true'", "Enter")
-    until(lambda: programs.in_front(pid).name == "head")
-    assert (programs.in_front(pid).kind, programs.in_front(pid).has_shell_behind) == ("program", True)
+    until(lambda: in_front(pane, **how).name == "head")
+    assert (in_front(pane, **how).kind, in_front(pane, **how).has_shell_behind) == ("program", True)
     pane.type("C-z")
-    until(lambda: programs.in_front(pid).kind == "shell")
+    until(lambda: in_front(pane, **how).kind == "shell")
 
 
 def test_a_shell_in_a_nested_terminal_is_still_a_shell(herd):
     pane = herd.pane(f"""exec {sys.executable} -c 'import pty; pty.spawn(["bash", "--norc"])'""")
-    until(lambda: Programs(()).in_front(int(pane.format("#{pane_pid}"))).kind == "shell")
+    until(lambda: in_front(pane).kind == "shell")
     assert pane.format("#{pane_current_command}").startswith("python")
 
 
-@pytest.mark.parametrize("table", [process_table, PortableTable])
-def test_a_process_that_has_ended_is_not_found(table):
+@needs("ps")
+def test_a_process_that_has_ended_is_not_found():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
-        assert child.pid in table().children(os.getpid())
-    assert table().find(child.pid) is None
+        tables = [asyncio.run(Ps().table()), *[ProcTable()] * HAS_PROC]
+        assert all(child.pid in table.children(os.getpid()) for table in tables)
+    assert {table.find(child.pid) for table in tables} == {None}
+
+
+@needs("ps")
+def test_a_slow_ps_leaves_the_loop_free_and_is_shared_by_those_who_ask_meanwhile(tmp_path, monkeypatch):
+    runs, gate = tmp_path / "runs", tmp_path / "gate"
+    waiting = f"echo >> {runs}; until [ -e {gate} ]; do sleep 0.01; done"
+    (tmp_path / "ps").write_text(f'#!/bin/sh\n{waiting}; exec {shutil.which("ps")} "$@"\n')
+    (tmp_path / "ps").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    async def run():
+        programs = Programs((), uses_ps=True)
+        first = asyncio.create_task(programs.in_front_of([os.getpid()]))
+        assert await await_for(runs.exists, 10)
+        later = asyncio.gather(*(programs.in_front_of([os.getpid()]) for _ in range(20)))
+        await asyncio.sleep(0)
+        gate.touch()
+        return [await first, *await later]
+
+    assert len(asyncio.run(run())) == 21
+    assert runs.read_text() == "\n" * 2  # the first began too early for the others
+
+
+def test_without_ps_no_program_is_guessed(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(HerdError, match="cannot run ps"):
+        asyncio.run(Programs((), uses_ps=True).in_front_of([os.getpid()]))

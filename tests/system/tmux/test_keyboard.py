@@ -1,6 +1,7 @@
 """tmux's own check, for what changes between the last look at a pane and the keys."""
 
 import asyncio
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ import pytest
 
 from herd_hooks.engine.effects import Look, Send
 from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.host.terminal import LONGEST_LINE
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.conditions import LAST_KNOWN
@@ -25,17 +27,17 @@ CHANGES = {
 }
 
 
-def look_and_send(batches, pane, meanwhile=lambda: None, text="y"):
+def look_and_send(batches, pane, meanwhile=lambda: None, text="y", **options):
     async def run():
         (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id, with_buffer=True)])
         meanwhile()
-        request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor)
+        request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor, **options)
         return (await send(batches, Programs([]), request, lambda: None)).outcome
 
     return asyncio.run(run())
 
 
-@pytest.fixture(params=[(3, 3), (99, 0)], ids=["sequence", "if-shell"])
+@pytest.fixture(params=[(3, 3), (3, 2)], ids=["sequence", "if-shell"])
 def answer(herd, request):
     return partial(look_and_send, Batches(tmux := Tmux(herd.socket), replace(tmux.server(), version=request.param)))
 
@@ -66,6 +68,42 @@ def test_a_moved_cursor_refuses_the_keys(answer, pane):
     assert answer(pane, lambda: (pane.type("no"), pane.shows("] no"))) == "refused"
     pane.type("Enter")
     assert pane.reads() == ["no"]
+
+
+@pytest.mark.parametrize("option", ["@herd-mode", "@herd-paused"])
+def test_a_change_in_any_session_of_a_group_refuses_the_keys(herd, answer, pane, option):
+    herd.tmux("new-session", "-d", "-t", "main", "-s", "used-last")
+    assert answer(pane, lambda: herd.tmux("set", "-t", "main", option, "1"), text="early") == "refused"
+    herd.tmux("set", "-ut", "main", option)
+    herd.tmux("set", "-t", "main", "@herd-mode", "auto")
+    assert (answer(pane), pane.reads()) == ("sent", ["y"])
+
+
+def test_a_line_arrives_whole_or_not_at_all(herd, pane):
+    answer = partial(look_and_send, Batches(tmux := Tmux(herd.socket), tmux.server()))
+    assert answer(pane, text="x" * (LONGEST_LINE + 1)) == "forbidden"
+    assert answer(pane, text="é" * (LONGEST_LINE // 2 + 1)) == "forbidden"
+    assert (answer(pane, text="x" * LONGEST_LINE), pane.reads()) == ("sent", ["x" * LONGEST_LINE])
+    (raw := herd.program("no_echo(); ask('ready')")).shows("ready")
+    assert (answer(raw, text="x" * 8000), raw.reads()) == ("sent", ["x" * 8000])
+
+
+def test_a_long_text_is_taken_back_whole(herd):
+    (pane := herd.program("no_echo(); say('ready'); wait_for()")).shows("ready")
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+    assert look_and_send(batches, pane, text="€" * 8000, take_back=True) == "taken-back"
+    herd.open()
+    pane.type("later", "Enter")
+    assert pane.reads() == ["later"]
+
+
+def test_an_edits_links_are_followed_in_a_folder_that_is_not_utf8(herd):
+    (folder := herd.home / os.fsdecode(b"caf\xe9")).mkdir()
+    (folder / "out").symlink_to(herd.home)
+    (pane := herd.asker("new-window", "-c", folder)).shows(QUESTION.strip())
+    answer = partial(look_and_send, Batches(tmux := Tmux(herd.socket), tmux.server()), pane)
+    assert answer(edit=rf"{herd.home}/caf\xe9/out/a.py") == "forbidden"
+    assert answer(edit=rf"{herd.home}/caf\xe9/a.py") == "sent"
 
 
 def test_answers_do_not_make_tmux_grow(herd):
