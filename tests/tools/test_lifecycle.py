@@ -6,7 +6,6 @@ import os
 import shutil
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -23,13 +22,12 @@ def no_space(*_, **__):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def test_start_beside_stop_leaves_one_daemon(herd):
-    herd.start(YES)
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(herd.cli, ["stop", "start"] * 2))
-    assert herd.cli("start").returncode == 0
-    assert herd.asker().reads() == ["y"]
-    assert find_processes(herd.socket, "worker") == [herd.daemon_pid]
+def test_no_daemon_can_start_while_stop_cleans_up(herd, monkeypatch):
+    tries = []
+    monkeypatch.setattr(lifecycle.pipes, "remove_all", lambda tmux: tries.append(take_lock(herd.socket)))
+    assert lifecycle.stop(herd.socket) is False
+    assert tries == [None]
+    assert not Path(runtime_dir(herd.socket)).exists()
 
 
 def test_a_daemon_whose_folder_is_gone_is_still_replaced_and_stopped(herd):

@@ -8,8 +8,8 @@ from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
-# Each does all that the one before it does.
-_STRICTEST_FIRST = ("recover", "auto", "drive")
+# Each mode does all that the one before it does.
+_LADDERS = (("recover", "auto", "drive"), ("recover", "auto", "edit"))
 
 
 def with_shared_mode(ctx: Context, pane: Pane, facts: PaneFacts) -> PaneFacts:
@@ -30,6 +30,7 @@ def _strictest(config: Config, names: Set[str]) -> str:
         return min(names)
     if OFF in names:
         return OFF
-    if names <= set(_STRICTEST_FIRST):
-        return min(names, key=_STRICTEST_FIRST.index)
+    for ladder in _LADDERS:
+        if names <= set(ladder):
+            return min(names, key=ladder.index)
     return min((name for name in names if config.mode(name).dry_run), default=FALLBACK_MODE)

@@ -9,6 +9,7 @@ from tests.support.simulation import Simulation
         (["watch", ""], "watch"),
         (["drive", "OFF", "watch"], "off"),
         (["drive", "Auto"], "auto"),
+        (["edit", "auto"], "auto"),
         (["auto", ""], "recover"),
         (["recover", ""], "recover"),
         (["rescue", "rescue"], "rescue"),
