@@ -7,6 +7,8 @@ from typing import NamedTuple
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?)?|[\x0e\x0f\r]")
 _SGR = re.compile(r"\x1b\[([0-9;:]{0,80})m")
 _RESET = re.compile(r"(?s:.*)\x1b\[0?[;m]")
+_LINE_DRAWING = str.maketrans("jklmnqtuvwx", "┘┐┌└┼─├┤┴┬│")
+_SHIFTED = re.compile("\x0e([^\x0f]*)")
 _CUBE = (0, 95, 135, 175, 215, 255)
 _BRIGHT_BLACK = 8
 
@@ -37,6 +39,16 @@ class Style(NamedTuple):
 
 def strip_styles(text: str) -> str:
     return _ESCAPE.sub("", text)
+
+
+def draw_lines(capture: str) -> str:
+    """Turn the letters that stand for line-drawing characters into those, and keep the colours between them."""
+
+    def draw(shifted: re.Match[str]) -> str:
+        parts = enumerate(_SGR.split(shifted[1]))
+        return "".join(f"\x1b[{part}m" if at % 2 else part.translate(_LINE_DRAWING) for at, part in parts)
+
+    return _SHIFTED.sub(draw, capture)
 
 
 def style_after(text: str, style: Style) -> Style:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Span, Text
 from textual.color import Color
 
-from herd_hooks.screen.styles import strip_styles
+from herd_hooks.screen.styles import draw_lines, strip_styles
 from herd_hooks.system.printable import printable
 
 STATE_STYLES = {
@@ -25,8 +25,6 @@ STATE_STYLES = {
 }
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;]{0,80}m)")
-_LINE_DRAWING = str.maketrans("jklmnqtuvwx", "┘┐┌└┼─├┤┴┬│")
-_SHIFTED = re.compile("\x0e([^\x0f]*)")
 _LEAST_CONTRAST = 0.33
 
 
@@ -63,7 +61,7 @@ def facts(rows: Iterable[tuple[str, object]]) -> Table:
 def screen_rows(capture: str, *, is_dark: bool) -> list[Text]:
     """The rows of a `capture-pane -e`, with their colours and no other escape code."""
     decoder, rows = AnsiDecoder(), []
-    for row in _SHIFTED.sub(_draw_lines, capture).split("\n"):
+    for row in draw_lines(capture).split("\n"):
         parts = _COLOUR.split(row)
         parts[::2] = (editable(part) for part in parts[::2])
         text = decoder.decode_line("".join(parts))
@@ -73,12 +71,6 @@ def screen_rows(capture: str, *, is_dark: bool) -> list[Text]:
     while rows and not rows[-1].plain.strip():
         rows.pop()
     return rows
-
-
-def _draw_lines(shifted: re.Match[str]) -> str:
-    parts = _COLOUR.split(shifted[1])
-    parts[::2] = (part.translate(_LINE_DRAWING) for part in parts[::2])
-    return "".join(parts)
 
 
 @lru_cache(maxsize=1024)
