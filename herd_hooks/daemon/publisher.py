@@ -1,11 +1,11 @@
-"""Keep `@herd-state` and `@herd-summary` in tmux, so that status lines need start no process."""
+"""Keep `@herd-state`, `@herd-summary` and the windows' flags in tmux, so that status lines need start no process."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.system.tmux import pipes
+from herd_hooks.system.tmux import pipes, window_flags
 from herd_hooks.system.tmux.client import TmuxError, command
 
 _GATHER = 0.1  # setting an option redraws every client
@@ -18,6 +18,8 @@ class Publisher:
         self._changed: set[str] = set()
         self._states: dict[str, str] = {}
         self._summary: str | None = None
+        self._asking: dict[str, str] | None = None  # each pane's place; None until what a dead daemon left is cleared
+        self._flagging = asyncio.Lock()
         driver.on_change = self._note
 
     def _note(self, pane: str) -> None:
@@ -39,8 +41,18 @@ class Publisher:
             script.append(command("set", "-g", "@herd-summary", summary))
         if script:
             self._driver.spawn(self._run("\n".join(script)))
+        if (asking := engine.asking_panes()) != self._asking:
+            self._asking = asking
+            self._driver.spawn(self._flag_windows())
         for listener in list(self.listeners):
             listener()
+
+    async def _flag_windows(self) -> None:
+        with contextlib.suppress(TmuxError):
+            async with self._flagging:
+                listing = await self._driver.batches.query([window_flags.LIST_FLAGS])
+                if script := window_flags.flag_only(self._asking or (), listing):
+                    await self._run("\n".join(script))
 
     async def _run(self, script: str) -> None:
         with contextlib.suppress(TmuxError):

@@ -66,10 +66,18 @@ class Queries:
     def summary(self) -> str:
         counts = Counter(map(summary_word, self._read_panes()))
         parts = [f"{counts[word]} {word}" for word in (*SUMMARY_WORDS.values(), "done") if counts[word]]
+        watched = [pane.facts.paused for pane in self._read_panes() if pane.mode and pane.mode.name != OFF]
+        if any(watched):
+            parts.insert(0, "paused" if all(watched) else f"{sum(watched)} paused")
         if broken := self.config.broken:
             name = re.sub(r"[^\w./ -]", "?", broken[0])[-40:]  # a status line would read `#[` as a style
             parts.insert(0, f"{len(broken)} config files are broken" if broken[1:] else f"{name} is broken")
         return ", ".join(parts)
+
+    def asking_panes(self) -> dict[str, str]:
+        """Those with a question that waits for the person, each with its place."""
+        asking = (pane for pane in self._read_panes() if waiting_questions(pane))
+        return {pane.id: f"{pane.facts.session}:{pane.facts.index}" for pane in asking}
 
     def status(self) -> list[Report]:
         return self._gather(lambda pane: [describe(self._ctx, pane)])

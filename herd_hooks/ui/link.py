@@ -1,6 +1,7 @@
 """What the dashboard knows of the daemon and of tmux."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from socket import socket as Socket
@@ -9,6 +10,7 @@ from typing import Any
 from herd_hooks.errors import HerdError
 from herd_hooks.system import control
 from herd_hooks.system.log.reader import Entry
+from herd_hooks.system.question_text import address
 from herd_hooks.system.tmux.client import Tmux
 
 Message = dict[str, Any]
@@ -22,10 +24,12 @@ _LISTED = {
     "paused": "#{?@herd-paused,1,}",
     "mode": "#{@herd-mode}",
     "command": "#{pane_current_command}",
+    "index": "#{window_index}.#{pane_index}",
     "session": "#{session_name}",
     "window": "#{window_name}",
 }
 _UNKNOWN = dict.fromkeys(("agent", "state", "reason", "question", "needs_person", "last_action", "unwatched"))
+_UNPLACED = {"folder": "", "branch": None, "last_message": None, "since": None}
 
 
 class Link:
@@ -40,6 +44,18 @@ class Link:
         self.problems: list[str] = []
         self.tmux_trouble = ""
         self._own_pane = own_pane
+        self._questions: list[Message] = []
+        self._heard_at = 0.0
+        self._answering: set[str] = set()
+
+    @property
+    def questions(self) -> dict[str, Message]:
+        """Each pane's oldest question by the pane's address, oldest first. One that is being answered is left out."""
+        found: dict[str, Message] = {}
+        for each in self._questions:
+            if each["id"] not in self._answering:
+                found.setdefault(address(each), each | {"waited": each["waited"] + time.time() - self._heard_at})
+        return found
 
     @property
     def is_all_paused(self) -> bool:
@@ -48,6 +64,17 @@ class Link:
 
     def request(self, name: str, **arguments: object) -> Message:
         return control.request(self.tmux.socket, name, **arguments)
+
+    async def answer(self, question: str, **reply: object) -> None:
+        """Returns once the answer has taken effect. Raises HerdError if it has not."""
+        self._answering.add(question)
+        self._tell_listeners()
+        try:
+            await asyncio.to_thread(control.answer, self.tmux.socket, question, "dashboard", **reply)
+            self._questions = [each for each in self._questions if each["id"] != question]
+        finally:
+            self._answering.discard(question)
+            self._tell_listeners()
 
     async def watch(self, on_change: Callable[[], Awaitable[None]], on_entry: Callable[[Entry], None]) -> None:
         """Runs until it is cancelled. `on_change` is awaited when the daemon comes or goes, before any later entry."""
@@ -107,12 +134,16 @@ class Link:
     def _take(self, is_up: bool, status: Message) -> bool:
         """Whether the daemon has just come or gone."""
         was_up, self.is_up = self.is_up, is_up
-        self.panes = [pane for pane in status["panes"] if pane["pane"] != self._own_pane]
+        self.panes = [_UNPLACED | pane for pane in status["panes"] if address(pane) != self._own_pane]
+        self._questions, self._heard_at = status.get("questions", []), time.time()
         self.summary, self.problems = status.get("summary", ""), status.get("problems", [])
         self.tmux_trouble = status.get("trouble", "")
+        self._tell_listeners()
+        return was_up != is_up
+
+    def _tell_listeners(self) -> None:
         for listener in list(self.listeners):
             listener()
-        return was_up != is_up
 
     def _ask_tmux(self) -> Message:
         try:

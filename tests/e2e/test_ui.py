@@ -1,7 +1,9 @@
 """The dashboard and the opt-in keys, in real tmux against a live daemon."""
 
+import time
 from pathlib import Path
 
+from herd_hooks.ui.panes.answering import READING_TIME
 from tests.support.herd import QUESTION, YES, until
 
 SLOW = YES | {"do": [{"wait": "10m"}, {"text": "y"}]}
@@ -18,7 +20,7 @@ def test_the_dashboard_steers_a_live_daemon_and_outlives_it(herd):
     herd.start(SLOW, {"id": "seen", "match": {"contains": "Continue?"}, "do": [{"log": "noticed {match}"}]})
     asker = herd.asker("new-window", "-n", "asker")
     ui = herd.pane("herd-hooks ui; echo ended $?; exec cat")
-    ui.shows(f"{asker.id} asker")
+    ui.shows("1 asker")
     ui.type("Down")
     ui.shows(f"│{QUESTION}")
     ui.shows('text "y" · yes')
@@ -70,13 +72,40 @@ def test_the_keys_move_the_client_that_pressed_them(herd):
         viewer("send-keys", "C-b", "N")
         until(lambda wanted=pane.id: shown() == [wanted, "%0"])
     viewer("send-keys", "C-b", "H")
-    until(lambda: f"{first.id} one:" in viewer("capture-pane", "-p"))
+    until(lambda: "one:0 " + first.id in viewer("capture-pane", "-p"))
     other("send-keys", "later")
     until(lambda: "later" in other("capture-pane", "-p"))
     viewer("send-keys", "Enter")
     until(lambda: shown() != [second.id, "%0"])
     assert shown() == [first.id, "%0"]
     until(lambda: "Presets" not in viewer("capture-pane", "-p"))
+
+
+def test_a_question_flags_its_window_until_the_popup_has_answered_it(herd):
+    def bar():
+        return viewer("capture-pane", "-p").split("\n")[-1]
+
+    herd.tmux("set", "-g", "@herd-key-inbox", "I", ";", "set", "-g", "window-status-format", "<#I,##>")
+    herd.start(YES | {"do": [{"notify": "it asks"}]})
+    viewer, asker, own = herd.attach(), herd.asker(), herd.asker()
+    herd.tmux("set", "-wt", own.id, "window-status-format", "[mine]")
+    until(lambda: " ?<1,#> [mine]" in bar())
+    herd.cli("pause")
+    until(lambda: herd.tmux("show", "-gv", "@herd-summary") == "paused, 2 waiting")
+    own.type("n", "Enter")
+    viewer("send-keys", "C-b", "I")
+    until(lambda: "y Yes" in viewer("capture-pane", "-p") and "1 of 3: waiting" in viewer("capture-pane", "-p"))
+    time.sleep(2 * READING_TIME)
+    viewer("send-keys", "y")
+    assert (asker.reads(), asker.logs("answered")["by"]) == (["y"], "dashboard")
+    until(lambda: "window-status" not in herd.tmux("show", "-wt", asker.id))
+    viewer("send-keys", "q")
+    until(lambda: " <1,#> [mine]" in bar())
+    last = herd.asker()
+    until(lambda: "?<3,#>" in bar())
+    herd.cli("uninstall").check_returncode()
+    assert "herd" not in herd.tmux("list-keys") + herd.tmux("show", "-wt", last.id) + herd.tmux("show", "-pt", last.id)
+    assert herd.tmux("show", "-wvt", own.id, "window-status-format") == "[mine]"
 
 
 def test_the_documented_status_line_and_borders(herd):

@@ -18,7 +18,15 @@ from herd_hooks.ui.link import Link
 def pane(pane_id, window="work", **more):
     quiet = dict.fromkeys(("question", "last_action", "unwatched", "paused", "needs_person"))
     about = {"pane": pane_id, "session": "main", "window": window, "command": "node", "agent": "claude"}
+    about |= {"index": f"{pane_id[1:]}.0", "folder": "", "branch": None, "last_message": None}
     return quiet | about | {"mode": "auto", "state": "working", "reason": "it spins", "pending": []} | more
+
+
+def question(asker, subject, **more):
+    about = {"id": f"q-{subject[:9]}", "kind": "permission", "text": "Run it?", "subject": subject, "waited": 75}
+    options = {"options": ["Yes", "Always", "No"], "yes": "Yes", "no": "No", "takes_text": False}
+    judged = {"verdict": "ask", "reason": "it is not listed", "needs_force": False, "truncated": False}
+    return asker | about | options | judged | more
 
 
 def entry(reason, event="log", **more):

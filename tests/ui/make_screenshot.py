@@ -17,7 +17,7 @@ from tests.support.herd import Herd, until
 
 ROOT = Path(__file__).parents[2]
 RECORDINGS = ROOT / "tests/data/recordings"
-SIZE = (150, 34)
+SIZE = (170, 34)
 # Session, window, mode, recording and the markers at which it stops.
 PANES = (
     ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
@@ -61,6 +61,9 @@ def open_panes(herd):
         width, height, parts = drawn(recording, *markers)
         is_known = session in herd.tmux("list-sessions", "-F", "#S").split()
         where = ("new-window", "-t", f"{session}:") if is_known else ("new-session", "-s", session)
+        (git := herd.home / window / session / ".git").mkdir(parents=True)
+        (git / "HEAD").write_text(f"ref: refs/heads/{window}\n")
+        where += ("-c", str(git.parent))
         pane = herd.program(f"parts, name = {parts!r}, {window!r}\n{PLAYER}", *where, "-n", window)
         herd.tmux("resize-window", "-t", pane.id, f"-x{width}", f"-y{height}")
         herd.tmux("set", "-pt", pane.id, "@herd-agent", recording.partition("/")[0])
@@ -82,9 +85,7 @@ def self_contained(svg):
 async def photograph(herd):
     app = Dashboard(Link(Tmux(herd.socket)))
     async with app.run_test(size=SIZE) as pilot:
-        await pilot.pause(3)
-        await pilot.press("n")
-        await pilot.pause(1)
+        await pilot.pause(4)
         return self_contained(app.export_screenshot(simplify=True))
 
 

@@ -8,7 +8,7 @@ from herd_hooks.system.host.places import state_dir
 from herd_hooks.ui.panes import page
 from herd_hooks.ui.panes.log_view import LogView
 from herd_hooks.ui.panes.pane_rows import pane_rows, plan
-from tests.ui.driving import dashboard, entry, pane
+from tests.ui.driving import dashboard, entry, pane, question
 
 pytestmark = pytest.mark.anyio
 
@@ -25,22 +25,25 @@ def write_log(herd, entries):
     (state_dir(herd.socket) / "log.jsonl").write_text("".join(json.dumps(each) + "\n" for each in entries))
 
 
-def test_sessions_and_panes_that_need_the_person_come_first():
+def test_questions_come_first_then_others_that_need_the_person_then_agents():
     panes = [
         pane("%1", "shell", session="a", agent=None, command="bash", state="idle"),
         pane("%2", "api", session="a", state="error", pending=[job(NOW + timedelta(seconds=75))]),
-        pane("%3", "web", session="b", paused=True),
-        pane("%10", "数据库" * 9, session="b", **ASKING),
+        pane("%3", session="b", paused=True, folder="/srv/shop", branch="fix-cart", last_message="Done."),
+        pane("%4", "数据库" * 9, session="b", **ASKING),
+        pane("%1", "far", session="a", host="build", **ASKING),
     ]
-    assert [" ".join(text.plain.split()) for _, text in pane_rows(panes, 57, NOW)] == [
-        "b",
-        "● %10 数据库数据库 … claude needs-input auto",
-        "%3 web claude working auto paused",
-        "a",
-        "%2 api claude error auto 1m15s",
-        "%1 shell bash idle auto",
+    questions = {"build/%1": question(panes[-1], "make")}
+    rows = pane_rows(panes, questions, 110, NOW)
+    assert [key for key, _ in rows] == ["build/%1", "%4", "%2", "%3", "%1"]
+    assert [" ".join(text.plain.split()) for _, text in rows] == [
+        "● build/a:1 far claude auto 1m make",
+        f"● b:4 {'数据库' * 9} claude auto waiting Run it?",
+        "a:2 api claude auto in 1m15s",
+        "b:3 shop fix-cart claude auto paused Done.",
+        "a:1 shell bash auto idle",
     ]
-    assert max(line.cell_len for _, text in pane_rows(panes, 28, NOW) for line in text.split()) == 28
+    assert {text.cell_len for _, text in pane_rows(panes, questions, 31, NOW)} == {31}
 
 
 PLANS = {
@@ -59,14 +62,14 @@ async def test_the_selection_stays_on_its_pane_and_the_countdown_runs(herd, daem
     daemon.show(pane("%0", "one"), pane("%1", "two"), pane("%2", "three"), pane("%3", "myself"))
     async with dashboard(herd.socket, "j", "down", "k", sees="%1 main:two", own_pane="%3") as person:
         assert "myself" not in person.view
-        await person.press("n", sees="No pane needs you")
+        await person.press("space", sees="No pane needs you")
         soon = job(datetime.now(UTC) + timedelta(seconds=3000))
         daemon.show(pane("%0", "one", **ASKING), pane("%1", "two", pending=[soon]), pane("%2", "three", **ASKING))
         await person.sees("2 need you", "%1 main:two", 'text "go" · resume')
         first = person.rows[3]
         await person.until(lambda: person.rows[3] != first)
-        await person.press("n", sees=("%0 main:one", "needs-input Run it?"))
-        await person.press("n", sees="%2 main:three")
+        await person.press("space", sees=("%0 main:one", "needs-input Run it?"))
+        await person.press("space", sees="%2 main:three")
         daemon.show(pane("%0", "one"))
         await person.sees("%0 main:one", "nobody needs you")
 
@@ -172,9 +175,9 @@ async def test_filtering_and_zooming(herd, daemon):
     async with dashboard(herd.socket, sees=("apple", "plum"), popup=True) as person:
         assert "dull" not in person.view
         await person.press("v", sees=("dull", "verbose"))
-        await person.press("o", sees="only %0")
+        await person.press("O", sees="only %0")
         assert "plum" not in person.view
-        await person.press("o", "slash", *"PLU re", "enter", sees=("/PLU re", "plum"))
+        await person.press("O", "slash", *"PLU re", "enter", sees=("/PLU re", "plum"))
         assert "apple" not in person.view
         await person.press("escape", sees="apple")
         await person.press("slash", "q", sees="Clear filter")

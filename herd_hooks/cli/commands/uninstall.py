@@ -8,6 +8,7 @@ import click
 from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.system.host.places import config_dir, state_dir
 from herd_hooks.system.printable import printable
+from herd_hooks.system.tmux.bindings import unbind_keys
 from herd_hooks.system.tmux.client import NoServerError, Tmux
 from herd_hooks.tools.agent_settings import connected_agents
 from herd_hooks.tools.installation import uninstall, unload_from
@@ -20,7 +21,7 @@ from herd_hooks.tools.tmux_conf import loading_file
 @json_option
 @click.pass_obj
 def command(socket: str, file: Path | None, as_json: bool) -> None:
-    """Undo `install`, and stop the daemon.
+    """Undo `install`, unbind our keys, and stop the daemon.
 
     Your rules and the log stay.
 
@@ -32,6 +33,7 @@ def command(socket: str, file: Path | None, as_json: bool) -> None:
     files, was_running = uninstall(tmux, file), stop(socket)
     with contextlib.suppress(NoServerError):
         unload_from(tmux)
+        unbind_keys(tmux)
     other = loading_file(tmux)
     if as_json:
         print_json({"files": files, "stopped": was_running, "still_mentioned_in": other})

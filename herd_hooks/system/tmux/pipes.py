@@ -8,6 +8,7 @@ from herd_hooks.system.host.places import shipped_dir
 from herd_hooks.system.tmux.batch import MARK
 from herd_hooks.system.tmux.client import Server, Tmux, TmuxError, command
 from herd_hooks.system.tmux.conditions import only_if
+from herd_hooks.system.tmux.window_flags import FORGET_MARK, LIST_FLAGS, flag_only
 
 HOOKS = tuple(f"after-{name}[7301]" for name in ("new-session", "new-window", "split-window", "pipe-pane", "send-keys"))
 _PANE_OPTIONS = ("@herd-own", "@herd-unseen", "@herd-state")
@@ -88,6 +89,7 @@ def remove_all(tmux: Tmux) -> None:
     """Leave the server as it was before the snippet, but for the options that the user has set."""
     tmux.script(*(f"set -gu {name}" for name in _SERVER_OPTIONS), *(f"set-hook -gu '{hook}'" for hook in HOOKS))
     tmux.script("set-environment -gu herd_typed")
+    tmux.script(FORGET_MARK, *flag_only((), tmux.run(*LIST_FLAGS)))
     server = tmux.server()
     for pane, listed in parse_listing(tmux.run(*LIST_PANES)).items():
         try:

@@ -15,8 +15,8 @@ from herd_hooks.ui.text import plain
 
 MOST_LINES = 10_000
 
-_COLUMNS = ("pane", "session", "window", "rule")
-_SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data")
+_COLUMNS = ("pane", "session", "window", "folder", "branch", "rule")
+_SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data", "subject", "answer", "by")
 _TIME_AND_PADDING = 40
 
 

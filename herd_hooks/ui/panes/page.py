@@ -1,4 +1,4 @@
-"""The panes, the selected one's screen, and the log."""
+"""The panes, the selected one's question and screen, and the log."""
 
 from datetime import UTC, datetime
 from typing import ClassVar
@@ -11,6 +11,7 @@ from textual.widgets import Input, Static
 
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.question_text import address, who
 from herd_hooks.system.tmux.navigation import jump_to
 from herd_hooks.system.tmux.options import set_mode, set_paused
 from herd_hooks.tools.lifecycle import start
@@ -19,30 +20,33 @@ from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link, Message
-from herd_hooks.ui.page import COMMON_KEYS, Page
+from herd_hooks.ui.page import COMMON_KEYS
+from herd_hooks.ui.panes.inbox import ANSWER_KEYS, InboxPage
 from herd_hooks.ui.panes.live_screen import LiveScreen
 from herd_hooks.ui.panes.log_view import LogView, read_history
 from herd_hooks.ui.panes.mode_picker import ModePicker
-from herd_hooks.ui.panes.pane_rows import headline, in_order, pane_rows, place, plan
+from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, place, plan
 from herd_hooks.ui.text import plain
 
 
-class PanesPage(Page):
+class PanesPage(InboxPage):
     NAME = "panes"
-    ABOUT = "● marks a pane that needs you. A time beside a pane counts down to its pending action."
+    ABOUT = "● marks a pane that needs you, beside how long it has waited. If that is red, the guard objects."
     AUTO_FOCUS = "GroupedList"
     BINDINGS: ClassVar[list[BindingType]] = [
+        *ANSWER_KEYS,
         Binding("enter", "jump", "Jump", priority=True, tooltip="Jump to the pane"),
-        Binding("n", "next", show=False, tooltip="Select the next pane that needs you"),
+        Binding("space", "next", show=False, tooltip="Select the next pane that needs you"),
+        Binding("f", "view", "Show", tooltip="Show all panes, only agents, or only those that need you"),
         Binding("w", "why", "Why", tooltip="Why the pane is in its state, and why each rule has not acted"),
         Binding("m", "mode", "Mode", tooltip="Set the mode of the pane, its window, its session or the server"),
-        Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane"),
+        Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane; P only this one"),
         Binding("p", "pause(False)", "Resume all"),
-        Binding("P", "pause_pane", show=False, tooltip="Pause or resume this pane"),
-        Binding("c", "cancel", "Cancel", tooltip="Cancel the pane's pending actions"),
-        Binding("slash", "filter", "Filter", tooltip="Filter the log by words; Esc clears the filter"),
-        Binding("o", "only", show=False, tooltip="Only the selected pane in the log, or all"),
-        Binding("v", "verbose", show=False, tooltip="Show routine skips in the log, or hide them"),
+        Binding("P", "pause_pane", show=False),
+        Binding("c", "cancel", show=False, tooltip="Cancel the pane's pending actions"),
+        Binding("slash", "filter", show=False, tooltip="Filter the log by words; Esc clears the filter"),
+        Binding("O", "only", show=False, key_display="O v", tooltip="In the log: only this pane; also routine skips"),
+        Binding("v", "verbose", show=False),
         Binding("z", "zoom", show=False, tooltip="Fill the window with the screen, then the log, then neither"),
         Binding("s", "start", "Start", tooltip="Start the daemon if it is down"),
         Binding("escape", "clear", "Clear filter"),
@@ -50,13 +54,15 @@ class PanesPage(Page):
         *COMMON_KEYS,
     ]
 
-    def __init__(self, link: Link, *, popup: bool) -> None:
+    def __init__(self, link: Link, *, popup: bool, view: str) -> None:
         super().__init__(link)
-        self._is_popup = popup
+        self._is_popup, self._view = popup, view
         self._list, self._screen, self._log_view = GroupedList(id="panes"), LiveScreen(link), LogView()
         self._filter = Entry(placeholder="words to find in the log", id="filter")
         self._banner, self._headline, self._plan = Static(classes="banner"), Static(id="headline"), Static(id="plan")
-        self._frame = Vertical(self._headline, self._plan, self._screen, id="pane", classes="box")
+        self._frame = Vertical(self.card, self._headline, self._plan, self._screen, id="pane", classes="box")
+        self._placed: str | None = None  # the row that was selected after the last drawing
+        self._is_browsing = False  # the person has chosen a pane without a question, so the selection stays there
         self._footer_state: tuple[object, ...] = ()
 
     def body(self) -> ComposeResult:
@@ -97,7 +103,12 @@ class PanesPage(Page):
 
     @property
     def selected(self) -> Message | None:
-        return next((pane for pane in self.link.panes if pane["pane"] == self._list.key), None)
+        return next((pane for pane in self.link.panes if address(pane) == self._list.key), None)
+
+    @property
+    def _local(self) -> Message | None:
+        """The selected pane, unless it is on another host, where its id would name one of ours."""
+        return pane if (pane := self.selected) and not pane.get("host") else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """False hides a key, and lets it through to the focused widget."""
@@ -112,39 +123,52 @@ class PanesPage(Page):
                 return self.link.is_up is not False
             case "pause":
                 return parameters != (self.link.is_all_paused,)
-        return True
+        return super().check_action(action, parameters)
 
     async def _load_log(self) -> None:
         self._log_view.load(*await self.attempt(lambda: read_history(state_dir(self.link.tmux.socket))) or ([], []))
 
     def _count_down(self) -> None:
-        if any(pane["pending"] for pane in self.link.panes):
+        if self.link.questions or any(pane["pending"] for pane in self.link.panes):
             self._show()
 
     def _show(self) -> None:
         link = self.link
         if self.app.current_mode != self.NAME:
             return
+        self.take_move()
         down = link.tmux_trouble or "The daemon is down: no rule acts. Reconnecting; press s to start it."
         trouble = down if link.is_up is False else next(iter(link.problems), "")
         self._banner.display = bool(trouble)
         self._banner.update(plain(trouble))
-        self._list.border_title = f"Panes ({len(link.panes)})"
+        listed, questions = list(filter(VIEWS[self._view], link.panes)), link.questions
+        count = len(listed) if self._view == "all" else f"{len(listed)} of {len(link.panes)}: {self._view}"
+        self._list.border_title = f"Panes ({count})"
         self._list.border_subtitle = plain(link.summary if len(link.summary) <= self._list.size.width - 4 else "")
-        self._list.show(pane_rows(link.panes, self._list.content_size.width - 1, datetime.now(UTC)))
+        rows = pane_rows(listed, questions, self._list.content_size.width - 1, datetime.now(UTC))
+        is_free = not self._is_browsing and self._list.key not in questions
+        self._list.show(rows, rows[0][0] if rows and is_free and rows[0][0] in questions else None)
+        self._placed = self._list.key
         self._show_selected()
         if self._footer_state != (state := (link.is_up, link.is_all_paused)):
             self._footer_state = state
             self.refresh_bindings()
 
     @on(GroupedList.OptionHighlighted)
-    def _show_selected(self) -> None:
+    def take_move(self) -> None:
+        if self._list.key != self._placed:
+            self._placed, self._is_browsing = self._list.key, self._list.key not in self.link.questions
+            self._show_selected(is_chosen=True)
+
+    def _show_selected(self, *, is_chosen: bool = False) -> None:
         pane = self.selected
-        self._frame.border_title = plain(place(pane) if pane else "Screen")
-        self._headline.update(headline(pane) if pane else plain("No pane to show", "dim"))
+        self.show_question(self.link.questions.get(self._list.key or ""), is_chosen=is_chosen)
+        self._frame.border_title = plain((who(pane) if pane["folder"] else place(pane)) if pane else "Screen")
+        nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
+        self._headline.update(headline(pane) if pane else plain(nothing, "dim"))
         self._plan.update(doing := plan(pane, datetime.now(UTC)) if pane else plain(""))
         self._plan.display = bool(doing)
-        self._screen.follow(pane["pane"] if pane else None)
+        self._screen.follow(self._local["pane"] if self._local else None)
         if pane and self._log_view.pane not in (None, pane["pane"]):
             self._log_view.pane = pane["pane"]
             self._log_view.refilter()
@@ -152,16 +176,22 @@ class PanesPage(Page):
     @work
     async def action_jump(self) -> None:
         def jump() -> bool:
-            if pane := self._list.key:
-                jump_to(self.link.tmux, pane, self.link.client)
+            if pane := self._local:
+                jump_to(self.link.tmux, pane["pane"], self.link.client)
             return pane is not None
 
         has_jumped = await self.attempt(jump)
         if has_jumped and self._is_popup:
             await self.app.run_action("quit")
 
+    def action_view(self) -> None:
+        names = list(VIEWS)
+        self._view, self._is_browsing = names[(names.index(self._view) + 1) % len(names)], False
+        self._show()
+
     def action_next(self) -> None:
-        needy = [pane["pane"] for pane in in_order(self.link.panes) if pane["needs_person"]]
+        listed = filter(VIEWS[self._view], self.link.panes)
+        needy = [address(pane) for pane in in_order(listed, self.link.questions) if pane["needs_person"]]
         if not needy:
             self.say("No pane needs you")
             return
@@ -170,13 +200,13 @@ class PanesPage(Page):
 
     @work(exclusive=True, group="dialog")
     async def action_why(self) -> None:
-        pane = self.selected
+        pane = self._local
         if pane and (why := await self.attempt(lambda: self.link.request("why", pane=pane["pane"]))):
             self.app.push_screen(Reading(f"Why: {place(pane)}", [evidence(why), verdicts(why)]))
 
     @work(exclusive=True, group="dialog")
     async def action_mode(self) -> None:
-        if not (pane := self.selected) or not (loaded := await self.attempt(load_config)):
+        if not (pane := self._local) or not (loaded := await self.attempt(load_config)):
             return
         descriptions = {name: mode.description for name, mode in sorted(loaded.config.modes.items())}
         current = {"mode": loaded.config.mode(pane["mode"]).name}
@@ -191,13 +221,13 @@ class PanesPage(Page):
 
     @work
     async def action_pause_pane(self) -> None:
-        if pane := self.selected:
+        if pane := self._local:
             async with self.in_turn:
                 await self.attempt(lambda: set_paused(self.link.tmux, pane["pane"], not pane["paused"]))
 
     @work
     async def action_cancel(self) -> None:
-        pane = self.selected
+        pane = self._local
         if pane and (reply := await self.attempt(lambda: self.link.request("cancel", pane=pane["pane"]))):
             rules = ", ".join(each["rule"] for each in reply["cancelled"])
             self.say(f"Cancelled {rules} in {pane['pane']}" if rules else f"Nothing is pending in {pane['pane']}")

@@ -1,43 +1,70 @@
 """The pane list's rows, and the lines above the live screen."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
+from rich.cells import cell_len
 from rich.text import Text
 
+from herd_hooks.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.rules.values import format_duration
+from herd_hooks.system.printable import printable
+from herd_hooks.system.question_text import address
 from herd_hooks.ui.grouped_list import Row
 from herd_hooks.ui.link import Message
-from herd_hooks.ui.text import STATE_STYLES, lines_of, plain
+from herd_hooks.ui.text import STATE_STYLES, plain
 
-_ONE_LINE_FROM = 54
+VIEWS: dict[str, Callable[[Message], object]] = {
+    "all": lambda pane: True,
+    "agents": lambda pane: pane["agent"],
+    "waiting": lambda pane: pane["needs_person"],
+}
+
+_ALL_COLUMNS_FROM = 60
+_NOTE_FROM = 12
+_SHORT_STATES = {"needs-input": "waiting", "rate-limited": "limited", "ready-for-review": "review"}
 
 
-def in_order(panes: Iterable[Message]) -> list[Message]:
-    """By session. Sessions and panes that need the person come first, then agents, then the rest."""
-    listed = list(panes)
-    needy = {pane["session"] for pane in listed if pane["needs_person"]}
+def in_order(panes: Iterable[Message], questions: Iterable[str] = ()) -> list[Message]:
+    """Those with a question, in the order given; then others that need the person, then agents, then the rest."""
+    turns = {where: turn for turn, where in enumerate(questions)}
 
     def rank(pane: Message) -> tuple[object, ...]:
-        session = pane["session"]
-        return session not in needy, session, not pane["needs_person"], not pane["agent"], int(pane["pane"][1:])
+        urgency = turns.get(address(pane), len(turns)), not pane["needs_person"], not pane["agent"]
+        return *urgency, pane.get("host") or "", pane["session"], [int(n or 0) for n in pane["index"].split(".")]
 
-    return sorted(listed, key=rank)
+    return sorted(panes, key=rank)
 
 
-def pane_rows(panes: Iterable[Message], width: int, now: datetime) -> list[Row]:
+def pane_rows(panes: Iterable[Message], questions: Mapping[str, Message], width: int, now: datetime) -> list[Row]:
+    """One line for each pane, keyed by its address. A wide list adds the program, the mode and the pane's words."""
+    listed = in_order(panes, questions)
+    is_one_session = len({(pane.get("host"), pane["session"]) for pane in listed}) == 1
+    windows = [_window(pane, is_one_session) for pane in listed]
+    window_width = max(map(cell_len, windows), default=0)
+    name_width = max((cell_len(_name(pane, 30)) for pane in listed), default=0)
     rows: list[Row] = []
-    session = None
-    for pane in in_order(panes):
-        if pane["session"] != session:
-            session = pane["session"]
-            rows.append((None, plain(session, "bold")))
-        rows.append((pane["pane"], _row(pane, width, now)))
+    for pane, window in zip(listed, windows, strict=True):
+        question, weight = questions.get(address(pane)), "bold" if pane["needs_person"] else ""
+        cells = [plain("●" if pane["needs_person"] else " ", "bold yellow"), _fit(plain(window, "dim"), window_width)]
+        room = width - window_width - 3
+        if width < _ALL_COLUMNS_FROM:
+            doing = _doing(pane, question, now)
+            room -= doing.cell_len + 1
+            cells += [_fit(plain(_name(pane, room), weight), room), doing]
+        else:
+            program = plain(pane["agent"]) if pane["agent"] else plain(pane["command"], "dim")
+            rest = [_fit(program, 8), _fit(plain(pane["mode"], "dim"), 7), _fit(_doing(pane, question, now), 8)]
+            room -= sum(cell.cell_len + 1 for cell in rest)
+            cells += [_fit(plain(_name(pane, min(room, 30)), weight), min(room, name_width)), *rest]
+            if room - name_width > _NOTE_FROM:
+                cells.append(_fit(_words(pane, question), room - name_width - 1))
+        rows.append((address(pane), Text(" ").join(cells)))
     return rows
 
 
 def place(pane: Message) -> str:
-    return f"{pane['pane']} {pane['session']}:{pane['window']}"
+    return f"{address(pane)} {pane['session']}:{pane['window']}"
 
 
 def countdown(job: Message, now: datetime) -> str:
@@ -68,21 +95,36 @@ def plan(pane: Message, now: datetime) -> Text:
     return Text()
 
 
-def _row(pane: Message, width: int, now: datetime) -> Text:
-    mark = plain("● " if pane["needs_person"] else "  ", "bold yellow")
-    name = plain(f"{pane['pane']} ", "dim") + plain(pane["window"], "bold" if pane["needs_person"] else "")
-    program = plain(pane["agent"]) if pane["agent"] else plain(pane["command"], "dim")
-    state = plain(None if pane["mode"] == "off" else pane["state"], STATE_STYLES.get(pane["state"], "dim"))
-    mode = plain(pane["mode"], "dim")
-    timer = plain(countdown(pane["pending"][0], now), "bold cyan") if pane["pending"] else Text()
+def _window(pane: Message, is_one_session: bool) -> str:
+    label = window_label(without_middle(pane["session"], 8), pane["index"])
+    return printable(label.rpartition(":")[2] if is_one_session else address(pane | {"pane": label}))
+
+
+def _name(pane: Message, room: int) -> str:
+    """An agent goes by its folder and branch, and any other pane by its window's name."""
+    if not (pane["agent"] and pane["folder"]):
+        return printable(pane["window"])
+    folder, branch = printable(folder_label(pane["folder"], None)), printable(pane["branch"] or "")
+    folder = without_middle(folder, max(room // 2, room - len(branch) - bool(branch), 3))
+    return f"{folder} {without_middle(branch, max(room - len(folder) - 1, 3))}".strip()
+
+
+def _doing(pane: Message, question: Message | None, now: datetime) -> Text:
+    if question:
+        return plain(age_label(question["waited"]), "bold red" if question["needs_force"] else "bold yellow")
     if pane["paused"]:
-        timer = plain("paused", "yellow")
-    if width >= _ONE_LINE_FROM:
-        cells = (_fit(name, width - 39), _fit(program, 7), _fit(state, 12), _fit(mode, 7), timer)
-        return mark + Text(" ").join(cells)
-    first = mark + _fit(name, width - 3 - state.cell_len) + " " + state
-    second = _fit(Text("    ") + _fit(program, 7) + " " + mode, width - 1 - timer.cell_len) + " " + timer
-    return lines_of([first, second])
+        return plain("paused", "yellow")
+    if pane["pending"]:
+        left = countdown(pane["pending"][0], now)
+        return plain(left if left in ("held", "now") else f"in {left}", "bold cyan")
+    state = "off" if pane["mode"] == "off" else pane["state"]
+    return plain(_SHORT_STATES.get(state, state), STATE_STYLES.get(state, "dim"))
+
+
+def _words(pane: Message, question: Message | None) -> Text:
+    if question:
+        return plain(" ".join((question["subject"] or question["text"]).split()))
+    return plain(pane["question"] or pane["last_message"], "dim")
 
 
 def _fit(text: Text, width: int) -> Text:
