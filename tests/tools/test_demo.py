@@ -50,6 +50,11 @@ def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
     pane.shows('sent    continue        text "y"')
     screen = pane.screen
     assert screen.index("Continue? [y/n] y") < screen.index("the log") < screen.index("press q to leave")
+    pane.shows("Press i to answer.")
+    pane.type("i")
+    pane.shows("y Yes")
+    pane.type("q")
+    pane.shows("the inbox")
     pane.type("q")
     pane.shows("status 0")
     check_nothing_is_left(herd, temporary)

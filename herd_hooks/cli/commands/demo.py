@@ -2,40 +2,44 @@
 
 import os
 import sys
-from itertools import chain
+from itertools import chain, filterfalse
 
 import click
 from rich.console import Console
 
+from herd_hooks.cli.commands.inbox import print_questions
 from herd_hooks.cli.live_log import print_entry
 from herd_hooks.errors import HerdError
+from herd_hooks.system.control import replies, request
 from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.format import format_brief
-from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time
+from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time, is_routine
+from herd_hooks.system.question_text import describe_question
 from herd_hooks.tools.demo.show import SMALLEST, open_demo
 from herd_hooks.tools.private_tmux import exit_on_signals
 
 _PACE = 1.5
 _SIZE_UNSEEN = (100, 30)
-_NEWS = LogFilter(events=("sent", "wait", "blocked", "notify", "cancelled", "warning", "error"))
+_NEWS = LogFilter(events=("sent", "answered", "wait", "blocked", "notify", "cancelled", "warning", "error"))
 
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Show no panes, and print each log entry as a line of JSON.")
-@click.option("--show-log", is_flag=True, hidden=True, help="Be the demo's own log pane.")
+@click.option("--show", type=click.Choice(["log", "inbox"]), hidden=True, help="Be one of the demo's own panes.")
 @click.pass_obj
-def command(socket: str, as_json: bool, show_log: bool) -> None:
+def command(socket: str, as_json: bool, show: str | None) -> None:
     """Watch rules answer scripted panes, on a private tmux server.
 
-    It touches none of your config, and leaves nothing behind. Press q to leave. Without a terminal it prints the
-    log, and exits with 0 only if every prompt was dealt with as it should be.
+    It touches none of your config, and leaves nothing behind. Press i to answer what the rules leave to you, and q
+    to leave. Without a terminal it prints the log and the inbox, and exits with 0 only if every prompt was dealt with
+    as it should be.
 
     \b
     Example:
       herd-hooks demo
     """
-    if show_log:
-        _follow_log(socket)
+    if show:
+        (_follow_log if show == "log" else _follow_inbox)(socket)
         return
     size = None if as_json else _terminal_size()
     with exit_on_signals(), open_demo(size or _SIZE_UNSEEN, pace=_PACE if size else 0) as demo:
@@ -45,7 +49,8 @@ def command(socket: str, as_json: bool, show_log: bool) -> None:
         elif shortfalls := demo.play_out(lambda entry: print_entry(entry, as_json=as_json)):
             raise HerdError(f"the demo failed: {shortfalls[0]}; please report that, with the log above")
         elif not as_json:
-            click.echo("\nThree prompts were answered, and two dangerous ones were left for you.")
+            click.echo("\nThree prompts were answered, and two dangerous ones were left for you:\n")
+            print_questions(request(demo.tmux.socket, "inbox")["questions"])
     if not as_json:
         click.echo("Nothing is left behind. To watch your own panes, run `herd-hooks install`.")
 
@@ -60,10 +65,24 @@ def _terminal_size() -> tuple[int, int] | None:
     return columns, rows - 1  # tmux's status line
 
 
+def _follow_inbox(socket: str) -> None:
+    console, shown = Console(markup=False, highlight=False), None
+    for message in replies(socket, "watch"):
+        questions = message["status"]["questions"] if "status" in message else None
+        if questions is None or shown == (shown := [each["id"] for each in questions]):
+            continue
+        console.clear()
+        for question in questions:
+            words = describe_question(question)
+            console.print(f"{question['pane']} {' '.join(words.subject) or words.text}", style="bold")
+            console.print(words.verdict, style="red", no_wrap=True, overflow="ellipsis")
+        console.print("Press i to answer." if questions else "Nothing waits for you.", style="yellow", end="")
+
+
 def _follow_log(socket: str) -> None:
     """`tail`'s lines are too long for half a small terminal."""
     console = Console()
     with LogReader(state_dir(socket), _NEWS) as reader:
         for entries in chain([reader.last(None)], reader.follow()):
-            for entry in entries:
+            for entry in filterfalse(is_routine, entries):
                 console.print(format_brief(entry | {"matched": None}, f"{entry_time(entry):%H:%M:%S}"))

@@ -1,6 +1,7 @@
 """`herd-hooks inbox`."""
 
 import json
+from typing import Any
 
 import click
 
@@ -24,7 +25,12 @@ def command(socket: str, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(reply))
         return
-    for question in reply["questions"]:
+    print_questions(reply["questions"])
+    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else "Nothing waits for you.")
+
+
+def print_questions(questions: list[dict[str, Any]]) -> None:
+    for question in questions:
         shown = describe_question(question)
         click.echo(f"{click.style(question['id'], bold=True)}  {shown.who}  {click.style(shown.waited, dim=True)}")
         click.echo(f"  {shown.text}")
@@ -33,4 +39,3 @@ def command(socket: str, as_json: bool) -> None:
         if shown.verdict:
             click.secho(f"  {shown.verdict}", fg=_VERDICT_COLOURS.get(question["verdict"]))
         click.secho(f"  {shown.choices}\n", dim=True)
-    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else "Nothing waits for you.")

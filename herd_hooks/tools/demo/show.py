@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.errors import HerdError
+from herd_hooks.system.control import request
 from herd_hooks.system.host.places import shipped_dir
 from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.log.reader import Entry, read_last
@@ -21,6 +23,7 @@ from herd_hooks.tools.tmux_conf import as_pattern
 SMALLEST = (70, 20)
 _WITHIN = 40
 _AGENT_ROWS = 12
+_OWN = (sys.executable, "-P", "-m", "herd_hooks")
 
 _RULES = [
     {"id": "continue", "on": "prompt", "match": {"contains": "Continue? [y/n]"}, "do": [{"text": "y"}]},
@@ -38,17 +41,24 @@ _TITLES = {
     "cleanup": "a dangerous prompt: left alone",
     "agent": "a pretend agent in mode auto",
     "log": "the log",
+    "inbox": "the inbox",
 }
 _LOOKS = (
     ("prefix", "None"),
+    ("@herd-flag", "off"),
     ("mouse", "on"),
-    ("status-left", " herd-hooks demo: press q to leave. The panes only pretend."),
+    ("status-left", " herd-hooks demo: i answers; press q to leave. The panes only pretend."),
     ("status-left-length", "70"),
     ("status-right", ""),
     ("window-status-current-format", ""),
     ("pane-border-status", "top"),
     ("pane-border-format", " #{@title} "),
 )
+
+
+def _view(name: str, pace: float) -> tuple[str, ...]:
+    """Without a pace nobody is looking."""
+    return (*_OWN, "demo", "--show", name) if pace else ("cat", "-")
 
 
 class Demo:
@@ -61,11 +71,12 @@ class Demo:
         self._write_config()
         launcher = self._folder / "launch"
         write_launcher(launcher, self.tmux)
-        log_view = (sys.executable, "-P", "-m", "herd_hooks", "demo", "--show-log") if pace else ("cat", "-")
-        self._panes["log"] = start_server(self.tmux, "demo", size, *log_view)
+        dashboard = shlex.join([*_OWN, "ui", "--popup", "--show", "waiting"])
+        self._panes["log"] = start_server(self.tmux, "demo", size, *_view("log", pace))
         self.tmux.script(
             *(command("set", "-g", *option) for option in _LOOKS),
             *(command("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
+            command("bind-key", "-n", "i", "display-popup", "-E", "-w", "100%", "-h", "100%", dashboard),
             command("rename-window", "panes"),
             command("set", "-g", "@herd-command", str(launcher)),
             command("source-file", as_pattern(shipped_dir("tmux") / "herd-hooks.conf")),
@@ -109,6 +120,8 @@ class Demo:
         split("agent", "installer", ("-h",), "pretend_agent.py", 4.5 * pace)
         split("jobs", "installer", ("-l", str(2 * (rows + 1) // 3 - 1)), "questions.py", "jobs", 2 * pace)
         split("cleanup", "jobs", (), "questions.py", "cleanup", 3.5 * pace)
+        beside_the_log = ("split-window", "-dhPF", "#{pane_id}", "-l", "38%", "-t", self._panes["log"])
+        self._panes["inbox"] = self.tmux.run(*beside_the_log, *_view("inbox", pace)).strip()
         self.tmux.script(*(command("set", "-pt", pane, "@title", _TITLES[name]) for name, pane in self._panes.items()))
 
     def log(self) -> list[Entry]:
@@ -126,6 +139,10 @@ class Demo:
         for name, event in (*expected, ("cleanup", "blocked"), ("agent", "blocked"), ("agent", "notify")):
             if (self._panes[name], event) not in logged:
                 found.append(f"the log has no `{event}` for the {name} pane")
+        asking = {question["pane"] for question in request(self.tmux.socket, "inbox")["questions"]}
+        found += [
+            f"the inbox lacks the {name} pane" for name in ("cleanup", "agent") if self._panes[name] not in asking
+        ]
         return found
 
     def play_out(self, on_entry: Callable[[Entry], None]) -> list[str]:
