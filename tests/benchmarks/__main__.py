@@ -2,12 +2,12 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, hooks, latency
+from tests.benchmarks import chart, inbox, cost, hooks, latency
 
 CASES = {
     case.__name__: case
     for case in (
-        *(latency.reaction, latency.crowd, latency.agents, latency.start_up),
+        *(latency.reaction, latency.crowd, latency.agents, latency.start_up, inbox.answer),
         *(hooks.hook_start_up, hooks.hook_approval),
         *(cost.idle, cost.busy, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
     )
