@@ -2,7 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, inbox, cost, hooks, latency
+from tests.benchmarks import chart, cost, hooks, inbox, latency
 
 CASES = {
     case.__name__: case

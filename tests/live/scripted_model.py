@@ -33,6 +33,7 @@ class Request:
     time: float
     said: list[str]  # the user's messages so far
     was_refused: bool
+    whole: str  # the request as JSON, with the results of tools
 
 
 def anthropic_events(reply, number):
@@ -163,7 +164,7 @@ class ScriptedModel:
     def answer(self, body):
         now = time.time()
         is_refused = now < self._refuses_until
-        self.requests.append(Request(now, list(user_texts(body)), is_refused))
+        self.requests.append(Request(now, list(user_texts(body)), is_refused, json.dumps(body, ensure_ascii=False)))
         if is_refused:
             return self._refusal
         return self.replies.popleft() if self.replies else self.usual
