@@ -38,7 +38,7 @@ def test_the_dashboard_steers_a_live_daemon_and_outlives_it(herd):
     herd.cli("stop").check_returncode()
     ui.shows("DAEMON DOWN")
     ui.type("s")
-    ui.shows("nobody needs you")
+    ui.shows("1 needs you")
     asker.type("typed later")
     ui.shows("typed later")
     assert herd.events("match", pane=ui.id) == []

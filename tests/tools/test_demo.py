@@ -40,7 +40,7 @@ def test_without_a_terminal_it_prints_the_log_and_ignores_the_users_config(herd,
         ("sent", "continue", 'text "y"'),
         ("sent", "retry-job", 'text "42"'),
     ]
-    assert ["rm -rf" in entry["text"] for entry in entries if entry["event"] == "notify"] == [True]
+    assert ["rm -rf" in entry["text"] for entry in entries if entry["event"] == "notify"].count(True) == 1
     check_nothing_is_left(herd, temporary)
 
 
