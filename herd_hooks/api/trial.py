@@ -50,7 +50,7 @@ def match_pattern(pattern: str, text: str, *, mode: str = "regex", case_sensitiv
     except ValueError as error:
         raise HerdError(str(error)) from None
     except TimeoutError:
-        raise HerdError("the pattern is too slow, and the daemon would quarantine it; simplify it") from None
+        raise HerdError("the pattern is too slow, and the daemon would skip this text; simplify it") from None
     return found
 
 

@@ -20,26 +20,22 @@ from herd_hooks.system.tmux import menus, people
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
 
-_MOST_AT_ONCE = 8
-
 
 class OutsideEffects:
     def __init__(self, batches: Batches, journal: Journal) -> None:
         self._batches, self._journal = batches, journal
         self._llms: dict[LlmSettings, LlmClient] = {}
-        self._program_slots = asyncio.Semaphore(4 * _MOST_AT_ONCE)
         self._queues = Queues()
         self._one_menu = asyncio.Lock()
 
     async def run(self, run: Run, *, on_begin: Callable[[], object]) -> Finished:
-        async with self._program_slots:
-            on_begin()
-            if run.kind == "run":
-                return Finished(run.pane, run.token, await run_program(run, self._batches.tmux.socket))
-            try:
-                await self._batches.run(command(*aimed_at(run.argv, run.pane)), strict=True, limit=RUN_TIME_LIMIT)
-            except TmuxError as error:
-                return Finished(run.pane, run.token, str(error))
+        on_begin()
+        if run.kind == "run":
+            return Finished(run.pane, run.token, await run_program(run, self._batches.tmux.socket))
+        try:
+            await self._batches.run(command(*aimed_at(run.argv, run.pane)), strict=True, limit=RUN_TIME_LIMIT)
+        except TmuxError as error:
+            return Finished(run.pane, run.token, str(error))
         return Finished(run.pane, run.token)
 
     async def ask_person(self, menu: Menu) -> Finished:

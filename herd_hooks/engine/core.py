@@ -173,14 +173,9 @@ class Engine(Queries):
         if pane_id not in self._panes:
             memory = self._saved[pane_id].memory if pane_id in self._saved else Memory()
             news, status = Intake(screen_is_news=is_news), Status(active_at=self._ctx.now.steady)
-            self._panes[pane_id] = Pane(pane_id, StreamScanner(self._ctx.quarantine), memory, news, status=status)
+            self._panes[pane_id] = Pane(pane_id, StreamScanner(self._ctx.timed(pane_id)), memory, news, status=status)
 
     def _on_reloaded(self, config: Config) -> None:
-        old_rules = (active for mode in self.config.modes.values() for active in mode.rules)
-        quarantined = {active.digest for active in old_rules if active.is_quarantined}
-        for mode in config.modes.values() if quarantined else ():
-            for active in mode.rules:
-                active.is_quarantined = active.digest in quarantined
         is_new_llm = config.settings.llm != self.config.settings.llm
         self._ctx.config = config
         for pane in self._panes.values():

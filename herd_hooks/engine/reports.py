@@ -204,8 +204,10 @@ def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
         return verdict("fired", f"it has already acted on this {slot}")
     if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
         return verdict("matched", "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry)
-    if reason := "it is quarantined as too slow" if active.is_quarantined else misfit(ctx, pane, active):
+    if reason := misfit(ctx, pane, active):
         return verdict("skipped", reason)
+    if on == "output" and ctx.was_too_slow(pane.id, active):
+        return verdict("skipped", "its pattern was too slow for some text here")
     if on == "output":
         fired = memory.usage[active.id].total if active.id in memory.usage else 0
         return verdict(

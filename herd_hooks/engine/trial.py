@@ -43,7 +43,7 @@ class Trial:
 
     def __init__(self, config: Config, looked: Looked, now: datetime, *, is_live: bool = False) -> None:
         self._ctx = ctx = Context(config, now.tzinfo or UTC, Random(0), now=Now(0, now.timestamp()))
-        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.quarantine), attention=Attention(began=0))
+        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.timed(looked.pane)), attention=Attention(began=0))
         self._is_live = is_live
         self.mode = reading.take_facts(ctx, pane, looked)
         reading.read_screen(ctx, pane, looked)
@@ -93,8 +93,10 @@ class Trial:
         if reason := misfit(ctx, pane, active):
             return Skip("unfit", reason)
         if on == "output":
-            found = ScreenScanner(ctx.quarantine).scan(Mode("", (active,)), pane.reading.transcript, 0, quiet=True)
-            if not found and not active.is_quarantined:
+            found = ScreenScanner(ctx.timed(pane.id)).scan(Mode("", (active,)), pane.reading.transcript, 0, quiet=True)
+            if not found and ctx.was_too_slow(pane.id, active):
+                return Skip("slow", "its pattern is too slow")
+            if not found:
                 return Skip("no-match", "its pattern does not match")
             sighting = next(iter(found), None)
         if active.rule.scope == "subject" and pattern_only and pane.reading.dialog is None:

@@ -1,4 +1,7 @@
-"""Run a rule's matcher. Every search has a time limit, and raises TimeoutError past it."""
+"""Run a rule's matcher. Every search has a time limit, and raises TimeoutError past it.
+
+The limit counts the whole process's CPU time, so a search does not let other threads run meanwhile.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ from herd_hooks.rules.model import Matcher
 from herd_hooks.rules.patterns import TIME_LIMIT, Match, Pattern, compile_pattern
 
 _ANY_LINE = compile_pattern("regex", r"\S.*", True)
-Search = Callable[[str], list[Match] | None]
+Search = Callable[[str, float], list[Match] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +37,16 @@ class CompiledMatcher:
         self.question = next(iter(matcher.questions), None)
         self._search = _compile(matcher, as_one_text)
 
-    def find(self, text: str, context: str | None = None) -> Found | None:
+    def find(self, text: str, context: str | None = None, limit: float = TIME_LIMIT) -> Found | None:
         """The first occurrence in `text`. `all` and `not` look at `context`, which includes the text."""
         text, context = text.replace("\xa0", " "), context and context.replace("\xa0", " ")
         for anchor in self.anchors:
-            if match := anchor.search(text, timeout=TIME_LIMIT):
-                return self.confirm(match, text if context is None else context)
+            if match := anchor.search(text, concurrent=False, timeout=limit):
+                return self.confirm(match, text if context is None else context, limit)
         return None
 
-    def confirm(self, anchor: Match, context: str) -> Found | None:
-        others = self._search(context) if self.needs_context else []
+    def confirm(self, anchor: Match, context: str, limit: float = TIME_LIMIT) -> Found | None:
+        others = self._search(context, limit) if self.needs_context else []
         if others is None:
             return None
         groups: dict[str, str | None] = {}
@@ -75,17 +78,17 @@ def _compile(matcher: Matcher, as_one_text: bool) -> Search:
     children = [_compile(child, as_one_text) for child in matcher.children]
     pattern = _pattern(matcher, as_one_text)
 
-    def search(text: str) -> list[Match] | None:
+    def search(text: str, limit: float) -> list[Match] | None:
         if pattern is not None:
-            match = pattern.search(text, timeout=TIME_LIMIT)
+            match = pattern.search(text, concurrent=False, timeout=limit)
             return [match] if match else None
         if matcher.not_:
-            return [] if children[0](text) is None else None
+            return [] if children[0](text, limit) is None else None
         if matcher.any:
-            return next((matches for child in children if (matches := child(text)) is not None), None)
+            return next((matches for child in children if (matches := child(text, limit)) is not None), None)
         found: list[Match] = []
         for child in children:
-            if (matches := child(text)) is None:
+            if (matches := child(text, limit)) is None:
                 return None
             found += matches
         return found

@@ -22,7 +22,6 @@ class ActiveRule:
         self.stops = self.types if rule.stop is None else rule.stop
         self.matcher = CompiledMatcher(rule.match, as_one_text=rule.scope == "subject") if rule.match else None
         anchors = self.matcher.anchors if self.matcher else ()
-        self.is_quarantined = False
         self.can_grow = rule.match is not None and rule.match.contains is None and rule.match.starts_with is None
         self.spans_lines = any(spans_lines(anchor.pattern) for anchor in anchors)
         each = [required_words(anchor.pattern) for anchor in anchors]
@@ -32,7 +31,7 @@ class ActiveRule:
 
     @cached_property
     def digest(self) -> str:
-        """Changes when what the rule does changes, which cancels its pending actions and ends its quarantine."""
+        """Changes when what the rule does changes, which cancels its pending actions."""
         wording = {"name", "description", "category", "examples", "priority"}
         meaning = self.rule.model_dump_json(exclude=wording, exclude_defaults=True)
         return hashlib.sha256(meaning.encode()).hexdigest()[:16]

@@ -120,11 +120,11 @@ def test_the_log_and_state_are_private_and_hold_no_secret_or_raw_output(herd):
         assert path.is_dir() or not any(text in path.read_text() for text in (secret, "private chatter"))
 
 
-def test_a_slow_pattern_is_quarantined_while_others_are_answered(herd):
+def test_a_slow_pattern_is_told_once_while_others_are_answered(herd):
     herd.start({"id": "bad", "match": {"regex": r"(?=a)(a|aa)+\1$"}, "do": [{"notify": "x"}]}, YES)
     herd.program("for _ in range(5000): say('a' * 90 + '!\\n')")
     assert herd.asker().reads() == ["y"]
-    herd.logs("error", "quarantined", rule="bad")
+    herd.logs("error", "too slow", rule="bad")
     assert len(herd.events("error")) == 1
 
 

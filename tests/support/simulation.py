@@ -33,11 +33,7 @@ def _load(files):
 
 def config_of(*rules, include=(), files=None, **settings):
     own = {"rules/mine.json": {"rules": rules, "include": include}, "settings.json": settings}
-    config = _load(json.dumps(own | (files or {})))
-    for mode in config.modes.values():
-        for active in mode.rules:
-            active.is_quarantined = False
-    return config
+    return _load(json.dumps(own | (files or {})))
 
 
 class PlainPane:

@@ -32,6 +32,9 @@ def move(ctx: Context, pane: Pane, job: Job, phase: Phase, underway: str = "") -
     is_unanswered = job.phase == "asking" or (job.phase == "running" and phase == "ended")
     if is_unanswered and job.underway:
         ctx.effects.append(Withdraw(job.underway))
+    ctx.programs.discard(job.underway)
+    if phase == "running":
+        ctx.programs.add(underway)
     job.phase, job.underway = phase, underway
     ctx.remember(pane)
 

@@ -12,6 +12,10 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.steps import AskStep, LogStep, NotifyStep, RunStep, SignalStep, TmuxStep, WaitStep
 
+# A step waits here for its turn, where `cancel`, `pause` and a new look still reach it.
+SHARED_PROGRAMS = 32
+PROGRAMS_PER_PANE = 2  # of `run` and of `tmux` steps, however many the other panes have
+
 
 def advance_jobs(ctx: Context, pane: Pane, *, has_looked: bool) -> None:
     """Jobs type one after the other. One that waits for the person holds up only those that began with it."""
@@ -105,6 +109,10 @@ def _question_told_of(pane: Pane, job: Job) -> dict[str, str]:
 def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -> None:
     if pane.facts.paused:
         jobs.hold(ctx, pane, job, "actions are paused")
+        return
+    own = sum(other.phase == "running" and type(other.steps[0]) is type(step) for other in pane.memory.jobs)
+    if own >= PROGRAMS_PER_PANE and len(ctx.programs) >= SHARED_PROGRAMS:
+        jobs.hold(ctx, pane, job, "it waits for the pane's earlier programs")
         return
     jobs.move(ctx, pane, job, "running", ctx.new_token())
     ctx.log("dispatch", pane, job.rule, str(step))

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from herd_hooks.engine.act.budgets import rule_limit
@@ -20,7 +21,7 @@ from herd_hooks.rules.steps import Step, plan_steps
 from herd_hooks.rules.templates import TemplateError
 from herd_hooks.screen.plain import find_marker
 
-MAX_LLM_TEXT = 12_000
+MAX_LLM_TEXT = 16_000  # more than is sent, so that a secret at the final cut is redacted whole
 
 # unfit: not for this pane or state. slow: its pattern timed out. stale: its LLM was too late.
 # The last three are answered by the engine.
@@ -52,8 +53,6 @@ def examine(
     rule = active.rule
     if reason := misfit(ctx, pane, active):
         return Skip("unfit", reason)
-    if active.is_quarantined:
-        return Skip("slow", "it is quarantined because its pattern is too slow")
     if incident and ctx.now.steady < incident.opened + rule.after:
         return Skip("early", "it has not lasted for `after` yet", incident.opened + rule.after)
     dialog = pane.reading.dialog if rule.scope == "subject" else None
@@ -62,13 +61,14 @@ def examine(
     texts = (sighting.line, sighting.context) if sighting else texts_for(pane, active)
     if texts is None:
         return Skip("needs-buffer", "its scope is the buffer, which is read only when the rule is due")
+    timed = ctx.timed(pane.id)
     try:
-        found = sighting.found if sighting else _find(active, *texts)
+        found = sighting.found if sighting else timed(active, partial(_find, active, *texts))
         readings = dialog.readings if found and dialog and active.types else ()
-        if not all(_find(active, reading, reading) for reading in readings):
+        if not all(timed(active, partial(_find, active, reading, reading)) for reading in readings):
             return Skip("no-match", "the screen wraps the subject, and its pattern does not match every way to read it")
     except TimeoutError:
-        return Skip("slow", "its pattern is too slow")
+        return Skip("slow", "its pattern is too slow", ctx.pattern_time.short_until((pane.id, active.id)))
     if found is None:
         return Skip("no-match", "its pattern does not match")
     if rule.unless_watched and is_watched(pane):
@@ -143,8 +143,8 @@ def texts_for(pane: Pane, active: ActiveRule) -> tuple[str, str] | None:
     return pane.reading.prompt, lead_up(pane) if active.matcher.needs_context else ""
 
 
-def _find(active: ActiveRule, text: str, context: str) -> Found | None:
-    return active.matcher.find(text, context) if active.matcher else Found(text, (0, len(text)), {})
+def _find(active: ActiveRule, text: str, context: str, limit: float) -> Found | None:
+    return active.matcher.find(text, context, limit) if active.matcher else Found(text, (0, len(text)), {})
 
 
 def _llm_variables(ctx: Context, pane: Pane, active: ActiveRule, text: str) -> dict[str, str | None] | Skip | None:

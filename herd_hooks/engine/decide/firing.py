@@ -197,8 +197,6 @@ def _must_wait(
             if not is_asking:
                 _ask_llm(ctx, pane, active, skip)
             return True
-    if skip.why == "slow" and not active.is_quarantined:
-        ctx.quarantine(active)
     if skip.why == "no-match" and active.rule.scope == "buffer":
         pane.decisions.unmatched[active.id] = hash(pane.view.capture.text)
     if skip.until is not None and incident.serial:

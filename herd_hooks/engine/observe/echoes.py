@@ -2,6 +2,7 @@
 
 import re
 
+from herd_hooks.engine.scan.pattern_time import Timed
 from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane
@@ -30,12 +31,12 @@ def is_echo(ctx: Context, pane: Pane, sighting: Sighting) -> bool:
         if is_answered_line and sighting.rule.types and (pane.intake.screen or sighting.row <= echo.rows.start):
             return True  # our Enter completed the line of a prompt that another rule has answered
         # An agent keeps our message in its transcript, wrapped, and may paint it again at any time.
-        if echo.text and (pane.view.interface or age <= ECHO_LASTS) and _repeats(pane, echo, sighting):
+        if echo.text and (pane.view.interface or age <= ECHO_LASTS) and _repeats(ctx, pane, echo, sighting):
             return True
     return False
 
 
-def _repeats(pane: Pane, echo: Echo, sighting: Sighting) -> bool:
+def _repeats(ctx: Context, pane: Pane, echo: Echo, sighting: Sighting) -> bool:
     """Short text such as `y` ends many a line by chance, so it needs more evidence than long text."""
     line, text, found = " ".join(sighting.line.strip(_FRAME).split()), echo.text, sighting.found.text.strip()
     is_in_place = _is_where_it_was_typed(pane, echo, sighting.row)
@@ -50,7 +51,7 @@ def _repeats(pane: Pane, echo: Echo, sighting: Sighting) -> bool:
         # Said back to us, as in "unknown command: retry".
         feeds_itself = sighting.rule.id == echo.rule and found != echo.matched.strip()
         is_there = (found in text or feeds_itself) and re.search(rf"(?<!\w){re.escape(text)}$", line) is not None
-    return is_there and not sighting.rule.spans_lines and not _matches_without(sighting, text)
+    return is_there and not sighting.rule.spans_lines and not _matches_without(ctx.timed(pane.id), sighting, text)
 
 
 def _is_where_it_was_typed(pane: Pane, echo: Echo, row: int) -> bool:
@@ -61,9 +62,9 @@ def _is_where_it_was_typed(pane: Pane, echo: Echo, row: int) -> bool:
     return bool(is_there) and (pane.facts.echoes or not before.strip()) and row - before.count("\n") in echo.rows
 
 
-def _matches_without(sighting: Sighting, text: str) -> bool:
+def _matches_without(timed: Timed, sighting: Sighting, text: str) -> bool:
     before, _, after = sighting.line.rpartition(text)
     try:
-        return bool(occurrences(sighting.rule, before + after))
+        return bool(occurrences(timed, sighting.rule, before + after))
     except TimeoutError:
         return False

@@ -33,7 +33,7 @@ def scan_stream(ctx: Context, pane: Pane, mode: Mode, text: str) -> None:
         stream.skip()
         return
     prompt_rules = stream.scan(mode, text)
-    if stream.piece and (asked := next((each for each in prompt_rules if _matches(ctx, each, stream.piece)), None)):
+    if stream.piece and (asked := next((each for each in prompt_rules if _matches(ctx, pane, each)), None)):
         hurry(ctx, pane, expects_send=asked.types)
     elif len(stream.sightings) > known:
         hurry(ctx, pane, at_most=0.1)
@@ -43,11 +43,10 @@ def scan_stream(ctx: Context, pane: Pane, mode: Mode, text: str) -> None:
         ctx.timers.set(pane.id, "burst", ctx.now.steady + BRIEFLY)
 
 
-def _matches(ctx: Context, active: ActiveRule, text: str) -> bool:
+def _matches(ctx: Context, pane: Pane, active: ActiveRule) -> bool:
     try:
-        return bool(occurrences(active, text))
+        return bool(occurrences(ctx.timed(pane.id), active, pane.stream.piece))
     except TimeoutError:
-        ctx.quarantine(active)
         return False
 
 
@@ -93,7 +92,7 @@ def collect_sightings(ctx: Context, pane: Pane, mode: Mode) -> list[Sighting]:
         return [] if view.facts.program.kind == "viewer" else sightings
     only = None
     if intake.screen is None:
-        intake.screen = ScreenScanner(ctx.quarantine)
+        intake.screen = ScreenScanner(ctx.timed(pane.id))
         pane.stream.settle(for_good=True)
         seen_rules = {sighting.rule for sighting in (*sightings, *pane.stream.take())}
         only = None if is_news else seen_rules

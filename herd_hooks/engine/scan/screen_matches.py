@@ -1,8 +1,10 @@
 """Occurrences of `output` rules in a pane that repaints: what is on the screen more often than before."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
+from herd_hooks.engine.scan.pattern_time import Timed
 from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
 from herd_hooks.rules.mode import ActiveRule, Mode
 
@@ -13,8 +15,9 @@ _REPAINT = 0.5
 
 
 class ScreenScanner:
-    def __init__(self, on_slow: Callable[[ActiveRule], None]) -> None:
-        self._on_slow = on_slow
+    def __init__(self, timed: Timed) -> None:
+        self._timed = timed
+        self._given_up: set[tuple[str, str]] = set()  # rules and the lines that they were too slow for
         self._lines: frozenset[str] = frozenset()
         self._known: dict[tuple[str, str], int] = {}
         self._missing_since: dict[tuple[str, str], float] = {}
@@ -33,13 +36,18 @@ class ScreenScanner:
         new_lines = [line for line in lines if line not in self._lines]
         counts: Counter[tuple[str, str]] = Counter()
         sightings: list[Sighting] = []
+        given_up: set[tuple[str, str]] = set()
+        unsure: set[str] = set()
         open_rows: set[int] = set()  # an earlier rule's match there may still grow, so later rules wait
         for active in sorted(mode.prefilter.candidates(text), key=mode.rank.__getitem__):
             if active.rule.on != "output" or active.matcher is None:
                 continue
-            try:
-                for row, piece in [(0, text)] if active.spans_lines else enumerate(lines):
-                    for match in occurrences(active, piece):
+            for row, piece in [(0, text)] if active.spans_lines else enumerate(lines):
+                if self._given_up and (active.id, piece) in self._given_up:
+                    given_up.add((active.id, piece))
+                    continue
+                try:
+                    for match in occurrences(self._timed, active, piece):
                         key = (active.id, match[0].strip())
                         is_wanted = only is None or active in only
                         may_grow = active.can_grow and match.end() == len(piece) and piece not in self._lines
@@ -57,11 +65,16 @@ class ScreenScanner:
                         if not active.matcher.is_anchored and any(seen.rule is active for seen in sightings):
                             continue
                         context = "\n".join([piece, *new_lines])
-                        if found := active.matcher.confirm(match, context):
+                        if found := self._timed(active, partial(active.matcher.confirm, match, context)):
                             last_row = row + piece.count("\n", 0, match.end() - 1)
                             sightings.append(Sighting(active, found, piece, last_row, context))
-            except TimeoutError:
-                self._on_slow(active)
+                except TimeoutError:
+                    unsure.add(active.id)
+                    if piece not in self._lines:  # or it would count as new whenever a search of it succeeds
+                        given_up.add((active.id, piece))
+        if unsure:  # what could not be searched for has not gone away
+            counts |= Counter({key: count for key, count in self._known.items() if key[0] in unsure})
+        self._given_up = given_up
         self._lines, self._doubled_since = frozenset(lines), doubled
         self._remember(counts, now, quiet)
         return sightings

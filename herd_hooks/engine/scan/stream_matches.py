@@ -6,12 +6,15 @@ While one rule's verdict is open, the others' matches wait with it, or they woul
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from herd_hooks.engine.scan.pattern_time import Timed
 from herd_hooks.rules.matching import Found
 from herd_hooks.rules.mode import ActiveRule, Mode
-from herd_hooks.rules.patterns import TIME_LIMIT, Match
+from herd_hooks.rules.patterns import Match, Pattern
 from herd_hooks.stream.decoder import CLEAR, RETURN, UP
 from herd_hooks.stream.ring import Ring
 
@@ -34,7 +37,7 @@ class Sighting:
 
 
 class StreamScanner:
-    def __init__(self, on_slow: Callable[[ActiveRule], None]) -> None:
+    def __init__(self, timed: Timed) -> None:
         self.ring = Ring(MAX_BURST + LOOK_BACK)
         self.sightings: list[Sighting] = []  # those that are ready to be taken
         self._held: list[Sighting] = []
@@ -42,7 +45,7 @@ class StreamScanner:
         self.row = 0
         self.wipes = 0
         self.scanned = 0
-        self._on_slow = on_slow
+        self._timed = timed
         self._piece_rules: list[ActiveRule] = []
         self._used_in_piece: dict[str, int] = {}
         self._seen: dict[tuple[str, str, int], None] = {}
@@ -68,7 +71,7 @@ class StreamScanner:
 
     def catch_up(self, added: Mode, position: int) -> None:
         """Match text again, for rules that were not in force when it came."""
-        again = StreamScanner(self._on_slow)
+        again = StreamScanner(self._timed)
         again.ring.append(text := self.ring.since(position))
         again.scan(added, text)
         again.judge_burst()
@@ -200,30 +203,29 @@ class StreamScanner:
 
     def _occurrences(self, active: ActiveRule, text: str, start: int) -> list[Match]:
         try:
-            return occurrences(active, text, start)
+            return occurrences(self._timed, active, text, start)
         except TimeoutError:
-            self._on_slow(active)
             return []
 
     def _confirm(self, active: ActiveRule, match: Match, line: str, row: int, context: str) -> None:
-        try:
-            if active.matcher and (found := active.matcher.confirm(match, context)):
+        with suppress(TimeoutError):
+            if active.matcher and (found := self._timed(active, partial(active.matcher.confirm, match, context))):
                 self._held.append(Sighting(active, found, line, row, context if active.matcher.question else ""))
-        except TimeoutError:
-            self._on_slow(active)
 
 
-def occurrences(active: ActiveRule, text: str, start: int = 0) -> list[Match]:
-    """The matches of a rule's anchors that are not empty and do not overlap, in order."""
-    if active.matcher is None or active.is_quarantined:
-        return []
-    anchors = active.matcher.anchors
-    matches = [match for anchor in anchors for match in anchor.finditer(text, timeout=TIME_LIMIT) if match[0]]
+def occurrences(timed: Timed, active: ActiveRule, text: str, start: int = 0) -> list[Match]:
+    """The matches of a rule's anchors that are not empty and do not overlap, in order. Raises TimeoutError."""
+    anchors = active.matcher.anchors if active.matcher else ()
+    matches = timed(active, partial(_find_all, anchors, text))
     apart: list[Match] = []
     for match in sorted(matches, key=Match.start) if len(anchors) > 1 else matches:
         if match.start() >= (apart[-1].end() if apart else start):
             apart.append(match)
     return apart
+
+
+def _find_all(anchors: Iterable[Pattern], text: str, limit: float) -> list[Match]:
+    return [match for each in anchors for match in each.finditer(text, concurrent=False, timeout=limit) if match[0]]
 
 
 def _line_rules(mode: Mode, text: str) -> list[ActiveRule]:

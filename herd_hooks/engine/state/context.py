@@ -1,5 +1,6 @@
 """What every part of the engine shares while it handles one event."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from random import Random
@@ -8,12 +9,13 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Changed, Effect, Log, Save
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.rules.mode import ActiveRule
-from herd_hooks.rules.patterns import TIME_LIMIT
 
+_TELL_SLOW_EVERY = 600
 _FREQUENT = ("start", "dispatch")  # so they do not say where the pane is
 
 
@@ -26,6 +28,9 @@ class Context:
     timers: Timers = field(default_factory=Timers)
     now: Now = field(default_factory=lambda: Now(0, 0))
     effects: list[Effect] = field(default_factory=list)
+    pattern_time: PatternTime = field(default_factory=PatternTime)
+    slow_until: dict[tuple[str, str], float] = field(default_factory=dict)
+    programs: set[str] = field(default_factory=set)  # the tokens of all panes' `run` and `tmux` steps under way
 
     @property
     def local_time(self) -> datetime:
@@ -59,11 +64,26 @@ class Context:
     def new_token(self) -> str:
         return f"{self.random.getrandbits(48):012x}"
 
-    def quarantine(self, active: ActiveRule) -> None:
-        for mode in self.config.modes.values():
-            if twin := mode.by_id.get(active.id):
-                twin.is_quarantined |= twin.digest == active.digest
-        active.is_quarantined = True
-        reason = f"its pattern ran past {TIME_LIMIT * 1000:.0f} ms, so the rule is quarantined; simplify the pattern"
+    def timed(self, pane_id: str) -> Timed:
+        """The way to search in this pane. A search that is given up is logged and told, once in ten minutes."""
+
+        def run(active: ActiveRule, search: Callable[[float], Value]) -> Value:
+            try:
+                return self.pattern_time.run((pane_id, active.id), self.now.steady, search)
+            except TimeoutError:
+                if not self.was_too_slow(pane_id, active):
+                    self._report_slow(pane_id, active)
+                raise
+
+        return run
+
+    def was_too_slow(self, pane_id: str, active: ActiveRule) -> bool:
+        return self.now.steady < self.slow_until.get((pane_id, active.digest), -1)
+
+    def _report_slow(self, pane_id: str, active: ActiveRule) -> None:
+        self.slow_until = {key: until for key, until in self.slow_until.items() if until > self.now.steady}
+        reason = f"its pattern is too slow for some text in {pane_id}, which it skips; simplify the pattern"
         self.log("error", None, active.id, reason)
-        self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}"))
+        if all(digest != active.digest for _, digest in self.slow_until):
+            self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}"))
+        self.slow_until[pane_id, active.digest] = self.now.steady + _TELL_SLOW_EVERY

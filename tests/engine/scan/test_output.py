@@ -131,13 +131,13 @@ def test_the_last_words_of_a_pane_are_matched():
     assert simulation.notices == ["it crashed"]
 
 
-def test_a_slow_pattern_is_quarantined_and_its_negation_blocks_the_send():
+def test_a_slow_pattern_is_told_and_its_negation_blocks_the_send():
     slow = {"regex": r"(?=a)(a|aa)+\1$"}
     simulation = Simulation(YES | {"match": {"all": [YES["match"], {"not": slow}]}}, YES | {"id": "next"})
     pane = simulation.pane()
     pane.print(f"{'a' * 90}!\n{QUESTION}", then=5)
     assert pane.typed == []
-    assert "quarantined" in simulation.reasons("error")[0]
+    assert "too slow" in simulation.reasons("error")[0]
 
 
 def test_skipped_bytes_are_logged_as_a_gap_and_join_no_match():
