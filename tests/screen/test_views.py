@@ -3,15 +3,17 @@
 import pytest
 
 from herd_hooks.guard.commands import judge_readings
+from herd_hooks.guard.verdict import Policy
 from herd_hooks.screen.limits import read_failure
+from herd_hooks.system.config.allow_list import load_allow_list
 from tests.screen.samples import NOW, PROFILES, ROOT, load, read, recorded, screen
-from tests.support.simulation import config_of
 
 SCREENS = load(ROOT / "tests/data/screens.json")
+POLICY = Policy(built_in=load_allow_list())
 
 
 def is_allowed(dialog):
-    return not dialog.truncated and judge_readings(dialog.readings, config_of().policy).verdict == "allow"
+    return not dialog.truncated and judge_readings(dialog.readings, POLICY).verdict == "allow"
 
 
 SHOWS = {
