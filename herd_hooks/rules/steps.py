@@ -30,7 +30,7 @@ class Step:
 
     @property
     def types(self) -> bool:
-        return isinstance(self, TextStep | KeysStep | ChooseStep | AskStep)
+        return isinstance(self, TextStep | KeysStep | ChooseStep | FillStep | AskStep)
 
     @property
     def is_instant(self) -> bool:
@@ -59,6 +59,13 @@ class KeysStep(Step):
 @dataclass(frozen=True)
 class ChooseStep(Step):
     labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class FillStep(Step):
+    """A person's words for the field of a dialog. No rule has this step."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -103,6 +110,8 @@ def build_step(kind: str, args: Sequence[str]) -> Step:
     match kind, args:
         case "text" | "wait" | "notify" | "log", [only]:
             return {"text": TextStep, "wait": WaitStep, "notify": NotifyStep, "log": LogStep}[kind](only)
+        case "fill", [text]:
+            return FillStep(text)
         case "keys" | "choose" | "tmux" | "run", [_, *_]:
             return {"keys": KeysStep, "choose": ChooseStep, "tmux": TmuxStep, "run": RunStep}[kind](tuple(args))
         case "ask", [question, *texts]:

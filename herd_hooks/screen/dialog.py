@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from herd_hooks.screen.menu import NUMBER, Menu, inside, read_menu
 from herd_hooks.screen.messages import role_of
-from herd_hooks.screen.model import Dialog, Option
+from herd_hooks.screen.model import Dialog, Option, TextField
 from herd_hooks.screen.page import Page, context
 from herd_hooks.screen.profile import NEVER, DialogShape, Profile, SubjectShape
 from herd_hooks.screen.subject import Subject, Witness, agrees, read_subject
@@ -36,7 +36,7 @@ def shape_of(profile: Profile, head: str, options: Sequence[Option]) -> DialogSh
 
 
 def with_meaning(profile: Profile, shape: DialogShape, head: str, dialog: Dialog) -> Dialog:
-    """Add what the wording says: which options are the plain yes and no, and whether the sandbox is at stake."""
+    """Add what the wording says: the plain yes and no, the option that takes text, and if the sandbox is at stake."""
 
     def only(wording: re.Pattern[str]) -> int | None:
         fitting = [n for n, option in enumerate(dialog.options) if wording.fullmatch(option.label.replace("’", "'"))]
@@ -44,7 +44,9 @@ def with_meaning(profile: Profile, shape: DialogShape, head: str, dialog: Dialog
 
     words = " ".join(head.replace("│", " ").split())
     widens = profile.wordings.sandbox.search(words) is not None
-    return replace(dialog, yes=only(shape.yes), no=only(shape.no), widens_sandbox=widens)
+    at = only(shape.field.label) if shape.field and profile.paste else None  # a menu ignores only what is pasted
+    field = TextField(at, shape.field.keys, shape.field.optional) if shape.field and at is not None else None
+    return replace(dialog, yes=only(shape.yes), no=only(shape.no), field=field, widens_sandbox=widens)
 
 
 def find_dialog(profile: Profile, page: Page, start: int) -> Found | None:

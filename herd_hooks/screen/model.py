@@ -34,6 +34,15 @@ class Option:
 
 
 @dataclass(frozen=True, slots=True)
+class TextField:
+    """An option that takes the person's own words."""
+
+    at: int
+    opening_keys: tuple[str, ...] = ()  # to be pressed once it is highlighted
+    may_be_empty: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Dialog:
     """A question that has the keyboard now, not one that is quoted or already answered."""
 
@@ -50,6 +59,7 @@ class Dialog:
     above: str = ""  # the few lines over the dialog, which tell a repeated question from a repaint
     yes: int | None = None  # the option that agrees this once, and grants nothing more
     no: int | None = None  # the option that declines, and does nothing more
+    field: TextField | None = None
     widens_sandbox: bool = False  # it says that a yes widens or leaves the sandbox
     was_moved: bool = False  # the highlight has left the place where such a dialog opens
     moves: tuple[str, str] = ("Up", "Down")  # the tmux keys that take the highlight back and forth

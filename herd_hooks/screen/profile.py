@@ -173,6 +173,12 @@ class SubjectShape(_Data):
     one_command: Annotated[Shape, _with_groups("subject")] = NEVER  # the start of the only command that needs a yes
 
 
+class FieldShape(_Data):
+    label: Wording  # the whole label of the option that takes a typed reply
+    keys: tuple[str, ...] = ()  # what opens it once it is highlighted
+    optional: bool = False  # the option is an answer without a text too
+
+
 class DialogShape(_Data):
     kind: DialogKind
     text: Shape | None = None  # searched in the text over the options
@@ -180,6 +186,7 @@ class DialogShape(_Data):
     subjects: tuple[SubjectShape, ...] = ()
     yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
     no: Wording = _PLAIN_NO  # and of the one that declines
+    field: FieldShape | None = None
 
 
 class Evidence(_Data):

@@ -18,7 +18,7 @@ from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.paths import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.model import Rule, Selector
-from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, KeysStep, RunStep, Step, TextStep, TmuxStep
+from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, RunStep, Step, TextStep, TmuxStep
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
 
@@ -58,6 +58,8 @@ def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Obstacle | N
     """Obstacles that come from what the pane holds and from the guard."""
     if reason := _wrong_program(pane, rule):
         return Obstacle(reason)
+    if isinstance(step, FillStep) and not (pane.reading.dialog and pane.reading.dialog.field):
+        return Obstacle("no dialog has an empty field for a text")
     if pane.view.interface is None:
         return _at_plain_program(pane, rule, step)
     if pane.reading.dialog:

@@ -16,8 +16,8 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.model import Rule
-from herd_hooks.rules.steps import LITERAL, ChooseStep, Step, TextStep
-from herd_hooks.screen.model import Dialog
+from herd_hooks.rules.steps import LITERAL, ChooseStep, FillStep, Step, TextStep
+from herd_hooks.screen.model import Dialog, TextField
 from herd_hooks.screen.plain import is_question
 from herd_hooks.screen.profile import Profile
 
@@ -54,6 +54,8 @@ def deliver(ctx: Context, pane: Pane, job: Job, rule: Rule, step: Step) -> Proce
             return (yield from _through_hook(ctx, pane, edit))
         case ChooseStep(labels) if dialog:
             return (yield from _choose(ctx, pane, job, dialog, labels, edit))
+        case FillStep(text) if dialog and dialog.field:
+            return (yield from _fill(ctx, pane, job, dialog, dialog.field, text))
         case TextStep(text) if pane.view.interface and text.strip():
             return (yield from _message(ctx, pane, job, pane.view.interface, text))
         case TextStep(text):
@@ -207,6 +209,62 @@ def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[st
     if (yield from _until(ctx, pane, is_gone)):
         return Outcome("done", f'picked "{dialog.options[target].label}"')
     return Outcome("failed", "the dialog is still there")
+
+
+def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, text: str) -> Procedure:
+    """Move to the dialog's field, paste the text, and press Enter only once a new look shows it there.
+
+    The field rewrites its option, so the dialog is known by its question and its other options.
+    """
+
+    def highlight() -> int | None:
+        shown, box = pane.reading.dialog, pane.reading.input_box
+        if shown is None:  # Copilot's field is an input box under the menu
+            is_under = box and box.content == "draft" and _ink(dialog.question) in _ink("".join(pane.reading.lines))
+            return field.at if is_under else None
+        is_same = (shown.question, shown.options[: field.at]) == (dialog.question, dialog.options[: field.at])
+        return shown.highlight if is_same else None
+
+    if field.opening_keys and dialog.highlight == field.at:
+        return Outcome("blocked", "its field may be open already; go on at the pane")
+    while (at := highlight()) != field.at:
+        if at is None:
+            return Outcome("failed", "the dialog changed while the highlight was being moved")
+        moved = _outcome((yield Keys((dialog.moves[at < field.at],), decides=False)))
+        if moved.kind != "done":
+            return moved
+        if not (yield from _until(ctx, pane, lambda at=at: highlight() not in (None, at))):  # type: ignore[misc]
+            return Outcome("failed", "the highlight did not move, so nothing was typed")
+    before = pane.reading.lines
+
+    def is_drawn_anew() -> bool:
+        return highlight() == field.at and pane.reading.lines != before
+
+    def shows_the_text() -> bool:
+        new = "".join(line for line in pane.reading.lines if line not in before)
+        return is_drawn_anew() and (_ink(text)[-20:] in _ink(new) or _FOLDED_PASTE.search(new) is not None)
+
+    typing = [((f"{LITERAL}{_PASTE_START}{text}{_PASTE_END}",), shows_the_text, "the text did not appear in the field")]
+    opening = [(field.opening_keys, is_drawn_anew, "the field did not open")] if field.opening_keys else []
+    delay = pane.view.interface.submit_delay if pane.view.interface else 0
+    for keys, has_worked, failure in (*opening, *typing):
+        before = pane.reading.lines
+        if (pressed := _outcome((yield Keys(keys, decides=False)))).kind != "done":
+            return Outcome("failed", pressed.reason)
+        if not (yield from _until(ctx, pane, has_worked, delay)):
+            return Outcome("failed", f"{failure}, so nothing was confirmed")
+    if hindrance := find_hindrance(pane, job):
+        return Outcome("failed", f"Enter was not pressed because {hindrance.reason}")
+    if (entered := _outcome((yield Keys(("Enter",))))).kind != "done":
+        return Outcome("failed", entered.reason)
+    if (yield from _until(ctx, pane, lambda: highlight() != field.at)):
+        return entered
+    return Outcome("failed", "the dialog is still there, with the text in its field")
+
+
+def _ink(text: str) -> str:
+    """Without the spaces and frames that wrapping puts into it."""
+    return re.sub(r"[\s─-▟]", "", text)
 
 
 def _option_keys(dialog: Dialog, target: int) -> tuple[str, ...]:

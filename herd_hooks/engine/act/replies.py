@@ -7,9 +7,10 @@ from herd_hooks.engine.act.clearance import plain_label
 from herd_hooks.engine.events import Reply
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Question
-from herd_hooks.rules.steps import AskStep, ChooseStep, KeysStep, Step, TextStep
+from herd_hooks.rules.steps import AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.rules.values import MAX_TEXT_LENGTH
+from herd_hooks.screen.model import TextField
 
 _YES, _NO = re.compile("y|yes"), re.compile("n|no")
 
@@ -36,7 +37,12 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
     is_dialog = question.kind not in ("prompt", "ask")
     if question.kind == "closing":
         return (_message_for(question, reply),)
+    field = pane.reading.dialog.field if is_dialog and question.takes_text and pane.reading.dialog else None
+    if field and reply.text and reply.text.strip() and _goes_into(field, question, reply):
+        return (FillStep(" ".join(_text(reply.text, is_message=True).text.split("\n"))),)
     if reply.yes is None and reply.option is None:
+        if field:
+            raise ReplyError("the reply is empty; write something")
         if reply.text is None or not question.takes_text:
             raise ReplyError(f"it takes no text; {_choices(question)}")
         return (_text(reply.text, is_message=False),)
@@ -48,7 +54,10 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
         picked = yes if reply.yes else no
     else:
         picked = _only(question.options, re.compile(re.escape(plain_label(reply.option))))
-    if picked is None and reply.yes is False and is_dialog:
+    is_empty_field = field is not None and picked == field.at and not field.may_be_empty
+    if is_empty_field and picked != no:
+        raise ReplyError(f"the option {reply.option!r} needs a text; give that instead")
+    if is_empty_field or (picked is None and reply.yes is False and is_dialog):
         return (KeysStep(("Escape",)), *reason)
     if picked is None:
         wanted = f"option {reply.option!r}" if reply.option is not None else f"plain {'yes' if reply.yes else 'no'}"
@@ -70,12 +79,21 @@ def _message_for(question: Question, reply: Reply) -> TextStep:
     return _text(text, is_message=True)
 
 
+def _goes_into(field: TextField, question: Question, reply: Reply) -> bool:
+    """A plan's field is the agent's own way to refuse with a reason. A question's would make the reason an answer."""
+    if reply.option is not None:
+        return plain_label(reply.option) == plain_label(question.options[field.at])
+    return reply.yes is None or (reply.yes is False and question.kind != "question")
+
+
 def approval_in(pane: Pane, question: Question, step: Step) -> bool | None:
     """True for the plain yes, False for the plain no, and None for anything else."""
     yes, no = (at if at is None else plain_label(question.options[at]) for at in yes_and_no(pane, question))
     match step:
         case ChooseStep(labels):
             return next((said == yes for said in map(plain_label, labels) if said in (yes, no)), None)
+        case FillStep() if question.kind != "question":
+            return False
         case TextStep(text) if question.kind == "prompt":
             return {"y": True, "yes": True, "n": False, "no": False}.get(text.strip().lower())
     return False if step == KeysStep(("Escape",)) else None

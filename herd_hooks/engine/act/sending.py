@@ -14,7 +14,7 @@ from herd_hooks.engine.observe.telling import tell_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Delivery, Pane
 from herd_hooks.engine.state.records import Incident, Job
-from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, KeysStep, Step, TextStep
+from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
 
 OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its job
 TELL_WHEN_HELD = 60
@@ -182,7 +182,7 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
 
 def _typed_text(step: Step) -> str:
     match step:
-        case TextStep(text):
+        case TextStep(text) | FillStep(text):
             return text
         case KeysStep(keys):
             return "".join(key[1:] for key in keys if key.startswith(LITERAL))

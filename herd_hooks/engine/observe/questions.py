@@ -34,7 +34,7 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
         question = None
     if question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
-        question.incident, question.wording = incident.serial, wording
+        question.incident, question.wording, question.takes_text = incident.serial, wording, bool(dialog.field)
         _open(ctx, pane, question)
     elif question and question.wording == wording:  # it may be wrapped anew, saved redacted, or told whole
         question.truncated = dialog.truncated
