@@ -36,23 +36,26 @@ def shape_of(profile: Profile, head: str, options: Sequence[Option]) -> DialogSh
 
 
 def with_meaning(profile: Profile, shape: DialogShape, head: str, dialog: Dialog) -> Dialog:
-    """Add what the wording says: the plain yes and no, the option that takes text, and if the sandbox is at stake."""
+    """Add what the wording says: the plain yes and no, the option that takes text, and what else is at stake."""
 
     def only(wording: re.Pattern[str]) -> int | None:
         fitting = [n for n, option in enumerate(dialog.options) if wording.fullmatch(option.label.replace("’", "'"))]
         return fitting[0] if len(fitting) == 1 else None
 
     words = " ".join(head.replace("│", " ").split())
-    widens = profile.wordings.sandbox.search(words) is not None
+    widens, reserved = (bool(each.search(words)) for each in (profile.wordings.sandbox, profile.wordings.reserved))
     at = only(shape.field.label) if shape.field and profile.paste else None  # a menu ignores only what is pasted
     field = TextField(at, shape.field.keys, shape.field.optional) if shape.field and at is not None else None
-    return replace(dialog, yes=only(shape.yes), no=only(shape.no), field=field, widens_sandbox=widens)
+    return replace(
+        dialog, yes=only(shape.yes), no=only(shape.no), field=field, widens_sandbox=widens, is_reserved=reserved
+    )
 
 
 def find_dialog(profile: Profile, page: Page, start: int) -> Found | None:
     """The last menu with a selector, from row `start` on, unless a message follows it."""
     for row in range(len(page.rows) - 1, start - 1, -1):
-        if profile.menus.selector.match(inside(profile.menus, page.rows[row])):
+        is_selected = profile.menus.selector.match(inside(profile.menus, page.rows[row]))
+        if is_selected and not page.follows(row, profile.menus.over_field):
             menu = read_menu(profile.menus, page.rows, row, page.width)
             return _dialog(profile, page, menu, row, len(page.rows)) if menu else None
         if role_of(profile, page, row) in _ENDS_A_DIALOG:

@@ -38,7 +38,7 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
     rows = page.rows
     if shape.top and not shape.top.match(rows[row - 1] if row else ""):
         return None
-    if shape.after and not page.follows(row, shape.after):
+    if (shape.after and not page.follows(row, shape.after)) or page.follows(row, profile.menus.over_field):
         return None
     starts = [prompt.end()]
     end = row + 1

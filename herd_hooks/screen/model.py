@@ -61,6 +61,7 @@ class Dialog:
     no: int | None = None  # the option that declines, and does nothing more
     field: TextField | None = None
     widens_sandbox: bool = False  # it says that a yes widens or leaves the sandbox
+    is_reserved: bool = False  # it says that the person's own rule in the agent asks about this
     was_moved: bool = False  # the highlight has left the place where such a dialog opens
     moves: tuple[str, str] = ("Up", "Down")  # the tmux keys that take the highlight back and forth
 

@@ -132,6 +132,7 @@ class Menus(_Data):
     label_end: Shape = NEVER  # where an option's key hint or description begins
     cut: Shape = NEVER  # marks a dialog that hides something or can be read in two ways
     opening: Shape = NEVER  # under the frame's top, the first row of a dialog whose options may be out of view
+    over_field: Shape = NEVER  # the two rows over a box that takes the typed reply to a dialog
     draft_keeps_focus: bool = False
     wraps_flush: bool = False  # a long option goes on under its number, not under its label
     cursor_strays: bool = False  # the hidden cursor rests anywhere, so it is no sign of a half-drawn dialog
@@ -217,6 +218,7 @@ class Wordings(_Data):
     unplaced: Wording = NEVER  # any other error
     interrupted: Wording = NEVER  # the person ended the turn, which is no failure
     sandbox: Wording = NEVER  # a dialog says that a yes widens or leaves the sandbox
+    reserved: Wording = NEVER  # a dialog says that the person's own rule in the agent asks
     welcome: Wording = NEVER  # the greeting over an empty conversation
     shell: Wording = NEVER  # a shell's prompt, which shows that the agent has gone
 

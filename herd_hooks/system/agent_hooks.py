@@ -26,6 +26,7 @@ class HookSystem(SimpleNamespace):
     shows_name = False  # of a running hook, or else its whole command
     folder_argument = escape_argument = message_key = ""
     approval = ""  # the reply that approves, if one can be given without seeing the screen
+    approves_with = ""  # a key of the payload, without which only the dialog says why the agent asks
     takes_effect: str
 
 
@@ -38,6 +39,7 @@ SYSTEMS = {
         escape_argument="dangerouslyDisableSandbox",
         message_key="last_assistant_message",
         approval='{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}',
+        approves_with="permission_suggestions",
         takes_effect="A running Claude Code takes it up within seconds.",
     ),
     # Its hook could approve, but is not told whether that would leave the sandbox.
@@ -90,7 +92,7 @@ def _read_call(system: HookSystem, payload: "dict[str, Any]") -> "dict[str, Any]
         "folder": _encodable(folder),
         "is_whole": kept == subject and bool(kept.strip()),
         "leaves_sandbox": bool(arguments.get(system.escape_argument)),
-        "can_approve": bool(system.approval),
+        "can_approve": bool(system.approval) and system.approves_with in payload,
     }
 
 

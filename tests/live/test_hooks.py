@@ -2,12 +2,13 @@
 
 import copy
 import json
+import re
 import time
 
 import pytest
 
 from tests.live import test_agents
-from tests.live.real_agents import NEW_LINE, Claude, Codex, Gemini
+from tests.live.real_agents import NEW_LINE, Claude, Codex, Gemini, put
 from tests.live.test_agents import on
 
 pytestmark, bench = test_agents.pytestmark, test_agents.bench
@@ -15,7 +16,7 @@ on_hooked_agents = on(Claude, Codex, Gemini)
 
 PAGES = [f"echo 'checking page {number}'" for number in range(39)]
 LONG = "\n".join([*PAGES, "npm test"])
-HIDDEN = "\n".join([*PAGES[:20], "rm -rf build", *PAGES[20:], "npm test"])
+HIDDEN = "\n".join([*PAGES, "rm -rf build", *PAGES, "npm test"])
 BY_HOOK = "approved through the agent's hook"
 
 
@@ -68,10 +69,10 @@ def test_an_allowed_command_of_40_lines_runs(bench):
 def test_a_hidden_rm_reaches_the_inbox_whole(bench):
     start_connected(bench, "auto")
     bench.say("Check the pages", bench.agent.runs(HIDDEN))
-    bench.logs("notify", "asks")
+    bench.logs("notify", "checking page")
     [asked] = json.loads(bench.herd.cli("inbox", "--json").stdout)["questions"]
     assert (asked["subject"], asked["verdict"], asked["truncated"]) == (HIDDEN, "deny", False)
-    assert "rm -rf build" not in bench.pane.screen
+    assert not re.search(r"^\W*rm -rf build", bench.pane.screen, re.MULTILINE)  # Claude's options do name it
     assert (bench.events("dispatch"), bench.test_runs, (bench.project / "build/keep.txt").exists()) == ([], 0, True)
 
 
@@ -100,7 +101,7 @@ def test_two_panes_under_one_codex_daemon_are_never_confused(bench, title):
     waiting = question(second, kind="permission", truncated=not title)
     # The first pane's dialog shows the same lines, and its environment is what the second pane's hook had.
     bench.say("Check them all", bench.agent.runs(HIDDEN))
-    bench.logs("notify", "asks")
+    bench.logs("notify", "checking page")
     asked = question(bench, verdict="deny")
     assert (asked["subject"] == HIDDEN, waiting["subject"] == LONG) == (title, title)
     bench.herd.cli("answer", asked["id"], "no").check_returncode()
@@ -131,7 +132,17 @@ def test_without_a_daemon_the_agent_asks_as_usual(bench):
     bench.wait(lambda: any(f"1. {yes}" in bench.pane.screen for yes in ("Yes", "Allow once")))
     bench.submit()
     bench.wait(lambda: bench.test_runs and "The work is finished." in bench.pane.screen)
-    assert "hook" not in bench.pane.screen.lower()
+    bench.wait(lambda: "hook" not in bench.pane.screen.lower())  # its name shows while it runs, and an error for good
+
+
+@on(Claude)
+def test_the_persons_own_ask_rule_holds(bench):
+    put(bench.project / ".claude/settings.json", {"permissions": {"ask": ["Bash(npm test:*)"]}})
+    start_connected(bench, "auto")
+    bench.say("Run the tests", bench.agent.runs("npm test"))
+    bench.logs("notify", "npm test")
+    assert "the agent's own settings" in question(bench, verdict="ask")["reason"]
+    assert (bench.events("dispatch"), bench.test_runs) == ([], 0)
 
 
 @on_hooked_agents

@@ -1,6 +1,7 @@
 """A person answers the real agents through `herd-hooks answer`: python tests/live/run_agents.py -k test_inbox"""
 
 import json
+import re
 
 from tests.live import test_agents
 from tests.live.real_agents import Claude, Codex, Copilot, Gemini, Opencode, Qwen
@@ -95,6 +96,10 @@ def test_a_plan_is_refused_through_its_field(bench):
     bench.type("/plan")
     bench.submit()
     bench.pane.shows("plan mode on")
-    bench.say("Plan coupons", Reply("The plan is ready.", (("ExitPlanMode", {"plan": "Add a coupons table."}),)))
+    bench.say("Think about coupons")
+    bench.reaches("finished")
+    plan = re.search(r"/[\w/]+/\.claude/plans/[\w-]+\.md", bench.model.requests[-1].whole)[0]
+    write = Reply("I will write it down.", (("Write", {"file_path": plan, "content": "Add a coupons table."}),))
+    bench.say("Plan them", write, Reply("The plan is ready.", (("ExitPlanMode", {}),)))
     assert answer(bench, question(bench, "?"), "no", "--text", REASON)["approves"] is False
     bench.wait(lambda: times_told(bench, REASON))

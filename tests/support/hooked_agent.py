@@ -52,7 +52,8 @@ def run_hook(event, *, nested=False, **payload):
 
 
 def by_hook(command, nested=False):
-    reply = run_hook("PermissionRequest", nested=nested, tool_name="Bash", tool_input={"command": command})
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "permission_suggestions": []}
+    reply = run_hook("PermissionRequest", nested=nested, **call)
     return reply and json.loads(reply)["hookSpecificOutput"]["decision"]["behavior"]
 
 

@@ -22,7 +22,8 @@ def read(name, **arguments):
     ("name", "meaning"),
     {
         "claude/PermissionRequest-shell": Call("permission", "touch a1", SHOP, can_approve=True),
-        "claude/PermissionRequest-escalation": Call("permission", "touch /srv/home/out2", SHOP, True, True, True),
+        "claude/PermissionRequest-escalation": Call("permission", "touch /srv/home/out2", SHOP, leaves_sandbox=True),
+        "claude/PermissionRequest-ask-rule": Call("permission", "touch asked1", SHOP),
         "claude/PermissionRequest-edit": Call("edit", CART, SHOP, can_approve=True),
         "claude/PermissionRequest-write": Call("edit", f"{SHOP}/notes.md", SHOP, can_approve=True),
         "claude/Stop-done": Ending("All finished."),

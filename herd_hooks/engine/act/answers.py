@@ -35,7 +35,7 @@ def why_not_always(ctx: Context, pane: Pane, question: Question) -> str | None:
     if then.verdict == "allow":
         return "the command holds a secret" if redact(question.subject) != question.subject else None
     dialog, policy = pane.reading.dialog, config.policy_for(pane.facts.path, pane.facts.checkout)
-    is_ambiguous = dialog and len(dialog.readings) > 1 and not dialog.widens_sandbox
+    is_ambiguous = dialog and len(dialog.readings) > 1 and not (dialog.widens_sandbox or dialog.is_reserved)
     if then.verdict == "ask" and is_ambiguous and judge(question.subject, policy).verdict == "allow":
         return "the screen wraps the command, so it may be several (a wider pane would tell)"
     return f"the guard would still say {then.verdict}: {then.reason}"

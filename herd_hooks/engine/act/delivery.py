@@ -218,15 +218,13 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
     """
 
     def highlight() -> int | None:
-        shown, box = pane.reading.dialog, pane.reading.input_box
-        if shown is None:  # Copilot's field is an input box under the menu
-            is_under = box and box.content == "draft" and _ink(dialog.question) in _ink("".join(pane.reading.lines))
-            return field.at if is_under else None
+        if (shown := pane.reading.dialog) is None:
+            return None
         is_same = (shown.question, shown.options[: field.at]) == (dialog.question, dialog.options[: field.at])
         return shown.highlight if is_same else None
 
-    if field.opening_keys and dialog.highlight == field.at:
-        return Outcome("blocked", "its field may be open already; go on at the pane")
+    if dialog.highlight == field.at:
+        return Outcome("blocked", "its field may hold some words already; go on at the pane")
     while (at := highlight()) != field.at:
         if at is None:
             return Outcome("failed", "the dialog changed while the highlight was being moved")
@@ -278,5 +276,5 @@ def _words(text: str) -> str:
 
 def _identity(dialog: Dialog) -> object:
     dialog = as_seen(dialog)
-    subject = dialog.readings, dialog.truncated, dialog.widens_sandbox
+    subject = dialog.readings, dialog.truncated, dialog.widens_sandbox, dialog.is_reserved
     return dialog.kind, dialog.question, subject, dialog.options, dialog.has_focus

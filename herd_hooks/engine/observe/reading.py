@@ -101,7 +101,7 @@ def _check_steadiness(ctx: Context, pane: Pane) -> None:
         reading.limit.cause,
         reading.input_box and reading.input_box.content,
         dialog and (dialog.kind, dialog.question, dialog.readings, dialog.options, dialog.highlight, dialog.truncated),
-        dialog and dialog.widens_sandbox,
+        dialog and (dialog.widens_sandbox, dialog.is_reserved),
     )
     if signature != pane.view.signature:
         pane.view.signature, pane.view.signature_since = signature, ctx.now.steady

@@ -202,3 +202,14 @@ def test_a_cancel_that_leaves_text_in_the_box_says_so(in_flight):
     assert (agent.draft, agent.messages) == ("carry on", [])
     assert simulation.entries("sent", "sent", "ok") == [('text "carry on"', False)]
     assert "still in the input box" in simulation.notices[0]
+
+
+def test_the_persons_own_ask_rule_in_the_agent_is_not_overridden():
+    simulation = Simulation(default_mode="auto")
+    agent = simulation.agent()
+    why = [" Rule Bash(npm test:*) from user settings says", " to ask."]
+    agent.ask([" Bash command", "╌" * 80, " npm test", "╌" * 80, *why, " Do you want to proceed?"], ("Yes", "No"), 5)
+    (question,) = simulation.engine.questions()
+    assert (question["verdict"], agent.typed) == ("ask", [])
+    assert "the agent's own settings" in question["reason"]
+    assert (simulation.answer(question, yes=True).error, agent.picked) == ("", ["Yes"])
