@@ -20,7 +20,8 @@ from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
-from herd_hooks.engine.events import Noticed
+from herd_hooks.daemon.visits import follow_visits
+from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
@@ -66,6 +67,7 @@ class Worker:
         control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
 
         chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, publisher), reloader.watch()]
+        chores.append(follow_visits(driver, publisher))
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -121,6 +123,8 @@ class Worker:
             server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
             with contextlib.closing(server):
                 await self._follow_tmux(driver, tracker)
+        for pane in driver.engine.pane_ids():  # so that the log has their ends, and queued messages are kept
+            driver.feed(Gone(pane))
         self._end(Ending.TMUX_HAS_ENDED)
 
     async def _follow_tmux(self, driver: Driver, tracker: PaneTracker) -> None:

@@ -166,6 +166,8 @@ class Engine(Queries):
                 assert_never(event)
 
     def _on_noticed(self, event: events.Noticed) -> None:
+        if event.streamed is None and event.pane not in self:  # it has closed meanwhile
+            return
         self._add_pane(event.pane, is_news=event.unseen)
         capture_schedule.notice(self._ctx, self._panes[event.pane], event.streamed)
 

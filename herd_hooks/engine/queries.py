@@ -92,6 +92,9 @@ class Queries:
     def queue(self) -> list[Report]:
         return self._gather(lambda pane: describe_queue(self._ctx, pane))
 
+    def unread_panes(self) -> list[str]:
+        return [pane.id for pane in self._panes.values() if pane.memory.turn.is_unread]
+
     def queue_refusal(self, pane_id: str) -> str | None:
         return queue.refusal(self._panes[pane_id])
 

@@ -16,6 +16,24 @@ for gate in ("go", "on", "never"):
 """
 
 
+def test_a_turns_end_is_unread_until_a_visit_and_a_queue_outlasts_the_server(herd):
+    herd.write("agents/pilot.json", PILOT)
+    herd.settings(notify_done_after=0)
+    herd.tmux("set", "-g", "@herd-agent", "pilot")
+    herd.start()
+    pane = herd.program(SCRIPT)
+    pane.reaches(state="working")
+    viewer = herd.attach()
+    herd.open()
+    pane.reaches(unread=True, needs_person=True)
+    viewer("send-keys", "C-b", "n")
+    pane.reaches(unread=False)
+    herd.tmux("set", "-g", "@herd-paused", "1")
+    api.send_message("later", pane.id, socket=herd.socket)
+    herd.tmux("kill-server")
+    assert herd.logs("notify", "was not sent")["text"].endswith("later")
+
+
 def test_messages_are_queued_listed_sent_and_given_back(herd):
     herd.write("agents/pilot.json", PILOT)
     herd.start()

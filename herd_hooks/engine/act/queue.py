@@ -1,6 +1,7 @@
 """The person's messages for an agent. One goes per turn, as a job like any other; each is sent once or given back."""
 
 from herd_hooks.engine.act import jobs
+from herd_hooks.engine.config import OFF
 from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.telling import give_message_back
 from herd_hooks.engine.state.context import Context
@@ -23,7 +24,7 @@ def refusal(pane: Pane) -> str | None:
         return f"{pane.id} holds no agent; start one, or name it in @herd-agent"
     if pane.view.interface is None:
         return f"there is no profile for {pane.view.agent}, so its input box cannot be seen; add one"
-    if pane.mode and pane.mode.name == "off":
+    if pane.mode and pane.mode.name == OFF:
         return f"the mode of {pane.id} is off; set another with `herd-hooks mode`"
     if len(pane.memory.queue) >= MAX_QUEUED:
         return f"{pane.id} has {MAX_QUEUED} messages waiting; remove some with `herd-hooks queue --remove`"
@@ -50,6 +51,8 @@ def waits_for(pane: Pane) -> str | None:
     turn = pane.memory.turn
     if pane.memory.is_queue_cancelled:
         return _CANCELLED
+    if pane.mode and pane.mode.name == OFF:
+        return "the pane's mode is off"
     return None if turn.is_taken_up or turn.began is not None else _WAITS_FOR.get(turn.ending or "")
 
 

@@ -48,6 +48,7 @@ HOLDS = {
     "a dialog": lambda agent: agent.ask_to_run("npm install"),
     "a draft": lambda agent: agent.draw(is_working=False, draft="my own words"),
     "a limit": lambda agent: agent.say("❯ go\n  ⎿  You've hit your weekly limit · resets 8pm (UTC)"),
+    "the mode off": lambda agent: (agent.change(mode_option="off"), agent.say(DONE), agent.simulation.restart()),
     "a pause": lambda agent: (agent.change(paused=True), agent.say(DONE)),
 }
 
