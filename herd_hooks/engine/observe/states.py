@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import orjson
 
+from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import Changed, Signal
 from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import look_at
@@ -169,7 +170,11 @@ def close_incidents(pane: Pane) -> None:
 def announce_state(ctx: Context, pane: Pane) -> None:
     """A state is logged once it has lasted a moment, so that a busy pane does not fill the log."""
     status = pane.status
-    if ctx.now.steady < status.since + _ANNOUNCE_AFTER:
+    if _is_off(pane):  # it is not read any more, so the log must not leave it in its last state
+        if pane.view.agent and status.logged_state:
+            ctx.log("state", pane, None, "its mode is off", state="unknown", agent=pane.view.agent)
+        status.logged_state = None
+    elif ctx.now.steady < status.since + _ANNOUNCE_AFTER:
         ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
     elif status.state != pane.status.logged_state:
         # A shell changes state with every command, which would push all else out of the log.
@@ -179,12 +184,18 @@ def announce_state(ctx: Context, pane: Pane) -> None:
         ctx.effects.append(Changed(pane.id))
 
 
+def _is_off(pane: Pane) -> bool:
+    return pane.mode is not None and pane.mode.name == OFF
+
+
 def _set_status(ctx: Context, pane: Pane, status: Finding) -> None:
     is_same = status.state == pane.status.state and pane.status.confidence > 0
     pane.status.state, pane.status.confidence, pane.status.reason = status
     if not is_same:
         pane.status.since = ctx.now.steady
         ctx.timers.set(pane.id, "announce", ctx.now.steady + _ANNOUNCE_AFTER)
+    elif _is_off(pane) == (pane.status.logged_state is not None):
+        ctx.timers.set(pane.id, "announce", max(ctx.now.steady, pane.status.since + _ANNOUNCE_AFTER))
 
 
 def _follow_activity(ctx: Context, pane: Pane) -> None:

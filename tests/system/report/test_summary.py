@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.engine.events import Gone
+from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.engine.facts import Program
 from herd_hooks.system.report.period import iso
 from herd_hooks.system.report.summary import summarise
@@ -119,6 +119,17 @@ def test_an_agents_time_ends_when_it_exits_or_its_pane_closes():
     assert [pane["ended"]["how"] for pane in panes] == ["exited", "closed"]
     assert [round(sum(pane["seconds"].values()), -1) for pane in panes] == [100, 100]
     assert [len(pane["left_to_you"]) for pane in panes] == [1, 1]
+
+
+def test_an_agent_whose_mode_is_off_is_not_said_to_work_on():
+    simulation = Simulation()
+    agent = simulation.agent()
+    for mode in ("", "off", ""):
+        agent.change(mode_option=mode)
+        simulation.feed(Noticed(agent.id, streamed=True))
+        agent.draw(100, is_working=True)
+    (pane,) = summarise(logged(simulation), now=simulation.steady + simulation.wall_offset)["panes"]
+    assert [pane["seconds"][each] for each in ("working", "unknown")] == pytest.approx([200, 100], abs=2)
 
 
 def test_what_began_before_since_counts_from_then():
