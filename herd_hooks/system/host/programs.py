@@ -8,11 +8,12 @@ from functools import lru_cache
 from typing import Literal
 
 from herd_hooks.engine.facts import Program
+from herd_hooks.naming import SHELLS
 from herd_hooks.screen.profile import Profile, identify
 from herd_hooks.system.host.processes import HAS_PROC, Process, ProcessTable, ProcTable, Ps
 from herd_hooks.system.printable import without_surrogates
 
-_SHELLS = re.compile(r"(?:ba|da|a|z|k|mk|pdk|c|tc|ya|o|xon|pw|rba)?sh|fish|nu|elvish|ion|rc")
+_SHELLS = re.compile("|".join(SHELLS))
 _RELAYS = re.compile(
     r"(?:auto)?ssh|sshpass|mosh(?:-client)?|et|telnet|docker(?:-compose)?|podman|nerdctl|kubectl|oc|lxc|incus|adb|"
     r"su|sudo|doas|screen|tmux|zellij|minicom|picocom|nc|socat|wsl|vagrant|gcloud|session-manager-plugin|tsh|"
