@@ -23,11 +23,13 @@ def print_status(socket: str, *, as_json: bool) -> None:
         print(json.dumps(status))
         return
     from herd_hooks.cli.status_table import status_lines
+    from herd_hooks.system.timed_text import change_label, until_label
 
     panes = status["panes"]
     parts = [f"daemon {status['daemon']['pid']}", f"{len(panes)} pane{'s' * (len(panes) != 1)}", status["summary"]]
-    lines = [", ".join(filter(None, parts)), *(f"broken: {problem}" for problem in status["problems"]), ""]
-    text = "\n".join([*lines, *status_lines(status, _terminal_width())])
+    lines = [", ".join(filter(None, parts)), *(f"broken: {problem}" for problem in status["problems"])]
+    lines += [f"{change_label(each)}, {until_label(each)}" for each in status.get("timed", ())]
+    text = "\n".join([*lines, "", *status_lines(status, _terminal_width())])
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 

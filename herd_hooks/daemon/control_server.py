@@ -134,6 +134,7 @@ class ControlServer:
             "daemon": self._about,
             "summary": engine.summary(),
             "modes": sorted(engine.config.modes),
+            "timed": [each.as_json() for each in self._driver.timed.changes],
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
             "panes": list(map(self._with_cause, engine.status())),
             "questions": inbox.list_questions(self._driver),

@@ -13,6 +13,7 @@ from typing import Any, assert_never
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.outside_effects import OutsideEffects
 from herd_hooks.daemon.state_saver import StateSaver
+from herd_hooks.daemon.timed_options import TimedOptions
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
@@ -36,6 +37,7 @@ class Driver:
         self.engine = Engine(config, clock.local_zone())
         self.batches, self.journal = batches, journal
         self.saver = StateSaver(self.engine, state, journal, self.feed)
+        self.timed = TimedOptions(batches.tmux, journal)
         self.on_change: Callable[[str], None] = lambda pane: None
         self.reload_listeners: list[Callable[[], None]] = []
         self.before_gone: Callable[[str], None] = lambda pane: None
@@ -180,6 +182,7 @@ class Driver:
     async def _look_at(self, part: list[effects.Look]) -> None:
         answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]
         try:
+            await self.timed.end_due()
             async with self._batch_slots:
                 seen = await look_at_panes(self.batches, self._programs, part)
             folders = (each.facts.path for each in seen if isinstance(each, events.Looked))

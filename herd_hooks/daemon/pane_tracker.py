@@ -18,6 +18,7 @@ from herd_hooks.system.host.descriptors import PipeRoom
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import MARK
 from herd_hooks.system.tmux.client import command
+from herd_hooks.system.tmux.options import READ_TIMED
 from herd_hooks.system.tmux.pipes import Listed
 
 LIST_EVERY = 4
@@ -47,6 +48,7 @@ class PaneTracker:
         self._wanted = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
         fifos.on_open, fifos.on_end, driver.before_gone = self._on_open, self._on_end, fifos.drain
+        driver.timed.on_change = self.invalidate
 
     async def start(self) -> None:
         output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{command(*pipes.LIST_PANES)}")
@@ -58,7 +60,7 @@ class PaneTracker:
         await self.reconcile()
 
     async def wait_until_due(self) -> None:
-        due = clock.steady() + (1 if self._awaited_since or self._ended_at else LIST_EVERY)
+        due = clock.steady() + min(1 if self._awaited_since or self._ended_at else LIST_EVERY, self._driver.timed.left)
         while (left := due - clock.steady()) > 0 and not self._wanted.is_set():
             # No relay rings for new panes now, yet each takes a descriptor, so our pipes must make way in time.
             is_tight = not self._is_accepting and len(self._fifos) > 0
@@ -89,12 +91,14 @@ class PaneTracker:
 
     async def reconcile(self) -> None:
         async with self._one_at_a_time:
+            await self._driver.timed.end_due()
             known, ended = set(self._driver.engine.pane_ids()), set(self._ended_at)
             hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
-            output = await self._driver.batches.query([*hooks, pipes.LIST_PANES])
+            output = await self._driver.batches.query([*hooks, READ_TIMED, pipes.LIST_PANES])
             is_settled = not self._awaited_since and not ended and known == self._listing.keys()
             if output == self._last_output and is_settled and self._is_accepting:
                 return
+            await self._driver.timed.follow(output.partition(MARK)[0])
             listing = pipes.parse_listing(output)
             self._last_output = output
             if self._driver.engine.config.projects:

@@ -2,6 +2,7 @@
 
 import click
 
+from herd_hooks.cli.timed import catch_up
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import set_paused
 
@@ -20,5 +21,6 @@ def command(socket: str, target: str | None) -> None:
     """
     tmux = Tmux(socket)
     pane = tmux.find_pane(target) if target else None
+    catch_up(tmux)
     set_paused(tmux, pane, False)
     click.echo(f"resumed {pane or 'every pane'}")

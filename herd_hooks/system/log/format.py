@@ -26,6 +26,7 @@ EVENT_STYLES = {
     "warning": "yellow",
     "gap": "yellow",
     "daemon": "blue",
+    "expired": "blue",
     "start": "dim",
     "dispatch": "dim",
 }

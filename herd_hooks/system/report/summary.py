@@ -23,7 +23,7 @@ def summarise(
     """The report. Give `now` if a daemon runs; else nothing is known of the time after the last entry."""
     walk = _Walk(Period(-math.inf if since is None else since))
     for entry in entries:
-        if (moment := _epoch(entry)) is None:
+        if (moment := _epoch(entry)) is None or entry.get("event") == "expired":  # which a command may log
             continue
         if until is not None and moment > until:
             now = None if _is_fresh_start(entry) else until
