@@ -54,7 +54,7 @@ def note_message(ctx: Context, pane: Pane) -> None:
     turn = pane.memory.turn
     if turn.began is None or turn.idle_since is not None:
         _begin(ctx, pane, is_ours=True)
-    turn.has_worked, turn.is_at_approval, turn.approves = False, False, None
+    turn.has_worked, turn.is_at_approval, turn.approves = pane.reading.state == "working", False, None
 
 
 def note_approval(pane: Pane, approves: bool | None) -> None:
