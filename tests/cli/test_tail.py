@@ -184,7 +184,7 @@ def test_a_pane_is_that_of_the_last_server(socket, entries, expected):
 
 @pytest.mark.parametrize("option", ["--pane=work:3", "-twork:3.0", "--pane=work:api", "--session=work"])
 def test_a_closed_window_is_found_in_the_log(socket, log, option):
-    write_servers(socket, (0, f"8-{NOW + 9}", "mine"))
+    write_servers(socket, (0, f"8-{int(time.time()) + 9}", "mine"))
     assert last_words(tail(socket, option)) == ["mine"]
 
 

@@ -1,6 +1,7 @@
 """Each request gets its one answer, whatever becomes of its work."""
 
 import asyncio
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -28,10 +29,11 @@ def answers_to(wanted, work, folder, monkeypatch):
         monkeypatch.setattr(module, name, work)
     for name in ("run", "ask_person", "ask_llm"):
         monkeypatch.setattr(module.OutsideEffects, name, work)
+    monkeypatch.setattr(module.TimedOptions, "end_due", AsyncMock())
 
     async def drive():
         journal, fed = Journal(folder), []
-        driver = module.Driver(config_of(), None, SavedState(folder, "1-1"), journal)
+        driver = module.Driver(config_of(), Mock(), SavedState(folder, "1-1"), journal)
         driver.engine.handle = lambda event, now: wanted if event == events.Tick() else fed.append(event) or []
         driver.tick()
         assert await await_for(lambda: fed and not driver.is_busy, 30)

@@ -74,7 +74,7 @@ def test_why_and_test_give_each_rules_first_reason(herd):
         YES, YES | {"id": "elsewhere", "panes": {"window": "worker-*"}}, YES | {"id": "other", "match": {"exact": "x"}}
     )
     pane = herd.program(f"ask('rm -rf build\\n{QUESTION}')")
-    pane.logs("blocked")
+    pane.logs("notify")
     for command in (("why", pane.id), ("test", "-t", pane.id)):
         report = json.loads(herd.cli(*command, "--json").stdout)
         reasons = {rule["rule"]: rule["reason"] for rule in report["rules"]}
@@ -82,7 +82,7 @@ def test_why_and_test_give_each_rules_first_reason(herd):
         assert "danger word" in reasons["yes"]
         assert "panes.window" in reasons["elsewhere"]
     verbose = [line.split()[2] for line in herd.cli("tail", "-v", "--no-follow", "--rule", "yes").stdout.splitlines()]
-    assert verbose == ["start", "blocked"]
+    assert verbose == ["start", "blocked", "notify"]
 
 
 def test_scan_answers_without_a_daemon_and_keeps_its_cooldown(herd):
