@@ -36,7 +36,7 @@ tty.setraw(0)
 wait_for()
 for part in parts:
     say(part)
-    open(f"{name}.up", "w").close()
+    open(f"{folder}/{name}.up", "w").close()
     while b"\\r" not in os.read(0, 1024):
         pass
 """
@@ -54,23 +54,30 @@ def drawn(recording, *markers):
     return header["width"], header["height"], parts
 
 
-def open_panes(herd):
+def worktree(home, project, branch):
+    tree, git = home / branch / project, home / project / ".git/worktrees" / branch
+    files = {git / "HEAD": f"ref: refs/heads/{branch}", git / "gitdir": tree / ".git", git / "commondir": "../.."}
+    for path, text in (files | {tree / ".git": f"gitdir: {git}"}).items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{text}\n")
+    return str(tree)
+
+
+def open_panes(herd, panes=PANES):
     herd.settings(first_retry=90)
     herd.tmux("set", "-g", "status", "off")
-    for session, window, mode, recording, *markers in PANES:
+    for session, window, mode, recording, *markers in panes:
         width, height, parts = drawn(recording, *markers)
         is_known = session in herd.tmux("list-sessions", "-F", "#S").split()
         where = ("new-window", "-t", f"{session}:") if is_known else ("new-session", "-s", session)
-        (git := herd.home / window / session / ".git").mkdir(parents=True)
-        (git / "HEAD").write_text(f"ref: refs/heads/{window}\n")
-        where += ("-c", str(git.parent))
+        where += ("-c", worktree(herd.home, session, window))
         pane = herd.program(f"parts, name = {parts!r}, {window!r}\n{PLAYER}", *where, "-n", window)
         herd.tmux("resize-window", "-t", pane.id, f"-x{width}", f"-y{height}")
         herd.tmux("set", "-pt", pane.id, "@herd-agent", recording.partition("/")[0])
         herd.tmux("set", "-pt", pane.id, "@herd-mode", mode)
     herd.tmux("kill-session", "-t", "main")
     herd.open()
-    until(lambda: len(list(herd.home.glob("*.up"))) == len(PANES))
+    until(lambda: len(list(herd.home.glob("*.up"))) == len(panes))
     herd.start()
     herd.logs("sent")
     until(lambda: sum(bool(pane["pending"]) for pane in herd.status()["panes"]) >= 2)
