@@ -88,6 +88,7 @@ def describe(ctx: Context, pane: Pane) -> Report:
     status, last = pane.status, pane.memory.last_action
     is_asking = status.state == "needs-input" or pane.reading.dialog is not None
     return identify(pane) | {
+        "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
         "attached": pane.attention.streamed,
         "mode": pane.mode.name if pane.mode else None,
         "paused": pane.facts.paused,
