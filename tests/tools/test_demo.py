@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.support.herd import until
+from tests.web.browsing import Served
 
 
 @pytest.fixture
@@ -57,6 +58,25 @@ def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
     pane.shows("the inbox")
     pane.type("q")
     pane.shows("status 0")
+    check_nothing_is_left(herd, temporary)
+
+
+def test_on_the_web_it_asks_takes_a_message_and_keeps_always_to_itself(herd, temporary):
+    def found(route, **wanted):
+        listed = until(
+            lambda: [each for each in served.web.get(f"api/{route}").json()[route] if wanted.items() <= each.items()]
+        )
+        return listed[0]
+
+    settings = (herd.config / "settings.json").read_text()
+    with Served(herd, "demo", "--web") as served:
+        always = {"question": found("questions", subject="npm install stripe@17")["id"], "yes": True, "always": True}
+        served.web.post("api/answer", json=always).raise_for_status()
+        message = {"pane": found("panes", window="handbook", agent="agent")["pane"], "text": "One line\nand another"}
+        served.web.post("api/send", json=message).raise_for_status()
+        found("panes", window="handbook", state="working", queued=0)
+        assert served.web.get("api/report").json()["panes"]
+    assert (herd.config / "settings.json").read_text() == settings
     check_nothing_is_left(herd, temporary)
 
 

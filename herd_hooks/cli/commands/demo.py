@@ -8,6 +8,7 @@ import click
 from rich.console import Console
 
 from herd_hooks.cli.commands.inbox import print_questions
+from herd_hooks.cli.commands.web import LOOPBACK, require_extra, serve
 from herd_hooks.cli.live_log import print_entry
 from herd_hooks.errors import HerdError
 from herd_hooks.system.control import replies, request
@@ -25,9 +26,10 @@ _NEWS = LogFilter(events=("sent", "answered", "wait", "blocked", "notify", "canc
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Show no panes, and print each log entry as a line of JSON.")
+@click.option("--web", is_flag=True, help="Serve the page for these panes, on a free port, until Ctrl-C.")
 @click.option("--show", type=click.Choice(["log", "inbox"]), hidden=True, help="Be one of the demo's own panes.")
 @click.pass_obj
-def command(socket: str, as_json: bool, show: str | None) -> None:
+def command(socket: str, as_json: bool, web: bool, show: str | None) -> None:
     """Watch rules answer scripted panes, on a private tmux server.
 
     It touches none of your config, and leaves nothing behind. Press i to answer what the rules leave to you, and q
@@ -35,12 +37,33 @@ def command(socket: str, as_json: bool, show: str | None) -> None:
     as it should be.
 
     \b
-    Example:
+    Examples:
       herd-hooks demo
+      herd-hooks demo --web
     """
     if show:
         (_follow_log if show == "log" else _follow_inbox)(socket)
         return
+    if web and as_json:
+        raise click.UsageError("give --web or --json, not both")
+    if web:
+        _serve_page()
+    else:
+        _show_panes(as_json)
+    if not as_json:
+        click.echo("Nothing is left behind. To watch your own panes, run `herd-hooks install`.")
+
+
+def _serve_page() -> None:
+    require_extra()
+    with exit_on_signals(), open_demo(_SIZE_UNSEEN, pace=_PACE) as demo:
+        demo.add_agents(_PACE)
+        os.environ.update(demo.tmux.environment)  # the page reads the demo's config and log, not the person's
+        click.echo("Open this address. The panes behind it only pretend.")
+        serve(demo.tmux, LOOPBACK, 0)
+
+
+def _show_panes(as_json: bool) -> None:
     size = None if as_json else _terminal_size()
     with exit_on_signals(), open_demo(size or _SIZE_UNSEEN, pace=_PACE if size else 0) as demo:
         if size:
@@ -51,8 +74,6 @@ def command(socket: str, as_json: bool, show: str | None) -> None:
         elif not as_json:
             click.echo("\nThree prompts were answered, and two dangerous ones were left for you:\n")
             print_questions(request(demo.tmux.socket, "inbox")["questions"])
-    if not as_json:
-        click.echo("Nothing is left behind. To watch your own panes, run `herd-hooks install`.")
 
 
 def _terminal_size() -> tuple[int, int] | None:

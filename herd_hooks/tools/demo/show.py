@@ -111,18 +111,26 @@ class Demo:
 
     def _lay_out(self, rows: int, pace: float) -> None:
         def split(name: str, beside: str, how: tuple[str, ...], script: str, *arguments: object) -> None:
-            path, answers = Path(__file__).with_name(script), self._folder / name
-            argv = map(str, (sys.executable, "-IS", "-X", "utf8", path, *arguments, answers))
-            opening = ("split-window", "-dPF", "#{pane_id}", "-t", self._panes[beside], *how)
-            self._panes[name] = self.tmux.run(*opening, *argv).strip()
+            self._open_pane(name, "shop", ("split-window", "-t", self._panes[beside], *how), script, *arguments)
 
         split("installer", "log", ("-bl", str(rows + 1)), "questions.py", "installer", pace)
-        split("agent", "installer", ("-h",), "pretend_agent.py", 4.5 * pace)
+        split("agent", "installer", ("-h",), "pretend_agent.py", "tests", 4.5 * pace)
         split("jobs", "installer", ("-l", str(2 * (rows + 1) // 3 - 1)), "questions.py", "jobs", 2 * pace)
         split("cleanup", "jobs", (), "questions.py", "cleanup", 3.5 * pace)
         beside_the_log = ("split-window", "-dhPF", "#{pane_id}", "-l", "38%", "-t", self._panes["log"])
         self._panes["inbox"] = self.tmux.run(*beside_the_log, *_view("inbox", pace)).strip()
         self.tmux.script(*(command("set", "-pt", pane, "@title", _TITLES[name]) for name, pane in self._panes.items()))
+
+    def add_agents(self, pace: float) -> None:
+        """Two more, in projects and windows of their own: one that asks, and one that waits for a message."""
+        for project, scene in (("billing", "install"), ("handbook", "rest")):
+            self._open_pane(scene, project, ("new-window", "-n", project), "pretend_agent.py", scene, pace)
+
+    def _open_pane(self, name: str, project: str, how: tuple[str, ...], script: str, *arguments: object) -> None:
+        (folder := self._folder / project).mkdir(exist_ok=True)
+        path, answers = Path(__file__).with_name(script), self._folder / name
+        argv = map(str, (sys.executable, "-IS", "-X", "utf8", path, *arguments, answers))
+        self._panes[name] = self.tmux.run(*how, "-dPF", "#{pane_id}", "-c", str(folder), *argv).strip()
 
     def log(self) -> list[Entry]:
         return [entry for folder in self._folder.glob("state/herd-hooks/*") for entry in read_last(folder, None)]

@@ -1,0 +1,69 @@
+// Views describe elements with `h`, and `patch` makes the document match. An element that keeps its key stays, and
+// with it the focus, a selection and the scroll position. A string only ever becomes a text node.
+
+const SVG = "http://www.w3.org/2000/svg";
+const PROPERTIES = ["value", "checked"];
+// Controls, direction marks and whatever draws nothing, but for line ends, tabs and the joiners inside an emoji.
+const UNSEEN =
+  /((?![\n\t]|(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?)\u200d)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+const drawn = new WeakMap();
+
+/** `name` is such as "button.primary". `key` and `style` are special, and "onclick" and its like are handlers. */
+export function h(name, attributes, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const { key, ...rest } = attributes ?? {};
+  rest.class = [...classes, rest.class].filter(Boolean).join(" ") || null;
+  const kept = children.flat(Infinity).filter((child) => child || child === 0);
+  const spelt = kept.flatMap((child) => (child.tag ? child : spell(String(child), UNSEEN)));
+  return { tag, key: `${name} ${key ?? ""}`, attributes: rest, children: spelt };
+}
+
+/** The text's parts, with a visible label for each character that `pattern` captures. */
+export function spell(text, pattern) {
+  const label = (character) => `U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  return text.split(pattern).map((part, at) => (at % 2 ? h("span.unseen", null, label(part)) : part));
+}
+
+export function patch(parent, children) {
+  const old = new Map();
+  for (const node of parent.childNodes) {
+    const key = drawn.get(node)?.key;
+    old.get(key)?.push(node) ?? old.set(key, [node]);
+  }
+  const nodes = children.map((child) => old.get(child.key)?.shift() ?? create(child));
+  for (const node of [...old.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  nodes.forEach((node, at) => {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+    update(node, children[at]);
+  });
+}
+
+function create({ tag }) {
+  if (!tag) return document.createTextNode("");
+  return ["svg", "path"].includes(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag);
+}
+
+function update(node, wanted) {
+  if (!wanted.tag) {
+    if (node.data !== wanted) node.data = wanted;
+    return;
+  }
+  const before = drawn.get(node);
+  if (before === wanted) return;
+  const had = before?.attributes ?? {};
+  for (const name of Object.keys({ ...had, ...wanted.attributes })) {
+    const value = wanted.attributes[name];
+    if (name.startsWith("on") || PROPERTIES.includes(name)) {
+      if (node[name] !== value) node[name] = value;
+    } else if (name === "style") {
+      for (const each of Object.keys({ ...had.style, ...value })) node.style[each] = value?.[each] ?? "";
+    } else if (value !== had[name]) {
+      if (value == null || value === false) node.removeAttribute(name);
+      else node.setAttribute(name, value === true ? "" : value);
+    }
+  }
+  drawn.set(node, wanted);
+  patch(node, wanted.children);
+}

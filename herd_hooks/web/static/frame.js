@@ -1,0 +1,97 @@
+// What surrounds every view: the tabs, the connection, warnings and notices. Or else the form that asks for the token.
+
+import { h } from "./dom.js";
+import { inboxView } from "./inbox.js";
+import { modePicker } from "./modes.js";
+import { agentsView } from "./pane.js";
+import { icon, sentence } from "./parts.js";
+import { reportView } from "./report.js";
+import { act, isLive, state, tell } from "./state.js";
+
+const VIEWS = { inbox: ["Inbox", inboxView], agents: ["Agents", agentsView], report: ["Report", reportView] };
+const LINKS = { connecting: "Connecting", live: "Live", down: "No daemon", lost: "Offline" };
+
+export function title() {
+  const waiting = isLive() && state.questions.length;
+  return `${waiting ? `(${waiting}) ` : ["down", "lost"].includes(state.link) ? `${LINKS[state.link]} · ` : ""}herd-hooks`;
+}
+
+export function frame({ onToken, onSignOut }) {
+  if (state.link === "locked") return [lock(onToken)];
+  const [name, view] = VIEWS[state.route.view];
+  const isKnown = state.status || state.route.view === "report";
+  return [
+    h(
+      "header.top",
+      null,
+      h("img", { src: "icon.svg", alt: "" }),
+      h("h1", { tabindex: -1 }, h("span.wide-only", null, "herd-hooks"), h("span.narrow-only", null, name)),
+      h("nav.tabs", { "aria-label": "Views" }, Object.keys(VIEWS).map(tab)),
+      h("span.link", { "data-link": state.link }, LINKS[state.link]),
+      pauseAll(),
+    ),
+    h("div.banners", { role: "alert" }, banners()),
+    h("main", { class: !isLive() && state.route.view !== "report" && "stale" }, isKnown && view()),
+    h("footer", null, h("button.plain", { onclick: onSignOut }, "Sign out on this device")),
+    h("div.toasts", { role: "status" }, state.toast && toast(state.toast)),
+    h("div.for-readers", { "aria-live": "polite" }, state.announcement),
+    modePicker(),
+  ];
+}
+
+function tab(view) {
+  const waiting = view === "inbox" && state.questions.length > 0 && h("span.count", null, state.questions.length);
+  return h("a", { href: `#${view}`, "aria-current": state.route.view === view && "page" }, icon(view), VIEWS[view][0], waiting);
+}
+
+/** Of this host, as `herd-hooks pause` is. */
+function isAllPaused() {
+  const watched = state.status?.panes.filter((pane) => !pane.host && pane.mode !== "off") ?? [];
+  return watched.length > 0 && watched.every((pane) => pane.paused);
+}
+
+function pauseAll() {
+  const paused = !isAllPaused();
+  const onclick = () => act("pause", { pane: null, paused }, paused ? "Rules are paused in every pane" : "Rules act again");
+  // A notice covers it, and may go under a finger.
+  const attributes = { class: !paused && "paused", disabled: !isLive(), "data-steady": `${paused} ${Boolean(state.toast)}`, onclick };
+  return h("button.small.pause-all", attributes, icon(paused ? "pause" : "play"), paused ? "Pause all" : "Resume all");
+}
+
+function banners() {
+  const banner = (tone, heading, text) =>
+    h("p.banner", { "data-tone": tone }, icon(tone ? "warning" : "pause"), h("span", null, h("strong", null, heading), " ", sentence(text)));
+  if (state.link === "down") return banner("error", "The daemon is not running, so no rule acts.", "start it with `herd-hooks start`. This page reconnects by itself");
+  if (state.link === "lost") return banner("error", "The connection is lost, so this is out of date.", state.trouble || "check your network, and that `herd-hooks web` runs. This page keeps trying");
+  return [
+    isAllPaused() && banner(null, "Paused.", "no rule types, and the queues wait. Your answers still go"),
+    state.status?.problems.slice(0, 3).map((problem) => banner("error", "A config file is broken.", problem)),
+    state.status?.hosts?.filter((host) => !host.reachable).map((host) => banner("error", `${host.name} cannot be reached.`, host.reason ?? "its panes are not shown")),
+  ];
+}
+
+function toast({ text, kind }) {
+  const dismiss = h("button.square", { "aria-label": "Dismiss", "data-steady": text, onclick: () => tell(null) }, icon("close"));
+  return h("p.toast", { class: kind }, icon(kind === "good" ? "check" : "warning"), h("span", null, text), kind === "bad" && dismiss);
+}
+
+function lock(onToken) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onToken(event.target.querySelector("input").value);
+  };
+  return h(
+    "main.lock",
+    null,
+    h(
+      "form.card",
+      { onsubmit },
+      h("img", { src: "icon.svg", alt: "" }),
+      h("h1", null, "Sign in to herd-hooks"),
+      h("p.quiet", null, sentence("scan the code that `herd-hooks web` prints, or paste its address here. This device will remember it")),
+      h("div", { role: "alert" }, state.trouble && h("p.banner", { "data-tone": "error" }, h("span", null, sentence(state.trouble)))),
+      h("input", { type: "password", autocomplete: "off", required: true, "aria-label": "Address or token", placeholder: "Address or token" }),
+      h("button.primary", null, "Sign in"),
+    ),
+  );
+}

@@ -1,0 +1,96 @@
+// The open questions, and notes on those that closed while the person had them in hand.
+
+import { agentList } from "./agents.js";
+import { get } from "./api.js";
+import { card } from "./card.js";
+import { h } from "./dom.js";
+import { clock, command, count, empty, icon, program, stateLook } from "./parts.js";
+import { draw, isLive, keyOf, state } from "./state.js";
+
+const ANSWERERS = {
+  rule: "by a rule",
+  cli: "from the command line",
+  dashboard: "in the dashboard",
+  web: "on this page",
+  ntfy: "from a push",
+};
+
+export function takeQuestions(questions) {
+  const [before, open] = [state.questions, questions].map((list) => new Set(list.map(keyOf)));
+  for (const question of state.questions) {
+    if (!open.has(keyOf(question)) && (state.cards.get(keyOf(question))?.text || state.route.question === question.id)) {
+      noteClosed(question);
+    }
+  }
+  for (const question of questions) {
+    state.closed.delete(keyOf(question));
+    if (!before.has(keyOf(question))) state.announcement = `${program(question)} asks: ${question.subject ?? question.text}`;
+  }
+  for (const [key, begun] of state.cards) {
+    if (!open.has(key) && !state.closed.has(key) && !begun.isBusy) state.cards.delete(key);
+  }
+  state.questions = questions;
+}
+
+/** Go to the question that a push has linked to, once it is known whether that is open. */
+export function showLinked() {
+  const { route } = state;
+  if (!route.question || route.wasShown || !isLive()) return;
+  route.wasShown = true;
+  const linked = state.questions.find((each) => each.id === route.question);
+  if (!linked) noteClosed({ host: null, id: route.question });
+  draw();
+  const element = document.getElementById(`question-${keyOf(linked ?? { id: route.question })}`);
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView({ block: "start" });
+}
+
+async function noteClosed({ host, id, subject }) {
+  const note = { subject };
+  state.closed.set(keyOf({ host, id }), note);
+  note.ending = (await get("ending", { host, question: id }).catch(() => ({}))).ending;
+  draw();
+}
+
+function howItClosed(ending) {
+  if (!ending) return "It was answered, or the pane has moved on.";
+  const when = `at ${clock(ending.time)}`;
+  if (ending.by === "pane" && ending.reason) return `It went ${when}: ${ending.reason}.`;
+  return `It was answered ${ANSWERERS[ending.by] ?? "at the pane"} ${when}${ending.answer ? `: ${ending.answer}` : "."}`;
+}
+
+export function closedNotes() {
+  return [...state.closed].map(([key, { subject, ending }]) => {
+    const begun = state.cards.get(key);
+    const dismiss = () => state.closed.delete(key) && draw();
+    if (begun?.isBusy || begun?.isAnswered) return null;
+    return h(
+      "article.card.closed",
+      { key, id: `question-${key}`, tabindex: -1, role: "status" },
+      h(
+        "header",
+        null,
+        h("div", null, h("h2", null, "That question has closed"), h("p.meta", null, howItClosed(ending))),
+        h("button.square", { "aria-label": "Dismiss this note", onclick: dismiss }, icon("close")),
+      ),
+      (subject ?? ending?.subject) && command(subject ?? ending.subject),
+      begun?.text && [h("p.meta", null, "Your reply was not sent:"), h("p.asks", null, begun.text)],
+    );
+  });
+}
+
+function nothingWaits() {
+  if (!isLive()) return empty("inbox", "No questions are known", "they show here once the connection is back");
+  const working = state.status.panes.filter((pane) => pane.agent && stateLook(pane.state)[1] === "working").length;
+  const busy = working ? `${count(working, "agent")} at work. ` : "";
+  return empty("check", "Nothing waits for you", `${busy}A question shows here as soon as it is asked.`);
+}
+
+export function inboxView() {
+  return h(
+    "div.split.inbox",
+    null,
+    h("section.stack", { "aria-label": "Questions" }, closedNotes(), state.questions.map((each) => card(each)), !state.questions.length && nothingWaits()),
+    h("aside.wide-only", { "aria-label": "Agents" }, agentList()),
+  );
+}

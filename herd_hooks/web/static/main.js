@@ -1,0 +1,95 @@
+// Start the page: follow the address bar and the server, and draw.
+
+import { follow, hasToken, signIn, signOut } from "./api.js";
+import { h, patch } from "./dom.js";
+import { frame, title } from "./frame.js";
+import { showLinked, takeQuestions } from "./inbox.js";
+import { loadReport } from "./report.js";
+import { followScreen } from "./screen.js";
+import { draw, drawWith, state, tell } from "./state.js";
+import { guardPresses, noting } from "./steady.js";
+
+const WRONG_TOKEN = "that token is wrong, or has been replaced";
+const otherTabs = new BroadcastChannel("herd-hooks");
+let stopFollowing = null;
+
+function onEvent({ status, now, questions, down }) {
+  if (status) Object.assign(state, { status, link: "live", trouble: "", clockAhead: Date.now() - now * 1000 });
+  if (down) state.link = "down";
+  else takeQuestions(questions ?? status.questions);
+  draw();
+  showLinked();
+}
+
+function onLost(error) {
+  if (error?.isWrongToken) return lock(WRONG_TOKEN);
+  Object.assign(state, { link: "lost", trouble: error?.status ? error.message : "" });
+  draw();
+}
+
+function disconnect() {
+  stopFollowing?.();
+  stopFollowing = null;
+  state.link = "connecting";
+  followScreen(undefined);
+}
+
+function connect() {
+  disconnect();
+  if (!hasToken()) return lock("");
+  stopFollowing = follow("events", {}, onEvent, onLost);
+  otherTabs.postMessage("connected");
+  followView();
+}
+
+function lock(trouble) {
+  disconnect();
+  signOut();
+  Object.assign(state, { link: "locked", trouble, status: null, questions: [], picker: null, announcement: "" });
+  state.report.body = null;
+  draw();
+}
+
+async function onToken(text) {
+  try {
+    await signIn(text);
+  } catch (error) {
+    if (!hasToken()) return lock(error.isWrongToken ? WRONG_TOKEN : error.message);
+  }
+  connect();
+}
+
+function followView() {
+  if (stopFollowing) followScreen(state.route.pane);
+  if (stopFollowing && state.route.view === "report") loadReport();
+  draw();
+  showLinked();
+}
+
+function onAddress(event) {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const [token, pane, question] = ["token", "pane", "question"].map((name) => given.get(name) || undefined);
+  if (token) history.replaceState(null, "", location.pathname + (question ? `#${new URLSearchParams({ question })}` : ""));
+  state.route = { view: pane || given.has("agents") ? "agents" : given.has("report") ? "report" : "inbox", pane, question };
+  if (token) return onToken(token);
+  if (!event) return connect();
+  scrollTo(0, 0);
+  followView();
+}
+
+drawWith(() => {
+  const hadFocus = document.activeElement;
+  noting(() => patch(document.getElementById("app"), h("div", null, frame({ onToken, onSignOut: () => lock("") })).children));
+  document.title = title();
+  // Never on to the next card's button, where a second Enter would answer it.
+  if (hadFocus && !hadFocus.isConnected) document.querySelector("h1").focus({ preventScroll: true });
+});
+guardPresses(() => tell("That moved or changed just now, so the press did not count. Look again.", "held"));
+addEventListener("hashchange", onAddress);
+// A phone freezes a page that is not shown, so what it holds may be old.
+document.addEventListener("visibilitychange", () => document.hidden || state.link === "locked" || connect());
+// A browser allows six connections to a server, and each push opens another tab.
+otherTabs.onmessage = () => document.hidden && stopFollowing && disconnect();
+setInterval(() => document.hidden || draw(), 1000);
+setInterval(() => !document.hidden && stopFollowing && state.route.view === "report" && loadReport(), 30_000);
+onAddress();

@@ -1,0 +1,51 @@
+// Choose a mode, and how widely it applies.
+
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { who } from "./parts.js";
+import { act, addressOf, draw, state, tell } from "./state.js";
+
+const SCOPES = ["pane", "window", "session", "server"];
+
+export async function pickMode(pane) {
+  try {
+    const { modes } = await get("modes", { pane: addressOf(pane) });
+    state.picker = { pane, modes, mode: pane.mode, scope: "pane" };
+    draw();
+    document.querySelector("dialog").showModal();
+    document.querySelector("dialog :checked").focus();
+  } catch (error) {
+    tell(error.message, "bad");
+  }
+}
+
+export function modePicker() {
+  const { picker } = state;
+  if (!picker) return null;
+  const close = () => document.querySelector("dialog").close();
+  const onclose = () => {
+    state.picker = null;
+    draw();
+  };
+  const set = () => {
+    const { scope, mode } = picker;
+    close();
+    act("mode", { pane: addressOf(picker.pane), scope, mode }, `The ${scope} ${mode ? `is now in mode ${mode}` : "inherits its mode again"}`);
+  };
+  const radio = (name, value) => h("input", { type: "radio", name, checked: picker[name] === value, onchange: () => void (picker[name] = value) });
+  const mode = (value, title, description) =>
+    h("label", null, radio("mode", value), h("span", null, h("strong", null, title), h("small", null, description)));
+  return h(
+    "dialog",
+    { "aria-labelledby": "picker-title", onclose },
+    h("h2", { id: "picker-title" }, "Mode of ", who(picker.pane)),
+    h(
+      "div.modes",
+      { role: "radiogroup", "aria-label": "Mode" },
+      Object.entries(picker.modes).map(([name, description]) => mode(name, name, description)),
+      mode(null, "Inherit", "Unset it here, so that the wider one applies."),
+    ),
+    h("div.segments", { role: "radiogroup", "aria-label": "For the" }, SCOPES.map((scope) => h("label", null, radio("scope", scope), scope))),
+    h("div.pair", null, h("button", { onclick: close }, "Cancel"), h("button.primary", { onclick: set }, "Set mode")),
+  );
+}

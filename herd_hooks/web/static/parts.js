@@ -1,0 +1,94 @@
+// Small pieces that several views share.
+
+import { h, spell } from "./dom.js";
+import { addressOf, now } from "./state.js";
+
+const ICONS = {
+  inbox: "M3 13h5l2 3h4l2-3h5M6 5h12l3 8v6H3v-6z",
+  agents: "M3 5h18v14H3zM7 10l3 2.5L7 15m6 0h4",
+  report: "M4 6h9m3 0h4M4 12h4m3 0h9M4 18h11m3 0h2",
+  pause: "M9 6v12m6-12v12",
+  play: "M8 5v14l11-7z",
+  check: "m5 12.5 4.5 4.5L19 7.5",
+  close: "m6 6 12 12M18 6 6 18",
+  back: "m14 6-6 6 6 6",
+  next: "m10 6 6 6-6 6",
+  send: "M12 19V5m-6 6 6-6 6 6",
+  warning: "M12 4 2.5 20h19zM12 10v4m0 3v.01",
+  shield: "M12 3 5 6v6c0 4 3 7.5 7 9 4-1.5 7-5 7-9V6z",
+};
+// Its words, and the tone that colours it.
+const STATES = {
+  starting: ["Starting", "working"],
+  working: ["Working", "working"],
+  completing: ["Completing", "working"],
+  "needs-input": ["Waiting", "waiting"],
+  "ready-for-review": ["To review", "finished"],
+  finished: ["Finished", "finished"],
+  completed: ["Completed", "finished"],
+  idle: ["Idle", "idle"],
+  stalled: ["Stalled", "limited"],
+  "rate-limited": ["Rate-limited", "limited"],
+  error: ["Error", "error"],
+  exited: ["Exited", "idle"],
+};
+
+export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
+export const stateLook = (name) => (Object.hasOwn(STATES, name) ? STATES[name] : ["Unknown", "unknown"]);
+export const paneLink = (pane) => `#${new URLSearchParams({ pane: addressOf(pane) })}`;
+export const baseName = (folder) => folder?.replace(/\/+$/, "").split("/").pop() || folder;
+export const program = (pane) => pane.agent ?? pane.command ?? "a program";
+export const windowLabel = (pane) => `${pane.session}:${pane.index?.split(".")[0] ?? ""} ${addressOf(pane)}`;
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+export const age = (since) => (since ? duration((now() - Date.parse(since)) / 1000) : "");
+export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+
+export function duration(seconds) {
+  const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
+  if (hours >= 24) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  if (hours > 0) return `${hours}h ${minutes % 60}m`;
+  return minutes > 0 ? `${minutes}m` : `${Math.max(0, Math.floor(seconds))}s`;
+}
+
+/** Such as "claude in shop". */
+export function who(pane) {
+  const folder = pane.folder && [h("span.quiet", null, " in "), h("bdi", null, baseName(pane.folder))];
+  return [h("bdi", null, program(pane)), folder];
+}
+
+export function where(pane) {
+  return [pane.branch && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
+}
+
+/** In the order in which a shell reads it. Lines are numbered, so that a wrapped one is not taken for two. */
+export function command(text) {
+  const lines = text.split("\n").map((line) => h("span.line", null, spell(line, /((?! )[\p{Zs}\u2800])/u)));
+  return h("code.command", { class: lines.length > 1 && "numbered" }, lines);
+}
+
+/** A message of herd-hooks itself, as a sentence, with its `commands` set off. */
+export function sentence(text) {
+  const capitalised = text.replace(/^(?!herd-hooks|tmux)./, (first) => first.toUpperCase());
+  const whole = /[.!?]$/.test(text) ? capitalised : `${capitalised}.`;
+  return whole.split(/`(herd-hooks[^`]*)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
+}
+
+export function empty(name, title, advice) {
+  return h("div.empty", null, icon(name), h("h2", null, title), h("p", null, sentence(advice)));
+}
+
+/** A text box with its button. Enter makes a new line, unless `isOneLine` or Ctrl or Cmd is held. */
+export function composer({ id, label, button, text, isOneLine, disabled, meaning, onInput, onSend }) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing || !(isOneLine || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    if (!event.repeat) event.target.nextSibling.click();
+  };
+  const box = { id, rows: 1, value: text, placeholder: label, "aria-label": label, autocapitalize: isOneLine && "off" };
+  return h(
+    "div.composer",
+    null,
+    h("textarea", { ...box, onkeydown, oninput: (event) => onInput(event.target.value) }),
+    h("button.primary", { disabled, "data-steady": meaning, onclick: onSend }, button),
+  );
+}

@@ -1,0 +1,127 @@
+// What each agent did, with timelines on one scale.
+
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { clock, count, duration, empty, stateLook, where, who } from "./parts.js";
+import { draw, state } from "./state.js";
+
+const PERIODS = { "1 hour": 3600, "12 hours": 12 * 3600, "24 hours": 24 * 3600, All: null };
+const LEGEND = { working: "Working", waiting: "Waiting for you", finished: "Finished", idle: "Idle", limited: "Limited or stalled", error: "Error" };
+const SLICES = 400;
+const LISTED = 4;
+
+export async function loadReport() {
+  const { report } = state;
+  if (report.isLoading) return;
+  report.isLoading = true;
+  try {
+    // Built once: it is long, and the page is drawn every second.
+    report.body = body(await get("report", { seconds: report.seconds }));
+  } catch (error) {
+    report.body = empty("warning", "The report did not load", error.message);
+  }
+  report.isLoading = false;
+  draw();
+}
+
+export function reportView() {
+  const period = ([label, seconds]) => {
+    const onchange = () => {
+      state.report = { seconds };
+      draw();
+      loadReport();
+    };
+    return h("label", null, h("input", { type: "radio", name: "period", checked: state.report.seconds === seconds, onchange }), label);
+  };
+  return h(
+    "div.stack.report",
+    null,
+    h("div.segments", { role: "radiogroup", "aria-label": "Period" }, Object.entries(PERIODS).map(period)),
+    state.report.body ?? h("p.empty", { role: "status" }, "Reading the log…"),
+  );
+}
+
+function body(report) {
+  if (!report.panes.length) return empty("report", "Nothing to report", "no agent ran in this time. Choose a longer one");
+  const sum = (part) => report.panes.reduce((total, pane) => total + part(pane), 0);
+  const figure = (value, label) => h("div.card", null, h("dt", null, label), h("dd", null, value));
+  const gaps = report.unwatched.map((gap) => `${moment(gap.start, report)} for ${duration(gap.seconds)}: ${gap.reason}`);
+  const needed = report.needed_you.map((each) => [literal(each.subject), aside(`×${each.count}, ${duration(each.waited)}`)]);
+  return h(
+    "div.stack",
+    null,
+    h(
+      "dl.figures",
+      null,
+      figure(duration(sum((pane) => pane.seconds.working ?? 0)), "Worked"),
+      figure(duration(sum((pane) => pane.waited)), "Waited for you"),
+      figure(sum((pane) => pane.approved.reduce((total, each) => total + each.count, 0)), "Approved by rules"),
+    ),
+    h("ul.legend", { "aria-hidden": "true" }, Object.entries(LEGEND).map(([tone, words]) => h("li", { "data-tone": tone }, words))),
+    report.panes.map((pane) => block(pane, report)),
+    needed.length + gaps.length > 0 && h("section.card", null, h("dl.facts", null, fact("Most often needed you", needed), fact("Not watched", gaps))),
+  );
+}
+
+const literal = (text) => h("code.literal", null, text);
+const aside = (text) => h("span.quiet", null, ` ${text}`);
+const times = (each) => each.count > 1 && aside(`×${each.count}`);
+
+function moment(time, { since, until }) {
+  const isLong = Date.parse(until) - Date.parse(since) > 86_400_000;
+  return (isLong ? `${new Date(time).toLocaleDateString([], { month: "short", day: "numeric" })} ` : "") + clock(time);
+}
+
+function fact(name, items) {
+  const list = (some) => h("ul", null, some.map((item) => h("li", null, item)));
+  const rest = items.slice(LISTED);
+  const more = rest.length > 0 && h("details", null, h("summary", null, `${rest.length} more`), list(rest));
+  return items.length > 0 && [h("dt", null, name), h("dd", null, list(items.slice(0, LISTED)), more)];
+}
+
+function block(pane, report) {
+  const [words, tone] = pane.ended ? ["Ended", "unknown"] : stateLook(pane.state);
+  const spent = Object.entries(pane.seconds).filter(([, seconds]) => seconds >= 1).sort((one, other) => other[1] - one[1]);
+  const left = (each) => [literal(each.subject), aside(each.outcome === "open" ? `still open, ${duration(each.waited)}` : `${each.outcome} after ${duration(each.waited)}`)];
+  return h(
+    "article.card",
+    null,
+    h("header", null, h("div", null, h("h2", null, who(pane)), h("p.meta", null, where(pane))), h("span.badge", { "data-tone": tone }, words)),
+    timeline(pane, report),
+    h(
+      "dl.facts",
+      null,
+      fact("Time", spent.length ? [spent.map(([name, seconds]) => `${stateLook(name)[0].toLowerCase()} ${duration(seconds)}`).join(", ")] : []),
+      fact("Left to you", pane.left_to_you.map(left)),
+      fact("Approved", pane.approved.map((each) => [literal(each.subject), times(each)])),
+      fact("Resumed by", pane.resumed.map((each) => [each.rule, times(each)])),
+      fact("Typed by", pane.typed.map((each) => [each.rule, times(each)])),
+      fact("Queue", pane.queue.map((each) => [each.text, aside(each.outcome)])),
+      fact("Trouble", pane.troubles.map((each) => [each.text, times(each)])),
+      fact("Last words", pane.last_words ? [[`“${pane.last_words}”`, aside(`after ${count(pane.turns.length, "turn")}`)]] : []),
+    ),
+  );
+}
+
+/** In slices, so that a week of short spans stays a few elements. Waits and errors are drawn last, and so always show. */
+function timeline(pane, report) {
+  const [start, end] = [report.since, report.until].map(Date.parse);
+  const slice = (time) => ((Date.parse(time) - start) / Math.max(1, end - start)) * SLICES;
+  const tones = Array(SLICES).fill(null);
+  const paint = (spans, toneOf) => spans.forEach((span) => tones.fill(toneOf(span), Math.floor(slice(span.start)), Math.ceil(slice(span.end))));
+  // A prompt that a rule answers is part of the work.
+  paint(pane.timeline, (span) => stateLook(span.state === "needs-input" ? "working" : span.state)[1]);
+  paint(pane.waits, () => "waiting");
+  paint(pane.timeline.filter((span) => span.state === "error"), () => "error");
+  const runs = [];
+  for (const tone of tones) {
+    if (runs.at(-1)?.tone === tone) runs.at(-1).slices += 1;
+    else runs.push({ tone, slices: 1 });
+  }
+  return h(
+    "div.timeline",
+    { role: "img", "aria-label": `Timeline. It waited ${duration(pane.waited)} for you.` },
+    h("div.spans", null, runs.map(({ tone, slices }) => h("span", { "data-tone": tone, title: LEGEND[tone], style: { flexGrow: slices } }))),
+    h("div.axis", null, [start, (start + end) / 2, end].map((time) => h("span", null, moment(time, report)))),
+  );
+}

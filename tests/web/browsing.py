@@ -1,0 +1,106 @@
+"""A real Chromium, and `herd-hooks web` for a `Herd`."""
+
+import shutil
+import signal
+import subprocess
+from urllib.parse import urlencode, urlsplit
+
+import httpx
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+
+from tests.support.herd import until
+
+PHONE, DESKTOP = (390, 844), (1280, 800)
+needs_chromium = pytest.mark.skipif(
+    not (shutil.which("chromium") and shutil.which("chromedriver")), reason="chromium or chromedriver is not installed"
+)
+
+
+class Served:
+    """A command that prints the page's address and serves it. Entered again, `web` takes the same port."""
+
+    def __init__(self, herd, *command):
+        self._herd, self._command, self.port = herd, command, 0
+
+    def __enter__(self):
+        argv = ["herd-hooks", "-S", self._herd.socket, *(self._command or ("web", "--port", str(self.port)))]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        self._process = subprocess.Popen(argv, env=self._herd.environment, **pipes)
+        self.address = next(line for line in self._process.stdout if "#token=" in line).strip()
+        self.url, self.token = self.address.split("#token=")
+        self.port = urlsplit(self.url).port
+        headers = {"Authorization": f"Bearer {self.token}"}
+        self.web = httpx.Client(base_url=self.url, headers=headers, trust_env=False, verify=False, timeout=30)
+        self.web.get("").raise_for_status()
+        return self
+
+    def __exit__(self, *_):
+        self.web.close()
+        self._process.send_signal(signal.SIGINT)
+        said = self._process.communicate(timeout=30)[0]
+        assert self._process.returncode == 0 and "Traceback" not in said and self.token not in said, said
+
+
+class Browser:
+    def __init__(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        # It has no sandbox as root, and is to reach nothing but loopback.
+        flags = ("headless", "no-sandbox", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server", "hide-scrollbars")
+        for flag in (*flags, "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
+            options.add_argument(f"--{flag}")
+        self.driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+        self.run, self.open, self.devtools = self.driver.execute_script, self.driver.get, self.driver.execute_cdp_cmd
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.driver.quit()
+
+    def resize(self, size, scheme="light", scale=1):
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": scale, "mobile": size == PHONE}
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics)
+        self.devtools("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+
+    def find(self, selector):
+        return until(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector))[0]
+
+    def text(self, selector="body"):
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText).join('\\n')", selector
+        )
+
+    def shows(self, text, selector="body"):
+        until(lambda: text in self.text(selector))
+
+    def tap(self, selector):
+        """Again if the page refuses it, as it does in a button's first moment."""
+
+        def is_taken():
+            target = self.find(f"{selector}:not(:disabled)")
+            self.run("taken = false; arguments[0].addEventListener('click', () => taken = true)", target)
+            self.run("arguments[0].scrollIntoView({block: 'center'})", target)
+            target.click()
+            return self.run("return taken")
+
+        until(is_taken)
+
+    def lacks(self, selector):
+        until(lambda: not self.driver.find_elements(By.CSS_SELECTOR, selector))
+
+    def visit(self, served, size=PHONE, **place):
+        """A new page, signed in."""
+        self.open("about:blank")
+        self.resize(size)
+        self.open(served.address)
+        self.find("[data-link=live]")
+        if place:
+            self.open(f"{served.url}#{urlencode(place)}")
+
+    def faults(self):
+        """Exceptions, and what the content policy has stopped."""
+        return [each["message"] for each in self.driver.get_log("browser") if each["source"] != "network"]

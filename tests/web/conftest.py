@@ -1,0 +1,40 @@
+import pytest
+
+from tests.support.herd import YES, Herd, until
+from tests.web.browsing import Browser, Served
+
+TELL = {"id": "tell", "on": "prompt", "match": {"contains": "Name?"}, "do": [{"notify": "it asks"}]}
+
+
+@pytest.fixture(scope="package")
+def shared_herd():
+    with Herd() as herd:
+        herd.start(YES, TELL)
+        yield herd
+
+
+@pytest.fixture
+def herd(shared_herd):
+    """One daemon serves all the tests here, and each takes its panes away."""
+    yield shared_herd
+    shared_herd.tmux("kill-window", "-at", "main:0")
+    until(lambda: len(shared_herd.status()["panes"]) == 1)
+
+
+@pytest.fixture(scope="package")
+def served(shared_herd):
+    with Served(shared_herd) as served:
+        yield served
+
+
+@pytest.fixture(scope="package")
+def shared_browser():
+    with Browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(shared_browser):
+    yield shared_browser
+    shared_browser.open("about:blank")
+    assert shared_browser.faults() == []

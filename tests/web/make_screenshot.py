@@ -1,0 +1,96 @@
+"""Make docs/images/page.png: `python -m tests.web.make_screenshot`. With a FOLDER, put every view there instead.
+
+The page and the daemon are real. The panes show recordings of real agents, on a private tmux server. The text is in
+Inter, if that font is installed.
+"""
+
+import base64
+import sys
+from pathlib import Path
+
+from herd_hooks.system import control
+from tests.support.herd import Herd, until
+from tests.ui.make_screenshot import ROOT, open_panes
+from tests.web.browsing import DESKTOP, PHONE, Browser, Served
+
+PANES = (
+    ("shop", "tests", "recover", "claude/perm-npm-test", "prompt"),
+    ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
+    ("shop", "search", "auto", "claude/working", "spinner"),
+    ("shop", "billing", "recover", "codex/error-529", "gave-up"),
+    ("docs", "reviews", "drive", "gemini/working", "spinner"),
+    ("docs", "changelog", "watch", "aider/working", "finished"),
+    ("infra", "migrate", "recover", "claude/limit-usage", "gave-up"),
+    ("infra", "lint", "auto", "claude/perm-npm-test", "prompt", "after"),
+)
+SIDE_BY_SIDE = """
+document.body.style = "margin: 0; display: flex; gap: 24px";
+for (const src of arguments[0]) {
+  const style = "width: 390px; border: 1px solid #8886; border-radius: 24px; box-sizing: border-box";
+  document.body.append(Object.assign(new Image(), {src, style}));
+}
+return Promise.all([...document.images].map((each) => each.decode()));
+"""
+
+
+def views(herd, served, browser):
+    """Yields each view's name while the browser shows it."""
+    pane = next(each["pane"] for each in herd.status()["panes"] if each["window"] == "search").replace("%", "%25")
+    browser.open(served.address)
+    for name, address, selector in (
+        ("inbox", "inbox", ".question"),
+        ("agents", "agents", ".rows"),
+        ("report", "report", ".timeline"),
+        ("pane", f"pane={pane}", ".screen div"),
+    ):
+        browser.find(".tabs")
+        browser.open(f"{served.url}#{address}")
+        browser.find(selector)
+        yield name
+    browser.tap(".mode")
+    browser.find("dialog[open]")
+    yield "modes"
+    browser.tap("dialog button")
+    browser.open(f"{served.url}#inbox")
+    browser.tap(".risky")
+    browser.find(".confirm")
+    yield "second-asking"
+    browser.tap(".cancel")
+    browser.tap("footer button")
+    browser.find(".lock")
+    yield "sign-in"
+
+
+def save_every_view(herd, served, browser, folder):
+    for size in (PHONE, DESKTOP):
+        browser.resize(size)
+        for name in views(herd, served, browser):
+            for scheme in ("dark", "light"):
+                browser.resize(size, scheme)
+                browser.driver.save_screenshot(folder / f"{name}-{size[0]}-{scheme}.png")
+
+
+def save_three_phones(herd, served, browser, target):
+    browser.resize(PHONE, scale=2)
+    shots = {name: browser.driver.get_screenshot_as_base64() for name in views(herd, served, browser)}
+    browser.open("about:blank")
+    browser.resize((3 * PHONE[0] + 2 * 24, PHONE[1]), scale=1.5)
+    browser.devtools("Emulation.setDefaultBackgroundColorOverride", {"color": dict.fromkeys("rgba", 0)})
+    browser.run(SIDE_BY_SIDE, [f"data:image/png;base64,{shots[name]}" for name in ("inbox", "agents", "pane")])
+    target.write_bytes(base64.b64decode(browser.devtools("Page.captureScreenshot", {})["data"]))
+
+
+def main():
+    with Herd() as herd, Served(herd) as served, Browser() as browser:
+        open_panes(herd, PANES)
+        until(lambda: len(herd.status()["questions"]) >= 2)
+        pane = next(each["pane"] for each in herd.status()["panes"] if each["window"] == "search")
+        control.request(herd.socket, "send", panes=[pane], text="Now add a test for an empty search.")
+        if sys.argv[1:]:
+            save_every_view(herd, served, browser, Path(sys.argv[1]))
+        else:
+            save_three_phones(herd, served, browser, ROOT / "docs/images/page.png")
+
+
+if __name__ == "__main__":
+    main()

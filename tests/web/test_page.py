@@ -1,0 +1,189 @@
+"""The page in a real Chromium, with a real daemon behind it."""
+
+import time
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+from herd_hooks import api
+from tests.support.herd import Herd, until
+from tests.web.browsing import DESKTOP, PHONE, Served, needs_chromium
+from tests.web.panes import agent, question_of
+
+pytestmark = needs_chromium
+at_both_widths = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def check_it_fits(browser, size):
+    assert browser.run("return document.documentElement.scrollWidth") <= size[0]
+
+
+def check_controls_have_names(browser):
+    nodes = browser.devtools("Accessibility.getFullAXTree", {})["nodes"]
+    controls = [each for each in nodes if each["role"]["value"] in ("button", "link", "textbox", "radio")]
+    assert controls and [each for each in controls if not each["name"]["value"].strip()] == []
+
+
+@at_both_widths
+def test_yes_always_and_a_denied_command_that_is_asked_twice(herd, served, browser, size):
+    browser.visit(served, size)
+    browser.shows("Nothing waits for you")
+    seed = f"npm run seed{size[0]}"
+    pane = agent(herd, "make deploy", seed, "rm -rf ~/projects")
+    browser.shows("make deploy", ".command")
+    assert "claude in shop" in browser.text(".question") and browser.driver.title == "(1) herd-hooks"
+    check_controls_have_names(browser)
+    browser.tap(".yes")
+    browser.shows(seed, ".command")
+    browser.tap(".always")
+    browser.shows("The guard denies it")
+    browser.lacks(".always")
+    browser.tap(".yes")
+    browser.find(".confirm")
+    assert pane.lines == ["Yes", "Yes"]
+    browser.tap(".danger")
+    browser.shows("Nothing waits for you")
+    assert pane.reads(3) == ["Yes"] * 3
+    assert {each["by"] for each in herd.events("answered", pane=pane.id)} == {"web"}
+    assert seed in (herd.config / "settings.json").read_text()
+
+
+def test_by_keyboard_a_reply_is_typed_and_a_no_gives_its_reason(herd, served, browser):
+    def keys():
+        return ActionChains(browser.driver, duration=0)
+
+    def tab_to(selector):
+        def has_focus():
+            keys().send_keys(Keys.TAB).perform()
+            return browser.run("return document.activeElement.matches(arguments[0])", selector)
+
+        until(has_focus)
+
+    browser.visit(served, DESKTOP)
+    prompt = herd.program("ask('Name? ')")
+    browser.shows("asks: Name?", "[aria-live]")
+    tab_to("textarea")
+    keys().send_keys("-é; #{x}").perform()
+    until(lambda: keys().send_keys(Keys.ENTER).perform() or prompt.lines)  # refused in the card's first moment
+    assert prompt.reads() == ["-é; #{x}"]
+    pane = agent(herd, "make deploy")
+    browser.shows("make deploy", ".command")
+    tab_to(".choices .plain")
+    keys().send_keys(Keys.ENTER, "Use staging", Keys.TAB).perform()
+    until(lambda: keys().send_keys(Keys.ENTER).perform() or pane.lines)
+    assert pane.reads(2) == ["No", "Use staging"]
+
+
+@at_both_widths
+def test_hostile_text_stays_text_in_every_view(herd, served, browser, size):
+    pane = agent(herd, f"echo '{MARKUP}' \u202egpj.exe {'x' * 45}", folder=MARKUP)
+    browser.visit(served, size)
+    browser.shows("U+202Egpj.exe", ".command")
+    for place, selector in (("inbox", ".question"), ("agents", ".row"), ("report", "article"), (None, ".screen")):
+        browser.open(f"{served.url}#{place or 'pane=' + pane.id.replace('%', '%25')}")
+        browser.shows(MARKUP, selector)
+        assert browser.run("return document.querySelectorAll('main img').length") == 0
+        assert "\u202e" not in browser.text()
+        check_it_fits(browser, size)
+
+
+@at_both_widths
+def test_a_pane_has_its_live_screen_queue_mode_and_pause(herd, served, browser, size):
+    pane = agent(herd)
+    pane.reaches(agent="claude")
+    browser.visit(served, size, agents="")
+    browser.shows("shop", ".project h2")
+    browser.tap(".project .row")
+    browser.shows("That is all.", ".screen")
+    assert browser.run("return document.querySelector('.screen span').style.color") == "rgb(127, 209, 132)"
+    browser.tap(".pause")
+    pane.reaches(paused=True)
+    for place, text in enumerate(("Drop this", "Add a test"), 1):
+        until(lambda: not browser.find("#message").get_property("value"))
+        browser.find("#message").send_keys(text)
+        browser.tap(".composer button")
+        browser.shows(text, f".queue li:nth-child({place})")
+    check_controls_have_names(browser)
+    browser.tap(".queue li button")
+    pane.reaches(queued=1)
+    browser.tap(".mode")
+    browser.tap(".modes input")
+    browser.tap("dialog .primary")
+    browser.shows("auto", ".mode")
+    browser.tap(".pause")
+    assert pane.reads() == ["Add a test"]
+    browser.shows("Thinking", ".screen")
+    browser.shows("Working", ".pane .badge")
+    herd.tmux("kill-pane", "-t", pane.id)
+    browser.shows("No such pane")
+
+
+def test_a_card_that_moves_or_changes_under_a_finger_does_not_take_the_tap(herd, served, browser):
+    def tap_as_it_changes(change, command):
+        """The finger comes down on the top Yes before the change, and the browser hears of it after."""
+        box, began = browser.find(".yes").rect, time.time()
+        change()
+        until(lambda: browser.text(".question:first-child .command") == command)
+        assert browser.find(".yes").rect == box
+        for kind, points in (("touchStart", [{"x": box["x"] + 20, "y": box["y"] + 20}]), ("touchEnd", [])):
+            browser.devtools("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began})
+        browser.shows("did not count", ".toast")
+
+    first = agent(herd, "make one")
+    question_of(first)
+    second = agent(herd, "make two", "make ten")
+    browser.visit(served)
+    browser.shows("make two", ".command")
+    tap_as_it_changes(lambda: first.type("Escape"), "make two")
+    browser.visit(served)
+    tap_as_it_changes(lambda: second.type("Escape"), "make ten")
+    browser.tap(".no")
+    assert (first.lines, second.reads(2)) == (["No"], ["No", "No"])
+
+
+def test_a_link_leads_to_its_question_or_tells_how_it_closed(herd, served, browser):
+    asked = question_of(agent(herd, "make deploy"))["id"]
+    browser.visit(served, question=asked)
+    assert browser.find(".question.linked") == browser.driver.switch_to.active_element
+    browser.tap(".choices .plain")
+    browser.find("textarea").send_keys("half a thought")
+    api.answer_question(asked, yes=False, socket=herd.socket)
+    browser.shows("half a thought", ".closed")
+    browser.visit(served, question=asked)
+    browser.shows("answered from the command line", ".closed")
+
+
+def test_a_wrong_token_shows_nothing_and_the_right_one_leaves_the_address(herd, served, browser):
+    question_of(agent(herd, "make deploy"))
+    browser.visit(served)
+    browser.tap("footer button")
+    browser.open(f"{served.url}#token={'x' * 32}")
+    browser.shows("That token is wrong")
+    assert "make deploy" not in browser.driver.page_source
+    browser.find("input").send_keys(served.address, Keys.ENTER)
+    browser.shows("make deploy")
+    browser.driver.refresh()
+    browser.shows("make deploy")
+    assert "token" not in browser.driver.current_url
+
+
+def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(browser):
+    with Herd() as herd:
+        herd.start()
+        pane, served = agent(herd, "make deploy"), Served(herd)
+        with served:
+            browser.visit(served)
+            browser.find(".yes:enabled")
+            herd.cli("stop")
+            browser.shows("The daemon is not running")
+            browser.lacks(".yes:enabled")
+            herd.cli("start")
+            browser.find(".yes:enabled")
+        browser.shows("The connection is lost")
+        browser.lacks(".yes:enabled")
+        with served:
+            browser.tap(".yes")
+            assert pane.reads() == ["Yes"]
+            herd.cli("web", "--new-token")
+            browser.shows("has been replaced")
