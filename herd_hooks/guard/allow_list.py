@@ -50,7 +50,7 @@ class AllowList:
 
     def __init__(self, documents: Iterable[Mapping[str, Any]]) -> None:
         self._sections: dict[str, list[dict[str, Any]]] = {
-            name: [] for name in ("entries", "help", "variables", "folders", "expansions")
+            name: [] for name in ("entries", "help", "variables", "locals", "folders", "expansions")
         }
         self._flag_sets: dict[str, list[str]] = {}
         self._words: dict[str, str] = {}
@@ -86,6 +86,11 @@ class AllowList:
             name in " ".join(each["names"]).split() and re.fullmatch(each["value"], value)
             for each in self._sections["variables"]
         )
+
+    def is_local_variable(self, name: str) -> bool:
+        """Whether a script may set it for its own use. One that `export` may set could change unseen."""
+        is_exported = any(name in " ".join(each["names"]).split() for each in self._sections["variables"])
+        return not is_exported and any(re.fullmatch(each["pattern"], name) for each in self._sections["locals"])
 
     def asks_for_help(self, words: Sequence[str]) -> bool:
         """Whether the command only prints its help or version. Unknown programs may ignore the flag."""

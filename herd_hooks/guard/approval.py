@@ -9,8 +9,8 @@ from herd_hooks.guard.arguments import Arguments, NotListedError, check_argument
 from herd_hooks.guard.scripts import only_prints
 from herd_hooks.guard.verdict import quoted
 
-# Stands for a name that xargs, find or fd puts into a command.
-FILE = "⟨file⟩"
+UNKNOWN = "⟨"  # begins whatever stands for text that is known only when the command runs
+FILE = "⟨file⟩"  # a name that xargs, find or fd puts into a command
 
 _MAX_WRAPPERS = 10
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -91,7 +91,7 @@ def _check_scripts(name: str, usage: Usage, arguments: Arguments, words: list[st
     # BSD's sed takes an operand that comes before `-e` as its script.
     if not scripts or words[len(words) - len(operands) :] != operands:
         scripts += operands[:1]
-    if not all(FILE not in script and only_prints(usage.script, script) for script in scripts):
+    if not all(UNKNOWN not in script and only_prints(usage.script, script) for script in scripts):
         raise NotListedError(f"{name} with a script that may do more than print is not on the allow list")
 
 

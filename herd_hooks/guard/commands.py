@@ -13,11 +13,15 @@ from herd_hooks.guard.feeding import why_not_fed
 from herd_hooks.guard.files import folder_after
 from herd_hooks.guard.scanner import Command, Script, scan
 from herd_hooks.guard.secrets import redact
-from herd_hooks.guard.syntax import MAX_LENGTH, why_not_plain, with_stand_ins, without_keywords
+from herd_hooks.guard.stand_ins import marks_in, why_not_given
+from herd_hooks.guard.syntax import why_not_plain, why_not_whole, with_stand_ins, without_keywords
+from herd_hooks.guard.unrolling import MARK, NotUnrolledError, Unrolled, unroll
 from herd_hooks.guard.verdict import Judgement, Policy
 
 _SEVERITY = ("allow", "ask", "deny")
-_MAX_DEPTH = 3
+_MAX_DEPTH = 5
+_BUDGET = 40_000  # characters, counting a script each time that it is judged
+_COST_OF_A_SCRIPT = 100
 _MAX_FOLDERS = 16
 _LONGEST_ENTRY = 60
 
@@ -27,7 +31,10 @@ def judge(command: str, policy: Policy) -> Judgement:
     if denial := find_denial(command, policy):
         return Judgement("deny", redact(denial))
     is_exact = command.strip() in policy.exact
-    doubt = _why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
+    try:
+        doubt = _Review().why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
+    except _DeniedError as error:
+        return Judgement("deny", redact(str(error)))
     if doubt is None:
         return Judgement("allow", "guard.allow_exact has it" if is_exact else "every command is on the allow list")
     if denial := find_denial_in_prose(command, policy):
@@ -42,54 +49,92 @@ def judge_readings(readings: Sequence[str], policy: Policy) -> Judgement:
     return max(judgements, key=lambda judgement: _SEVERITY.index(judgement.verdict), default=nothing)
 
 
-def _why_not_allowed(text: str, policy: Policy, start: str = "", depth: int = 0) -> str | None:
-    if depth > _MAX_DEPTH:
-        return "the command is nested too deeply to check"
-    script = scan(text[:MAX_LENGTH])
-    if script.expands and len(text) <= MAX_LENGTH:
-        text = with_stand_ins(text, policy.built_in.expansions)
-        script = scan(text[:MAX_LENGTH])
-    if doubt := why_not_plain(text, script):
-        return doubt
-    folders = [start]
-    calls: dict[Command, Call] = {}
-    for command in script.commands:
-        words = without_keywords(command.words)
-        if not words:
-            if command.words == ["fi"] and not command.redirects:
-                continue
-            return "there is no command"
-        is_users = matching_entry(words, policy.allowed_in(folders))
+class _DeniedError(Exception):
+    """A denied command that showed only once the variables were written out."""
+
+
+class _Review:
+    """One command's way through its scripts: those given to a shell, and those in loops and substitutions."""
+
+    def __init__(self) -> None:
+        self.budget = _BUDGET
+
+    def why_not_allowed(self, text: str, policy: Policy, start: str = "", depth: int = 0) -> str | None:
+        if doubt := why_not_whole(text):
+            return doubt
+        if MARK.search(text):
+            return "the text does not parse as a command"
+        written_out = with_stand_ins(text, policy.built_in.expansions) if scan(text).expands else text
         try:
-            call, unlisted = find_call(words, policy.built_in), None
-        except NotListedError as error:
-            call, unlisted = Call(words), str(error)
-        calls[command] = call
-        for folder in folders:
-            # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
-            doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
-            if doubt := next(filter(None, doubts), None) or _why_not_scripts(call, words, policy, folder, depth):
-                return doubt
-            is_fed = call.runs and not is_users
-            if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
-                return doubt
-        if unlisted and not is_users:
-            return f"{unlisted}; {_how_to_allow(words, policy, folders)}"
-        moved = [folder_after(call.words, folder) for folder in folders]
-        # A `cd` in a subshell, a branch or a wrapper may not hold for what follows.
-        folders = list(dict.fromkeys(moved + folders)) if script.branches or call.words != words else moved
-        if len(folders) > _MAX_FOLDERS:
-            return "the folder is not known"
-    return None
+            unrolled = unroll(written_out, policy.built_in.is_local_variable)
+        except NotUnrolledError as error:
+            return str(error)
+        for script in dict.fromkeys([unrolled.text, *(each.script for each in unrolled.stand_ins.values())]):
+            self.budget -= len(script)
+            if script not in ("", text) and self.budget > 0 and (denial := find_denial(script, policy)):
+                raise _DeniedError(denial)
+        return self._why_not_commands(unrolled, policy, start, depth)
 
+    def _why_not_commands(self, unrolled: Unrolled, policy: Policy, start: str, depth: int) -> str | None:
+        self.budget -= len(unrolled.text) + _COST_OF_A_SCRIPT
+        if depth > _MAX_DEPTH or self.budget <= 0:
+            return "the command is nested too deeply to check"
+        script = scan(unrolled.text)
+        if doubt := why_not_plain(unrolled.text, script):
+            return doubt
+        folders = [start]
+        calls: dict[Command, Call] = {}
+        for command in script.commands:
+            words = without_keywords(command.words)
+            if not words:
+                if command.words == ["fi"] and not command.redirects:
+                    continue
+                return "there is no command"
+            is_users = matching_entry(words, policy.allowed_in(folders))
+            try:
+                call, unlisted = find_call(words, policy.built_in), None
+            except NotListedError as error:
+                call, unlisted = Call(words), str(error)
+            calls[command] = call
+            for folder in folders:
+                # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
+                doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
+                if doubt := (
+                    next(filter(None, doubts), None)
+                    or self._why_not_marks(call, command, unrolled, policy, folder, depth)
+                    or self._why_not_scripts(call, words, policy, folder, depth)
+                ):
+                    return doubt
+                is_fed = call.runs and not is_users
+                if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
+                    return doubt
+            if unlisted and not is_users:
+                return f"{unlisted}; {_how_to_allow(words, policy, folders)}"
+            moved = [folder_after(call.words, folder) for folder in folders]
+            # A `cd` in a branch or a wrapper may not hold for what follows.
+            folders = list(dict.fromkeys(moved + folders)) if script.branches or call.words != words else moved
+            if len(folders) > _MAX_FOLDERS:
+                return "the folder is not known"
+        return None
 
-def _why_not_scripts(call: Call, words: Sequence[str], policy: Policy, folder: str, depth: int) -> str | None:
-    scripts = call.arguments.operands if call.usage.script == "shell" else []
-    if matching_entry(words, policy.allowed_in([folder])):
-        # Allowing `ssh host` does not allow a substitution, a redirect or a secret in the script that it is given.
-        policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
-    doubts = (_why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
-    return next(filter(None, doubts), None)
+    def _why_not_marks(
+        self, call: Call, command: Command, unrolled: Unrolled, policy: Policy, folder: str, depth: int
+    ) -> str | None:
+        marks = marks_in(command)
+        if not unrolled.stand_ins.keys() >= set(marks):
+            return "the text does not parse as a command"
+        for script in dict.fromkeys(unrolled.stand_ins[mark].script for mark in marks):
+            if script and (doubt := self._why_not_commands(replace(unrolled, text=script), policy, folder, depth + 1)):
+                return doubt
+        return why_not_given(call, command, unrolled.stand_ins, policy.built_in, folder)
+
+    def _why_not_scripts(self, call: Call, words: Sequence[str], policy: Policy, folder: str, depth: int) -> str | None:
+        scripts = call.arguments.operands if call.usage.script == "shell" else []
+        if matching_entry(words, policy.allowed_in([folder])):
+            # Allowing `ssh host` does not allow a redirect or a secret in the script that it is given.
+            policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
+        doubts = (self.why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
+        return next(filter(None, doubts), None)
 
 
 def _pipeline(command: Command, script: Script, calls: dict[Command, Call], depth: int) -> list[Call] | None:

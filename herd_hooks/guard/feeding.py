@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from herd_hooks.guard.approval import Call
+from herd_hooks.guard.approval import UNKNOWN, Call
 from herd_hooks.guard.exposure import prints_any_line
 from herd_hooks.guard.files import SEARCHERS, split_search
 from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_secret, normalise
@@ -18,17 +18,23 @@ _PLAIN_FILTER = frozenset({"-v", "-E", "-F", "-i", "-z", "-w"})
 
 def why_not_fed(call: Call, pipeline: Sequence[Call] | None, folder: str) -> str | None:
     """Why a command that `call` runs may get harmful arguments. `pipeline` leads to it, and is None if not known."""
-    globs = _listed_by(call) if call.usage.runs == "matches" else _piped(pipeline)
+    globs = _listed_by(call) if call.usage.runs == "matches" else listed_by_pipeline(pipeline)
     for inner in call.runs:
         if globs is None:
             if inner.usage.takes_anything and inner.usage.shows == "names":
                 continue
             return f"{inner.words[0]} gets arguments that are not known; pipe them from find, fd, grep -l or git"
-        for glob in (normalise(each, folder) for each in globs if inner.usage.shows == "content"):
-            root, _, name = (glob if "/" in glob else f"./{glob}").rpartition("/")
-            aims_at_secrets = is_broad(root) or is_secret(root) or is_secret(glob)
-            if aims_at_secrets or (_may_match_secret(name) and prints_any_line(inner)):
-                return f"{inner.words[0]} could be given a file of secrets"
+        if doubt := why_given_secrets(inner, globs, folder):
+            return doubt
+    return None
+
+
+def why_given_secrets(call: Call, globs: Sequence[str], folder: str) -> str | None:
+    for glob in (normalise(each, folder) for each in globs if call.usage.shows == "content"):
+        root, _, name = (glob if "/" in glob else f"./{glob}").rpartition("/")
+        aims_at_secrets = is_broad(root) or is_secret(root) or is_secret(glob)
+        if aims_at_secrets or (_may_match_secret(name) and prints_any_line(call)):
+            return f"{call.words[0]} could be given a file of secrets"
     return None
 
 
@@ -37,7 +43,8 @@ def _may_match_secret(name: str) -> bool:
     return glob_may_match_secret(name) or fnmatchcase(".env", name) or fnmatchcase(".env.local", name)
 
 
-def _piped(pipeline: Sequence[Call] | None) -> list[str] | None:
+def listed_by_pipeline(pipeline: Sequence[Call] | None) -> list[str] | None:
+    """Globs that cover the files whose names it prints, or None if it may print something else."""
     if pipeline is None:
         return None
     if not pipeline:
@@ -54,8 +61,9 @@ def _only_selects_lines(call: Call) -> bool:
 
 
 def _listed_by(call: Call) -> list[str] | None:
-    """Globs that cover the files whose names the command prints, or None if it may print something else."""
     arguments, names = call.arguments, []
+    if any(UNKNOWN in word for word in call.words):
+        return None
     if call.name == "find" and not arguments.has("-printf", "-ls"):
         roots, names = [word for word in arguments.operands if word not in ("(", ")", "!")], _names_found(call)
     elif call.name == "fd":

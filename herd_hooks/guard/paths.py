@@ -77,9 +77,11 @@ def is_broad(folder: str) -> bool:
 
 def glob_may_match_secret(pattern: str) -> bool:
     folder, _, name = pattern.rpartition("/")
-    if is_broad(folder) or any(_selects(part, _SECRET_FOLDERS) for part in folder.split("/") if _is_glob(part)):
-        return True
-    return _selects(name, _SECRET_FILES)
+    return is_broad(folder) or may_be_in_secret_folder(folder) or _selects(name, _SECRET_FILES)
+
+
+def may_be_in_secret_folder(pattern: str) -> bool:
+    return any(_selects(part, _SECRET_FOLDERS) for part in pattern.split("/") if _is_glob(part))
 
 
 def _is_glob(word: str) -> bool:

@@ -36,7 +36,7 @@ class Script:
     expands: bool = False  # has a substitution, a variable or braces, so the words are not what will run
     unbalanced: bool = False
     background: bool = False
-    branches: bool = False  # has a subshell or an `if`
+    branches: bool = False  # has a subshell, an `if` or a `popd`
     templates: list[str] = field(default_factory=list)  # here-documents in which substitutions run
 
 
@@ -160,7 +160,7 @@ class _Scanner:
         self.level.redirect = ""
         command = self.level.command
         if command.words or command.redirects:
-            self.script.branches |= "if" in command.words[:2]
+            self.script.branches |= "if" in command.words[:2] or "popd" in command.words
             self.script.commands.append(command)
             self.level.command = Command(parent=command.parent)
 

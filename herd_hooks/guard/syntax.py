@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 import tree_sitter_bash
-from tree_sitter import Language, Parser
+from tree_sitter import Language, Node, Parser
 
 from herd_hooks.guard.scanner import Script
 
@@ -18,14 +18,14 @@ _PLAIN_KINDS = frozenset(
         *("file_descriptor", "word", "number", "string", "string_content", "raw_string", "concatenation"),
         *("variable_assignment", "variable_name", "comment", "subshell", "negated_command", "declaration_command"),
         *("test_command", "test_operator", "unary_expression", "binary_expression", "extglob_pattern"),
-        *("if_statement", "elif_clause", "else_clause"),
+        *("if_statement", "elif_clause", "else_clause", "herestring_redirect"),
     }
 )
 _COMMAND_KINDS = ("command", "test_command", "declaration_command")
 _KEYWORDS = ("!", "if", "then", "elif", "else", "fi")
 # Three dots count only as a word's end, and not after a slash: `./...` and `main...HEAD` are whole.
 _TRUNCATED = re.compile(r"…|⋯|(?<![/.])\.\.\.(?:\s|$)|\[\.\.\.\]|\[truncated\]|\+\d+ (?:more )?lines|\d lines hidden")
-_CHOICES = r"(?<= )(?P<before>[\w./*=-]++)\{(?P<choices>[\w./*-]*+(?:,[\w./*-]*+)++)\}(?P<after>[\w./*-]*+)(?!\S)"
+_CHOICES = r"(?<= )(?P<before>[\w./*=-]++)\{(?P<choices>[\w./*-]*+(?:,[\w./*-]*+)++)\}(?P<after>[\w./*-]*+)(?![^\s;])"
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -53,13 +53,21 @@ def with_stand_ins(text: str, expansions: Sequence[tuple[str, str]]) -> str:
     return re.sub(f"{literal}|{_CHOICES}|{known}", replace, text, flags=re.DOTALL)
 
 
-def why_not_plain(text: str, script: Script) -> str | None:
+def parse(text: str) -> Node:
+    return Parser(_BASH).parse(text.encode()).root_node
+
+
+def why_not_whole(text: str) -> str | None:
     if len(text) > MAX_LENGTH:
         return "the command is too long to check"
     if _TRUNCATED.search(text):
         return "the command looks truncated"
     if not text.replace("\n", "").replace("\t", "").isprintable():
         return "the command has control or invisible characters"
+    return None
+
+
+def why_not_plain(text: str, script: Script) -> str | None:
     if not script.commands:
         return "there is no command"
     if script.unbalanced:
@@ -78,7 +86,7 @@ def why_not_plain(text: str, script: Script) -> str | None:
 
 
 def _why_not_parsed(text: str, expected_commands: int) -> str | None:
-    root = Parser(_BASH).parse(text.encode()).root_node
+    root = parse(text)
     if root.has_error:
         return "the text does not parse as a command"
     pending, commands = [root], 0

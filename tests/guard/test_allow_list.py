@@ -12,7 +12,7 @@ from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import builtin_files
 
 DOCUMENTS = {name: json.loads(path.read_bytes()) for name, path in builtin_files("guard").items()}
-SECTIONS = ("entries", "help", "variables", "folders", "expansions")
+SECTIONS = ("entries", "help", "variables", "locals", "folders", "expansions")
 ENTRIES = [
     pytest.param(name, section, entry, id=f"{name}-{section}-{number}")
     for name, document in DOCUMENTS.items()
