@@ -7,6 +7,7 @@ const PROPERTIES = ["value", "checked"];
 const UNSEEN =
   /((?![\n\t]|(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?)\u200d)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 const drawn = new WeakMap();
+const described = new WeakSet(); // so that no object from another host's JSON can pass for an element
 
 /** `name` is such as "button.primary". `key` and `style` are special, and "onclick" and its like are handlers. */
 export function h(name, attributes, ...children) {
@@ -14,8 +15,10 @@ export function h(name, attributes, ...children) {
   const { key, ...rest } = attributes ?? {};
   rest.class = [...classes, rest.class].filter(Boolean).join(" ") || null;
   const kept = children.flat(Infinity).filter((child) => child || child === 0);
-  const spelt = kept.flatMap((child) => (child.tag ? child : spell(String(child), UNSEEN)));
-  return { tag, key: `${name} ${key ?? ""}`, attributes: rest, children: spelt };
+  const spelt = kept.flatMap((child) => (described.has(child) ? child : spell(String(child), UNSEEN)));
+  const element = { tag, key: `${name} ${key ?? ""}`, attributes: rest, children: spelt };
+  described.add(element);
+  return element;
 }
 
 /** The text's parts, with a visible label for each character that `pattern` captures. */
