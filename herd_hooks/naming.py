@@ -1,5 +1,11 @@
 """The words that tell panes apart, and say how long one has waited. No imports: `status` must start fast."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+HOST_NAME = "[A-Za-z0-9][A-Za-z0-9_.-]{0,31}"
 SHELLS = (
     *(
         f"{prefix}sh"
@@ -23,6 +29,17 @@ def window_label(session: str, index: str) -> str:
 def pane_label(program: str, folder: str, window: str, pane: str) -> str:
     """Such as `claude in shop (fix-cart), work:2 %3`. Any part may be empty."""
     return ", ".join(filter(None, [" in ".join(filter(None, [program, folder])), f"{window} {pane}".strip()]))
+
+
+def address(pane: "Mapping[str, Any]") -> str:
+    """`%3`, or `build/%3` on another host."""
+    return "/".join(filter(None, [pane.get("host"), pane["pane"]]))
+
+
+def split_address(address: str) -> tuple[str | None, str]:
+    """The host, or None for this one, and the pane. `build/` stands for the whole host, and has an empty pane."""
+    host, _, pane = address.rpartition("/")
+    return host or None, pane
 
 
 def age_label(seconds: float) -> str:

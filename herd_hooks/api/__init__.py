@@ -6,6 +6,7 @@ Every function works on the user's config folder and raises HerdError. A running
 from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rules
 from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
+from herd_hooks.api.hosts import add_host, list_hosts, remove_host
 from herd_hooks.api.importing import Import, import_rules
 from herd_hooks.api.inbox import answer_question, follow_events, get_status, list_questions
 from herd_hooks.api.log import clear_log, get_report, read_log
@@ -38,6 +39,7 @@ __all__ = [
     "RuleEntry",
     "Suggestion",
     "accept_suggestion",
+    "add_host",
     "add_rule",
     "answer_question",
     "clear_log",
@@ -54,6 +56,7 @@ __all__ = [
     "get_status",
     "import_rules",
     "install_preset",
+    "list_hosts",
     "list_presets",
     "list_problems",
     "list_questions",
@@ -63,6 +66,7 @@ __all__ = [
     "match_pattern",
     "move_rule",
     "read_log",
+    "remove_host",
     "remove_message",
     "remove_rule",
     "replace_rule_text",

@@ -7,8 +7,8 @@ from herd_hooks.system import control
 from herd_hooks.system.host.address import find_socket
 
 
-def get_status(*, socket: str | None = None) -> dict[str, Any]:
-    return control.request(find_socket(socket), "status")
+def get_status(*, all_hosts: bool = False, socket: str | None = None) -> dict[str, Any]:
+    return control.request(find_socket(socket), "status", all=all_hosts)
 
 
 def list_questions(*, socket: str | None = None) -> list[dict[str, Any]]:

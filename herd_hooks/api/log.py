@@ -4,6 +4,7 @@ import time
 from datetime import datetime
 from typing import Any
 
+from herd_hooks.system.control import request
 from herd_hooks.system.host.address import find_socket
 from herd_hooks.system.host.lock import lock_holder
 from herd_hooks.system.host.places import state_dir
@@ -16,13 +17,15 @@ def read_log(count: int | None = 100, *, socket: str | None = None) -> list[log_
 
 
 def get_report(
-    since: datetime | None = None, until: datetime | None = None, *, socket: str | None = None
+    since: datetime | None = None, until: datetime | None = None, *, host: str | None = None, socket: str | None = None
 ) -> dict[str, Any]:
-    """What each agent did, as `report --json` prints it. It needs no daemon."""
+    """What each agent did, as `report --json` prints it. It needs no daemon, unless it is another host's."""
     socket = find_socket(socket)
+    start, end = (moment.timestamp() if moment else None for moment in (since, until))
+    if host:
+        return dict(request(socket, "report", host=host, since=start, until=end)["report"])
     with log_reader.LogReader(state_dir(socket)) as reader:
         now = time.time() if lock_holder(socket) else None
-        start, end = (moment.timestamp() if moment else None for moment in (since, until))
         return summarise(reader.oldest_first(), start, end, now)
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from herd_hooks.errors import HerdError
 from herd_hooks.system.control import request
 from herd_hooks.system.host.address import find_socket
-from herd_hooks.system.queue_client import agents_in, wait_until
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.queue_client import agents_in, send_to, wait_until
+from herd_hooks.system.steering import find_pane
 
 
 def send_message(
@@ -16,12 +16,12 @@ def send_message(
     socket = find_socket(socket)
     if not (panes or project or session):
         raise HerdError("name a pane, a project or a session")
-    wanted = [*map(Tmux(socket).find_pane, panes), *agents_in(socket, project=project, session=session)]
-    return list(request(socket, "send", panes=wanted, text=text)["queue"])
+    wanted = [*(find_pane(socket, pane) for pane in panes), *agents_in(socket, project=project, session=session)]
+    return send_to(socket, wanted, text)
 
 
-def list_queue(*, socket: str | None = None) -> list[dict[str, Any]]:
-    return list(request(find_socket(socket), "queue")["queue"])
+def list_queue(*, all_hosts: bool = False, socket: str | None = None) -> list[dict[str, Any]]:
+    return list(request(find_socket(socket), "queue", all=all_hosts)["queue"])
 
 
 def remove_message(message: str, *, socket: str | None = None) -> None:
@@ -31,4 +31,4 @@ def remove_message(message: str, *, socket: str | None = None) -> None:
 def wait_for_state(pane: str, *states: str, timeout: float | None = None, socket: str | None = None) -> dict[str, Any]:
     """Returns the pane's status. Raises HerdError when the time is up or the pane closes."""
     socket = find_socket(socket)
-    return wait_until(socket, Tmux(socket).find_pane(pane), list(states or ["idle"]), timeout)
+    return wait_until(socket, find_pane(socket, pane), list(states or ["idle"]), timeout)

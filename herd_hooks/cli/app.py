@@ -9,11 +9,11 @@ from herd_hooks.system.host.address import find_socket
 
 SECTIONS = {
     "Set up": ("demo", "install", "uninstall", "connect", "disconnect", "snippet", "completion", "doctor"),
-    "Answer": ("inbox", "answer", "send", "queue", "wait", "suggest", "phone", "web"),
+    "Answer": ("inbox", "answer", "send", "queue", "wait", "suggest", "phone", "web", "hosts"),
     "Look": ("status", "ui", "report", "tail", "why", "next"),
     "Steer": ("mode", "pause", "resume", "cancel", "rearm", "signal", "scan"),
     "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),
-    "Daemon": ("start", "stop", "run", "hook"),
+    "Daemon": ("start", "stop", "run", "hook", "bridge"),
 }
 
 

@@ -4,12 +4,13 @@ import click
 
 from herd_hooks.api.explanation import Report, evidence_rows, verdict_rows
 from herd_hooks.cli.reports import print_table
+from herd_hooks.naming import address
 
 
 def print_explanation(report: Report) -> None:
     evidence = evidence_rows(report)
     if "pane" in report:
-        where = f"{report['pane']} in {report['session']}:{report['window']}, running {report['command']}"
+        where = f"{address(report)} in {report['session']}:{report['window']}, running {report['command']}"
         evidence.insert(0, ("pane", where))
     print_table([(f"{name}:", value) for name, value in evidence])
     click.echo()

@@ -2,14 +2,42 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import takewhile
 
 from herd_hooks.errors import HerdError
 from herd_hooks.naming import window_label
 from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.log.reader import Entry, LogReader
+from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
 from herd_hooks.system.log.servers import LoggedServer, latest_server, server_of
 from herd_hooks.system.tmux.client import Tmux, TmuxError
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogQuery:
+    """What a person wants of the log, in words that the host which has the log looks up."""
+
+    panes: Sequence[str] = ()
+    any_server: bool = False
+    sessions: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    events: Sequence[str] = ()
+    since: float | None = None
+    until: float | None = None
+    hide_routine: bool = False
+
+    def as_filter(self, socket: str) -> LogFilter:
+        server = current_server(socket) if self.panes else None
+        return LogFilter(
+            panes=find_panes(socket, self.panes, server) if server else (),
+            sessions=find_sessions(socket, self.sessions),
+            rules=tuple(self.rules),
+            events=tuple(self.events),
+            since=self.since,
+            until=self.until,
+            hide_routine=self.hide_routine,
+            leave_out=server.began_after if server and not self.any_server else None,
+        )
 
 
 def current_server(socket: str) -> LoggedServer:

@@ -17,8 +17,8 @@ def declare_state(socket: str, pane: str, state: str, data: str = "{}") -> None:
     request(socket, "signal", pane=pane, state=state, data=parsed)
 
 
-def print_status(socket: str, *, as_json: bool) -> None:
-    status = request(socket, "status")
+def print_status(socket: str, *, as_json: bool, everywhere: bool = False) -> None:
+    status = request(socket, "status", all=everywhere)
     if as_json:
         print(json.dumps(status))
         return
@@ -29,6 +29,10 @@ def print_status(socket: str, *, as_json: bool) -> None:
     parts = [f"daemon {status['daemon']['pid']}", f"{len(panes)} pane{'s' * (len(panes) != 1)}", status["summary"]]
     lines = [", ".join(filter(None, parts)), *(f"broken: {problem}" for problem in status["problems"])]
     lines += [f"{change_label(each)}, {until_label(each)}" for each in status.get("timed", ())]
+    if status.get("hosts"):
+        from herd_hooks.cli.host_notes import absence_lines
+
+        lines += absence_lines(status["hosts"])
     text = "\n".join([*lines, "", *status_lines(status, _terminal_width())])
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 

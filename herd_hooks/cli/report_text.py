@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from herd_hooks.cli.timeline import Timeline
-from herd_hooks.naming import age_label, folder_label, pane_label, window_label
+from herd_hooks.naming import address, age_label, folder_label, pane_label, window_label
 from herd_hooks.system.printable import printable
 
 _LABEL_WIDTH = 15
@@ -92,7 +92,7 @@ class _Page:
         folder = folder_label(pane["folder"], pane["branch"]) if pane["folder"] else ""
         place = ":".join(filter(None, (pane["session"], pane["window"])))
         window = window_label(pane["session"], pane["index"]) if pane["session"] and pane["index"] else place
-        name = pane_label(pane["agent"] or (pane["index"] and pane["window"]) or "", folder, window, pane["pane"])
+        name = pane_label(pane["agent"] or (pane["index"] and pane["window"]) or "", folder, window, address(pane))
         ended = pane["ended"]
         end = _one_line(f"{_ENDS[ended['how']]} {self._when(ended['time'])}" if ended else pane["state"] or "")
         return Text.assemble((_cut(_one_line(name), self._width - len(end) - 2), "bold"), f"  {end}".rstrip())

@@ -4,7 +4,7 @@ import time
 from datetime import datetime
 from unicodedata import category, east_asian_width
 
-from herd_hooks.naming import age_label, folder_label, window_label, without_middle
+from herd_hooks.naming import address, age_label, folder_label, window_label, without_middle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,10 +19,10 @@ _INDENT = "    "
 
 
 def status_lines(status: "dict[str, Any]", width: int | None) -> list[str]:
-    waited = {each["pane"]: each for each in reversed(status.get("questions", ()))}
+    waited = {address(each): each for each in reversed(status.get("questions", ()))}
     panes = status["panes"]
-    rows = [dict(zip(_COLUMNS, _COLUMNS, strict=True)), *(_cells(pane, waited.get(pane["pane"])) for pane in panes)]
-    notes = ["", *(_note(pane, waited.get(pane["pane"])) for pane in panes)]
+    rows = [dict(zip(_COLUMNS, _COLUMNS, strict=True)), *(_cells(pane, waited.get(address(pane))) for pane in panes)]
+    notes = ["", *(_note(pane, waited.get(address(pane))) for pane in panes)]
     messages = ["NOTE", *(pane.get("last_message") or "" for pane in panes)]
     widths = {name: max(_width(row[name]) for row in rows) + 2 for name in _COLUMNS}
     room = width or sum(widths.values()) + max(60, *map(_width, notes))
@@ -56,7 +56,7 @@ def _cells(pane: "dict[str, Any]", question: "dict[str, Any] | None") -> dict[st
     is_named = pane["window"] not in (pane["agent"], pane["command"])
     folder, _, branch = _one_line(folder_label(pane.get("folder", ""), pane.get("branch"))).partition(" (")
     cells = (
-        pane["pane"],
+        address(pane),
         f"{window} {without_middle(pane['window'], 12)}" if is_named else window,
         without_middle(pane["agent"] or pane["command"], 14),
         without_middle(folder, 20) + f" ({without_middle(branch, 21)}" * bool(branch) or "-",

@@ -5,13 +5,14 @@ import base64
 import contextlib
 import json
 import os
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from herd_hooks import __version__
 from herd_hooks.daemon import hooks, inbox, messages
+from herd_hooks.daemon.addressing import find_host
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.pane_tracker import PaneTracker
@@ -23,6 +24,9 @@ from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.tmux.bindings import bind_keys
+
+if TYPE_CHECKING:
+    from herd_hooks.daemon.hosts.feed import Feed
 
 Message = dict[str, Any]
 Push = Callable[[Message], None]
@@ -44,6 +48,8 @@ class ControlServer:
         self._about = {"pid": os.getpid(), "version": __version__, **about}
         self._driver, self._tracker, self._fifos = driver, tracker, fifos
         self._publisher, self._reloader = publisher, reloader
+        self._feeds: list[Feed] = []
+        self._under_way: list[float] = []  # the time limits of other hosts' requests
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         def push(message: Message) -> None:
@@ -54,18 +60,8 @@ class ControlServer:
 
         try:
             asked = orjson.loads(await reader.readline())
-            with contextlib.ExitStack() as subscriptions:
-                if asked["request"] in ("watch", "events", "record"):
-                    self._subscribe(asked, push, subscriptions)
-                    await reader.read(1)
-                elif asked["request"] == "answer":
-                    push({})  # which lifts the client's time limit
-                    push(await inbox.answer(self._driver, asked))
-                elif asked["request"] == "wait":
-                    push({})
-                    await self._wait(asked, reader, push)
-                else:
-                    push(await self._reply(asked))
+            with contextlib.ExitStack() as until_served:
+                await self._serve(asked, reader, push, until_served)
         except HerdError as error:
             push({"error": str(error), "needs_force": isinstance(error, NeedsForceError)})
         except (ValueError, KeyError, TypeError):
@@ -75,21 +71,71 @@ class ControlServer:
         finally:
             writer.close()
 
+    async def _serve(
+        self, asked: Message, reader: asyncio.StreamReader, push: Push, until: contextlib.ExitStack
+    ) -> None:
+        host, asked = find_host(asked, self._driver, self._publisher.hub)
+        if host and self._publisher.hub:
+            from herd_hooks.daemon.hosts.routing import relay
+
+            await relay(self._publisher.hub, host, asked, push, reader)
+            return
+        if "limit" in asked and asked["request"] != "fate":
+            from herd_hooks.system.hosts.wire import refuse_if_late
+
+            refuse_if_late(asked)
+            self._under_way.append(asked["limit"])
+            until.callback(self._under_way.remove, asked["limit"])
+        match asked["request"]:
+            case "watch" | "events" | "record":
+                self._subscribe(asked, push, until)
+                await reader.read(1)
+            case "answer":
+                push({})  # which lifts the client's time limit
+                push(await inbox.answer(self._driver, asked))
+            case "wait":
+                push({})
+                await messages.while_client_stays(reader, self._wait(asked, push))
+            case "link":
+                from herd_hooks.daemon.hosts.feed import Feed
+
+                push({"daemon": self._driver.identity, "server": self._about["server"]})
+                await Feed(self._driver, self._own_status, push, self._feeds).serve(reader, self._publisher)
+            case "fate":
+                from herd_hooks.daemon.hosts.fate import find_fate
+
+                push({})
+                push(await find_fate(self._driver, self._under_way, asked))
+            case _:
+                push(await self._reply(asked))
+
     async def _reply(self, asked: Message) -> Message:
-        driver = self._driver
+        driver, hub = self._driver, self._publisher.hub
         match asked["request"]:
             case "status":
-                return self._status()
+                return self._status(asked)
+            case "hosts":
+                if hub and asked.get("retry"):
+                    await hub.try_all()
+                return {"hosts": hub.describe() if hub else []}
             case "inbox":
                 driver.feed(Tick())
-                return {"questions": inbox.list_questions(driver)}
+                own = inbox.list_questions(driver)
+                return {"questions": hub.with_questions(own), "hosts": hub.describe()} if hub else {"questions": own}
             case "queue":
-                return {"queue": driver.engine.queue()}
+                own = driver.engine.queue()
+                return (
+                    {"queue": hub.with_queue(own), "hosts": hub.describe()}
+                    if hub and asked.get("all")
+                    else {"queue": own}
+                )
             case "dequeue":
                 return messages.remove(driver, asked["ids"])
             case "send":
                 panes = [await self._looked_at(pane) for pane in dict.fromkeys(asked["panes"])]
-                return messages.send(driver, [await self._pane(pane) for pane in panes], asked["text"])
+                return messages.send(
+                    driver, [await self._pane(pane) for pane in panes], asked["text"], asked.get("ids")
+                )
             case "rearm":
                 panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
                 rearmed = [{"pane": pane, "rule": rule} for pane in panes for rule in driver.engine.held_back(pane)]
@@ -127,16 +173,21 @@ class ControlServer:
                 return {"cancelled": cancelled}
         raise KeyError
 
-    def _status(self) -> Message:
+    def _status(self, asked: Message) -> Message:
+        status, hub = {"daemon": self._about} | self._own_status(), self._publisher.hub
+        if not asked.get("all"):
+            return status
+        return hub.with_status(status) if hub else status | {"hosts": []}
+
+    def _own_status(self, panes: Collection[str] | None = None) -> Message:
         engine = self._driver.engine
         self._driver.feed(Tick())
         return {
-            "daemon": self._about,
             "summary": engine.summary(),
             "modes": sorted(engine.config.modes),
             "timed": [each.as_json() for each in self._driver.timed.changes],
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
-            "panes": list(map(self._with_cause, engine.status())),
+            "panes": list(map(self._with_cause, engine.status(panes))),
             "questions": inbox.list_questions(self._driver),
             "queue": engine.queue(),
         }
@@ -164,18 +215,9 @@ class ControlServer:
             if pane in self._driver.engine:
                 await self._looked_at(pane)
 
-    async def _wait(self, asked: Message, reader: asyncio.StreamReader, push: Push) -> None:
-        """Ends early if the client goes."""
-        pane, states = await self._looked_at(asked["pane"]), asked["states"]
-        waiting = asyncio.ensure_future(messages.wait(self._driver, self._publisher, pane, states, asked["seconds"]))
-        leaving = asyncio.ensure_future(reader.read(1))
-        try:
-            await asyncio.wait([waiting, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if waiting.done():
-                push(waiting.result())
-        finally:
-            waiting.cancel()
-            leaving.cancel()
+    async def _wait(self, asked: Message, push: Push) -> None:
+        pane = await self._looked_at(asked["pane"])
+        push(await messages.wait(self._driver, self._publisher, pane, asked["states"], asked["seconds"]))
 
     async def _until_looked(self, panes: list[str]) -> None:
         def have_all_been_seen() -> bool:
@@ -186,7 +228,7 @@ class ControlServer:
 
     def _subscribe(self, asked: Message, push: Push, until: contextlib.ExitStack) -> None:
         def on_status() -> None:
-            push({"status": self._status()})
+            push({"status": self._status(asked)})
 
         def on_entry(entry: Message) -> None:
             push({"log": entry})
@@ -197,6 +239,9 @@ class ControlServer:
         if asked["request"] != "record":
             self._driver.journal.listeners.add(on_entry)
             until.callback(self._driver.journal.listeners.discard, on_entry)
+        if asked["request"] != "record" and asked.get("all"):
+            self._publisher.far_entry_listeners.add(on_entry)
+            until.callback(self._publisher.far_entry_listeners.discard, on_entry)
         if asked["request"] == "events":
             push({})
         elif asked["request"] == "watch":

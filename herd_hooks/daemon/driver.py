@@ -18,6 +18,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
+from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.host import clock
 from herd_hooks.system.host.checkouts import Checkouts
 from herd_hooks.system.host.programs import Programs
@@ -36,6 +37,7 @@ class Driver:
     def __init__(self, config: Config, batches: Batches, state: SavedState, journal: Journal) -> None:
         self.engine = Engine(config, clock.local_zone())
         self.batches, self.journal = batches, journal
+        self.identity = secrets.token_hex(8)  # by which a link knows this daemon under any name
         self.saver = StateSaver(self.engine, state, journal, self.feed)
         self.timed = TimedOptions(batches.tmux, journal)
         self.on_change: Callable[[str], None] = lambda pane: None
@@ -102,6 +104,9 @@ class Driver:
     def tell(self, text: str) -> None:
         self._carry_out(Notice(None, None, None, None, text))
 
+    def notify(self, notice: Notice, channels: NotifySettings) -> None:
+        self.spawn(self._outside.notify(channels, notice))
+
     async def answer(self, question: str, by: events.Answerer, reply: events.Reply) -> effects.Answered:
         """Pass in a person's answer, and return once it has taken effect or has been refused."""
         return await asyncio.shield(self.submit(partial(events.Answer, question, by, reply)))
@@ -157,7 +162,7 @@ class Driver:
             case effects.Signal():
                 self._outside.signal(settings.signal_dir, effect)
             case Notice():
-                self.spawn(self._outside.notify(settings.notify, effect))
+                self.notify(effect, settings.notify)
             case _:
                 assert_never(effect)
 

@@ -10,12 +10,13 @@ from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.events import Answerer, Reply
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.naming import address
 from herd_hooks.system.config.allowing import allow_in_project
 from herd_hooks.system.host.waiting import await_for
 
 Message = dict[str, Any]
 
-_NO_KEY = ", so no key was sent; `herd-hooks inbox` lists the open ones"
+NO_KEY = ", so no key was sent; `herd-hooks inbox` lists the open ones"
 _RELOADS_WITHIN = 5
 
 
@@ -23,23 +24,29 @@ def list_questions(driver: Driver) -> list[Message]:
     return [{"id": question["id"], "host": None} | question for question in driver.engine.questions()]
 
 
+def pick_question(questions: list[Message], wanted: str, host: str | None = None) -> Message | None:
+    """By its id, or by the pane that has just this one."""
+    found = [each for each in questions if wanted in (each["id"], each["pane"])]
+    if wanted.startswith("%") and len(found) != 1:
+        ids, pane = ", ".join(each["id"] for each in found), address({"host": host, "pane": wanted})
+        raise HerdError(f"{pane} has several questions; name one of {ids}" if found else f"{pane} asks nothing")
+    return found[0] if found else None
+
+
 async def answer(driver: Driver, asked: Message) -> Message:
     """`question` is an id, or a pane's id for its one question. Returns the question that was answered."""
     by, reply = TypeAdapter(tuple[Answerer, Reply]).validate_python((asked["by"], asked["reply"]))
     wanted = asked["question"]
-    found = [each for each in list_questions(driver) if wanted in (each["id"], each["pane"])]
-    if wanted.startswith("%") and len(found) != 1:
-        ids = ", ".join(each["id"] for each in found)
-        raise HerdError(f"{wanted} has several questions; name one of {ids}" if found else f"{wanted} asks nothing")
+    found = list(filter(None, [pick_question(list_questions(driver), wanted)]))
     if reply.always and found and found[0]["takes_always"]:
         await _allow(driver, found[0], preview=True)
     elif reply.always and not found:
-        raise HerdError(CLOSED + _NO_KEY)
+        raise HerdError(CLOSED + NO_KEY)
     ended = await driver.answer(found[0]["id"] if found else wanted, by, reply)
     if ended.needs_force:
         raise NeedsForceError(ended.error)
     if ended.error:
-        raise HerdError(ended.error + _NO_KEY * (ended.error == CLOSED))
+        raise HerdError(ended.error + NO_KEY * (ended.error == CLOSED))
     if reply.always:
         await _allow(driver, found[0], preview=False)
     return {"answered": found[0] if found else {"id": wanted}}

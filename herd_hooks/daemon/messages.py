@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+from collections.abc import Coroutine
 from typing import Any
 
 from herd_hooks.daemon.driver import Driver
@@ -15,7 +16,7 @@ from herd_hooks.rules.values import MAX_TEXT_LENGTH, STATES
 Message = dict[str, Any]
 
 
-def send(driver: Driver, panes: list[str], text: str) -> Message:
+def send(driver: Driver, panes: list[str], text: str, ids: list[str] | None = None) -> Message:
     """Queue the text for all of the panes or for none. It is on disk when this returns."""
     text = "\n".join(without_controls(line.expandtabs(4)).rstrip() for line in text.splitlines()).strip()
     if not text or len(text) > MAX_TEXT_LENGTH:
@@ -27,7 +28,7 @@ def send(driver: Driver, panes: list[str], text: str) -> Message:
         raise HerdError(f"the message {fix}")
     if refusal := next(filter(None, map(driver.engine.queue_refusal, panes)), None):
         raise HerdError(refusal)
-    ids = [f"m{secrets.token_hex(4)}" for _ in panes]
+    ids = ids or [f"m{secrets.token_hex(4)}" for _ in panes]
     for pane, message_id in zip(panes, ids, strict=True):
         driver.feed(Enqueue(pane, message_id, text))
     driver.saver.flush()
@@ -62,3 +63,14 @@ async def wait(driver: Driver, publisher: Publisher, pane: str, states: list[str
     if not driver.engine.has_reached(pane, states):
         raise HerdError(f"the time is up, and {pane} is still {status['state']}")
     return status
+
+
+async def while_client_stays(client: asyncio.StreamReader, work: Coroutine[Any, Any, None]) -> None:
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(client.read(1))
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if working.done():
+            working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()

@@ -20,7 +20,13 @@ def start_optional_parts(driver: Driver, publisher: Publisher) -> None:
 
         await PhoneLink(driver, publisher, state_dir(driver.batches.tmux.socket), settings).run()
 
+    async def run_hosts(_: bool) -> None:
+        from herd_hooks.daemon.hosts.hub import Hub
+
+        await Hub(driver, publisher).run()
+
     run_while_set(driver, lambda settings: settings.notify.ntfy, run_phone)
+    run_while_set(driver, lambda settings: bool(settings.hosts), run_hosts)
 
 
 def run_while_set(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from herd_hooks.engine.act import cancelling, queue
 from herd_hooks.engine.act.waits import time_left
@@ -79,8 +79,8 @@ class Queries:
         asking = (pane for pane in self._read_panes() if waiting_questions(pane))
         return {pane.id: f"{pane.facts.session}:{pane.facts.index}" for pane in asking}
 
-    def status(self) -> list[Report]:
-        return self._gather(lambda pane: [describe(self._ctx, pane)])
+    def status(self, only: Container[str] | None = None) -> list[Report]:
+        return self._gather(lambda pane: [describe(self._ctx, pane)] if only is None or pane.id in only else [])
 
     def questions(self) -> list[Report]:
         """Those that wait for the person, oldest first."""

@@ -1,11 +1,14 @@
 """settings.json."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from herd_hooks.naming import HOST_NAME
 from herd_hooks.rules.values import Duration, Model
 
+MAX_HOSTS = 200
 _VARIABLE = "^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 
 
@@ -66,6 +69,26 @@ class NotifySettings(Model):
     ntfy: NtfySettings | None = None
 
 
+class HostSettings(Model):
+    ssh: str | None = Field(
+        default=None,
+        pattern=r"^[^\s\x00-\x1f-][^\s\x00-\x1f]{0,254}$",
+        description="a destination such as me@build; options belong in ~/.ssh/config",
+    )
+    command: str = Field(
+        default="herd-hooks", pattern=r"^[^\x00-\x1f]{1,4000}$", description="one line that starts herd-hooks there"
+    )
+    socket: str | None = Field(
+        default=None, pattern=r"^[^\x00-\x1f]{1,1000}$", description="the path or the name of tmux's socket there"
+    )
+
+
+def check_host_name(name: str) -> str:
+    if not re.fullmatch(HOST_NAME, name):
+        raise ValueError(f"{name!r:.60} cannot name a host; use up to 32 letters, digits, -, _ and ., as in build-2")
+    return name
+
+
 class Settings(Model):
     schema_url: str | None = Field(default=None, alias="$schema")
     version: Literal[1] = 1
@@ -95,3 +118,6 @@ class Settings(Model):
     )
     notify: NotifySettings = Field(default_factory=NotifySettings)
     llm: LlmSettings | None = None
+    hosts: dict[Annotated[str, AfterValidator(check_host_name)], HostSettings] = Field(
+        default_factory=dict, max_length=MAX_HOSTS, description="The other tmux servers in this one's inbox, by name."
+    )

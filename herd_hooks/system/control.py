@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SOCKET_NAME = "control"
 LONGEST_SOCKET_PATH = 100
 MAX_REQUEST_BYTES = 2_000_000
+RELAYED = {"relayed": True}  # the request has gone to another host, and the daemon now keeps the time
 _TIME_LIMIT = 8
 
 
@@ -76,7 +77,8 @@ def replies(socket: str, name: str, **arguments: object) -> "Iterator[dict[str, 
         while data := connection.recv(1 << 18):
             *lines, rest = (rest + data).split(b"\n")
             for line in lines:
-                yield decode_reply(line)
+                if (reply := decode_reply(line)) != RELAYED:
+                    yield reply
                 connection.settimeout(None)
     except OSError:
         raise NotRunningError("the daemon does not answer; see `herd-hooks doctor`") from None
@@ -91,7 +93,10 @@ def request(socket: str, name: str, **arguments: object) -> "dict[str, Any]":
 
 
 def answer(socket: str, question: str, by: str, **reply: object) -> "dict[str, Any]":
-    """Returns the question once the answer has taken effect. `reply` holds the fields of the engine's `Reply`."""
+    """Returns the question once the answer has taken effect. `reply` holds the fields of the engine's `Reply`.
+
+    `question` is an id or a pane, and either may begin with `HOST/`.
+    """
     for message in replies(socket, "answer", question=question, by=by, reply=reply):
         if message:
             return dict(message["answered"])

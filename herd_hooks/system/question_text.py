@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from herd_hooks.naming import address as address
 from herd_hooks.naming import age_label, folder_label, pane_label, window_label
 from herd_hooks.system.printable import printable
 
@@ -35,8 +36,3 @@ def who(pane: Mapping[str, Any]) -> str:
     """Such as `claude in shop (fix-cart), work:2 %3`, from a pane's status or from its question."""
     place, window = folder_label(pane["folder"], pane["branch"]), window_label(pane["session"], pane["index"])
     return printable(pane_label(pane["agent"] or pane["command"], place, window, address(pane)))
-
-
-def address(pane: Mapping[str, Any]) -> str:
-    """`%3`, or `build/%3` on another host."""
-    return "/".join(filter(None, [pane.get("host"), pane["pane"]]))

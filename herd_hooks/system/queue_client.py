@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from herd_hooks.errors import HerdError
+from herd_hooks.naming import address, split_address
 from herd_hooks.system.control import NotRunningError, replies, request
 from herd_hooks.system.host.checkouts import find_checkout
 from herd_hooks.system.host.waiting import wait_for
@@ -31,6 +32,21 @@ def agents_in(socket: str, *, project: str | None, session: str | None) -> list[
     if not panes:
         raise HerdError(f"no agent runs in {' and '.join(filter(None, [project, session]))}; see `herd-hooks status`")
     return panes
+
+
+def send_to(socket: str, panes: list[str], text: str) -> list[dict[str, Any]]:
+    """Each host queues it for all of its panes or for none. An error names what was queued before it."""
+    hosts = dict.fromkeys(split_address(pane)[0] for pane in panes)
+    queued: list[dict[str, Any]] = []
+    for host in sorted(hosts, key=lambda host: host is None):  # the others are the likelier to fail
+        try:
+            there = [pane for pane in panes if split_address(pane)[0] == host]
+            queued += request(socket, "send", panes=there, text=text)["queue"]
+        except HerdError as error:
+            if queued:
+                raise HerdError(f"queued only for {', '.join(map(address, queued))}: {error}") from None
+            raise
+    return queued
 
 
 def wait_until(socket: str, pane: str, states: list[str], timeout: float | None) -> dict[str, Any]:

@@ -21,7 +21,8 @@ def change_label(change: Change) -> str:
     """Such as `mode auto for window @2`."""
     where = {"server": "the server", "pane": change["target"]}.get(change["scope"])
     what = f"mode {change['value'] or 'inherited'}" if change["option"] == "@herd-mode" else "pause"
-    return f"{what} for {where or '{scope} {target}'.format_map(change)}"
+    on_host = f" on {change['host']}" if change.get("host") else ""
+    return f"{what} for {where or '{scope} {target}'.format_map(change)}{on_host}"
 
 
 def expiry_entry(change: Change, now: float) -> dict[str, Any]:

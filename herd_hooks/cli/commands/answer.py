@@ -6,9 +6,10 @@ import re
 import click
 
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.naming import address
 from herd_hooks.system import control
 from herd_hooks.system.printable import printable, shorten
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane
 
 
 @click.command()
@@ -40,13 +41,13 @@ def command(
       herd-hooks answer q3f2a91c0 yes
       herd-hooks answer q3f2a91c0 yes --always
       herd-hooks answer %3 no --text 'use the library that we have'
-      herd-hooks answer %3 --option SQLite
+      herd-hooks answer build/%3 --option SQLite
     """
     if (word and option is not None) or (word, option, text) == (None, None, None):
         raise click.UsageError("give one of yes, no, --option LABEL and --text TEXT")
     if always and word not in ("yes", "y"):
         raise click.UsageError("--always belongs beside yes")
-    question = target if re.fullmatch(r"q[0-9a-f]{8}|%\d+", target) else Tmux(socket).find_pane(target)
+    question = target if re.fullmatch(r"([^/]+/)?q[0-9a-f]{8}|%\d+", target) else find_pane(socket, target)
     try:
         yes = word.startswith("y") if word else None
         answered = control.answer(
@@ -55,6 +56,7 @@ def command(
     except NeedsForceError as error:
         raise HerdError(f"{error}; to approve it all the same, add --force") from None
     about = printable(shorten(answered.get("subject") or answered.get("text", ""), 200))
-    click.echo(json.dumps({"answered": answered}) if as_json else f"answered {answered.get('pane', question)}: {about}")
+    where = address(answered) if "pane" in answered else question
+    click.echo(json.dumps({"answered": answered}) if as_json else f"answered {where}: {about}")
     if always and not as_json:
         click.echo(printable(f"the guard now allows it in {answered['project']}, so `auto` approves it there"))

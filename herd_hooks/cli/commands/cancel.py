@@ -4,8 +4,9 @@ import json
 
 import click
 
+from herd_hooks.naming import address
 from herd_hooks.system.control import request
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane
 
 
 @click.command()
@@ -23,6 +24,6 @@ def command(socket: str, target: str | None, option_target: str | None, everywhe
     Example:
       herd-hooks cancel %3
     """
-    reply = request(socket, "cancel", pane=None if everywhere else Tmux(socket).find_pane(target or option_target))
-    lines = [f"cancelled {each['rule']} in {each['pane']}" for each in reply["cancelled"]]
+    reply = request(socket, "cancel", pane=None if everywhere else find_pane(socket, target or option_target))
+    lines = [f"cancelled {each['rule']} in {address(each)}" for each in reply["cancelled"]]
     click.echo(json.dumps(reply) if as_json else "\n".join(lines) or "nothing was pending")

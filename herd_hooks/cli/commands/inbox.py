@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from herd_hooks.cli.host_notes import absence_lines
 from herd_hooks.system.control import request
 from herd_hooks.system.question_text import describe_question
 
@@ -15,7 +16,7 @@ _VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(socket: str, as_json: bool) -> None:
-    """List the questions that wait for you, oldest first.
+    """List the questions that wait for you on every host, oldest first.
 
     \b
     Example:
@@ -26,7 +27,10 @@ def command(socket: str, as_json: bool) -> None:
         click.echo(json.dumps(reply))
         return
     print_questions(reply["questions"])
-    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else "Nothing waits for you.")
+    for line in (absent := absence_lines(reply.get("hosts", ()))):
+        click.secho(line, fg="yellow")
+    nothing = "Nothing waits for you" + " on the hosts that can be reached" * bool(absent)
+    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else f"{nothing}.")
 
 
 def print_questions(questions: list[dict[str, Any]]) -> None:

@@ -2,18 +2,18 @@
 
 import contextlib
 import json
+from typing import Any
 
 import click
 
-from herd_hooks.cli.timed import catch_up, end_of, for_option
-from herd_hooks.engine.facts import Checkout
+from herd_hooks.cli.timed import for_option
 from herd_hooks.errors import HerdError
-from herd_hooks.system.config.loading import load_config, real_folder
+from herd_hooks.naming import split_address
+from herd_hooks.system import steering
+from herd_hooks.system.config.loading import real_folder
 from herd_hooks.system.host.address import own_pane
-from herd_hooks.system.host.checkouts import find_checkout
 from herd_hooks.system.timed_text import until_label
-from herd_hooks.system.tmux.client import Tmux
-from herd_hooks.system.tmux.options import Scope, Timed, set_mode, timed_mode
+from herd_hooks.system.tmux.options import Scope
 
 
 @click.command()
@@ -45,50 +45,49 @@ def command(
       herd-hooks mode watch:auto
       herd-hooks mode drive --for 8h
       herd-hooks mode drive --window -t work:2
+      herd-hooks mode auto -t build/%3
     """
-    config = load_config().config
     if name is None and not unset:
         if seconds is not None:
             raise click.UsageError("--for needs a mode, as in `herd-hooks mode auto --for 2h`")
-        option, folder, timed = _current(socket, target, scope)
-        in_force = config.mode(option, folder, find_checkout(folder) if folder else Checkout())
-        current = in_force.name
-        described = {mode.name: mode.description for mode in (*config.modes.values(), in_force)}
-        lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
-        lines += ["", f"{current} lasts {until_label(timed.as_json())}"] if timed else []
-        click.echo(
-            json.dumps({"mode": current, "modes": described, "until": _until(timed)}) if as_json else "\n".join(lines)
-        )
+        _print_modes(_modes(socket, target, scope), as_json)
         return
-    if name is not None and not config.has_mode(name):
-        raise HerdError(f"no mode {name!r}; use one of {', '.join(sorted(config.modes))}")
-    tmux, scope, mode = Tmux(socket), scope or "pane", None if unset or name is None else name.lower()
     if scope != "server" and not (target or own_pane(socket)):
         raise HerdError("this is not run in a pane; name one with -t, or use --global")
-    pane = None if scope == "server" else tmux.find_pane(target)
-    catch_up(tmux)
-    timed = set_mode(tmux, scope, pane, mode, end_of(seconds))
-    where = {"server": "the server", "pane": pane}.get(scope, f"the {scope} of {pane}")
-    said = f"{where} is now in mode {mode}" if mode else f"{where} inherits its mode again"
-    said += f" {until_label(timed.as_json())}" if timed else ""
-    click.echo(json.dumps({"mode": mode, "scope": scope, "pane": pane, "until": _until(timed)}) if as_json else said)
+    host, pane = split_address(where := _address(socket, target, scope))
+    if not (pane or scope in (None, "server")):
+        raise HerdError(f"name a pane in that {scope}, such as {host}/%3")
+    scope = scope or ("pane" if pane else "server")
+    done = steering.set_mode(socket, where, scope, None if unset else name, seconds)
+    where = {"server": host or "the server", "pane": where}.get(scope, f"the {scope} of {where}")
+    said = f"{where} is now in mode {done['mode']}" if done["mode"] else f"{where} inherits its mode again"
+    said += f" {until_label(done['timed'])}" if done["timed"] else ""
+    result = {"mode": done["mode"], "scope": scope, "pane": pane or None, "until": _until(done)}
+    click.echo(json.dumps(result | {"host": host} if host else result) if as_json else said)
 
 
-def _until(timed: Timed | None) -> str | None:
-    return timed.as_json()["until"] if timed else None
+def _address(socket: str, target: str | None, scope: Scope | None) -> str:
+    if scope != "server":
+        return steering.find_pane(socket, target, or_host=True)
+    host = split_address(steering.find_pane(socket, target, or_host=True))[0] if target and "/" in target else None
+    return f"{host}/" if host else ""
 
 
-def _current(socket: str, target: str | None, scope: Scope | None) -> tuple[str, str, Timed | None]:
-    """The value of `@herd-mode`, the folder whose project counts without one, and its end if it has one."""
-    if scope != "server" and not (target or own_pane(socket)):
-        with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
-            return "", real_folder("."), None
-        return "", "", None
-    tmux = Tmux(socket)
-    pane = None if scope == "server" else tmux.find_pane(target)
-    timed = timed_mode(tmux, pane, catch_up(tmux))
-    if pane is None:
-        return tmux.run("show-options", "-gqv", "@herd-mode").strip(), "", timed
-    shown = tmux.run("display-message", "-pt", pane, "#{@herd-mode}\t#{pane_current_path}")
-    option, _, folder = shown.removesuffix("\n").partition("\t")
-    return option.strip(), folder, timed
+def _modes(socket: str, target: str | None, scope: Scope | None) -> dict[str, Any]:
+    if scope == "server" or target or own_pane(socket):
+        return steering.list_modes(socket, _address(socket, target, scope))
+    with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
+        return steering.modes_in(real_folder("."))
+    return steering.modes_in("")
+
+
+def _print_modes(listed: dict[str, Any], as_json: bool) -> None:
+    current, described = listed["mode"], listed["modes"]
+    lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
+    lines += ["", f"{current} lasts {until_label(listed['timed'])}"] if listed["timed"] else []
+    result = {"mode": current, "modes": described, "until": _until(listed)}
+    click.echo(json.dumps(result) if as_json else "\n".join(lines))
+
+
+def _until(reply: dict[str, Any]) -> str | None:
+    return reply["timed"]["until"] if reply["timed"] else None

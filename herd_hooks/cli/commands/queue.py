@@ -1,24 +1,31 @@
 """`herd-hooks queue`."""
 
 import json
+from itertools import chain, groupby
+from typing import Any
 
 import click
 
+from herd_hooks.cli.host_notes import require_reachable, warn_of_missed, warn_of_unreachable
+from herd_hooks.naming import address, split_address
 from herd_hooks.system.control import request
 from herd_hooks.system.dropped import read_dropped
 from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.printable import printable
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane, on_every_host
 
 
 @click.command()
 @click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane's.")
+@click.option("--all", "everywhere", is_flag=True, help="On every host.")
 @click.option("--remove", "ids", metavar="ID", multiple=True, help="Remove this message; may be repeated.")
 @click.option("--clear", is_flag=True, help="Remove all that would be listed.")
 @click.option("--dropped", is_flag=True, help="Show, whole, the messages that could not be sent.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
-def command(socket: str, target: str | None, ids: tuple[str, ...], clear: bool, dropped: bool, as_json: bool) -> None:
+def command(
+    socket: str, target: str | None, everywhere: bool, ids: tuple[str, ...], clear: bool, dropped: bool, as_json: bool
+) -> None:
     """List or remove the messages that wait for agents.
 
     \b
@@ -28,19 +35,41 @@ def command(socket: str, target: str | None, ids: tuple[str, ...], clear: bool, 
     """
     if sum(map(bool, (ids, clear, dropped))) > 1:
         raise click.UsageError("give only one of --remove, --clear and --dropped")
-    pane = target and (target if target.startswith("%") else Tmux(socket).find_pane(target))
+    where = target if (target or "%").startswith("%") else find_pane(socket, target, or_host=True)
     key = "dropped" if dropped else "removed" if ids or clear else "queue"
-    listed = read_dropped(state_dir(socket)) if dropped else request(socket, "queue")["queue"]
-    messages = [each for each in listed if pane in (None, each["pane"])]
-    if key == "removed":
-        messages = request(socket, "dequeue", ids=ids or [each["id"] for each in messages])[key]
+    messages = _dropped(socket, where, everywhere) if dropped else _waiting(socket, where, everywhere)
+    messages = [each for each in messages if where in (None, address(each), f"{each.get('host')}/")]
+    if ids:
+        messages = request(socket, "dequeue", ids=ids)[key]
+    elif clear:
+        hosts = groupby(messages, key=lambda each: each.get("host"))
+        removals = [request(socket, "dequeue", host=host, ids=[each["id"] for each in its]) for host, its in hosts]
+        messages = [each for reply in removals for each in reply[key]]
     if as_json:
         click.echo(json.dumps({key: messages}))
         return
     for each in messages:
         note = "removed" if key == "removed" else each.get("reason") or each["held"] or ""
-        click.echo(f"{click.style(each['id'], bold=True)}  {each['pane']}  {click.style(printable(note), dim=True)}")
+        click.echo(f"{click.style(each['id'], bold=True)}  {address(each)}  {click.style(printable(note), dim=True)}")
         for line in each["text"].split("\n"):
             click.echo(f"  {printable(line)}")
     if not messages:
         click.echo("No message was dropped." if dropped else "No message is waiting.")
+
+
+def _waiting(socket: str, where: str | None, everywhere: bool) -> list[dict[str, Any]]:
+    host = split_address(where or "")[0]
+    reply = request(socket, "queue", all=everywhere or bool(host))
+    if host:
+        require_reachable(host, reply.get("hosts", []))
+    else:
+        warn_of_unreachable(reply.get("hosts", []))
+    return list(reply["queue"])
+
+
+def _dropped(socket: str, where: str | None, everywhere: bool) -> list[dict[str, Any]]:
+    if host := split_address(where or "")[0]:
+        return list(request(socket, "dropped", host=host)["dropped"])
+    far, missed = on_every_host(socket, lambda host: _dropped(socket, f"{host}/", False)) if everywhere else ({}, {})
+    warn_of_missed(missed)
+    return [*read_dropped(state_dir(socket)), *chain(*far.values())]

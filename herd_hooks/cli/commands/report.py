@@ -1,14 +1,24 @@
 """`herd-hooks report`."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import click
 from rich.console import Console
+from rich.text import Text
 
 from herd_hooks.api.log import get_report
+from herd_hooks.cli.host_notes import warn_of_missed
 from herd_hooks.cli.report_text import render_report
 from herd_hooks.cli.times import SINCE_HELP, read_span
+from herd_hooks.errors import HerdError
+from herd_hooks.naming import split_address
 from herd_hooks.system.log.format import format_json
+from herd_hooks.system.printable import printable
+from herd_hooks.system.report.summary import most_needed
+from herd_hooks.system.steering import find_pane, on_every_host
+
+Report = dict[str, Any]
 
 _NARROWEST, _WIDEST = 50, 120
 
@@ -16,12 +26,16 @@ _NARROWEST, _WIDEST = 50, 120
 @click.command()
 @click.option("--since", metavar="TIME", help=SINCE_HELP)
 @click.option("--until", metavar="TIME", help="Up to this time.")
+@click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane; or with HOST/, that host's report.")
+@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts'.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
-def command(socket: str, since: str | None, until: str | None, as_json: bool) -> None:
+def command(
+    socket: str, since: str | None, until: str | None, target: str | None, everywhere: bool, as_json: bool
+) -> None:
     """Tell what each agent did, and what waited for you.
 
-    It reads the log, all of it by default, and needs no daemon.
+    It reads the log, all of it by default, and needs a daemon only for other hosts.
 
     \b
     Examples:
@@ -29,11 +43,57 @@ def command(socket: str, since: str | None, until: str | None, as_json: bool) ->
       herd-hooks report --since 8h --json
     """
     start, end = (at if at is None else datetime.fromtimestamp(max(0, at), UTC) for at in read_span(since, until))
-    report = get_report(start, end, socket=socket)
+    if target and everywhere:
+        raise click.UsageError("give -t or --all, not both")
+    host, pane = split_address(_address(socket, target) if target else "")
+    reports = {host: get_report(start, end, host=host, socket=socket)}
+    far, missed = (
+        on_every_host(socket, lambda name: get_report(start, end, host=name, socket=socket)) if everywhere else ({}, {})
+    )
+    reports.update(far.items())
+    console, lines = Console(), []
+    for name, report in list(reports.items()):
+        try:
+            reports[name] = report = _of_pane(_on_host(report, name), pane)
+            if not as_json or name:  # which also tries another host's, whose JSON is passed on
+                shown = list(render_report(report, min(max(console.width, _NARROWEST), _WIDEST)))
+                lines += [Text(), Text(name or "this host", "bold reverse"), *shown] if everywhere else shown
+        except (KeyError, TypeError, ValueError, AttributeError, ArithmeticError):
+            if name is None:
+                raise
+            del reports[name]
+            missed[name] = "it sent a malformed report, which was refused; check its herd-hooks"
+    if host in missed:
+        raise HerdError(f"{host}: {missed[host]}")
     if as_json:
-        click.echo(format_json(report))
+        click.echo(format_json(_joint(reports, missed) if everywhere else reports[host]))
         return
-    console = Console()
-    for line in render_report(report, min(max(console.width, _NARROWEST), _WIDEST)):
-        line.rstrip()
+    for line in lines[everywhere:]:
+        line.plain = printable(line.plain.rstrip())
         console.print(line)
+    warn_of_missed(missed)
+
+
+def _address(socket: str, target: str) -> str:
+    """The log also tells of panes that have closed."""
+    return target if target.startswith("%") else find_pane(socket, target, or_host=True)
+
+
+def _on_host(report: Report, host: str | None) -> Report:
+    return report | {"panes": [pane | {"host": host} for pane in report["panes"]]} if host else report
+
+
+def _of_pane(report: Report, pane: str) -> Report:
+    panes = [each for each in report["panes"] if each["pane"] == pane]
+    return report | {"panes": panes, "needed_you": most_needed(panes)} if pane else report
+
+
+def _joint(reports: dict[str | None, Report], missed: dict[str, str]) -> Report:
+    """All panes in one list. What else a host's report says goes into `hosts`."""
+    panes = [{"host": None} | pane for report in reports.values() for pane in report["panes"]]
+    hosts = [{"name": name, "reachable": False, "reason": reason} for name, reason in missed.items()]
+    for name, report in reports.items():
+        if name:
+            about = {key: report.get(key) for key in ("since", "until", "is_watched", "unwatched")}
+            hosts.append({"name": name, "reachable": True, "reason": None, **about})
+    return reports[None] | {"panes": panes, "needed_you": most_needed(panes), "hosts": hosts}

@@ -2,15 +2,14 @@
 
 import click
 
-from herd_hooks.cli.timed import catch_up
-from herd_hooks.system.tmux.client import Tmux
-from herd_hooks.system.tmux.options import set_paused
+from herd_hooks.cli.pausing import all_option, change_pause
 
 
 @click.command()
-@click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane.")
+@click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane; or with HOST/, all of that host's.")
+@all_option
 @click.pass_obj
-def command(socket: str, target: str | None) -> None:
+def command(socket: str, target: str | None, everywhere: bool) -> None:
     """Let rules act again after `pause`.
 
     Prompts that are still waiting are answered now.
@@ -19,8 +18,4 @@ def command(socket: str, target: str | None) -> None:
     Example:
       herd-hooks resume
     """
-    tmux = Tmux(socket)
-    pane = tmux.find_pane(target) if target else None
-    catch_up(tmux)
-    set_paused(tmux, pane, False)
-    click.echo(f"resumed {pane or 'every pane'}")
+    change_pause(socket, target, everywhere, paused=False)

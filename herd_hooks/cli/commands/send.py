@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from herd_hooks.system.control import request
-from herd_hooks.system.queue_client import agents_in
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.naming import address
+from herd_hooks.system.queue_client import agents_in, send_to
+from herd_hooks.system.steering import find_pane
 
 _MOST_READ = 100_000  # enough for the daemon to see that it is too long
 
@@ -34,11 +34,11 @@ def command(
     if text == "-":
         content = sys.stdin.buffer.read(_MOST_READ)
         text = content.decode(json.detect_encoding(content), errors="replace")
-    named = map(Tmux(socket).find_pane, targets or ([] if project or session else [None]))
+    named = [find_pane(socket, each) for each in targets or ([] if project or session else [None])]
     panes = [*named, *agents_in(socket, project=project, session=session)]
-    reply = request(socket, "send", panes=panes, text=text.encode(errors="replace").decode())
+    reply = {"queue": send_to(socket, panes, text.encode(errors="replace").decode())}
     lines = [
-        f"queued {each['id']} for {each['pane']}, in place {each['place']}"
+        f"queued {each['id']} for {address(each)}, in place {each['place']}"
         + (f"; {each['held']}" if each["held"] else "")
         for each in reply["queue"]
     ]

@@ -3,7 +3,7 @@
 import click
 
 from herd_hooks.cli.quick import declare_state
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane
 
 
 @click.command()
@@ -20,4 +20,4 @@ def command(socket: str, state: str, data: str, target: str | None) -> None:
     Example:
       herd-hooks signal ready-for-review '{"task": "cart"}'
     """
-    declare_state(socket, Tmux(socket).find_pane(target), state, data)
+    declare_state(socket, find_pane(socket, target), state, data)

@@ -6,9 +6,10 @@ from herd_hooks.cli.quick import print_status
 
 
 @click.command()
+@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts' panes.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
-def command(socket: str, as_json: bool) -> None:
+def command(socket: str, everywhere: bool, as_json: bool) -> None:
     """List the panes with their state, mode and actions.
 
     Exits with 1 if no daemon is running.
@@ -17,4 +18,4 @@ def command(socket: str, as_json: bool) -> None:
     Example:
       herd-hooks status --json
     """
-    print_status(socket, as_json=as_json)
+    print_status(socket, as_json=as_json, everywhere=everywhere)

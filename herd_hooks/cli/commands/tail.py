@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from herd_hooks.cli.live_log import render_entry
-from herd_hooks.cli.log_targets import current_server, find_panes, find_sessions
+from herd_hooks.cli.log_targets import LogQuery
 from herd_hooks.cli.times import SINCE_HELP, read_span
 from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.format import EVENT_STYLES
@@ -31,7 +31,8 @@ _NEW_SERVER = b"-- a new tmux server: its panes are not those above --\n"
 @click.option("-f", "--follow/--no-follow", default=True, help="Wait for new entries (the default), or exit.")
 @click.option("--json", "as_json", is_flag=True, help="Print every entry as a line of JSON.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show each rule's start, skip and dispatch.")
-@click.option("-t", "--pane", "panes", multiple=True, metavar="PANE", help="Only this pane, such as %3 or work:1.")
+@click.option("-t", "--pane", "panes", multiple=True, metavar="PANE", help="Only this pane, such as %3 or build/%3.")
+@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts' logs, in order of time.")
 @click.option("--any-server", is_flag=True, help="With --pane, also the panes that had its id in earlier tmux servers.")
 @click.option("--session", "sessions", multiple=True, metavar="NAME", help="Only this session.")
 @click.option("--rule", "rules", multiple=True, metavar="ID", help="Only this rule.")
@@ -54,6 +55,7 @@ def command(
     as_json: bool,
     verbose: bool,
     panes: tuple[str, ...],
+    everywhere: bool,
     any_server: bool,
     sessions: tuple[str, ...],
     rules: tuple[str, ...],
@@ -64,7 +66,7 @@ def command(
 ) -> None:
     """Show the log and follow it.
 
-    Needs no daemon. --pane, --session, --rule and --event can be repeated.
+    Needs no daemon, except for other hosts. --pane, --session, --rule and --event can be repeated.
 
     \b
     Examples:
@@ -73,7 +75,7 @@ def command(
     """
     folder = state_dir(socket)
     if clear:
-        if panes or sessions or rules or events or (count, since, until) != (None, None, None):
+        if everywhere or panes or sessions or rules or events or (count, since, until) != (None, None, None):
             raise click.UsageError("--clear deletes the whole log; give it without filters")
         clear_log(folder)
         click.echo("Cleared the log.")
@@ -81,19 +83,21 @@ def command(
     start, end = read_span(since, until)
     if count is None and since is None:
         count = DEFAULT_COUNT
-    server = current_server(socket) if panes else None
-    wanted = LogFilter(
-        panes=find_panes(socket, panes, server) if server else (),
-        sessions=find_sessions(socket, sessions),
+    query = LogQuery(
+        panes=panes,
+        any_server=any_server,
+        sessions=sessions,
         rules=rules,
         events=events,
         since=start,
         until=end,
         hide_routine=not (verbose or as_json),
-        leave_out=server.began_after if server and not any_server else None,
     )
     try:
-        _show(folder, wanted, count, follow, _Printer(as_json))
+        if everywhere or any("/" in pane for pane in panes):
+            _show_hosts(socket, query, everywhere, count, follow, _Printer(as_json))
+        else:
+            _show(folder, query.as_filter(socket), count, follow, _Printer(as_json))
     except KeyboardInterrupt:
         pass
     except BrokenPipeError:
@@ -104,14 +108,15 @@ def command(
 class _Printer:
     def __init__(self, as_json: bool) -> None:
         self._as_json = as_json
-        self._last: Entry | None = None
+        self._last: dict[object, Entry] = {}  # of each host
 
     def print(self, entries: list[Entry]) -> None:
         for entry in entries:
-            if not self._as_json and self._last and changes_server(self._last, entry):
+            last = self._last.get(entry.get("host"))
+            if not self._as_json and last and changes_server(last, entry):
                 sys.stdout.buffer.write(_NEW_SERVER)
             sys.stdout.buffer.write(render_entry(entry, as_json=self._as_json) + b"\n")
-            self._last = entry
+            self._last[entry.get("host")] = entry
         sys.stdout.buffer.flush()
 
 
@@ -126,6 +131,19 @@ def _show(folder: Path, wanted: LogFilter, count: int | None, follow: bool, prin
             printer.print(entries)
             if _pipe_is_closed() or (wanted.until is not None and time.time() > wanted.until):
                 return
+
+
+def _show_hosts(
+    socket: str, query: LogQuery, everywhere: bool, count: int | None, follow: bool, printer: _Printer
+) -> None:
+    from herd_hooks.cli.joint_log import JointLog
+
+    log = JointLog(socket, query, everywhere)
+    printer.print(log.last(count, follow))
+    for entries in log.follow() if follow else ():
+        printer.print(entries)
+        if _pipe_is_closed() or (query.until is not None and time.time() > query.until):
+            return
 
 
 def _pipe_is_closed() -> bool:

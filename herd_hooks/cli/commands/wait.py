@@ -6,7 +6,7 @@ import click
 
 from herd_hooks.rules.values import STATES, parse_duration
 from herd_hooks.system.queue_client import wait_until
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane
 
 
 @click.command()
@@ -27,5 +27,5 @@ def command(socket: str, target: str | None, states: tuple[str, ...], timeout: f
     Example:
       herd-hooks wait -t %3 --until idle --until needs-input --timeout 2h
     """
-    status = wait_until(socket, Tmux(socket).find_pane(target), list(states or ["idle"]), timeout)
+    status = wait_until(socket, find_pane(socket, target), list(states or ["idle"]), timeout)
     click.echo(json.dumps(status) if as_json else status["state"])

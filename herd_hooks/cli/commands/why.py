@@ -5,7 +5,7 @@ import click
 from herd_hooks.cli.explanation import print_explanation
 from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.system.control import request
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.system.steering import find_pane
 
 
 @click.command()
@@ -20,7 +20,7 @@ def command(socket: str, target: str | None, option_target: str | None, as_json:
     Example:
       herd-hooks why %3
     """
-    report = request(socket, "why", pane=Tmux(socket).find_pane(target or option_target))
+    report = request(socket, "why", pane=find_pane(socket, target or option_target))
     if as_json:
         print_json(report)
     else:

@@ -1,4 +1,4 @@
-"""Run a program without a shell, with bounded output. Only tmux's clients are started otherwise, for speed."""
+"""Run a program without a shell, with bounded output. Only tmux's clients and the links are started otherwise."""
 
 import asyncio
 import os

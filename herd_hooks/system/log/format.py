@@ -46,7 +46,7 @@ def format_entry(entry: Entry) -> Text:
     line = Text.assemble(
         _column(f"{moment:%m-%d %H:%M:%S}.{moment.microsecond // 1000:03}" if moment else "", 18, "dim"),
         _column(event, 9, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
-        _column(_plain(entry.get("pane")), 4, "bold"),
+        _column(format_address(entry), 4, "bold"),
         _column(_place(entry), _PLACE_WIDTH, ""),
         # Never cut, as it is what --rule takes.
         _column(_plain(entry.get("rule")), _RULE_WIDTH, "cyan"),
@@ -67,6 +67,11 @@ def format_brief(entry: Entry, when: str) -> Text:
     )
     line.rstrip()
     return line
+
+
+def format_address(entry: Entry) -> str:
+    """Such as `%3`; `build/%3` or `build/` for an entry from another host."""
+    return (f"{_plain(entry['host'])}/" if entry.get("host") else "") + _plain(entry.get("pane"))
 
 
 def format_details(entry: Entry) -> Text:

@@ -195,11 +195,11 @@ class _Walk:
             "is_watched": now is not None and period.is_watched,
             "unwatched": self._unwatched,
             "panes": panes,
-            "needed_you": _most_needed(panes),
+            "needed_you": most_needed(panes),
         }
 
 
-def _most_needed(panes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def most_needed(panes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     commands: dict[str, dict[str, Any]] = {}
     for question in (each for pane in panes for each in pane["left_to_you"]):
         if question["kind"] == "permission":

@@ -98,9 +98,9 @@ class Tmux:
     def script(self, *commands: str) -> str:
         return self.run("source-file", "-", script="\n".join(commands) + "\n")
 
-    def attach(self) -> int:
+    def attach(self, *arguments: str) -> int:
         """Give this terminal to the server until the person detaches."""
-        return subprocess.run([*self.argv, "attach"], env=self.environment).returncode
+        return subprocess.run([*self.argv, "attach", *arguments], env=self.environment).returncode
 
     def error(self, complaint: str) -> TmuxError:
         if re.match("no server running|error connecting|server exited|lost server", complaint):

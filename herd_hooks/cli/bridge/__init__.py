@@ -1,0 +1,1 @@
+"""The far end of a link: what another host's daemon starts here, through ssh."""

@@ -1,0 +1,36 @@
+"""Say which hosts are missing from what a command shows."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from herd_hooks.errors import HerdError
+
+Host = Mapping[str, Any]
+
+
+def absence_lines(hosts: Iterable[Host]) -> list[str]:
+    lines = []
+    for host in hosts:
+        if not host["reachable"]:
+            had = f" (last seen with {host['questions']} open question{'s' * (host['questions'] != 1)})"
+            lines.append(f"{host['name']} cannot be reached{had * bool(host['questions'])}: {host['reason']}")
+        lines += [f"not yet known: whether {each} arrived" for each in host["unsettled"]]
+    return lines
+
+
+def warn_of_unreachable(hosts: Iterable[Host]) -> None:
+    for line in absence_lines(hosts):
+        print(f"herd-hooks: {line}", file=sys.stderr)
+
+
+def warn_of_missed(missed: Mapping[str, str]) -> None:
+    for host, reason in missed.items():
+        print(f"herd-hooks: without {host}: {reason}", file=sys.stderr)
+
+
+def require_reachable(name: str, hosts: Iterable[Host]) -> None:
+    if (host := next((each for each in hosts if each["name"] == name), None)) is None:
+        raise HerdError(f"no host {name!r}; `herd-hooks hosts` lists them")
+    if not host["reachable"]:
+        raise HerdError(f"{name} cannot be reached: {host['reason']}")

@@ -1,0 +1,31 @@
+"""What `pause` and `resume` share."""
+
+import click
+
+from herd_hooks.errors import HerdError
+from herd_hooks.system import steering
+from herd_hooks.system.timed_text import until_label
+
+all_option = click.option("--all", "everywhere", is_flag=True, help="On every host. Exits with 1 if one is missed.")
+
+
+def change_pause(
+    socket: str, target: str | None, everywhere: bool, *, paused: bool, seconds: float | None = None
+) -> None:
+    if target and everywhere:
+        raise click.UsageError("give -t or --all, not both")
+    address, done = (
+        steering.find_pane(socket, target, or_host=True) if target else "",
+        "paused" if paused else "resumed",
+    )
+    timed = steering.set_paused(socket, address, paused, seconds)["timed"]
+    where = f"every pane on {address[:-1]}" if address.endswith("/") else address or "every pane" + " here" * everywhere
+    click.echo(f"{done} {where}" + (f" {until_label(timed)}" if timed else ""))
+    if everywhere:
+        reached, missed = steering.set_paused_elsewhere(socket, paused, seconds)
+        if reached:
+            click.echo(f"{done} every pane on {', '.join(reached)}")
+        for host, reason in missed.items():
+            click.echo(f"did not reach {host}: {reason}", err=True)
+        if missed:
+            raise HerdError(f"not {done}, as far as is known: {', '.join(missed)}; run this again once they are back")

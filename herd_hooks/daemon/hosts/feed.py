@@ -1,0 +1,126 @@
+"""Tell a linked host what changes here. Only this server's own panes go out, so links cannot loop."""
+
+import asyncio
+import contextlib
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+import orjson
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.rules.settings import NotifySettings
+from herd_hooks.system.host import clock
+from herd_hooks.system.hosts import wire
+from herd_hooks.system.log.reader import is_routine
+
+Message = dict[str, Any]
+
+_GATHER, _AT_MOST_EVERY = 0.003, 0.04
+_WHOLE_EVERY = 60  # seconds after which all panes are compared, for what changes unannounced
+_LONGEST_TEXT = 64_000
+_ITEMS_PER_MESSAGE = 20
+
+
+def outside_channels(settings: NotifySettings) -> list[str]:
+    """Those that reach the person wherever they are, so that one host's telling is enough."""
+    return [name for name in ("webhook", "apprise") if getattr(settings, name)]
+
+
+class Feed:
+    """`own_status` describes the panes that it is given. `feeds` holds all of this daemon's, oldest first."""
+
+    def __init__(
+        self,
+        driver: Driver,
+        own_status: Callable[[Collection[str]], Message],
+        push: Callable[[Message], None],
+        feeds: list["Feed"],
+    ) -> None:
+        self._driver, self._own_status, self._push, self._feeds = driver, own_status, push, feeds
+        self._loop = asyncio.get_running_loop()
+        self._channels: list[str] = []  # that the other host has
+        self._sent: dict[str, Message] = {"panes": {}, "questions": {}, "queue": {}, "about": {}}
+        self._changed: set[str] = set()
+        self._entries: list[Message] = []
+        self._due: asyncio.TimerHandle | None = None
+        self._sent_at = self._pinged_at = self._whole_at = -math.inf
+
+    async def serve(self, reader: asyncio.StreamReader, publisher: Publisher) -> None:
+        """Until the other host goes. A pong follows all changes before it, so it proves the other's view current."""
+        with contextlib.ExitStack() as stack:
+            self._feeds.append(self)
+            stack.callback(self._feeds.remove, self)
+            stack.callback(self._cancel_timer)
+            publisher.pane_listeners.add(self._note)
+            stack.callback(publisher.pane_listeners.discard, self._note)
+            self._driver.journal.listeners.add(self._take_entry)
+            stack.callback(self._driver.journal.listeners.discard, self._take_entry)
+            while line := await reader.readline():
+                ping = orjson.loads(line)
+                self._channels, self._pinged_at = list(ping["channels"]), self._loop.time()
+                if self._pinged_at > self._whole_at + _WHOLE_EVERY:
+                    self._whole_at = self._pinged_at
+                    self._changed.update(self._driver.engine.pane_ids())
+                self._send_changes()
+                self._push({"pong": ping["ping"], "steady": clock.steady()})
+
+    def _note(self, pane: str | None) -> None:
+        self._changed.update(filter(None, [pane]))
+        if self._due is None:
+            due = max(self._loop.time() + _GATHER, self._sent_at + _AT_MOST_EVERY)
+            self._due = self._loop.call_at(due, self._send_changes)
+
+    def _take_entry(self, entry: Message) -> None:
+        if entry["event"] in ("asked", "answered") or not is_routine(entry):
+            self._entries.append(entry | {"tell": self._left_to_it()} if entry["event"] == "notify" else entry)
+            self._note(None)
+
+    def _left_to_it(self) -> list[str]:
+        """The channels that this host lacks, and that no earlier link has either."""
+        others = self._feeds[: self._feeds.index(self)]
+        live = (each for each in others if self._loop.time() < each._pinged_at + 2 * wire.BEAT)
+        taken = outside_channels(self._driver.engine.config.settings.notify)
+        taken += [name for each in live for name in each._channels]
+        return [name for name in self._channels if name not in taken]
+
+    def _cancel_timer(self) -> None:
+        if self._due:
+            self._due.cancel()
+        self._due = None
+
+    def _send_changes(self) -> None:
+        changed, self._changed = self._changed, set()
+        self._cancel_timer()
+        status = self._own_status(changed)
+        kept = {pane: each for pane, each in self._sent["panes"].items() if pane not in changed}
+        now = {
+            "panes": kept | {each["pane"]: each for each in status.pop("panes")},
+            "questions": {each["id"]: _bounded(each) for each in status.pop("questions")},
+            "queue": {each["id"]: each for each in status.pop("queue")},
+            "about": {"about": status},
+        }
+        for part, items in now.items():
+            before = self._sent[part]
+            changes: list[tuple[str, Message | None]] = [(key, None) for key in before if key not in items]
+            changes += [(key, each) for key, each in items.items() if _differs(each, before.get(key))]
+            for start in range(0, len(changes), _ITEMS_PER_MESSAGE):
+                self._push({part: dict(changes[start : start + _ITEMS_PER_MESSAGE])})
+                self._sent_at = self._loop.time()
+        entries, self._entries, self._sent = self._entries, [], now
+        for start in range(0, len(entries), _ITEMS_PER_MESSAGE):
+            self._push({"log": entries[start : start + _ITEMS_PER_MESSAGE]})
+
+
+def _differs(item: Message, before: Message | None) -> bool:
+    """The other host counts a question's wait by itself."""
+    return item is not before and (before is None or item | {"waited": 0} != before | {"waited": 0})
+
+
+def _bounded(question: Message) -> Message:
+    """One that is too long for the link is cut, and so cannot be approved from there without force."""
+    cut = {key: question[key][:_LONGEST_TEXT] for key in ("text", "subject") if question[key]}
+    if all(text == question[key] for key, text in cut.items()):
+        return question
+    return question | cut | {"truncated": True, "needs_force": True, "takes_always": False, "is_cut": True}

@@ -1,0 +1,190 @@
+"""The hosts in the settings: one link each, and all their panes beside our own."""
+
+import asyncio
+import contextlib
+from datetime import datetime
+from typing import Any
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.hosts.doubts import Doubt, Doubts, Outcome, find_outcome
+from herd_hooks.daemon.hosts.feed import outside_channels
+from herd_hooks.daemon.hosts.link import CONNECTING, Link
+from herd_hooks.daemon.hosts.summary import joint_summary
+from herd_hooks.daemon.hosts.telling import Telling
+from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.errors import HerdError
+from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.hosts.ssh import RefusedError
+
+Message = dict[str, Any]
+
+_TRIES_WITHIN = 6
+
+
+class Hub:
+    def __init__(self, driver: Driver, publisher: Publisher) -> None:
+        self.doubts = Doubts(state_dir(driver.batches.tmux.socket) / "hosts.json", driver.journal)
+        self._driver, self._publisher, self._telling = driver, publisher, Telling(driver)
+        self._links: dict[str, Link] = {}
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._ourselves: set[Link] = set()  # settings are shared between servers, and often between machines
+        self._inquiries: dict[Doubt, asyncio.Task[Outcome]] = {}
+
+    async def run(self) -> None:
+        self._driver.reload_listeners.append(self._follow_settings)
+        self._publisher.hub = self
+        try:
+            self._follow_settings()
+            for doubt in self.doubts.open:
+                self.tell_when_known(doubt)
+            await asyncio.Future()
+        finally:
+            self._publisher.hub = None
+            self._driver.reload_listeners.remove(self._follow_settings)
+            for task in self._inquiries.values():
+                task.cancel()
+            for name in list(self._links):
+                self._drop(name)
+
+    def _follow_settings(self) -> None:
+        """A link whose entry has not changed stays open."""
+        wanted = self._driver.engine.config.settings.hosts
+        for name in [name for name, link in self._links.items() if link.settings != wanted.get(name)]:
+            self._drop(name)
+        for link in self._links.values():
+            link.ping()  # which names our channels for notices
+        for name in sorted(wanted.keys() - self._links.keys()):
+            self._links[name] = link = Link(name, wanted[name], self)
+            self._running[name] = self._driver.spawn(link.run())
+            self.on_change()
+
+    def _drop(self, name: str) -> None:
+        self._running.pop(name).cancel()
+        self._ourselves.discard(link := self._links.pop(name))
+        self._telling.forget(link)
+        link.close()
+        self.on_change()
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for _, link in sorted(self._links.items()) if link not in self._ourselves]
+
+    def link(self, name: str) -> Link:
+        if self._links.get(name) in self._ourselves:
+            raise HerdError(f"{name} is this tmux server; leave out `{name}/`")
+        if name not in self._links:
+            raise HerdError(f"no host {name!r:.60}; `herd-hooks hosts` lists them")
+        return self._links[name]
+
+    def host_with(self, ids: list[str]) -> str | None:
+        """The host of these questions or messages. One that is away counts, so that the person is told of that."""
+        found = [link.name for link in self.links if {*link.mirror.questions, *link.mirror.queue} & set(ids)]
+        if found[1:]:
+            raise HerdError(f"that concerns {' and '.join(found)}; name one host at a time, as in {found[0]}/{ids[0]}")
+        return found[0] if found else None
+
+    def admit(self, link: Link) -> None:
+        if link.greeting["daemon"] == self._driver.identity:
+            self._ourselves.add(link)
+            self._running[link.name].cancel()
+            self.on_change()
+            raise asyncio.CancelledError
+        for other in self.links:
+            if other is not link and other.is_open and other.greeting["daemon"] == link.greeting["daemon"]:
+                raise RefusedError(f"it is the same tmux server as {other.name}; remove one of them")
+
+    def channels(self) -> list[str]:
+        return outside_channels(self._driver.engine.config.settings.notify)
+
+    def on_change(self) -> None:
+        self._publisher.publish_soon()
+
+    def on_entry(self, link: Link, entry: Message) -> None:
+        if entry["event"] == "notify":
+            self._telling.pass_on(link, entry)
+        for listener in list(self._publisher.far_entry_listeners):
+            listener(entry)
+
+    def on_reach(self, link: Link) -> None:
+        self._telling.follow_reach(link)
+        self.on_change()
+
+    def on_fault(self, error: Exception) -> None:
+        self._driver.journal.fault(None, error)
+
+    async def try_all(self) -> None:
+        await asyncio.gather(*(link.next_try(_TRIES_WITHIN) for link in self.links))
+
+    def inquire(self, doubt: Doubt) -> asyncio.Task[Outcome]:
+        """Find out what became of it, and log that."""
+
+        async def settle() -> Outcome:
+            outcome = await find_outcome(self._links, doubt)
+            self._driver.journal.say("daemon" if outcome.has_happened else "warning", outcome.words)
+            self.doubts.remove(doubt)
+            del self._inquiries[doubt]
+            return outcome
+
+        if doubt not in self._inquiries:
+            self._inquiries[doubt] = self._driver.spawn(settle())
+        return self._inquiries[doubt]
+
+    def tell_when_known(self, doubt: Doubt) -> None:
+        def tell(inquiry: asyncio.Task[Outcome]) -> None:
+            with contextlib.suppress(asyncio.CancelledError):
+                self._driver.tell(inquiry.result().words)
+
+        self.inquire(doubt).add_done_callback(tell)
+
+    def summary(self, own: str) -> str:
+        reachable = {link.name: link.mirror.about["summary"] for link in self.links if link.is_reachable}
+        return joint_summary(
+            own, reachable, [link.name for link in self.links if link.reason not in (None, CONNECTING)]
+        )
+
+    def with_questions(self, own: list[Message]) -> list[Message]:
+        far = (each for link in self.links if link.is_reachable for each in link.mirror.current_questions())
+        return sorted([*own, *far], key=lambda each: -each["waited"])
+
+    def with_queue(self, own: list[Message]) -> list[Message]:
+        return own + [each for link in self.links if link.is_reachable for each in link.mirror.queue.values()]
+
+    def with_status(self, own: Message) -> Message:
+        panes, problems, timed = list(own["panes"]), list(own["problems"]), list(own["timed"])
+        for link in self.links:
+            if link.is_reachable:
+                panes += link.mirror.current_panes()
+                problems += [f"{link.name}: {each}" for each in link.mirror.about["problems"]]
+                timed += [each | {"host": link.name} for each in link.mirror.about["timed"]]
+            else:
+                panes += link.mirror.stale_panes()
+        return own | {
+            "summary": self.summary(own["summary"]),
+            "problems": problems,
+            "timed": timed,
+            "panes": panes,
+            "questions": self.with_questions(own["questions"]),
+            "queue": self.with_queue(own["queue"]),
+            "hosts": self.describe(),
+        }
+
+    def describe(self) -> list[Message]:
+        return [
+            _describe(link, [each.label for each in self._inquiries if each.host == link.name]) for link in self.links
+        ]
+
+
+def _describe(link: Link, unsettled: list[str]) -> Message:
+    heard = link.last_heard and datetime.fromtimestamp(link.last_heard).astimezone().isoformat(timespec="seconds")
+    reason = link.reason
+    return {
+        "name": link.name,
+        "reachable": reason is None,
+        "reason": reason,
+        "version": link.greeting.get("version"),
+        "last_heard": heard,
+        "panes": len(link.mirror.panes),
+        "questions": len(link.mirror.questions),
+        "modes": link.mirror.about["modes"],
+        "unsettled": unsettled,
+    }
