@@ -63,11 +63,13 @@ class TopBar(Horizontal):
         link = self._link
         needy = sum(bool(pane["needs_person"]) for pane in link.panes)
         marks = [(" PAUSED ", "bold #000000 on #ffc107")] if link.is_all_paused else []
+        if away := link.unreachable:
+            marks.append((f" {len(away)} HOST{'S' * (len(away) > 1)} AWAY ", "bold #ffffff on #c62828"))
         if link.is_up is False:
             marks.append((" DAEMON DOWN ", "bold #ffffff on #c62828"))
         elif needy:
             marks.append((f"{needy} need{'s' * (needy == 1)} you ", "bold yellow"))
-        elif link.is_up:
+        elif link.is_up and not away:
             marks.append(("nobody needs you ", "green"))
         self._health.update(Text(" ").join(plain(*mark) for mark in marks))
 

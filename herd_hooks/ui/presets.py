@@ -5,14 +5,16 @@ from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.text import Text
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
-from textual.widgets import Static
+from textual.widgets import OptionList, Static
 
 from herd_hooks import api
-from herd_hooks.ui.dialogs import Confirm
+from herd_hooks.engine.config import OFF
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.ui.dialogs import Confirm, Dialog
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
@@ -26,6 +28,7 @@ class PresetsPage(Page):
     AUTO_FOCUS = "GroupedList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "install", "Install or uninstall", tooltip="Install the preset after asking, or uninstall it"),
+        Binding("m", "in_mode", "In one mode", tooltip="Put the preset into one mode, or take it out"),
         BACK,
         *COMMON_KEYS,
     ]
@@ -65,6 +68,45 @@ class PresetsPage(Page):
             if change := await self.attempt(lambda: apply(preset.name)):
                 self.report(f"{'Uninstalled' if preset.is_installed else 'Installed'} {preset.name}", change)
         self.on_screen_resume()
+
+    @work(exclusive=True, group="dialog")
+    async def action_in_mode(self) -> None:
+        preset = self._presets.get(self._list.key or "")
+        if preset is None or not (loaded := await self.attempt(load_config)):
+            return
+        modes = {name: mode.description for name, mode in sorted(loaded.config.modes.items()) if name != OFF}
+        if not (mode := await self.app.push_screen_wait(_ModeChoice(preset, modes))):
+            return
+        is_in = mode in preset.modes
+        question = f"Put `{preset.name}` in force in `{mode}`? {preset.description}"
+        if not is_in and not await Confirm("Install", question).ask(self):
+            return
+        apply = api.uninstall_preset if is_in else api.install_preset
+        async with self.in_turn:
+            if change := await self.attempt(lambda: apply(preset.name, mode=mode)):
+                self.report(f"Took {preset.name} out of {mode}" if is_in else f"Put {preset.name} into {mode}", change)
+        self.on_screen_resume()
+
+
+class _ModeChoice(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space", "choose", "Put in or take out", priority=True)]
+
+    def __init__(self, preset: api.Preset, modes: dict[str, str]) -> None:
+        super().__init__(f"{preset.name} in one mode")
+        self._rows = [
+            (name, plain("○ " if name in preset.modes else "  ", "green") + plain(f"{name:<9} ", "bold") + plain(text))
+            for name, text in modes.items()
+        ]
+
+    def body(self) -> ComposeResult:
+        yield GroupedList()
+
+    def on_mount(self) -> None:
+        self.query_one(GroupedList).show(self._rows)
+
+    @on(OptionList.OptionSelected)
+    def action_choose(self) -> None:
+        self.dismiss(self.query_one(GroupedList).key)
 
 
 def _label(preset: api.Preset) -> Text:

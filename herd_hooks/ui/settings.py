@@ -14,21 +14,28 @@ from textual.widgets import Select, Static
 from herd_hooks import api
 from herd_hooks.api.editing import editing
 from herd_hooks.api.values import with_changes
+from herd_hooks.engine.config import PREVIEW
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.reader import read_settings
 from herd_hooks.system.config.files import SETTINGS
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.dialogs import Confirm
-from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus
+from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus, value_at
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
 from herd_hooks.ui.settings_fields import NO_PROVIDER, sections
 from herd_hooks.ui.text import plain
 
+# Objects that go as a whole when one of their fields gets this value.
+_GROUPS = {"llm": ("provider", NO_PROVIDER), "notify.ntfy": ("topic", None)}
+
 
 class SettingsPage(Page):
     NAME = "settings"
-    ABOUT = "An empty field has the default that it shows in grey. A running daemon takes up what you save."
+    ABOUT = (
+        "An empty field has the default that it shows in grey. A running daemon takes up what you save. "
+        "Projects are edited in the file, and hosts with `herd-hooks hosts`."
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", priority=True, tooltip="Save the fields that you changed"),
         Binding("ctrl+r", "revert", "Revert", priority=True, tooltip="Read the file again, dropping your changes"),
@@ -76,8 +83,11 @@ class SettingsPage(Page):
 
     def _changes(self) -> dict[str, Any]:
         changes = self._form.changes()
-        if changes.get("llm.provider") == NO_PROVIDER:
-            return {key: value for key, value in changes.items() if not key.startswith("llm.")} | {"llm": None}
+        for group, (switch, off) in _GROUPS.items():
+            if changes.get(f"{group}.{switch}", "") == off:
+                changes = {key: each for key, each in changes.items() if not key.startswith(f"{group}.")} | {
+                    group: None
+                }
         return changes
 
     def _refuse(self, message: object) -> None:
@@ -111,11 +121,10 @@ class SettingsPage(Page):
                 return
             for row, text in texts.items():
                 row.saved = text
-            if "llm" not in self._data:
-                # What is left in these fields is no longer in the file.
-                for row in self._form.query(FieldRow):
-                    if row.field.key.startswith("llm.") and isinstance(row.control, Entry):
-                        row.control.value = row.saved = ""
+            gone = tuple(f"{group}." for group in _GROUPS if value_at(self._data, group) is None)
+            for row in self._form.query(FieldRow):
+                if row.field.key.startswith(gone):  # what is left in these fields is no longer in the file
+                    row.control.value = row.saved = "" if isinstance(row.control, Entry) else row.field.default
             self._check()
             self.report("Saved the settings", change)
 
@@ -137,4 +146,6 @@ def _read() -> tuple[dict[str, Any], list[str]]:
         draft = editor.open(SETTINGS)
     if not isinstance(draft.document.data, dict):
         raise HerdError(f"{draft.path}:1: settings are an object; write them in {{ }}")
-    return draft.document.data, sorted(load_config().config.modes)
+    config = load_config().config
+    modes = sorted(config.modes)
+    return draft.document.data, [*modes, *filter(config.has_mode, (PREVIEW + name for name in modes))]

@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from herd_hooks.rules.settings import LlmSettings, Settings
+from herd_hooks.api.values import with_changes
+from herd_hooks.rules.settings import LlmSettings, NtfySettings, Settings
+from herd_hooks.rules.values import Model
 from herd_hooks.ui.fields import COMMAS, NUMBER, SWITCH, WORDS, Field, value_at
 
 NO_PROVIDER = "none"
 _SECONDS = replace(NUMBER)  # its default is shown with the unit
 
 _SECTIONS = {
-    "Modes": (Field("default_mode", "Default mode", "The mode of a pane that has no @herd-mode."),),
+    "Modes": (Field("default_mode", "Default mode", "The mode of a pane without @herd-mode or a project's mode."),),
     "Limits": (
         Field("max_actions_per_minute", "Actions per minute", "Typing in all panes together; 0 lifts it.", NUMBER),
         Field("global_cooldown", "Global cooldown", "The least time between typing in any two panes.", _SECONDS),
@@ -44,6 +46,15 @@ _SECTIONS = {
         Field("notify_done_after", "Long turn", "The end of a turn at least this long is told.", _SECONDS),
         Field("remind_after", "Remind after", "When an open question is told again; 0 turns that off.", _SECONDS),
     ),
+    "Phone": (
+        Field("notify.ntfy.topic", "Topic", "`herd-hooks phone` makes a secret one. Empty turns pushes off."),
+        Field("notify.ntfy.server", "Server", "An ntfy server's URL."),
+        Field("notify.ntfy.token_env", "Token variable", "The name of the variable with the token, never the token."),
+        Field(
+            "notify.ntfy.answers", "Yes and No", "Buttons on a push. Whoever can read the topic can press them.", SWITCH
+        ),
+        Field("notify.ntfy.page", "Page", "The URL that a tap opens, without the page's token."),
+    ),
     "Recovery": (
         Field("first_retry", "First retry", "The wait after an error; it doubles with each failure.", _SECONDS),
         Field("longest_retry", "Longest retry", "Where that doubling stops.", _SECONDS),
@@ -52,6 +63,7 @@ _SECTIONS = {
     ),
     "Guard": (
         Field("guard.allow", "Also allow", "Commands, with commas between.", COMMAS),
+        Field("guard.allow_exact", "Allow exactly", "Whole commands, each in quotes.", WORDS),
         Field("guard.deny", "Also deny", "Commands, with commas between.", COMMAS),
         Field("trusted_folders", "Trusted folders", "Where an agent's trust dialog may be accepted.", COMMAS),
     ),
@@ -65,10 +77,15 @@ _SECTIONS = {
 }
 
 
+def _defaults(model: type[Model]) -> dict[str, object]:
+    return {name: each.default for name, each in model.model_fields.items() if not each.is_required()}
+
+
 def sections(modes: Iterable[str]) -> dict[str, list[Field]]:
     """With the defaults that the model has."""
-    llm = {name: each.default for name, each in LlmSettings.model_fields.items() if not each.is_required()}
-    defaults = Settings().model_dump() | {"llm": llm}
+    defaults = with_changes(
+        Settings().model_dump(), {"llm": _defaults(LlmSettings), "notify.ntfy": _defaults(NtfySettings)}
+    )
 
     def complete(field: Field) -> Field:
         value = value_at(defaults, field.key)

@@ -122,7 +122,8 @@ class TesterPage(Page):
         self._needs_trial.set()
 
     def _offer_panes(self) -> None:
-        self._offer(self._source, {"": _PASTED} | {pane["pane"]: place(pane) for pane in in_order(self.link.panes)})
+        own = in_order(pane for pane in self.link.panes if not pane.get("host"))  # other hosts have their own rules
+        self._offer(self._source, {"": _PASTED} | {pane["pane"]: place(pane) for pane in own})
 
     def _offer(self, choice: Choice, labels: dict[str, str]) -> None:
         """An open menu is left alone, or its rows would move under the cursor."""

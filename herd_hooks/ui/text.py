@@ -17,6 +17,7 @@ STATE_STYLES = {
     "needs-input": "bold yellow",
     "ready-for-review": "bold yellow",
     "stalled": "yellow",
+    "stale": "red",
     "error": "bold red",
     "rate-limited": "magenta",
     "working": "green",

@@ -2,7 +2,8 @@ import gc
 
 import pytest
 
-from herd_hooks.ui import link, tester
+from herd_hooks.system import following
+from herd_hooks.ui import tester
 from tests.support.config_folder import config_folder  # noqa: F401
 from tests.ui.driving import ScriptedDaemon
 
@@ -24,7 +25,7 @@ def _collect_seldom():
 @pytest.fixture(autouse=True)
 def _quick_and_private(folder, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setattr(link, "RETRY_AFTER", 0.2)
+    monkeypatch.setattr(following, "RETRY_AFTER", 0.2)
     monkeypatch.setattr(tester, "_BETWEEN_TRIALS", 0)
 
 

@@ -37,7 +37,7 @@ def test_questions_come_first_then_others_that_need_the_person_then_agents():
     rows = pane_rows(panes, questions, 110, NOW)
     assert [key for key, _ in rows] == ["build/%1", "%4", "%2", "%3", "%1"]
     assert [" ".join(text.plain.split()) for _, text in rows] == [
-        "● build/a:1 far claude auto 1m make",
+        "● build/1 far claude auto 1m make",
         f"● b:4 {'数据库' * 9} claude auto waiting Run it?",
         "a:2 api claude auto in 1m15s",
         "b:3 shop fix-cart claude auto paused Done.",

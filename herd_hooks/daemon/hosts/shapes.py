@@ -79,6 +79,7 @@ class Pane(Identity):
     question: Line | None
     last_action: LastAction | None
     pending: Annotated[list[Pending], Field(max_length=200)]
+    project: NotRequired[Line | None]
     unwatched: NotRequired[Line | None]
 
 

@@ -52,7 +52,7 @@ def _argv(host: HostSettings, options: list[str], arguments: list[str]) -> list[
     is_this_program = host.ssh is None and host.command == "herd-hooks"
     program = shlex.join([sys.executable, "-P", "-m", "herd_hooks"]) if is_this_program else host.command
     line = " ".join([program, *_socket_words(host.socket), shlex.join(arguments)])
-    return ["ssh", *options, "--", host.ssh, line] if host.ssh else ["sh", "-c", line]
+    return ["ssh", *options, "--", host.ssh, line] if host.ssh else ["env", "-u", "TMUX", "sh", "-c", line]
 
 
 def _socket_words(socket: str | None) -> list[str]:

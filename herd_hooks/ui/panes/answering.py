@@ -20,6 +20,7 @@ from herd_hooks.ui.panes.question_card import question_lines
 from herd_hooks.ui.text import lines_of, plain
 
 READING_TIME = 0.7
+_ADVISED_AGAINST = "The guard advises against it."
 
 
 class ReadingTime:
@@ -65,14 +66,14 @@ class _AboutAQuestion(Dialog[Result]):
 class SecondAsking(_AboutAQuestion[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [("y", "dismiss(True)", "Yes, send it"), ("n", "dismiss(False)", "Go back")]
 
-    def __init__(self, question: Message, answer: str) -> None:
+    def __init__(self, question: Message, answer: str, why: str = "") -> None:
         super().__init__(question)
         self._answer, self._reading = answer, ReadingTime()
+        self._why = why or (_ADVISED_AGAINST if question["needs_force"] else "It did not fit; here is all of it.")
         self._is_begun = False
 
     def body(self) -> ComposeResult:
-        why = "The guard advises against it." if self._question["needs_force"] else "It did not fit; here is all of it."
-        yield Static(plain(f"{why} Send {self._answer!r}?", "bold"))
+        yield Static(plain(f"{self._why} Send {self._answer!r}?", "bold"))
         yield self._words().add_class("spaced")
 
     def on_mount(self) -> None:

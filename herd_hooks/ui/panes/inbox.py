@@ -15,8 +15,11 @@ from herd_hooks.ui.panes.answering import OptionPicker, ReadingTime, ReplyBox, S
 from herd_hooks.ui.panes.question_card import QuestionCard, takes_a_reason
 
 ANSWER_KEYS = (
-    Binding("y", "answer('yes')", show=False, key_display="y n", tooltip="Answer yes, for this once, or no"),
+    Binding(
+        "y", "answer('yes')", show=False, key_display="y n a", tooltip="Answer yes, for this once; no; yes, and always"
+    ),
     Binding("n", "answer('no')", show=False),
+    Binding("a", "answer('always')", show=False),
     Binding(
         "o", "answer('option')", show=False, key_display="o r", tooltip="Answer with another option, or type a reply"
     ),
@@ -67,6 +70,8 @@ class InboxPage(Page):
             self.say("This pane asks nothing; Space selects the next that needs you")
         elif how == "yes" and question["yes"]:
             self._reply(question, question["yes"], yes=True)
+        elif how == "always":
+            self._allow_for_good(question)
         elif how == "no" and (question["no"] or takes_a_reason(question)):
             self._send(question, yes=False)
         elif how == "reply" and (question["takes_text"] or takes_a_reason(question)):
@@ -76,6 +81,17 @@ class InboxPage(Page):
             self.app.push_screen(OptionPicker(question), partial(self._take_option, question))
         else:
             self.say("Press r to type a reply" if question["takes_text"] else "Press Enter, and answer it at the pane")
+
+    def _allow_for_good(self, question: Message) -> None:
+        def send_if_sure(is_sure: bool | None) -> None:
+            if is_sure:
+                self._send(question, yes=True, always=True)
+
+        if question.get("takes_always"):
+            why = f"The guard will allow this command in {question['project']} from now on."
+            self.app.push_screen(SecondAsking(question, question["yes"], why), send_if_sure)
+        else:
+            self.say("This cannot be allowed for good, so no key was sent")
 
     def _take_option(self, question: Message, label: str | None) -> None:
         if label is not None:
@@ -107,7 +123,7 @@ class InboxPage(Page):
     @work
     async def _deliver(self, question: Message, reply: Message) -> None:
         try:
-            await self.link.answer(question["id"], **reply)
+            await self.link.answer(question, **reply)
         except HerdError as error:
             self.notify(printable(f"{who(question)}: {error}"), severity="error", timeout=10, markup=False)
         else:

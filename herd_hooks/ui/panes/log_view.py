@@ -8,14 +8,16 @@ from pathlib import Path
 from rich.text import Text
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.format import EVENT_STYLES, format_details
+from herd_hooks.system import control
+from herd_hooks.system.log.format import EVENT_STYLES, format_address, format_details
 from herd_hooks.system.log.reader import Entry, LogFilter, entry_time, is_routine, read_last
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.text import plain
 
 MOST_LINES = 10_000
 
-_COLUMNS = ("pane", "session", "window", "folder", "branch", "rule")
+_FAR_LINES = 500
+_COLUMNS = ("host", "pane", "session", "window", "folder", "branch", "rule")
 _SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data", "subject", "answer", "by")
 _TIME_AND_PADDING = 40
 
@@ -32,7 +34,7 @@ class Line:
         event = str(entry.get("event"))
         parts = (
             plain(f"{moment:%H:%M:%S}" if moment else "", "dim"),
-            plain(entry.get("pane"), "bold"),
+            plain(format_address(entry), "bold"),
             plain(event, EVENT_STYLES.get(event, "")),
             plain(entry.get("rule"), "cyan"),
             format_details(entry),
@@ -47,6 +49,11 @@ def read_history(folder: Path) -> tuple[list[Line], list[Line]]:
         return everything, [Line(entry) for entry in read_last(folder, MOST_LINES, LogFilter(hide_routine=True))]
     except OSError as error:
         raise HerdError(f"cannot read the log in {folder}: {error.strerror}; check its permissions") from None
+
+
+def read_far_history(socket: str, host: str) -> list[Entry]:
+    replies = control.replies(socket, "log", host=host, query={"hide_routine": True}, count=_FAR_LINES, follow=False)
+    return [entry | {"host": host} for reply in replies for entry in reply["entries"]]
 
 
 class LogView(Lines):
@@ -66,6 +73,15 @@ class LogView(Lines):
     def load(self, everything: list[Line], notable: list[Line]) -> None:
         self._all, self._notable = deque(everything, MOST_LINES), deque(notable, MOST_LINES)
         self._read_early, self._arrived = [line.entry for line in everything[-1000:]], []
+        self.refilter()
+
+    def merge(self, entries: list[Entry]) -> None:
+        """Another host's earlier entries go among the others by their time."""
+        known = {(str(line.entry.get("time")), line.words) for line in (*self._all, *self._arrived)}
+        new = [line for line in map(Line, entries) if (str(line.entry.get("time")), line.words) not in known]
+        self._all = deque(sorted([*self._all, *new], key=_moment), MOST_LINES)
+        notable = (line for line in new if not is_routine(line.entry))
+        self._notable = deque(sorted([*self._notable, *notable], key=_moment), MOST_LINES)
         self.refilter()
 
     def add(self, entry: Entry) -> None:
@@ -103,7 +119,7 @@ class LogView(Lines):
 
     def _wanted(self, lines: Iterable[Line]) -> list[Line]:
         words = self.search.lower().split()
-        in_pane = (line for line in lines if self.pane in (None, line.entry.get("pane")))
+        in_pane = (line for line in lines if self.pane in (None, format_address(line.entry)))
         return [line for line in in_pane if all(word in line.words for word in words)]
 
     def _show_title(self) -> None:
@@ -114,6 +130,10 @@ class LogView(Lines):
         )
         self.border_title = plain(" · ".join(["Log", *(each for each in filters if each)]))
         self.border_subtitle = "" if self.is_following else "End follows"
+
+
+def _moment(line: Line) -> float:
+    return moment.timestamp() if (moment := entry_time(line.entry)) else 0
 
 
 def _width(lines: Iterable[Line]) -> int:

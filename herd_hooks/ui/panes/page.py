@@ -1,5 +1,7 @@
 """The panes, the selected one's question and screen, and the log."""
 
+import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import ClassVar
 
@@ -9,38 +11,43 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from herd_hooks.system.config.loading import load_config
+from herd_hooks.errors import HerdError
 from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.hosts.windows import open_far_pane
 from herd_hooks.system.question_text import address, who
 from herd_hooks.system.tmux.navigation import jump_to
-from herd_hooks.system.tmux.options import set_mode, set_paused
 from herd_hooks.tools.lifecycle import start
-from herd_hooks.ui.dialogs import Reading
-from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link, Message
 from herd_hooks.ui.page import COMMON_KEYS
-from herd_hooks.ui.panes.inbox import ANSWER_KEYS, InboxPage
+from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
-from herd_hooks.ui.panes.log_view import LogView, read_history
-from herd_hooks.ui.panes.mode_picker import ModePicker
-from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, place, plan
-from herd_hooks.ui.text import plain
+from herd_hooks.ui.panes.log_view import LogView, read_far_history, read_history
+from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, place, plan, queue_line
+from herd_hooks.ui.panes.steering import SteeringPage
+from herd_hooks.ui.text import lines_of, plain
 
 
-class PanesPage(InboxPage):
+class PanesPage(SteeringPage):
     NAME = "panes"
     ABOUT = "● marks a pane that needs you, beside how long it has waited. If that is red, the guard objects."
     AUTO_FOCUS = "GroupedList"
     BINDINGS: ClassVar[list[BindingType]] = [
         *ANSWER_KEYS,
-        Binding("enter", "jump", "Jump", priority=True, tooltip="Jump to the pane"),
+        Binding(
+            "enter",
+            "jump",
+            "Jump",
+            priority=True,
+            tooltip="Jump to the pane; one on another host opens in a new window",
+        ),
         Binding("space", "next", show=False, tooltip="Select the next pane that needs you"),
         Binding("f", "view", "Show", tooltip="Show all panes, only agents, or only those that need you"),
         Binding("w", "why", "Why", tooltip="Why the pane is in its state, and why each rule has not acted"),
         Binding("m", "mode", "Mode", tooltip="Set the mode of the pane, its window, its session or the server"),
-        Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane; P only this one"),
+        Binding("u", "queue", "Queue", tooltip="See, add and remove the messages that wait for the agent"),
+        Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane on every host; P only this one"),
         Binding("p", "pause(False)", "Resume all"),
         Binding("P", "pause_pane", show=False),
         Binding("c", "cancel", show=False, tooltip="Cancel the pane's pending actions"),
@@ -48,7 +55,8 @@ class PanesPage(InboxPage):
         Binding("O", "only", show=False, key_display="O v", tooltip="In the log: only this pane; also routine skips"),
         Binding("v", "verbose", show=False),
         Binding("z", "zoom", show=False, tooltip="Fill the window with the screen, then the log, then neither"),
-        Binding("s", "start", "Start", tooltip="Start the daemon if it is down"),
+        Binding("h", "hosts", show=False, key_display="h s", tooltip="The other hosts; start the daemon if it is down"),
+        Binding("s", "start", "Start"),
         Binding("escape", "clear", "Clear filter"),
         Binding("escape", "back", show=False, tooltip="Leave the zoom or the filter; close the popup"),
         *COMMON_KEYS,
@@ -63,6 +71,7 @@ class PanesPage(InboxPage):
         self._frame = Vertical(self.card, self._headline, self._plan, self._screen, id="pane", classes="box")
         self._placed: str | None = None  # the row that was selected after the last drawing
         self._is_browsing = False  # the person has chosen a pane without a question, so the selection stays there
+        self._logged_hosts: set[str] = set()  # whose earlier entries are in the log
         self._footer_state: tuple[object, ...] = ()
 
     def body(self) -> ComposeResult:
@@ -105,11 +114,6 @@ class PanesPage(InboxPage):
     def selected(self) -> Message | None:
         return next((pane for pane in self.link.panes if address(pane) == self._list.key), None)
 
-    @property
-    def _local(self) -> Message | None:
-        """The selected pane, unless it is on another host, where its id would name one of ours."""
-        return pane if (pane := self.selected) and not pane.get("host") else None
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """False hides a key, and lets it through to the focused widget."""
         match action:
@@ -119,7 +123,7 @@ class PanesPage(InboxPage):
                 return self.focused is self._filter
             case "start":
                 return self.link.is_up is False
-            case "why" | "cancel":
+            case "why" | "cancel" | "queue" | "hosts":
                 return self.link.is_up is not False
             case "pause":
                 return parameters != (self.link.is_all_paused,)
@@ -127,6 +131,14 @@ class PanesPage(InboxPage):
 
     async def _load_log(self) -> None:
         self._log_view.load(*await self.attempt(lambda: read_history(state_dir(self.link.tmux.socket))) or ([], []))
+        self._logged_hosts = set()
+        self._show()
+
+    @work
+    async def _load_far_log(self, host: str) -> None:
+        """Only once one of its panes is selected, and again after it was away."""
+        with suppress(HerdError):
+            self._log_view.merge(await asyncio.to_thread(read_far_history, self.link.tmux.socket, host))
 
     def _count_down(self) -> None:
         if self.link.questions or any(pane["pending"] for pane in self.link.panes):
@@ -166,20 +178,28 @@ class PanesPage(InboxPage):
         self._frame.border_title = plain((who(pane) if pane["folder"] else place(pane)) if pane else "Screen")
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
         self._headline.update(headline(pane) if pane else plain(nothing, "dim"))
-        self._plan.update(doing := plan(pane, datetime.now(UTC)) if pane else plain(""))
+        queued = [each for each in self.link.queue if pane and address(each) == address(pane)]
+        doing = [line for line in (plan(pane, datetime.now(UTC)), queue_line(queued)) if line] if pane else []
+        self._plan.update(lines_of(doing))
         self._plan.display = bool(doing)
-        self._screen.follow(self._local["pane"] if self._local else None)
-        if pane and self._log_view.pane not in (None, pane["pane"]):
-            self._log_view.pane = pane["pane"]
+        self._screen.follow(address(pane) if pane else None)
+        self._logged_hosts -= {each["name"] for each in self.link.unreachable}
+        if pane and (host := pane.get("host")) and not pane.get("stale") and host not in self._logged_hosts:
+            self._logged_hosts.add(host)
+            self._load_far_log(host)
+        if pane and self._log_view.pane not in (None, address(pane)):
+            self._log_view.pane = address(pane)
             self._log_view.refilter()
 
     @work
     async def action_jump(self) -> None:
         def jump() -> bool:
-            if pane := self._local:
-                jump_to(self.link.tmux, pane["pane"], self.link.client)
+            if pane:
+                here = open_far_pane(self.link.tmux, pane["host"], pane["pane"]) if pane.get("host") else pane["pane"]
+                jump_to(self.link.tmux, here, self.link.client)
             return pane is not None
 
+        pane = self.selected
         has_jumped = await self.attempt(jump)
         if has_jumped and self._is_popup:
             await self.app.run_action("quit")
@@ -197,40 +217,6 @@ class PanesPage(InboxPage):
             return
         at = needy.index(self._list.key) + 1 if self._list.key in needy else 0
         self._list.highlighted = self._list.get_option_index(needy[at % len(needy)])
-
-    @work(exclusive=True, group="dialog")
-    async def action_why(self) -> None:
-        pane = self._local
-        if pane and (why := await self.attempt(lambda: self.link.request("why", pane=pane["pane"]))):
-            self.app.push_screen(Reading(f"Why: {place(pane)}", [evidence(why), verdicts(why)]))
-
-    @work(exclusive=True, group="dialog")
-    async def action_mode(self) -> None:
-        if not (pane := self._local) or not (loaded := await self.attempt(load_config)):
-            return
-        descriptions = {name: mode.description for name, mode in sorted(loaded.config.modes.items())}
-        current = {"mode": loaded.config.mode(pane["mode"]).name}
-        if chosen := await self.app.push_screen_wait(ModePicker(pane | current, descriptions)):
-            scope, mode = chosen
-            await self.attempt(lambda: set_mode(self.link.tmux, scope, pane["pane"], mode))
-
-    @work
-    async def action_pause(self, paused: bool) -> None:
-        async with self.in_turn:
-            await self.attempt(lambda: set_paused(self.link.tmux, None, paused))
-
-    @work
-    async def action_pause_pane(self) -> None:
-        if pane := self._local:
-            async with self.in_turn:
-                await self.attempt(lambda: set_paused(self.link.tmux, pane["pane"], not pane["paused"]))
-
-    @work
-    async def action_cancel(self) -> None:
-        pane = self._local
-        if pane and (reply := await self.attempt(lambda: self.link.request("cancel", pane=pane["pane"]))):
-            rules = ", ".join(each["rule"] for each in reply["cancelled"])
-            self.say(f"Cancelled {rules} in {pane['pane']}" if rules else f"Nothing is pending in {pane['pane']}")
 
     @work
     async def action_start(self) -> None:

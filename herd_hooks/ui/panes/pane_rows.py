@@ -1,5 +1,6 @@
 """The pane list's rows, and the lines above the live screen."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
@@ -39,8 +40,8 @@ def in_order(panes: Iterable[Message], questions: Iterable[str] = ()) -> list[Me
 def pane_rows(panes: Iterable[Message], questions: Mapping[str, Message], width: int, now: datetime) -> list[Row]:
     """One line for each pane, keyed by its address. A wide list adds the program, the mode and the pane's words."""
     listed = in_order(panes, questions)
-    is_one_session = len({(pane.get("host"), pane["session"]) for pane in listed}) == 1
-    windows = [_window(pane, is_one_session) for pane in listed]
+    sessions = Counter(host for host, _ in {(pane.get("host"), pane["session"]) for pane in listed})
+    windows = [_window(pane, sessions[pane.get("host")] == 1, width >= _ALL_COLUMNS_FROM) for pane in listed]
     window_width = max(map(cell_len, windows), default=0)
     name_width = max((cell_len(_name(pane, 30)) for pane in listed), default=0)
     rows: list[Row] = []
@@ -78,7 +79,7 @@ def headline(pane: Message) -> Text:
     """What the pane asks, or else why it is in its state."""
     if (state := pane["state"]) is None:
         return plain("No state: the daemon is down", "dim")
-    if pane["mode"] == "off":
+    if pane["mode"] == "off" and not pane.get("stale"):
         return plain("Not watched: its mode is off", "dim")
     return plain(f"{state} ", STATE_STYLES.get(state, "bold")) + plain(pane["question"] or pane["reason"])
 
@@ -95,9 +96,18 @@ def plan(pane: Message, now: datetime) -> Text:
     return Text()
 
 
-def _window(pane: Message, is_one_session: bool) -> str:
-    label = window_label(without_middle(pane["session"], 8), pane["index"])
-    return printable(label.rpartition(":")[2] if is_one_session else address(pane | {"pane": label}))
+def queue_line(messages: list[Message]) -> Text:
+    """How many wait, and the next one."""
+    if not messages:
+        return Text()
+    return plain(f"{len(messages)} queued: ", "bold cyan") + plain(" ".join(messages[0]["text"].split()))
+
+
+def _window(pane: Message, is_one_session: bool, is_wide: bool) -> str:
+    """A host's only session goes unnamed, and so does a far one in a narrow list, where the folder needs the room."""
+    host, label = pane.get("host"), window_label(without_middle(pane["session"], 8), pane["index"])
+    label = label.rpartition(":")[2] if is_one_session or (host and not is_wide) else label
+    return printable(address({"host": host and without_middle(host, 16 if is_wide else 8), "pane": label}))
 
 
 def _name(pane: Message, room: int) -> str:
@@ -112,6 +122,8 @@ def _name(pane: Message, room: int) -> str:
 def _doing(pane: Message, question: Message | None, now: datetime) -> Text:
     if question:
         return plain(age_label(question["waited"]), "bold red" if question["needs_force"] else "bold yellow")
+    if pane.get("stale"):
+        return plain("stale", STATE_STYLES["stale"])
     if pane["paused"]:
         return plain("paused", "yellow")
     if pane["pending"]:

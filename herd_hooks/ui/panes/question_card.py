@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from herd_hooks.naming import folder_label
 from herd_hooks.system.question_text import describe_question
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.text import lines_of, plain
@@ -28,6 +29,7 @@ def _key_lines(question: Message) -> list[Text]:
     others = [label for label in question["options"] if label not in (question["yes"], question["no"])]
     keys = {
         "y": question["yes"],
+        "a": question.get("takes_always") and f"Yes, and always in {folder_label(question['project'] or '', None)}",
         "n": question["no"] or "Dismiss it" * takes_a_reason(question),
         "o": "Another option" if question["yes"] and others[1:] else " | ".join(others),
         "r": "Type a reply" if question["takes_text"] else "No, and say why" * takes_a_reason(question),
