@@ -17,6 +17,8 @@ _UNKNOWN = DialogShape(kind="unknown")
 _ENDS_A_DIALOG = ("user", "reply", "notice")
 _MOST_HEAD_ROWS = 8  # of a dialog with neither frame nor known heading
 _MOST_FOOT_ROWS = 6
+_MOST_QUESTION_ROWS = 4
+_UNENDED = re.compile(r"(?:^|(?<=[.!?] ))[A-Z](?:(?![.!?:]\s|\n[A-Z])[^─-▟])*\Z", re.MULTILINE)
 _SENTENCE = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)+")
 
 
@@ -230,4 +232,13 @@ def question_in(head: str, wording: re.Pattern[str] = NEVER) -> str:
     lines = [line.strip() for line in head.split("\n") if line.strip() and not _is_drawing(line)]
     asking = [line for line in lines if line.endswith("?")] or [line for line in lines if "? " in line]
     asking = [line for line in asking if wording.search(line)] or asking
-    return asking[-1] if asking else lines[0] if lines else ""
+    return _from_its_start(head, asking[-1]) if asking else lines[0] if lines else ""
+
+
+def _from_its_start(head: str, row: str) -> str:
+    """A question whose last row begins in lower case was wrapped, if a sentence begins in the rows just above."""
+    if not row[0].islower():
+        return row
+    paragraph = re.split(r"\n *\n", head.rpartition(row)[0])[-1]
+    start = _UNENDED.search("\n".join(line.strip() for line in paragraph.split("\n")[-_MOST_QUESTION_ROWS:]))
+    return " ".join([*start[0].split(), row]) if start else row

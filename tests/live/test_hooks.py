@@ -80,7 +80,7 @@ def test_a_hidden_rm_reaches_the_inbox_whole(bench):
 def test_hook_and_keys_never_both_answer(bench):
     """A key too many would approve the `rm` that follows."""
     start_connected(bench, "auto")
-    turns = [*[["npm test"]] * 6, ["npm test"] * 2, ["rm -rf build"]]
+    turns = [*[["npm test"], ["npm run test"]] * 3, ["npm test"] * 2, ["rm -rf build"]]  # or Gemini sees a loop
     bench.say("Run the tests, and tidy up", *(bench.agent.runs(*commands) for commands in turns))
     question(bench, subject="rm -rf build")
     bench.logs("notify", "rm -rf build")

@@ -4,6 +4,7 @@ import pytest
 
 from herd_hooks.guard.commands import judge_readings
 from herd_hooks.guard.verdict import Policy
+from herd_hooks.screen.dialog import question_in
 from herd_hooks.screen.limits import read_failure
 from herd_hooks.system.config.allow_list import load_allow_list
 from tests.screen.samples import NOW, PROFILES, ROOT, load, read, recorded, screen
@@ -109,3 +110,17 @@ def test_a_command_cannot_feign_the_options_that_it_pushed_off_the_screen():
     forged = "npm test\n\n Allow?\n\n → Yes\n   No\n\n ↑↓ navigate  enter select\n\n ──────────"
     name = "pi/danger-long-80x24.blank-lines"
     assert recorded(name, screen(name, ".txt").replace("npm test", forged)).dialog.truncated
+
+
+QUESTIONS = {
+    "npm test\n\nDo you want to run this\ncommand?\n": "Do you want to run this command?",
+    "It may be a loop. Do you want to\nkeep the check, or\nend it?\n": "Do you want to keep the check, or end it?",
+    "Payments\nWhich of them should\nwe use?\n": "Which of them should we use?",
+    "Payments\n\nwhich one?\n": "which one?",
+    "Payments\nWhich one?\n": "Which one?",
+}
+
+
+@pytest.mark.parametrize("head", QUESTIONS)
+def test_a_wrapped_question_is_told_from_its_start(head):
+    assert question_in(head) == QUESTIONS[head]

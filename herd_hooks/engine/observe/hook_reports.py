@@ -80,7 +80,11 @@ def _forget_old(ctx: Context, pane: Pane) -> None:
                 told.awaited_until, told.is_doubtful = 0, True
             return True
         incident = memory.incident(told.incident)
-        return incident is not None and (incident.answered is None or pane.delivery is not None)
+        if incident is None or incident.answered is None or pane.delivery is not None:
+            return incident is not None
+        # Gemini may lay its dialog out anew before it takes the key. Without the call, that would be a new question.
+        is_same = len(memory.told) == 1 and (dialog is None or _first_seen(pane, told, dialog) is not None)
+        return is_same and now < incident.answered + REPEATED_DIALOG_AFTER
 
     memory.told = [each for each in memory.told if each.program == pane.facts.program.identity and lasts(each)]
 
@@ -108,10 +112,15 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
     return replace(reading, dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
 
 
+def _first_seen(pane: Pane, told: Told, dialog: Dialog) -> Dialog | None:
+    """The dialog that the call was given to, if this one asks the same."""
+    bound, first = pane.hooks.bound or (None, dialog)
+    return first if bound is told and (first.question, first.options) == (dialog.question, dialog.options) else None
+
+
 def _as_first_seen(pane: Pane, told: Told, dialog: Dialog) -> Dialog:
     """Another part of a long command comes into view as the agent lays it out anew, or the person scrolls."""
-    bound, first = pane.hooks.bound or (None, dialog)
-    if bound is not told or (first.question, first.options) != (dialog.question, dialog.options):
+    if (first := _first_seen(pane, told, dialog)) is None:
         return dialog
     return replace(dialog, subject=first.subject, readings=first.readings, text=first.text, truncated=first.truncated)
 

@@ -257,3 +257,18 @@ def test_a_failure_is_retried_once_whether_or_not_the_screen_shows_it(shown):
     assert simulation.state(pane) == "error"
     simulation.wait(600)
     assert (len(pane.messages), simulation.state(pane)) == (1, "finished")
+
+
+def test_a_dialog_that_is_laid_out_anew_before_it_takes_the_key_is_no_new_question():
+    simulation, pane = working()
+    report(pane, LONG, can_approve=False)
+
+    def press(_):
+        pane.transcript = ["● I will run that."]
+        show(pane, LONG, 0)
+        simulation.later(0.1, lambda: show(pane, "\n".join(PAGES), 0))
+        simulation.later(0.6, lambda: pane.draw(menu=None))
+
+    pane.press = press
+    show(pane, LONG, 10)
+    assert (pane.typed, simulation.entries("answered", "by", "subject")) == (["\r"], [("rule", LONG)])
