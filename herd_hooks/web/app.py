@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from starlette.types import ASGIApp
 
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.system.control import NotRunningError
+from herd_hooks.system.host.threads import in_own_thread
 from herd_hooks.web import requests
 from herd_hooks.web.gate import Gate
 from herd_hooks.web.link import Link
@@ -34,7 +36,7 @@ _BODY_WITHIN = 10
 def make_app(link: Link, token: Token, url: str, streams: Streams) -> ASGIApp:
     def call(method: str, path: str, model: type[Asked], work: Callable[[Asked], object]) -> Route:
         async def endpoint(request: Request) -> Response:
-            return _json(await asyncio.to_thread(work, await _read(request, model)) or {})
+            return _json(await in_own_thread(partial(work, await _read(request, model))) or {})  # a host may hang
 
         return Route(path, endpoint, methods=[method])
 
@@ -54,15 +56,15 @@ def make_app(link: Link, token: Token, url: str, streams: Streams) -> ASGIApp:
         stream("/events", requests.Nothing, lambda _: link.events()),
         stream("/screen", requests.Pane, screens),
         call("GET", "/questions", requests.Nothing, lambda _: link.request("inbox")),
-        call("GET", "/panes", requests.Nothing, lambda _: link.request("status")),
-        call("GET", "/ending", requests.Question, lambda asked: {"ending": link.ending(asked.question)}),
-        call("GET", "/modes", requests.Pane, lambda asked: {"modes": link.modes(asked.pane)}),
+        call("GET", "/panes", requests.Nothing, lambda _: link.request("status", all=True)),
+        call("GET", "/ending", requests.Question, lambda asked: {"ending": link.ending(**asked.model_dump())}),
+        call("GET", "/modes", requests.Pane, lambda asked: link.modes(asked.pane)),
         call("GET", "/report", requests.Period, lambda asked: link.report(asked.seconds)),
         call("POST", "/answer", requests.Answer, lambda asked: {"answered": link.answer(**asked.model_dump())}),
-        call("POST", "/send", requests.Send, lambda asked: link.send(asked.pane, asked.text)),
-        call("POST", "/dequeue", requests.Dequeue, lambda asked: link.request("dequeue", asked.host, ids=[asked.id])),
-        call("POST", "/rearm", requests.Pane, lambda asked: link.rearm(asked.pane)),
-        call("POST", "/mode", requests.Mode, lambda asked: link.set_mode(asked.pane, asked.scope, asked.mode)),
+        call("POST", "/send", requests.Send, lambda asked: link.request("send", panes=[asked.pane], text=asked.text)),
+        call("POST", "/dequeue", requests.Dequeue, lambda asked: link.request("dequeue", **asked.model_dump())),
+        call("POST", "/rearm", requests.Pane, lambda asked: link.request("rearm", pane=asked.pane)),
+        call("POST", "/mode", requests.Mode, lambda asked: link.set_mode(**asked.model_dump())),
         call("POST", "/pause", requests.Pause, lambda asked: link.set_paused(asked.pane, asked.paused)),
     ]
     files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)

@@ -4,9 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from herd_hooks.naming import HOST_NAME
 from herd_hooks.system.tmux.options import Scope
 
-Address = Annotated[str, Field(pattern=r"^(?:[^/]{1,100}/)?%[0-9]{1,9}$")]
+Host = Annotated[str, Field(pattern=f"^{HOST_NAME}$")]
+Address = Annotated[str, Field(pattern=f"^(?:{HOST_NAME}/)?%[0-9]{{1,9}}$")]
+Seconds = Annotated[int, Field(gt=0, le=10**9)]
 
 
 class Nothing(BaseModel):
@@ -16,7 +19,7 @@ class Nothing(BaseModel):
 class Question(Nothing):
     """Never a pane, which would stand for whatever it asks by the time that the answer arrives."""
 
-    host: str | None = None
+    host: Host | None = None
     question: Annotated[str, Field(pattern=r"^q[0-9a-f]{8}$")]
 
 
@@ -39,6 +42,7 @@ class Send(Pane):
 class Mode(Pane):
     scope: Scope
     mode: str | None
+    seconds: Seconds | None = None
 
 
 class Pause(Nothing):
@@ -47,9 +51,9 @@ class Pause(Nothing):
 
 
 class Dequeue(Nothing):
-    host: str | None = None
-    id: str
+    host: Host | None = None
+    ids: list[str]
 
 
 class Period(Nothing):
-    seconds: Annotated[int, Field(gt=0, le=10**9)] | None = None
+    seconds: Seconds | None = None

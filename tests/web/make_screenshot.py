@@ -6,16 +6,20 @@ Inter, if that font is installed.
 
 import base64
 import sys
+from itertools import chain, product
 from pathlib import Path
 
 from herd_hooks.system import control
 from tests.support.herd import Herd, until
+from tests.support.ssh import command_of
 from tests.ui.make_screenshot import ROOT, open_panes
 from tests.web.browsing import DESKTOP, PHONE, Browser, Served
+from tests.web.panes import agent
 
 PANES = (
     ("shop", "tests", "recover", "claude/perm-npm-test", "prompt"),
     ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
+    ("shop", "coupons", "auto", "claude/question", "prompt"),
     ("shop", "search", "auto", "claude/working", "spinner"),
     ("shop", "billing", "recover", "codex/error-529", "gave-up"),
     ("docs", "reviews", "drive", "gemini/working", "spinner"),
@@ -56,18 +60,44 @@ def views(herd, served, browser):
     browser.find(".confirm")
     yield "second-asking"
     browser.tap(".cancel")
+    browser.run("arguments[0].closest('article').scrollIntoView()", browser.find(".question .composer"))
+    yield "choices"
     browser.tap("footer button")
     browser.find(".lock")
     yield "sign-in"
 
 
+def troubles(herd, served, browser):
+    """Likewise for what is empty or lost. This takes the scene apart."""
+    browser.visit(served)
+    with Herd() as far:
+        far.start()
+        agent(far, "echo '<b>done</b>' \u202egpj.exe")
+        herd.tmux("kill-session", "-t", "shop")
+        herd.settings(hosts={"build": {"socket": far.socket, "command": command_of(far)}})
+        browser.shows("on build", ".question")
+        yield "far"
+        browser.tap(".question header a")
+        browser.shows("done", ".screen")
+        yield "far-pane"
+        far.cli("stop")
+        browser.shows("Out of reach", ".pane")
+        yield "far-away"
+    herd.settings()
+    browser.open(f"{served.url}#inbox")
+    browser.shows("Nothing waits for you")
+    yield "empty"
+    herd.cli("stop")
+    browser.find("[data-link=down]")
+    yield "no-daemon"
+
+
 def save_every_view(herd, served, browser, folder):
-    for size in (PHONE, DESKTOP):
-        browser.resize(size)
-        for name in views(herd, served, browser):
-            for scheme in ("dark", "light"):
-                browser.resize(size, scheme)
-                browser.driver.save_screenshot(folder / f"{name}-{size[0]}-{scheme}.png")
+    browser.resize(PHONE)
+    for name in chain(views(herd, served, browser), troubles(herd, served, browser)):
+        for size, scheme in product((DESKTOP, PHONE), ("dark", "light")):
+            browser.resize(size, scheme)
+            browser.driver.save_screenshot(folder / f"{name}-{size[0]}-{scheme}.png")
 
 
 def save_three_phones(herd, served, browser, target):
@@ -83,7 +113,7 @@ def save_three_phones(herd, served, browser, target):
 def main():
     with Herd() as herd, Served(herd) as served, Browser() as browser:
         open_panes(herd, PANES)
-        until(lambda: len(herd.status()["questions"]) >= 2)
+        until(lambda: len(herd.status()["questions"]) >= 3)
         pane = next(each["pane"] for each in herd.status()["panes"] if each["window"] == "search")
         control.request(herd.socket, "send", panes=[pane], text="Now add a test for an empty search.")
         if sys.argv[1:]:

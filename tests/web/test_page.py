@@ -7,6 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from herd_hooks import api
 from tests.support.herd import Herd, until
+from tests.support.ssh import command_of
 from tests.web.browsing import DESKTOP, PHONE, Served, needs_chromium
 from tests.web.panes import agent, question_of
 
@@ -187,3 +188,51 @@ def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(browser):
             assert pane.reads() == ["Yes"]
             herd.cli("web", "--new-token")
             browser.shows("has been replaced")
+
+
+def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, served, browser):
+    with Herd() as far:
+        far.start()
+        pane = agent(far, "make deploy", "make docs")
+        herd.settings(hosts={"build": {"socket": far.socket, "command": command_of(far)}})
+        try:
+            browser.visit(served, DESKTOP)
+            browser.shows("claude in shop on build", ".question")
+            browser.tap(".question header a")
+            browser.shows("make deploy", ".screen")
+            browser.tap(".no")
+            browser.shows("make docs", ".command")
+            assert (pane.lines, far.logs("answered")["by"]) == (["No"], "web")
+            browser.find("#message").send_keys("Then rest")
+            browser.tap(".queue .primary")
+            browser.tap(".queue li button")
+            browser.lacks(".queue li")
+            browser.tap(".mode")
+            browser.tap(".modes input")
+            browser.tap("label:nth-child(2) [name=seconds]")
+            browser.tap("dialog .primary")
+            browser.shows("The pane is in mode auto until")
+            browser.lacks(".toast")
+            browser.tap(".pause-all")
+            pane.reaches(paused=True, mode="auto", queued=0)
+            browser.open(f"{served.url}#report")
+            browser.shows("claude in shop on build", ".report")
+            closed = {"host": "build", "question": far.logs("answered")["question"]}
+            assert served.web.get("api/ending", params=closed).json()["ending"]["by"] == "web"
+
+            browser.driver.back()
+            browser.tap(".choices .plain")
+            browser.find(".question textarea").send_keys("half a thought")
+            far.cli("stop")
+            browser.shows("build cannot be reached", ".banners")
+            browser.shows("Out of reach", ".pane")
+            browser.shows("No screen", ".screen")
+            assert "out of reach" in browser.text(".closed") and "half a thought" in browser.text(".closed")
+            browser.lacks(".yes, .controls :enabled")
+            browser.tap(".pause-all")
+            browser.shows("resumed, but not on build", ".toast")
+            browser.open(f"{served.url}#report")
+            browser.shows("This leaves out build")
+        finally:
+            herd.settings()
+            herd.cli("resume")

@@ -1,13 +1,15 @@
 """What the server lets in, over real HTTP."""
 
 import json
+import re
 import stat
+import subprocess
 
 import pytest
 
 from herd_hooks.web.gate import MOST_FAILURES
 from herd_hooks.web.screens import styled_rows
-from tests.support.herd import Herd
+from tests.support.herd import YES, Herd, until
 from tests.web.browsing import Served
 from tests.web.panes import agent, question_of
 
@@ -82,6 +84,21 @@ def test_a_new_token_ends_the_old_ones_stream_and_no_daemon_is_told():
         assert served.web.get("api/questions").status_code == 401
         (stored,) = herd.home.glob("state/*/*/web-token.json")
         assert stat.S_IMODE(stored.stat().st_mode) == 0o600
+
+
+def test_a_daemon_at_work_has_imported_neither_the_page_nor_the_phone():
+    with Herd() as herd, (herd.home / "imports").open("w+") as imports:
+        herd.rules(YES | {"do": [{"notify": "it asks"}]})
+        argv, environment = ["herd-hooks", "-S", herd.socket, "run"], {"PYTHONPROFILEIMPORTTIME": "1"}
+        with subprocess.Popen(argv, env=herd.environment | environment, stdout=imports, stderr=imports):
+            try:
+                until(herd.status)
+                herd.asker().logs("notify")
+            finally:
+                herd.cli("stop")
+        modules = set(re.findall(r"(?m)\| +([\w.]+)$", (herd.home / "imports").read_text()))
+    assert "herd_hooks.daemon.publisher" in modules
+    assert [each for each in modules if re.search(r"\.web\b|\.phone|ntfy|^(starlette|uvicorn|segno|httpx)", each)] == []
 
 
 def test_a_screen_is_text_and_numbers():

@@ -53,7 +53,7 @@ export async function get(path, query) {
 }
 
 export async function post(path, body) {
-  const options = { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(30_000) };
+  const options = { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(60_000) };
   return (await request(path, options)).json();
 }
 

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { card } from "./card.js";
 import { h } from "./dom.js";
 import { clock, command, count, empty, icon, program, stateLook } from "./parts.js";
-import { draw, isLive, keyOf, state } from "./state.js";
+import { draw, isAway, isLive, keyOf, state } from "./state.js";
 
 const ANSWERERS = {
   rule: "by a rule",
@@ -24,6 +24,7 @@ export function takeQuestions(questions) {
   }
   for (const question of questions) {
     state.closed.delete(keyOf(question));
+    if (question.id === state.route.question) state.closed.delete(keyOf({ id: question.id })); // a link names no host
     if (!before.has(keyOf(question))) state.announcement = `${program(question)} asks: ${question.subject ?? question.text}`;
   }
   for (const [key, begun] of state.cards) {
@@ -46,31 +47,36 @@ export function showLinked() {
 }
 
 async function noteClosed({ host, id, subject }) {
-  const note = { subject };
+  const note = { host, subject };
   state.closed.set(keyOf({ host, id }), note);
   note.ending = (await get("ending", { host, question: id }).catch(() => ({}))).ending;
   draw();
 }
 
 function howItClosed(ending) {
-  if (!ending) return "It was answered, or the pane has moved on.";
+  const mayBeAway = state.status?.hosts?.some((host) => !host.reachable);
+  if (!ending) return `It was answered, or the pane has moved on${mayBeAway ? ", or else its host is out of reach" : ""}.`;
   const when = `at ${clock(ending.time)}`;
   if (ending.by === "pane" && ending.reason) return `It went ${when}: ${ending.reason}.`;
   return `It was answered ${ANSWERERS[ending.by] ?? "at the pane"} ${when}${ending.answer ? `: ${ending.answer}` : "."}`;
 }
 
 export function closedNotes() {
-  return [...state.closed].map(([key, { subject, ending }]) => {
+  return [...state.closed].map(([key, { host, subject, ending }]) => {
     const begun = state.cards.get(key);
     const dismiss = () => state.closed.delete(key) && draw();
     if (begun?.isBusy || begun?.isAnswered) return null;
+    const [heading, detail] =
+      isAway(host) && !ending
+        ? ["That question is out of reach", `It comes back with ${host}, if it is still open.`]
+        : ["That question has closed", howItClosed(ending)];
     return h(
       "article.card.closed",
       { key, id: `question-${key}`, tabindex: -1, role: "status" },
       h(
         "header",
         null,
-        h("div", null, h("h2", null, "That question has closed"), h("p.meta", null, howItClosed(ending))),
+        h("div", null, h("h2", null, heading), h("p.meta", null, detail)),
         h("button.square", { "aria-label": "Dismiss this note", onclick: dismiss }, icon("close")),
       ),
       (subject ?? ending?.subject) && command(subject ?? ending.subject),
@@ -83,7 +89,8 @@ function nothingWaits() {
   if (!isLive()) return empty("inbox", "No questions are known", "they show here once the connection is back");
   const working = state.status.panes.filter((pane) => pane.agent && stateLook(pane.state)[1] === "working").length;
   const busy = working ? `${count(working, "agent")} at work. ` : "";
-  return empty("check", "Nothing waits for you", `${busy}A question shows here as soon as it is asked.`);
+  const isWhole = state.status.hosts.every((host) => host.reachable);
+  return empty(isWhole ? "check" : "inbox", isWhole ? "Nothing waits for you" : "Nothing waits on the hosts within reach", `${busy}A question shows here as soon as it is asked.`);
 }
 
 export function inboxView() {

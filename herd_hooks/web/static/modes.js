@@ -6,11 +6,12 @@ import { who } from "./parts.js";
 import { act, addressOf, draw, state, tell } from "./state.js";
 
 const SCOPES = ["pane", "window", "session", "server"];
+const LASTING = { "For good": null, "1 hour": 3600, "8 hours": 8 * 3600 };
 
 export async function pickMode(pane) {
   try {
     const { modes } = await get("modes", { pane: addressOf(pane) });
-    state.picker = { pane, modes, mode: pane.mode, scope: "pane" };
+    state.picker = { pane, modes, mode: pane.mode, scope: "pane", seconds: null };
     draw();
     document.querySelector("dialog").showModal();
     document.querySelector("dialog :checked").focus();
@@ -28,9 +29,9 @@ export function modePicker() {
     draw();
   };
   const set = () => {
-    const { scope, mode } = picker;
+    const { scope, mode, seconds } = picker;
     close();
-    act("mode", { pane: addressOf(picker.pane), scope, mode }, `The ${scope} ${mode ? `is now in mode ${mode}` : "inherits its mode again"}`);
+    act("mode", { pane: addressOf(picker.pane), scope, mode, seconds }, `The ${scope} ${mode ? `is now in mode ${mode}` : "inherits its mode again"}`);
   };
   const radio = (name, value) => h("input", { type: "radio", name, checked: picker[name] === value, onchange: () => void (picker[name] = value) });
   const mode = (value, title, description) =>
@@ -42,10 +43,15 @@ export function modePicker() {
     h(
       "div.modes",
       { role: "radiogroup", "aria-label": "Mode" },
-      Object.entries(picker.modes).map(([name, description]) => mode(name, name, description)),
+      Object.entries(picker.modes).sort().map(([name, description]) => mode(name, name, description)),
       mode(null, "Inherit", "Unset it here, so that the wider one applies."),
     ),
-    h("div.segments", { role: "radiogroup", "aria-label": "For the" }, SCOPES.map((scope) => h("label", null, radio("scope", scope), scope))),
+    h("div.segments.scopes", { role: "radiogroup", "aria-label": "For the" }, SCOPES.map((scope) => h("label", null, radio("scope", scope), scope))),
+    h(
+      "div.segments",
+      { role: "radiogroup", "aria-label": "For how long" },
+      Object.entries(LASTING).map(([label, seconds]) => h("label", null, radio("seconds", seconds), label)),
+    ),
     h("div.pair", null, h("button", { onclick: close }, "Cancel"), h("button.primary", { onclick: set }, "Set mode")),
   );
 }

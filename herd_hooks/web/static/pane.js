@@ -26,7 +26,7 @@ export function agentsView() {
 
 function paneView(pane) {
   const address = addressOf(pane);
-  const disabled = !isLive();
+  const disabled = !isLive() || Boolean(pane.stale);
   const pause = () => act("pause", { pane: address, paused: !pane.paused }, pane.paused ? "Rules act here again" : "Rules are paused here");
   return [
     h(
@@ -44,10 +44,20 @@ function paneView(pane) {
     pane.mode !== "off" && pane.unwatched && h("p.banner", null, sentence(pane.unwatched)),
     screenView(),
     plan(pane),
+    timedChanges(pane),
     closedNotes(),
     state.questions.filter((each) => addressOf(each) === address).map((each) => card(each, true)),
-    pane.agent && queue(address),
+    pane.agent && !pane.stale && queue(address),
   ];
+}
+
+/** Those of the pane and of its whole server. */
+function timedChanges(pane) {
+  const applies = (each) => addressOf({ host: each.host, pane: each.target ?? pane.pane }) === addressOf(pane);
+  return state.status.timed.filter(applies).map(({ option, scope, value, until }) => {
+    const what = option === "@herd-mode" ? `in mode ${value ?? "inherited"}` : value === "1" ? "paused" : "not paused";
+    return h("p.meta", null, `The ${scope} is ${what} until ${clock(until)}.`);
+  });
 }
 
 /** What a rule will do, or else last did. */
@@ -69,7 +79,7 @@ function queue(address) {
     draw();
   };
   const item = (message) => {
-    const remove = () => act("dequeue", { host: message.host, id: message.id }, "Removed from the queue");
+    const remove = () => act("dequeue", { host: message.host, ids: [message.id] }, "Removed from the queue");
     const button = { disabled, "data-steady": message.id, "aria-label": `Remove message ${message.place}`, onclick: remove };
     return h("li", { key: keyOf(message) }, h("span.place", null, message.place), h("p", null, message.text), h("button.square", button, icon("close")));
   };

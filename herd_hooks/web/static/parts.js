@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 
 import { h, spell } from "./dom.js";
-import { addressOf, now } from "./state.js";
+import { addressOf, now, state } from "./state.js";
 
 const ICONS = {
   inbox: "M3 13h5l2 3h4l2-3h5M6 5h12l3 8v6H3v-6z",
@@ -31,6 +31,7 @@ const STATES = {
   "rate-limited": ["Rate-limited", "limited"],
   error: ["Error", "error"],
   exited: ["Exited", "idle"],
+  stale: ["Out of reach", "unknown"],
 };
 
 export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
@@ -38,7 +39,7 @@ export const stateLook = (name) => (Object.hasOwn(STATES, name) ? STATES[name] :
 export const paneLink = (pane) => `#${new URLSearchParams({ pane: addressOf(pane) })}`;
 export const baseName = (folder) => folder?.replace(/\/+$/, "").split("/").pop() || folder;
 export const program = (pane) => pane.agent ?? pane.command ?? "a program";
-export const windowLabel = (pane) => `${pane.session}:${pane.index?.split(".")[0] ?? ""} ${addressOf(pane)}`;
+export const windowLabel = (pane) => `${pane.session}:${pane.index?.split(".")[0] ?? ""} ${pane.pane}`;
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const age = (since) => (since ? duration((now() - Date.parse(since)) / 1000) : "");
 export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
@@ -50,10 +51,10 @@ export function duration(seconds) {
   return minutes > 0 ? `${minutes}m` : `${Math.max(0, Math.floor(seconds))}s`;
 }
 
-/** Such as "claude in shop". */
+/** Such as "claude in shop on build". */
 export function who(pane) {
   const folder = pane.folder && [h("span.quiet", null, " in "), h("bdi", null, baseName(pane.folder))];
-  return [h("bdi", null, program(pane)), folder];
+  return [h("bdi", null, program(pane)), folder, pane.host && [h("span.quiet", null, " on "), pane.host]];
 }
 
 export function where(pane) {
@@ -62,13 +63,14 @@ export function where(pane) {
 
 /** In the order in which a shell reads it. Lines are numbered, so that a wrapped one is not taken for two. */
 export function command(text) {
-  const lines = text.split("\n").map((line) => h("span.line", null, spell(line, /((?! )[\p{Zs}\u2800])/u)));
+  const lines = String(text).split("\n").map((line) => h("span.line", null, spell(line, /((?! )[\p{Zs}\u2800])/u)));
   return h("code.command", { class: lines.length > 1 && "numbered" }, lines);
 }
 
-/** A message of herd-hooks itself, as a sentence, with its `commands` set off. */
+/** A message of herd-hooks itself, as a sentence, with its `commands` set off. A host's name keeps its case. */
 export function sentence(text) {
-  const capitalised = text.replace(/^(?!herd-hooks|tmux)./, (first) => first.toUpperCase());
+  const names = ["herd-hooks", "tmux", "ssh", ...(state.status?.hosts ?? []).map((host) => host.name)];
+  const capitalised = names.includes(text.split(/[ :']/)[0]) ? text : text.replace(/^./, (first) => first.toUpperCase());
   const whole = /[.!?]$/.test(text) ? capitalised : `${capitalised}.`;
   return whole.split(/`(herd-hooks[^`]*)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
 }

@@ -16,7 +16,8 @@ export async function loadReport() {
   report.isLoading = true;
   try {
     // Built once: it is long, and the page is drawn every second.
-    report.body = body(await get("report", { seconds: report.seconds }));
+    const whole = joined(await get("report", { seconds: report.seconds }));
+    report.body = [whole.missed.map((words) => h("p.banner", null, words)), body(whole)];
   } catch (error) {
     report.body = empty("warning", "The report did not load", error.message);
   }
@@ -41,11 +42,32 @@ export function reportView() {
   );
 }
 
+/** Every host's panes, on a scale that holds them all. */
+function joined({ far, missed, ...own }) {
+  const reports = [own];
+  for (const [host, report] of Object.entries(far)) {
+    try {
+      const named = (list) => list.map((each) => ({ ...each, host }));
+      const tagged = { ...report, panes: named(report.panes), unwatched: named(report.unwatched) };
+      body(tagged); // nothing has checked its shape, and a bad one must not hide the others
+      reports.push(tagged);
+    } catch {
+      missed[host] = "its report is malformed; check its herd-hooks";
+    }
+  }
+  const all = (part) => reports.flatMap((report) => report[part]);
+  const times = [...all("since"), ...all("until")].map(Date.parse).filter(Number.isFinite);
+  const [since, until] = [Math.min, Math.max].map((end) => times.length && new Date(end(...times)).toISOString());
+  const needed_you = all("needed_you").sort((one, other) => other.count - one.count);
+  const notes = Object.entries(missed).map(([host, reason]) => `This leaves out ${host}: ${reason.replace(/^.*nothing was done: /, "")}.`);
+  return { since, until, panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
+}
+
 function body(report) {
   if (!report.panes.length) return empty("report", "Nothing to report", "no agent ran in this time. Choose a longer one");
   const sum = (part) => report.panes.reduce((total, pane) => total + part(pane), 0);
   const figure = (value, label) => h("div.card", null, h("dt", null, label), h("dd", null, value));
-  const gaps = report.unwatched.map((gap) => `${moment(gap.start, report)} for ${duration(gap.seconds)}: ${gap.reason}`);
+  const gaps = report.unwatched.map((gap) => `${gap.host ? `${gap.host}, ` : ""}${moment(gap.start, report)} for ${duration(gap.seconds)}: ${gap.reason}`);
   const needed = report.needed_you.map((each) => [literal(each.subject), aside(`×${each.count}, ${duration(each.waited)}`)]);
   return h(
     "div.stack",

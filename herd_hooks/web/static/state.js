@@ -26,6 +26,7 @@ let drawer, toastTimer;
 export const drawWith = (draw) => (drawer = draw);
 export const draw = () => drawer();
 export const isLive = () => state.link === "live";
+export const isAway = (host) => state.status?.hosts?.some((each) => each.name === host && !each.reachable);
 export const now = () => Date.now() - state.clockAhead;
 
 /** Ids are unique only within a host. */

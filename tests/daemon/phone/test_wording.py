@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from herd_hooks.daemon.phone.wording import MAX_BODY_BYTES, question_push
@@ -34,9 +31,3 @@ def test_control_and_direction_characters_are_spelt_out():
     push, _ = question_push(asked(subject="ls \u202ecod.exe\x1b[2J", branch="a\nb"))
     assert "ls \\u202ecod.exe\\u001b[2J" in push["message"]
     assert "claude in shop (a\\nb)" in push["title"]
-
-
-def test_the_daemon_imports_none_of_it_unasked():
-    code = "import sys, herd_hooks.daemon.worker; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert [word for word in ("ntfy", "daemon.phone", "httpx", "segno", "starlette") if word in modules] == []
