@@ -26,7 +26,7 @@ def warn_of_unreachable(hosts: Iterable[Host]) -> None:
 
 def warn_of_missed(missed: Mapping[str, str]) -> None:
     for host, reason in missed.items():
-        print(f"herd-hooks: without {host}: {reason}", file=sys.stderr)
+        print(f"herd-hooks: {reason if reason.startswith(host) else f'{host}: {reason}'}", file=sys.stderr)
 
 
 def require_reachable(name: str, hosts: Iterable[Host]) -> None:

@@ -27,6 +27,10 @@ class JointLog:
         hosts = steering.linked_hosts(socket)
         self._queries = _by_host(query, hosts) if query.panes else dict.fromkeys([None, *hosts], query)
 
+    @property
+    def hosts(self) -> list[str]:
+        return list(filter(None, self._queries))
+
     def last(self, count: int | None, follow: bool) -> list[Entry]:
         """Oldest first. A host that was named must answer; of `--all`, one that does not is only told of."""
         histories: dict[str | None, Future[list[Entry]]] = {host: Future() for host in self._queries}
@@ -35,7 +39,7 @@ class JointLog:
         entries = []
         for host, history in histories.items():
             if host and self._is_everywhere and isinstance(error := history.exception(), HerdError):
-                _say(f"without {host}: {error}")
+                _say(str(error))
             else:
                 entries += history.result()
         entries.sort(key=_epoch)

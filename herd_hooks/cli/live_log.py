@@ -13,10 +13,10 @@ def _is_coloured() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def render_entry(entry: Entry, *, as_json: bool = False) -> bytes:
+def render_entry(entry: Entry, *, as_json: bool = False, host_width: int = 0) -> bytes:
     if as_json:
         return format_json(entry).encode()
-    line = format_entry(entry)
+    line = format_entry(entry, host_width)
     text = line.plain
     if _is_coloured():
         console = Console(force_terminal=True, color_system="standard", soft_wrap=True)

@@ -2,6 +2,7 @@
 
 import click
 
+from herd_hooks.cli.host_notes import warn_of_missed
 from herd_hooks.errors import HerdError
 from herd_hooks.system import steering
 from herd_hooks.system.timed_text import until_label
@@ -25,7 +26,6 @@ def change_pause(
         reached, missed = steering.set_paused_elsewhere(socket, paused, seconds)
         if reached:
             click.echo(f"{done} every pane on {', '.join(reached)}")
-        for host, reason in missed.items():
-            click.echo(f"did not reach {host}: {reason}", err=True)
+        warn_of_missed(missed)
         if missed:
-            raise HerdError(f"not {done}, as far as is known: {', '.join(missed)}; run this again once they are back")
+            raise HerdError(f"did not reach {', '.join(missed)}; run this again once the link is back")

@@ -2,13 +2,14 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, hooks, inbox, latency, page
+from tests.benchmarks import chart, cost, hooks, hosts, inbox, latency, page
 
 CASES = {
     case.__name__: case
     for case in (
         *(latency.reaction, latency.crowd, latency.agents, latency.start_up, inbox.answer, page.page),
         *(hooks.hook_start_up, hooks.hook_approval),
+        hosts.hosts,
         *(cost.idle, cost.busy, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
     )
 }

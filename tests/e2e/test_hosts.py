@@ -12,9 +12,11 @@ import pytest
 from herd_hooks import api
 from herd_hooks.errors import HerdError
 from herd_hooks.system import control, steering
+from herd_hooks.system.hosts.windows import open_far_pane
+from herd_hooks.system.tmux.client import Tmux
 from tests.e2e.test_queue import PILOT
 from tests.e2e.test_queue import SCRIPT as AGENT
-from tests.support.herd import QUESTION, YES, Herd, until
+from tests.support.herd import QUESTION, YES, Herd, Pane, until
 from tests.support.ssh import Sshd, command_of, needs_sshd
 from tests.support.web_server import Answer, web_server
 
@@ -123,6 +125,17 @@ def test_a_far_screen_follows_the_pane(pair):
     pane.type("Enter")
     assert next(each for each in screens if "second" in each)
     screens.close()
+
+
+def test_a_far_pane_opens_in_a_window_that_our_rules_leave_alone(pair, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", pair.near.environment["XDG_CONFIG_HOME"])
+    pane, _ = pair.asker()
+    window = Pane(pair.near, open_far_pane(Tmux(pair.near.socket, pair.near.environment), "far", pane.id))
+    window.shows(QUESTION.strip())
+    window.reaches(mode="off")
+    window.type("n", "Enter")
+    assert (pane.reads(), pair.near.events("match", pane=window.id)) == (["n"], [])
+    pair.far.tmux("detach-client", "-s", "main")
 
 
 def test_messages_are_queued_once_also_when_the_link_is_cut(pair):

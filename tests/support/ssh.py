@@ -9,6 +9,7 @@ import subprocess
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.herd import until
@@ -128,6 +129,11 @@ class Sshd:
         """Call it before that herd's server starts."""
         near.environment["PATH"] = f"{self.bin}{os.pathsep}{near.environment['PATH']}"
         return near
+
+    def descendants(self, last_argument):
+        """The innermost processes that logins have started with it."""
+        family = psutil.Process(self._server.pid).children(recursive=True)
+        return [each for each in family if each.cmdline()[-1:] == [last_argument] and not each.children()]
 
     def _listens(self):
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):

@@ -71,7 +71,7 @@ class ScriptedDaemon:
             request = asked["request"]
             reply = {"status": self.status} if request == "watch" else self.replies.get(request, {})
             writer.write(json.dumps(reply).encode() + b"\n")
-            if request in ("watch", "record"):
+            if request in ("watch", "record", "screen"):
                 self.subscribers[writer] = request
                 await reader.read()
         except (OSError, ValueError):

@@ -107,6 +107,7 @@ def command(
 
 class _Printer:
     def __init__(self, as_json: bool) -> None:
+        self.host_width = 0
         self._as_json = as_json
         self._last: dict[object, Entry] = {}  # of each host
 
@@ -115,7 +116,7 @@ class _Printer:
             last = self._last.get(entry.get("host"))
             if not self._as_json and last and changes_server(last, entry):
                 sys.stdout.buffer.write(_NEW_SERVER)
-            sys.stdout.buffer.write(render_entry(entry, as_json=self._as_json) + b"\n")
+            sys.stdout.buffer.write(render_entry(entry, as_json=self._as_json, host_width=self.host_width) + b"\n")
             self._last[entry.get("host")] = entry
         sys.stdout.buffer.flush()
 
@@ -139,6 +140,7 @@ def _show_hosts(
     from herd_hooks.cli.joint_log import JointLog
 
     log = JointLog(socket, query, everywhere)
+    printer.host_width = max((len(host) + 1 for host in log.hosts), default=0)
     printer.print(log.last(count, follow))
     for entries in log.follow() if follow else ():
         printer.print(entries)

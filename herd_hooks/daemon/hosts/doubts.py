@@ -46,12 +46,14 @@ async def find_outcome(links: Mapping[str, Link], doubt: Doubt) -> Outcome:
     while link := links.get(doubt.host):
         if await link.reached_within(_ASK_AGAIN_AFTER):
             with contextlib.suppress(HerdError):
-                return _judge(doubt, await link.ask({"request": "fate", "about": doubt.about, "limit": doubt.limit}))
+                return judge_fate(
+                    doubt, await link.ask({"request": "fate", "about": doubt.about, "limit": doubt.limit})
+                )
             await asyncio.sleep(_ASK_AGAIN_AFTER)
     return Outcome(False, f"nothing is known of {doubt.label}, as the host was removed")
 
 
-def _judge(doubt: Doubt, fate: Message) -> Outcome:
+def judge_fate(doubt: Doubt, fate: Message) -> Outcome:
     entry = fate["entry"]
     if fate["is_open"]:
         return Outcome(False, f"{doubt.label} was not given, and no key was sent; the question is still open")

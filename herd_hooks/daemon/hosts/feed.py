@@ -105,8 +105,9 @@ class Feed:
             before = self._sent[part]
             changes: list[tuple[str, Message | None]] = [(key, None) for key in before if key not in items]
             changes += [(key, each) for key, each in items.items() if _differs(each, before.get(key))]
-            for start in range(0, len(changes), _ITEMS_PER_MESSAGE):
-                self._push({part: dict(changes[start : start + _ITEMS_PER_MESSAGE])})
+            count = 1 if part == "questions" else _ITEMS_PER_MESSAGE  # only a question can be long
+            for start in range(0, len(changes), count):
+                self._push({part: dict(changes[start : start + count])})
                 self._sent_at = self._loop.time()
         entries, self._entries, self._sent = self._entries, [], now
         for start in range(0, len(entries), _ITEMS_PER_MESSAGE):
@@ -120,7 +121,7 @@ def _differs(item: Message, before: Message | None) -> bool:
 
 def _bounded(question: Message) -> Message:
     """One that is too long for the link is cut, and so cannot be approved from there without force."""
-    cut = {key: question[key][:_LONGEST_TEXT] for key in ("text", "subject") if question[key]}
+    cut = {key: question[key][:_LONGEST_TEXT] for key in ("text", "subject", "reason") if question[key]}
     if all(text == question[key] for key, text in cut.items()):
         return question
     return question | cut | {"truncated": True, "needs_force": True, "takes_always": False, "is_cut": True}

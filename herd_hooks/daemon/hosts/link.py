@@ -106,9 +106,9 @@ class Link:
                     while not self.is_reachable and self.tries == tries:
                         await self._turned.wait()
 
-    def require(self) -> Channel:
+    def require(self, outcome: str = ", so nothing was done") -> Channel:
         if self._channel is None or not self.is_reachable:
-            raise UnreachableError(f"{self.name} cannot be reached, so nothing was done: {self.reason}")
+            raise UnreachableError(f"{self.name} cannot be reached{outcome}: {self.reason}")
         return self._channel
 
     async def ask(self, asked: Message) -> Message:

@@ -44,7 +44,7 @@ async def _relay(hub: Hub, host: str, asked: Message, push: Callable[[Message], 
         push(RELAYED)
     if name not in _STREAMS or link.reason == CONNECTING:  # a client opens a stream again and again
         await link.next_try(_CONNECTS_WITHIN)
-    link.require()
+    link.require(", so nothing was done" if name in ("answer", "send", *_CHANGING) else "")
     if name in _STREAMS:
         async with contextlib.aclosing(link.replies(asked)) as replies:
             async for reply in replies:

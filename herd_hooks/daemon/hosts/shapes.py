@@ -7,11 +7,12 @@ import re
 from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal, NotRequired
 
+import orjson
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo, with_config
 from typing_extensions import TypedDict
 
 from herd_hooks.system.hosts.channel import MalformedError
-from herd_hooks.system.printable import printable
+from herd_hooks.system.printable import printable, shorten
 
 Message = dict[str, Any]
 
@@ -29,7 +30,7 @@ def _on_our_clock(moment: str, info: ValidationInfo) -> str:
         raise ValueError("the time is out of range") from None
 
 
-Line = Annotated[str, Field(max_length=5_000), AfterValidator(printable)]
+Line = Annotated[str, AfterValidator(lambda text: printable(shorten(text, 5_000)))]
 Words = Annotated[str, Field(max_length=100_000)]  # shown only through `printable`, as ours are
 Moment = Annotated[str, AfterValidator(_on_our_clock)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
@@ -133,6 +134,7 @@ class About(TypedDict):
 class Entry(TypedDict):
     event: Annotated[str, Field(max_length=100)]
     pane: PaneId | None
+    question: NotRequired[Line | None]
 
 
 @_OPEN
@@ -249,7 +251,10 @@ _SHAPES = {name: TypeAdapter(shape) for name, shape in (_REPLIES | {"update": Up
 def checked(name: str, message: object, skew: float = 0) -> Message:
     """`name` is `update`, `pong`, or the request that this replies to. `skew` is how far the host's clock is behind."""
     try:
+        orjson.dumps([[[[message]]]])  # which reads deeper nesting than it writes, and a reply wraps this further
         return dict(_SHAPES[name].validate_python(message, context=skew))
+    except orjson.JSONEncodeError:
+        raise MalformedError("a message that is nested too deeply") from None
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))
         raise MalformedError(f"a malformed message ({name}: {where})") from None

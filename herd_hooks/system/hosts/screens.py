@@ -1,6 +1,7 @@
 """Follow a pane's screen, on whichever host it is."""
 
 import asyncio
+import textwrap
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
@@ -8,6 +9,8 @@ from herd_hooks.errors import HerdError
 from herd_hooks.naming import split_address
 from herd_hooks.system import following
 from herd_hooks.system.tmux.client import Tmux
+
+_NARROWEST_VIEW = 40
 
 
 async def screens(tmux: Tmux, address: str) -> AsyncGenerator[str]:
@@ -22,7 +25,8 @@ async def screens(tmux: Tmux, address: str) -> AsyncGenerator[str]:
             async with aclosing(following.subscribe(tmux.socket, "screen", host=host, pane=pane)) as replies:
                 async for reply in replies:
                     yield reply["screen"]
-            yield f"No screen: the link to {host} has closed."
+            reason = f"the link to {host} has closed"
         except HerdError as error:
-            yield f"No screen: {error}".replace(", so nothing was done", "")
+            reason = str(error)
+        yield textwrap.fill(f"No screen: {reason}", _NARROWEST_VIEW)
         await asyncio.sleep(following.RETRY_AFTER)

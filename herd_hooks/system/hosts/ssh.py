@@ -84,4 +84,4 @@ def _explain_ssh(destination: str, complaints: str, last: str) -> LinkError:
     if re.search("Permission denied|Too many authentication failures", last):
         fix = f"run `ssh-copy-id {destination}`, or load the key with `ssh-add`"
         return RefusedError(f"it takes none of the keys that ssh can use without asking; {fix}")
-    return LinkError(f"ssh cannot reach it ({last or 'no reason given'}); try `ssh {destination}`")
+    return LinkError(f"ssh failed ({last or 'no reason given'}); try `ssh {destination}`")

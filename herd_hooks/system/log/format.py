@@ -39,14 +39,14 @@ def format_json(entry: Entry) -> str:
     return printable(orjson.dumps(entry).decode())
 
 
-def format_entry(entry: Entry) -> Text:
+def format_entry(entry: Entry, host_width: int = 0) -> Text:
     """Time, event, pane, who that is, and rule in columns, then what happened."""
     moment = entry_time(entry)
     event = _plain(entry.get("event"))
     line = Text.assemble(
         _column(f"{moment:%m-%d %H:%M:%S}.{moment.microsecond // 1000:03}" if moment else "", 18, "dim"),
         _column(event, 9, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
-        _column(format_address(entry), 4, "bold"),
+        _column(format_address(entry), 4 + host_width, "bold"),
         _column(_place(entry), _PLACE_WIDTH, ""),
         # Never cut, as it is what --rule takes.
         _column(_plain(entry.get("rule")), _RULE_WIDTH, "cyan"),

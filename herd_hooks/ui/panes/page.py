@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from herd_hooks.errors import HerdError
 from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.hosts.windows import open_far_pane
-from herd_hooks.system.question_text import address, who
+from herd_hooks.system.question_text import address
 from herd_hooks.system.tmux.navigation import jump_to
 from herd_hooks.tools.lifecycle import start
 from herd_hooks.ui.fields import Entry
@@ -24,7 +24,7 @@ from herd_hooks.ui.page import COMMON_KEYS
 from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
 from herd_hooks.ui.panes.log_view import LogView, read_far_history, read_history
-from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, place, plan, queue_line
+from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, plan, queue_line, title
 from herd_hooks.ui.panes.steering import SteeringPage
 from herd_hooks.ui.text import lines_of, plain
 
@@ -175,7 +175,7 @@ class PanesPage(SteeringPage):
     def _show_selected(self, *, is_chosen: bool = False) -> None:
         pane = self.selected
         self.show_question(self.link.questions.get(self._list.key or ""), is_chosen=is_chosen)
-        self._frame.border_title = plain((who(pane) if pane["folder"] else place(pane)) if pane else "Screen")
+        self._frame.border_title = plain(title(pane) if pane else "Screen")
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
         self._headline.update(headline(pane) if pane else plain(nothing, "dim"))
         queued = [each for each in self.link.queue if pane and address(each) == address(pane)]

@@ -10,7 +10,7 @@ from rich.text import Text
 from herd_hooks.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.rules.values import format_duration
 from herd_hooks.system.printable import printable
-from herd_hooks.system.question_text import address
+from herd_hooks.system.question_text import address, who
 from herd_hooks.ui.grouped_list import Row
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.text import STATE_STYLES, plain
@@ -66,6 +66,13 @@ def pane_rows(panes: Iterable[Message], questions: Mapping[str, Message], width:
 
 def place(pane: Message) -> str:
     return f"{address(pane)} {pane['session']}:{pane['window']}"
+
+
+def title(pane: Message) -> str:
+    """Another host comes first, since a narrow frame cuts the end."""
+    if not pane["folder"]:
+        return place(pane)
+    return f"{pane['host']}: {who(pane | {'host': None})}" if pane.get("host") else who(pane)
 
 
 def countdown(job: Message, now: datetime) -> str:

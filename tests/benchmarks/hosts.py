@@ -1,0 +1,102 @@
+"""One inbox over many hosts. Each is a real tmux server and daemon on this machine, behind a real sshd."""
+
+import contextlib
+import json
+import statistics
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psutil
+
+from herd_hooks import api
+from herd_hooks.system import control
+from herd_hooks.ui.panes.pane_rows import pane_rows
+from tests.benchmarks.setting import cpu_seconds
+from tests.support.herd import QUESTION, YES, Herd, until
+from tests.support.ssh import Sshd, command_of
+
+TELL = YES | {"do": [{"notify": "it asks"}]}
+ASKER = f"for n in range(10**6):\n    wait_for(f'go-{{n}}'); ask({QUESTION!r}); say('working\\n')"
+
+
+def hosts(count=20, panes=20, rounds=40):
+    with contextlib.ExitStack() as stack:
+        sshd = stack.enter_context(Sshd(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+        herds = [_far_host(stack.enter_context(Herd()), panes) for _ in range(count)]
+        near = stack.enter_context(sshd.serve(Herd()))
+        near.start(TELL)
+        daemon = psutil.Process(near.daemon_pid)
+        (alone,), megabytes_alone = _silent_shares([daemon]), daemon.memory_info().rss / 1e6
+        entries = ({"ssh": "direct", "command": command_of(herd), "socket": herd.socket} for herd in herds)
+        near.settings(hosts={f"host{n}": entry for n, entry in enumerate(entries)})
+        until(lambda: sum(each.get("stale") is False for each in _status(near)["panes"]) == count * panes, 300)
+        clients = [each for each in daemon.children() if each.name() == "ssh"]
+        bridges = sshd.descendants("bridge")
+        linked, ssh, far = _silent_shares([daemon], clients, bridges)
+        megabytes = daemon.memory_info().rss / 1e6 - megabytes_alone
+        before = cpu_seconds([daemon])
+        delays, answers = zip(*(_ask(near, herds[n % count], n // count) for n in range(rounds)), strict=True)
+        per_question = (cpu_seconds([daemon]) - before) / rounds * 1000
+        return {
+            "% of a core, silent": {"alone": alone, "linked": linked, "all ssh clients": ssh, "all bridges": far},
+            "% for a host": (linked - alone + ssh) / count,
+            "MB for a host": {
+                "daemon": megabytes / count,
+                "ssh": _own_megabytes(clients),
+                "bridge": _own_megabytes(bridges),
+            },
+            "ms from the far inbox to ours": {"median": statistics.median(delays), "worst": max(delays)},
+            "median ms for a far answer": statistics.median(answers),
+            "daemon ms for a question and its answer": per_question,
+            **_cost_of_a_view(near, daemon),
+        }
+
+
+def _far_host(herd, panes):
+    herd.program(ASKER)
+    for _ in range(panes - 2):
+        herd.pane("exec cat")
+    herd.start(TELL)
+    return herd
+
+
+def _status(near):
+    return control.request(near.socket, "status", all=True)
+
+
+def _silent_shares(*groups, seconds=60):
+    time.sleep(5)
+    before = list(map(cpu_seconds, groups))
+    time.sleep(seconds)
+    return [(cpu_seconds(group) - used) / seconds * 100 for group, used in zip(groups, before, strict=True)]
+
+
+def _own_megabytes(processes):
+    return statistics.median(each.memory_full_info().uss for each in processes) / 1e6
+
+
+def _ask(near, far, number):
+    """From the far engine's opening of the question until our inbox has listed it; and the answer's whole way."""
+    with contextlib.closing(control.replies(near.socket, "events", all=True)) as events:
+        next(events)
+        far.open(f"go-{number}")
+        asked = next(each["log"] for each in events if each["log"]["event"] == "asked")
+    until(lambda: any(each["id"] == asked["question"] for each in api.list_questions(socket=near.socket)))
+    listed = time.time()
+    api.answer_question(asked["question"], True, socket=near.socket)
+    return (listed - datetime.fromisoformat(asked["time"]).timestamp()) * 1000, (time.time() - listed) * 1000
+
+
+def _cost_of_a_view(near, daemon, rounds=50):
+    """An open dashboard or page is sent the whole status after a change, at most ten times a second."""
+    before = cpu_seconds([daemon])
+    status = [_status(near) for _ in range(rounds)][-1]
+    sending, text, began = (cpu_seconds([daemon]) - before) / rounds, json.dumps(status), time.process_time()
+    for _ in range(rounds):
+        pane_rows(json.loads(text)["panes"], {}, 33, datetime.now(UTC))
+    laying_out = (time.process_time() - began) / rounds
+    return {
+        "one whole status": {"kB": len(text) / 1000, "daemon ms": sending * 1000, "dashboard ms": laying_out * 1000}
+    }

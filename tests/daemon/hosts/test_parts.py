@@ -1,0 +1,57 @@
+import subprocess
+import sys
+
+import pytest
+
+from herd_hooks.daemon.hosts.doubts import Doubt, judge_fate
+from herd_hooks.daemon.hosts.summary import joint_summary
+from herd_hooks.rules.settings import HostSettings
+from herd_hooks.system import steering
+from herd_hooks.system.hosts.ssh import link_argv
+
+SUMMARIES = {
+    "counts add up": ("1 waiting, 1 done", {"a": "2 waiting, 1 failed", "b": ""}, [], "3 waiting, 1 failed, 1 done"),
+    "a pause is its host's": ("paused", {"a": "paused", "b": "2 paused"}, [], "paused, a paused"),
+    "a broken file": ("", {"a": "mine.json is broken, 1 waiting"}, ["b"], "1 waiting, a misconfigured, b unreachable"),
+    "many are counted": ("", {}, ["a", "b"], "2 hosts unreachable"),
+}
+
+
+@pytest.mark.parametrize(("own", "others", "unreachable", "joint"), SUMMARIES.values(), ids=SUMMARIES)
+def test_one_status_line(own, others, unreachable, joint):
+    assert joint_summary(own, others, unreachable) == joint
+
+
+YES, OPTION = (Doubt("build", "%1", "q00000001", 0, "cli", *reply) for reply in [(True, None), (None, "SQLite")])
+FATES = {
+    "ours": (YES, {"by": "cli", "answer": "Yes", "approves": True}, True, "was given, once"),
+    "a rule was first": (YES, {"by": "rule", "answer": "Yes", "approves": True}, False, "answered by rule"),
+    "a no from another shell": (YES, {"by": "cli", "answer": "No", "approves": False}, False, "not given"),
+    "at the pane": (YES, {"by": "pane", "answer": None}, False, "closed at the pane"),
+    "our option": (OPTION, {"by": "cli", "answer": "SQLite"}, True, "was given, once"),
+    "another option": (OPTION, {"by": "cli", "answer": "Postgres"}, False, "not given"),
+    "the log was cleared": (YES, None, False, "look at the pane"),
+    "a message that never came": (Doubt("build", "%1", "m00000001", 0), None, False, "was not queued"),
+}
+
+
+@pytest.mark.parametrize(("doubt", "entry", "has_happened", "words"), FATES.values(), ids=FATES)
+def test_the_log_tells_whose_answer_it_was(doubt, entry, has_happened, words):
+    outcome = judge_fate(doubt, {"is_open": False, "entry": entry})
+    assert (outcome.has_happened, words in outcome.words) == (has_happened, True)
+
+
+def test_ssh_never_prompts_and_keeps_its_host_key_checks():
+    argv = link_argv(HostSettings(ssh="me@build", socket="~/a b"))
+    assert {"BatchMode=yes", "ControlPath=none"} <= set(argv) and not any("Host" in word for word in argv)
+    assert argv[-3:] == ["--", "me@build", "herd-hooks -S ~/'a b' bridge"]
+
+
+def test_a_session_with_a_slash_is_still_ours(herd):
+    pane = herd.tmux("new-session", "-dPF", "#{pane_id}", "-s", "fix/cart", "exec cat")
+    assert steering.find_pane(herd.socket, "fix/cart:0") == pane
+
+
+def test_nothing_of_hosts_is_imported_without_any():
+    code = "import sys, herd_hooks.daemon.worker; print([name for name in sys.modules if '.hosts' in name])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
