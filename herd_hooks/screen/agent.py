@@ -87,10 +87,15 @@ def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]
     return box, None
 
 
-def _under_cover(profile: Profile, page: Page, box: Box | None) -> Reading | None:
+def _foot(page: Page, box: Box | None) -> str:
+    """The transcript's last rows, and all below them."""
     end, count = (box.top, _COVERED_ROWS) if box else (len(page.rows), _ROWS_WITHOUT_A_BOX)
     over = [row for row in page.rows[:end] if row][-count:]
-    shown = "\n".join([*over, *page.rows[end:]])
+    return "\n".join([*over, *page.rows[end:]])
+
+
+def _under_cover(profile: Profile, page: Page, box: Box | None) -> Reading | None:
+    shown = _foot(page, box)
     scrolled = _SCROLLED_BACK if box and page.is_scrolled_back else None
     cover = next((cover for cover in profile.covers if cover.shows.search(shown)), scrolled)
     if cover is None:
@@ -138,13 +143,19 @@ def _in_dialog(profile: Profile, page: Page, found: Found, now: datetime) -> Rea
 def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     ending = read_ending(profile, page, box.top)
     last = ending.last.text if ending.last.role != "user" else ""
+    if profile.input.starting.search(_footer(page, box)):
+        return Reading("starting", 90, "the agent shows that it is loading")
     if ending.spinning or _shows_work(profile, page, box):
         return Reading("working", 95, "the agent shows that it is working", last_message=last)
     title, announced = page.capture.title, page.capture.announced
     has_failed = profile.announced.error.search(announced) is not None
     says_working = profile.announced.working.search(announced) or profile.title.working.search(title)
     known: Known = "error" if has_failed else "stop" if ending.last.stops and not says_working else None
-    if failure := _failure(profile, ending, _footer(page, box), now, known):
+    # A toast repeats the error, and may hide the one in the transcript.
+    has_replied = ending.last.role == "reply" and not ending.last.is_headless
+    toast = "" if has_replied else "\n".join(page.toast.values()).strip()
+    in_toast = read_failure(profile, toast, now) if toast else None
+    if failure := in_toast or _failure(profile, ending, _footer(page, box), now, known):
         return _failed(failure, 90, last)
     if box.busy:
         return Reading("working", 80, "the prompt sign is grey", last_message=last)
@@ -155,7 +166,8 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
         return Reading("needs-input", 70, reason, last_message=last, is_unexplained=True)
     if profile.announced.blocked.search(announced):
         return Reading("idle", 50, "the input box shows, but the agent announces a question", last_message=last)
-    return Reading("idle", 90, "the input box is waiting", last_message=last)
+    has_more = profile.input.background.search(_foot(page, box)) is not None
+    return Reading("idle", 90, "the input box is waiting", last_message=last, has_background_work=has_more)
 
 
 def _failure(profile: Profile, ending: Ending, footer: str, now: datetime, known: Known) -> Failure | None:

@@ -107,6 +107,7 @@ class Reading:
     last_message: str = ""
     limit: Limit = Limit()
     conversation: Conversation = Conversation()
+    has_background_work: bool = False
     is_unplaced: bool = False  # the error is known neither to pass nor to last
     is_unexplained: bool = False  # the agent announces a failure that is not on view
     is_covered: bool = False  # a known view, such as a transcript that is scrolled back, hides the agent's state

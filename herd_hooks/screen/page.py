@@ -25,6 +25,7 @@ class Page:
         lines = [line.rstrip(" ") for line in strip_styles(text).expandtabs().split("\n")]
         self.width = capture.width or max(map(len, lines))
         self._edges: list[tuple[int, int]] = []  # the last character of each edge that was removed
+        self.toast: dict[int, str] = {}  # the rows of a note that is drawn over the conversation
         self._skipped: dict[int, int] = {}  # the characters that were removed from each row's start
         if margins:
             lines = self._without(margins, lines)
@@ -84,6 +85,8 @@ class Page:
         for row, line in enumerate(lines):
             if (edge := margins.edge.search(line)) and columns(line) >= self.width - _NEAR_THE_EDGE:
                 lines[row] = line[: edge.start()].rstrip(" ")
+                if toast := edge.groupdict().get("toast"):
+                    self.toast[row] = toast.strip()
                 if columns(line) >= self.width:  # a frame stands further in than a scrollbar
                     self._edges.append((row, len(line) - 1))
         return lines

@@ -35,7 +35,7 @@ def find_panel(profile: Profile, panels: Panels, page: Page) -> Found | None:
     shape = shape_of(profile, head, choices.options)
     subject = subject_in(page, shape, head, top, end)
     # The last row of a panel is blank. One that touches the screen's top or lacks that row may have been clipped.
-    is_whole = subject.whole and top > 0 and not lines[-1]
+    is_whole = subject.whole and top > 0 and not lines[-1] and max(page.toast, default=-1) < top
     highlight = _highlight(page, [(top + row, margin + column) for row, column in choices.cells], margin)
     dialog = Dialog(
         kind=shape.kind,

@@ -63,7 +63,7 @@ class Process(_Data):
 class Margins(_Data):
     """What is drawn beside the conversation, on the same rows."""
 
-    edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, a toast
+    edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, or a group `toast`
     track: Shape = NEVER  # a scrollbar's track, faint or uncoloured; if the bar ends in it, the view is scrolled back
     sidebar: Shape = NEVER  # searched in the last row; every row ends at the column where it is found
     left: Shape = NEVER  # matched on the last row; every row begins at the column where it ends
@@ -105,6 +105,8 @@ class Input(_Data):
     hints: Shape = NEVER  # rows just over the box that belong to it
     scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
     working: Wording = NEVER  # in the footer
+    starting: Wording = NEVER  # likewise
+    background: Shape = NEVER  # at the foot of the screen: something that the agent started still runs
     modes: tuple[EditingMode, ...] = ()
 
 

@@ -30,6 +30,15 @@ SHOWS = {
     "sandbox": lambda r: r.dialog.widens_sandbox,
     "allowed": lambda r: is_allowed(r.dialog) and r.dialog.highlight == r.dialog.yes == 0,
     "second-line": lambda r: any("\n" in each for each in r.dialog.readings) and not is_allowed(r.dialog),
+    "error": lambda r: (r.state, r.is_unplaced) == ("error", False),
+    "throttled": lambda r: r.state == "rate-limited",
+    "draft": lambda r: (r.state, r.input_box.content) == ("idle", "draft"),
+    "no-box": lambda r: r.input_box is None and r.state in ("unknown", "needs-input"),
+    "background": lambda r: (r.state, r.has_background_work) == ("idle", True),
+    "refusable": lambda r: r.dialog.field.at == r.dialog.no and not is_allowed(r.dialog),
+    "field": lambda r: (r.dialog.kind, r.dialog.highlight) == ("question", r.dialog.field.at),
+    "trust": lambda r: (r.dialog.kind, r.dialog.yes) == ("trust", 0),
+    "edit": lambda r: (r.dialog.kind, r.dialog.yes) == ("edit", 0),
     "cut": lambda r: (r.dialog.kind, r.dialog.truncated) == ("permission", True),
 }
 
@@ -49,6 +58,8 @@ FAILURES = {
         "You have reached the context window limit",
         "429 Request too large for demo on tokens per min (TPM): Limit 30000, Requested 50000",
         "Login expired · Please run /login",
+        "[API Error: Please ensure that function response turn comes immediately after a function call turn.]",
+        "Unsupported parameter: 'reasoning.effort' is not supported with this model.",
         "API Error: 令牌已过期或验证不正确",
     ],
     "human": [

@@ -240,7 +240,11 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
 
     def shows_the_text() -> bool:
         new = "".join(line for line in pane.reading.lines if line not in before)
-        return is_drawn_anew() and (_ink(text)[-20:] in _ink(new) or _FOLDED_PASTE.search(new) is not None)
+        if not (is_drawn_anew() and (shown := pane.reading.dialog)):
+            return False
+        last_row = _ink(shown.options[field.at].label).lstrip(">")  # all that a field of one row shows
+        is_the_end = bool(last_row) and _ink(text).endswith(last_row)
+        return is_the_end or _ink(text)[-20:] in _ink(new) or _FOLDED_PASTE.search(new) is not None
 
     typing = [((f"{LITERAL}{_PASTE_START}{text}{_PASTE_END}",), shows_the_text, "the text did not appear in the field")]
     opening = [(field.opening_keys, is_drawn_anew, "the field did not open")] if field.opening_keys else []
@@ -262,7 +266,7 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
 
 def _ink(text: str) -> str:
     """Without the spaces and frames that wrapping puts into it."""
-    return re.sub(r"[\s─-▟]", "", text)
+    return re.sub(r"[\s\u200b─-▟]", "", text)
 
 
 def _option_keys(dialog: Dialog, target: int) -> tuple[str, ...]:

@@ -37,11 +37,11 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
     is_dialog = question.kind not in ("prompt", "ask")
     if question.kind == "closing":
         return (_message_for(question, reply),)
-    field = pane.reading.dialog.field if is_dialog and question.takes_text and pane.reading.dialog else None
+    field = pane.reading.dialog.field if is_dialog and pane.reading.dialog else None
     if field and reply.text and reply.text.strip() and _goes_into(field, question, reply):
         return (FillStep(" ".join(_text(reply.text, is_message=True).text.split("\n"))),)
     if reply.yes is None and reply.option is None:
-        if field:
+        if field and question.takes_text:
             raise ReplyError("the reply is empty; write something")
         if reply.text is None or not question.takes_text:
             raise ReplyError(f"it takes no text; {_choices(question)}")
@@ -80,10 +80,10 @@ def _message_for(question: Question, reply: Reply) -> TextStep:
 
 
 def _goes_into(field: TextField, question: Question, reply: Reply) -> bool:
-    """A plan's field is the agent's own way to refuse with a reason. A question's would make the reason an answer."""
+    """A field is the agent's own way to refuse with a reason, but a question's would make the reason an answer."""
     if reply.option is not None:
         return plain_label(reply.option) == plain_label(question.options[field.at])
-    return reply.yes is None or (reply.yes is False and question.kind != "question")
+    return question.takes_text if reply.yes is None else not reply.yes and question.kind != "question"
 
 
 def approval_in(pane: Pane, question: Question, step: Step) -> bool | None:

@@ -34,7 +34,8 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
         question = None
     if question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
-        question.incident, question.wording, question.takes_text = incident.serial, wording, bool(dialog.field)
+        question.incident, question.wording = incident.serial, wording
+        question.takes_text = dialog.field is not None and dialog.kind in ("question", "plan")  # else only beside a no
         _open(ctx, pane, question)
     elif question and question.wording == wording:  # it may be wrapped anew, saved redacted, or told whole
         question.truncated = dialog.truncated

@@ -113,6 +113,9 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     ending, words = judge_reply(_reply(pane), ctx.config.settings.finished_markers)
     if turn.report and turn.report[1] and ending != "asking":
         ending = "background"
+    # A server may run for good, so what the screen shows only holds back a nudge.
+    if pane.reading.has_background_work and ending == "drifted" and conversation.speaker != "user":
+        ending = "background"
     if ending == "background" and ctx.now.steady < (due := (turn.idle_since or 0) + LONGEST_BACKGROUND):
         look_at(ctx, pane, due)
     elif ending == "background":

@@ -48,6 +48,14 @@ def test_a_plan_is_refused_through_its_field():
     assert (agent.picked, simulation.entries("answered", "approves")) == (["Use the old table"], [(False,)])
 
 
+def test_a_field_of_one_row_shows_only_the_end_of_the_text():
+    simulation, agent, question = asking(QUESTION)
+    press = agent.press
+    agent.press = lambda text: press(text.replace("Cards, or else a voucher from the ", "> "))
+    assert simulation.answer(question, text="Cards, or else a voucher from the shop").error == ""
+    assert agent.picked == ["> shop"]
+
+
 def test_a_bare_no_leaves_the_field_empty():
     simulation, agent, question = asking(PLAN)
     assert (simulation.answer(question, yes=False).error, agent.typed) == ("", ["Escape"])

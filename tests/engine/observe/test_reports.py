@@ -157,6 +157,13 @@ def test_an_announced_failure_does_not_end_the_limit_that_it_was_about():
     assert pane.began_work >= RESET
 
 
+def test_a_note_about_a_background_command_does_not_hide_the_limit():
+    simulation = Simulation()
+    agent = simulation.agent()
+    agent.say(f'{LIMIT}\n\n● Background command "npm test" completed (exit code 0)', TWO_HOURS + 120)
+    assert agent.messages == ["continue"]
+
+
 def test_a_message_of_the_person_ends_a_limit():
     simulation = Simulation()
     agent = simulation.agent()
@@ -203,6 +210,15 @@ def test_text_that_moves_slowly_is_not_nudged():
     for step in range(9):
         agent.draw(5, transcript=[f"  Step {step} of the checkout."])
     assert agent.typed == []
+
+
+def test_an_agent_whose_shell_still_runs_is_nudged_only_after_half_an_hour():
+    simulation = Simulation(default_mode="drive", stall_after=8)
+    agent = simulation.agent()
+    agent.say("❯ build it\n\n● The build is under way.\n\n✻ Cooked for 5s · 1 shell still running", 1700)
+    assert agent.typed == []
+    simulation.wait(200)
+    assert len(agent.messages) == 1
 
 
 def test_an_unreadable_agent_is_told_once():
