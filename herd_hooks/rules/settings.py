@@ -72,14 +72,21 @@ class NotifySettings(Model):
 class HostSettings(Model):
     ssh: str | None = Field(
         default=None,
-        pattern=r"^[^\s\x00-\x1f-][^\s\x00-\x1f]{0,254}$",
+        pattern=r"^[^\s\x00-\x1f-][^\s\x00-\x1f]*$",
+        max_length=255,
         description="a destination such as me@build; options belong in ~/.ssh/config",
     )
     command: str = Field(
-        default="herd-hooks", pattern=r"^[^\x00-\x1f]{1,4000}$", description="one line that starts herd-hooks there"
+        default="herd-hooks",
+        pattern=r"^[^\x00-\x1f]+$",
+        max_length=4000,
+        description="one line that starts herd-hooks there",
     )
     socket: str | None = Field(
-        default=None, pattern=r"^[^\x00-\x1f]{1,1000}$", description="the path or the name of tmux's socket there"
+        default=None,
+        pattern=r"^[^\x00-\x1f]+$",
+        max_length=1000,
+        description="the path or the name of tmux's socket there",
     )
 
 
