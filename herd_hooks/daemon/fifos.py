@@ -4,14 +4,16 @@ import asyncio
 import contextlib
 import os
 import re
-import selectors
 import stat
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from herd_hooks.daemon.chatter import LULL, Chatter, Source
 from herd_hooks.engine.events import Event, Output, Skipped
+from herd_hooks.system.host.lock import is_still_at
 from herd_hooks.system.host.reads import read_up_to
 
 FIFO_NAME = re.compile(r"(%\d+)\.\d+")
@@ -20,21 +22,11 @@ _SKIP_FOR = 1
 _SMALLEST_READ, _LARGEST_READ = 2048, 65_536
 _TURN = 0.01  # what one read may cost the other panes
 
-# Waking up costs more than a spinner's frame does, so panes that chatter to no effect share one wake-up.
-_ROUND = 0.05
-_CHATTY_AFTER_READS = 8
-_CROWD = 4
-_LULL = 1
 
-
-@dataclass(slots=True, eq=False)
-class _Fifo:
-    pane: str
+@dataclass(slots=True, eq=False, kw_only=True)
+class _Fifo(Source):
     path: str  # a Path would intern each name, and Python 3.12 never frees those
-    descriptor: int
     size: int = _SMALLEST_READ
-    idle_reads: int = 0
-    last_read: float = 0
     behind_since: float | None = None
     skipped: int | None = None  # counts while bytes are drained unmatched
 
@@ -63,16 +55,13 @@ class Fifos:
         self._folder, self._feed = folder, feed
         self._loop = asyncio.get_running_loop()
         self._open: dict[str, _Fifo] = {}
-        self._chatty: set[_Fifo] = set()
-        self._in_rounds: set[_Fifo] = set()
-        self._round_selector = selectors.DefaultSelector()
-        self._round_timer: asyncio.TimerHandle | None = None
+        self._chatter = Chatter(feed)
         self._rung = b""
         self._remove_files()
         # Moved into place, because a relay that rings just now leaves a plain file of that name.
         os.mkfifo(new_bell := folder / "%bell", 0o600)
         self._bell = os.open(new_bell, os.O_RDWR | os.O_NONBLOCK)
-        new_bell.replace(folder / "bell")
+        self._bell_path = new_bell.replace(folder / "bell")
         self._loop.add_reader(self._bell, self._answer_bell)
 
     def __contains__(self, pane: str) -> bool:
@@ -84,10 +73,7 @@ class Fifos:
     @property
     def has_bell(self) -> bool:
         """False once it has been deleted, or replaced by another daemon's."""
-        try:
-            return os.path.samestat(os.fstat(self._bell), os.stat(f"{self._folder}/bell"))
-        except OSError:
-            return False
+        return is_still_at(self._bell_path, self._bell)
 
     def close(self) -> None:
         for pane in list(self._open):
@@ -96,13 +82,11 @@ class Fifos:
         if self.has_bell:
             self._remove_files()
         os.close(self._bell)
-        if self._round_timer:
-            self._round_timer.cancel()
-        self._round_selector.close()
+        self._chatter.close()
 
     def drop(self, pane: str) -> None:
         if fifo := self._open.pop(pane, None):
-            self._leave_rounds(fifo)
+            self._chatter.leave(fifo)
             self._loop.remove_reader(fifo.descriptor)
             os.close(fifo.descriptor)
             _remove(fifo.path)
@@ -138,7 +122,7 @@ class Fifos:
                 _remove(path)
                 continue
             self.drop(found[1])
-            fifo = self._open[found[1]] = _Fifo(found[1], path, descriptor)
+            fifo = self._open[found[1]] = _Fifo(found[1], descriptor, path=path)
             self._loop.add_reader(descriptor, self._read, fifo)
             self.on_open(fifo.pane)
             self._read(fifo)  # a relay that has already ended would never wake us
@@ -159,25 +143,23 @@ class Fifos:
         if fifo.skipped is not None:
             fifo.skipped += len(data)
             return True
+        if self._chatter.takes_frame(fifo, data):
+            return True
         began = time.monotonic()
         had_effect = self._feed(Output(fifo.pane, data))
         if len(data) == fifo.size:
             self._pace(fifo, began)
         else:
             fifo.behind_since = None
-        if had_effect or len(data) >= _SMALLEST_READ or began - fifo.last_read > _LULL:
-            fifo.idle_reads = 0
-            self._leave_rounds(fifo)
-        elif fifo not in self._in_rounds:
-            self._count_chatter(fifo)
-        fifo.last_read = began
+        was_idle = not had_effect and len(data) < _SMALLEST_READ
+        self._chatter.note_read(fifo, partial(self._read, fifo), was_idle=was_idle)
         return True
 
     def _pace(self, fifo: _Fifo, began: float) -> None:
         """More is waiting. Read as much at a time as the rules can match within one turn."""
         is_slow = time.monotonic() - began > _TURN
         fifo.size = max(_SMALLEST_READ, fifo.size // 2) if is_slow else min(_LARGEST_READ, fifo.size * 2)
-        if fifo.behind_since is None or began - fifo.last_read > _LULL:
+        if fifo.behind_since is None or began - fifo.last_read > LULL:
             fifo.behind_since = began
         elif began - fifo.behind_since > GIVE_UP_AFTER:
             fifo.behind_since, fifo.skipped = None, 0
@@ -187,29 +169,3 @@ class Fifos:
         skipped, fifo.skipped = fifo.skipped, None
         if skipped:
             self._feed(Skipped(fifo.pane, skipped))
-
-    def _count_chatter(self, fifo: _Fifo) -> None:
-        fifo.idle_reads += 1
-        if fifo.idle_reads < _CHATTY_AFTER_READS:
-            return
-        self._chatty.add(fifo)
-        if len(self._chatty) >= _CROWD:
-            self._in_rounds.add(fifo)
-            self._loop.remove_reader(fifo.descriptor)
-            self._round_selector.register(fifo.descriptor, selectors.EVENT_READ, fifo)
-            self._round_timer = self._round_timer or self._loop.call_later(_ROUND, self._do_round)
-
-    def _leave_rounds(self, fifo: _Fifo) -> None:
-        self._chatty.discard(fifo)
-        if fifo in self._in_rounds:
-            self._in_rounds.remove(fifo)
-            self._round_selector.unregister(fifo.descriptor)
-            self._loop.add_reader(fifo.descriptor, self._read, fifo)
-
-    def _do_round(self) -> None:
-        for key, _ in self._round_selector.select(0):
-            self._read(key.data)
-        lull_began = time.monotonic() - _LULL
-        for fifo in [fifo for fifo in self._chatty if fifo.last_read < lull_began]:
-            self._leave_rounds(fifo)
-        self._round_timer = self._loop.call_later(_ROUND, self._do_round) if self._in_rounds else None

@@ -121,7 +121,7 @@ class Engine(Queries):
         ctx = self._ctx
         match event:
             case events.Output():
-                intake.take_output(ctx, pane, event.data)
+                intake.take_output(ctx, pane, event.data, event.repeats_for)
             case events.Looked():
                 self._on_looked(pane, event)
             case events.Sent():

@@ -28,6 +28,7 @@ class Gone:
 class Output:
     pane: str
     data: bytes
+    repeats_for: float | None = None  # for an animation's frames: in how long the last one comes, or came
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ one piece of text from the next, or shows that a line is being painted again.
 
 import codecs
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 RETURN = "\r"  # the same row starts again
@@ -18,12 +19,12 @@ _MAX_MOVE = 200
 _AS_NEWLINE = bytes.maketrans(b"\v\f", b"\n\n")
 _IGNORED = bytes(set(range(32)) - set(b"\a\t\n\v\f\r\x1b")) + b"\x7f"
 
-_MOVE = r"\[(\d{0,5})(?:;\d{0,5})?([A-HJdf])|([Mc])"
+_MOVE = r"\[\d{0,5}(?:;\d{0,5})?[A-HJdf]|[Mc]"
 _STRING = r"[\]PX^_k][^\a\x1b\n]*"
 _DROPPED = re.compile(
     rf"\x1b(?:\[[0-9;]{{0,64}}m|(?!{_MOVE})(?:\[[0-?]{{0,64}}[ -/]{{0,4}}[@-~]|{_STRING}|[ -/]{{0,4}}[0-~]|))", re.ASCII
 )
-_MOVES = re.compile(rf"\x1b(?:{_MOVE})", re.ASCII)
+_MOVES = re.compile(rf"\x1b({_MOVE})", re.ASCII)
 _UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]{{0,64}}[ -/]{{0,4}}|{_STRING}|[ -/]{{0,4}})")
 _SIGNALS = re.compile(r"\x1b\](0|2|7501);([^\a\x1b\n]{0,1000})")
 
@@ -53,13 +54,16 @@ class Decoder:
                     title = payload
             text = _DROPPED.sub("", text)
             if "\x1b" in text:
-                text = _MOVES.sub(_movement, text)
+                parts = _MOVES.split(text)
+                parts[1::2] = map(_movement, parts[1::2])
+                text = "".join(parts)
         return Decoded(text.replace("\a", "").replace("\xa0", " "), title, announced)
 
 
-def _movement(move: re.Match[str]) -> str:
-    count = min(int(move[1] or 0), _MAX_MOVE)
-    match move[2] or move[3]:
+@lru_cache(1024)
+def _movement(move: str) -> str:
+    count = min(int(move[1:-1].partition(";")[0] or 0), _MAX_MOVE)
+    match move[-1]:
         case "C":
             return " " * (count or 1)
         case "G" if count > 1:

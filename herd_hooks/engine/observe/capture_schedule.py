@@ -15,6 +15,7 @@ ALERT = 0.15
 HASTE_BURST = 12
 HASTE_PER_SECOND = 2
 ANIMATION_LOOK = 4
+FRAMES_LOOK = 15
 _ANIMATION_CHARACTERS = 4000
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -26,8 +27,10 @@ def notice(ctx: Context, pane: Pane, streamed: bool | None) -> None:
     look(ctx, pane)
 
 
-def note_output(ctx: Context, pane: Pane) -> None:
-    pane.attention.last_output = ctx.now.steady
+def note_output(ctx: Context, pane: Pane, repeats_for: float | None = None) -> None:
+    pane.attention.last_output = ctx.now.steady + (repeats_for or 0)
+    if repeats_for is None:
+        pane.attention.novel_up_to = pane.stream.ring.end
     if not pane.attention.has_routine and pane.view.mode is not None:
         plan_routine(ctx, pane)
 
@@ -72,21 +75,23 @@ def do_routine(ctx: Context, pane: Pane) -> None:
         attention.routine_second = math.floor(now)
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
-        if is_quiet or now - attention.began > ANIMATION_LOOK - 0.5 or not _only_animates(pane):
+        if is_quiet or now - attention.began > _patience(pane) - 0.5:
             look(ctx, pane)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
 
 
-def _only_animates(pane: Pane) -> bool:
-    """An ordinary program's spinner or progress bar: it has printed no new word since the last look."""
-    ring, seen_up_to = pane.stream.ring, pane.attention.seen_up_to
-    if pane.view.agent or pane.facts.alternate or not pane.attention.streamed or pane.stream.sightings:
-        return False
-    if not 0 < (fresh := ring.end - seen_up_to) <= _ANIMATION_CHARACTERS:
-        return False
-    text = ring.since(seen_up_to - fresh)
-    return set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh]))
+def _patience(pane: Pane) -> float:
+    """How long a look can wait: a while for an ordinary program that has printed no new word since the last."""
+    ring, attention = pane.stream.ring, pane.attention
+    if pane.view.agent or pane.facts.alternate or not attention.streamed or pane.stream.sightings:
+        return 0
+    if attention.novel_up_to <= attention.seen_up_to < ring.end:
+        return FRAMES_LOOK
+    if not 0 < (fresh := ring.end - attention.seen_up_to) <= _ANIMATION_CHARACTERS:
+        return 0
+    text = ring.since(attention.seen_up_to - fresh)
+    return ANIMATION_LOOK if set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh])) else 0
 
 
 def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, expects_send: bool = False) -> None:

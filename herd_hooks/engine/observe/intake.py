@@ -11,13 +11,13 @@ from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.stream.decoder import Decoded
 
 
-def take_output(ctx: Context, pane: Pane, data: bytes) -> None:
+def take_output(ctx: Context, pane: Pane, data: bytes, repeats_for: float | None = None) -> None:
     """The hot path: one pass over the bytes, and as a rule no effect."""
     view, ring, decoded = pane.view, pane.stream.ring, pane.intake.decoder.feed(data)
-    if ctx.now.steady - pane.attention.last_output >= BRIEFLY:
+    if repeats_for is not None or ctx.now.steady - pane.attention.last_output >= BRIEFLY:
         pane.stream.begin_burst()
-    note_output(ctx, pane)
     ring.append(decoded.text)
+    note_output(ctx, pane, repeats_for)
     if decoded.title is not None or decoded.announced is not None:
         _take_signals(ctx, pane, decoded)
     if view.interface is not None:

@@ -47,6 +47,7 @@ class Attention:
     again: bool = False
     began: float = NEVER
     seen_up_to: int = 0  # the ring's end at the last look
+    novel_up_to: int = 0  # and after the last bytes that were no animation's frames
     styled: bool = False
     wants_buffer: bool = False
 

@@ -44,6 +44,19 @@ def test_how_often_a_busy_pane_is_looked_at(frame, facts, seconds):
     assert simulation.looks == pytest.approx(60 / seconds, abs=5)
 
 
+def test_frames_that_come_a_second_at_a_time_bring_few_looks_and_one_at_their_end():
+    simulation = Simulation(YES)
+    pane = simulation.pane()
+    pane.print("working 0", then=0.1)
+    for second in range(60):
+        simulation.feed(Output(pane.id, f"\rworking {second}".encode() * 10, repeats_for=1.25))
+        simulation.wait(1)
+    assert (looks := simulation.looks) <= 8
+    simulation.feed(Output(pane.id, b"", repeats_for=-0.25))
+    simulation.wait(1.1)
+    assert simulation.looks == looks + 1
+
+
 def test_a_prompt_that_the_bytes_hide_is_found_under_a_spinner_within_a_second():
     simulation = Simulation(YES)
     pane = simulation.pane()
