@@ -1,11 +1,12 @@
 """Keep the engine's panes and our pipes in step with tmux.
 
 Hooks attach new panes, but they can be wiped or hidden, and some changes have no hook. So the panes are listed at
-the start, whenever a FIFO ends, and every few seconds.
+the start, whenever a FIFO ends, and every few seconds unless tmux has slept since the last time.
 """
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Iterator
 
 from herd_hooks.daemon.driver import Driver
@@ -15,6 +16,7 @@ from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.system.host import clock
 from herd_hooks.system.host.descriptors import PipeRoom
+from herd_hooks.system.host.processes import times_run
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import MARK
 from herd_hooks.system.tmux.client import command
@@ -22,6 +24,8 @@ from herd_hooks.system.tmux.options import READ_TIMED
 from herd_hooks.system.tmux.pipes import Listed
 
 LIST_EVERY = 4
+LIST_ASLEEP_EVERY = 28  # a program can change its name or folder without waking tmux
+_FALLS_ASLEEP_WITHIN = 0.01
 _RELAY_STARTS_WITHIN = 2
 # A logging key bound to `pipe-pane -o` first closes our pipe, and opens its own on the second press.
 _LEAVE_CLOSED_FOR = 10
@@ -44,6 +48,7 @@ class PaneTracker:
         self._last_output = ""
         self._awaited_since: dict[str, float] = {}
         self._ended_at: dict[str, float] = {}
+        self._asleep: tuple[int | None, float] = (None, 0)  # tmux's count of turns, and how long that counts
         self._is_accepting = True
         self._wanted = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
@@ -89,14 +94,28 @@ class PaneTracker:
         self._ended_at[pane] = clock.steady()
         self.invalidate()
 
+    async def reconcile_unless_asleep(self) -> None:
+        before, (asleep_at, trusted_until) = times_run(self._server.pid), self._asleep
+        has_slept = before == asleep_at and clock.steady() < trusted_until and os.access(self._socket, os.F_OK)
+        if has_slept and self._last_output and self._is_settled() and not self._driver.timed.is_due:
+            return
+        await self.reconcile()
+        await asyncio.sleep(_FALLS_ASLEEP_WITHIN)
+        # A system that has not counted even our own listing cannot tell.
+        if (after := times_run(self._server.pid)) != before:
+            self._asleep = (after, clock.steady() + LIST_ASLEEP_EVERY - 1)
+
+    def _is_settled(self) -> bool:
+        is_in_step = set(self._driver.engine.pane_ids()) == self._listing.keys()
+        return is_in_step and self._is_accepting and not self._awaited_since and not self._ended_at
+
     async def reconcile(self) -> None:
         async with self._one_at_a_time:
             await self._driver.timed.end_due()
             known, ended = set(self._driver.engine.pane_ids()), set(self._ended_at)
             hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
             output = await self._driver.batches.query([*hooks, READ_TIMED, pipes.LIST_PANES])
-            is_settled = not self._awaited_since and not ended and known == self._listing.keys()
-            if output == self._last_output and is_settled and self._is_accepting:
+            if output == self._last_output and self._is_settled():
                 return
             await self._driver.timed.follow(output.partition(MARK)[0])
             listing = pipes.parse_listing(output)

@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import sys
+import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 from watchfiles import awatch
 
@@ -35,13 +38,14 @@ class Reloader:
     def __init__(self, driver: Driver, loaded: Loaded, on_reload: Callable[[], None]) -> None:
         self.loaded = loaded
         self._driver, self._on_reload = driver, on_reload
-        self._stopped = asyncio.Event()
+        self._stopped = False
+        self._is_outdated = threading.Event()
         self._one_at_a_time = asyncio.Lock()
         self._seen: object = None
         self._report(Loaded(loaded.config))
 
     async def watch(self) -> None:
-        while not self._stopped.is_set():
+        while not self._stopped:
             try:
                 await self._check()  # for a change between two watches
                 await self._watch(await in_own_thread(watched_folders))
@@ -52,35 +56,43 @@ class Reloader:
 
     async def _watch(self, folders: list[Path]) -> None:
         """Returns when other folders may need watching."""
+        self._is_outdated = outdated = threading.Event()
+        polling = asyncio.create_task(in_own_thread(partial(self._poll, outdated)))
+        stop = cast(asyncio.Event, outdated)  # awatch only sets and tests it
         changes = awatch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            debounce=400,
-            step=100,
-            stop_event=self._stopped,
-            rust_timeout=_CHECK_EVERY * 1000,
-            yield_on_timeout=True,
+            *folders, watch_filter=None, recursive=False, debounce=500, step=250, stop_event=stop, rust_timeout=0
         )
-        async with contextlib.aclosing(changes):
-            async for noticed in changes:
-                has_changed = await self._check(surely_changed=bool(noticed))
-                if has_changed and (not noticed or await in_own_thread(watched_folders) != folders):
-                    return
+        try:
+            async with contextlib.aclosing(changes):
+                async for _ in changes:
+                    await self._check(surely_changed=True)
+                    if await in_own_thread(watched_folders) != folders:
+                        return
+        finally:
+            outdated.set()
+            polling.cancel()
+
+    def _poll(self, outdated: threading.Event) -> None:
+        """End a watch that has missed a change. In a thread, so that the loop sleeps on."""
+        try:
+            while not outdated.wait(_CHECK_EVERY) and _fingerprint() == self._seen:
+                pass
+        finally:
+            outdated.set()
 
     def stop(self) -> None:
-        self._stopped.set()
+        self._stopped = True
+        self._is_outdated.set()
 
     async def refresh(self) -> None:
         """Take up any change now. A load that takes long goes on after this returns."""
         await asyncio.wait([self._driver.spawn(self._check())], timeout=1)
 
-    async def _check(self, *, surely_changed: bool = False) -> bool:
-        """True if the files had to be read again."""
+    async def _check(self, *, surely_changed: bool = False) -> None:
         async with self._one_at_a_time:
             seen, self._seen = self._seen, await in_own_thread(_fingerprint)
             if seen == self._seen and not surely_changed:
-                return False
+                return
             before, self.loaded = self.loaded, await load_beside_loop(self.loaded)
             self._report(before)
             if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
@@ -88,7 +100,6 @@ class Reloader:
                 self._driver.reload(self.loaded.config)
                 self._driver.on_change("")  # the summary names broken files
                 self._on_reload()
-            return True
 
     def _report(self, before: Loaded) -> None:
         new = [problem for problem in self.loaded.problems if problem not in before.problems]

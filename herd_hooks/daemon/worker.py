@@ -26,7 +26,7 @@ from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
 from herd_hooks.system.host.files import make_private_dir
-from herd_hooks.system.host.lock import holds_lock
+from herd_hooks.system.host.lock import is_still_at, lock_path
 from herd_hooks.system.host.places import build_stamp, state_dir
 from herd_hooks.system.host.platform import LIKE_LINUX
 from herd_hooks.system.host.processes import is_running
@@ -101,10 +101,11 @@ class Worker:
             self._end(Ending.LOST_ITS_SUPERVISOR)
 
     async def _beat(self, driver: Driver, fifos: Fifos) -> None:
+        lock_file = lock_path(self._tmux.socket)
         while True:
             self._show_life()
             # Without tmux's socket nothing can be typed, and no successor could start.
-            if not (holds_lock(self._tmux.socket, self._lock) and fifos.has_bell) and Path(self._tmux.socket).exists():
+            if not (is_still_at(lock_file, self._lock) and fifos.has_bell) and Path(self._tmux.socket).exists():
                 self._end(Ending.LOST_ITS_FOLDER)
             if not LIKE_LINUX:
                 fifos.find_ends()
@@ -132,7 +133,7 @@ class Worker:
         while True:
             await tracker.wait_until_due()
             try:
-                await tracker.reconcile()
+                await tracker.reconcile_unless_asleep()
                 self._note_socket(driver, is_there=True)
             except NoServerError as error:
                 if isinstance(error, OtherServerError) or not is_running(self._server.pid):

@@ -40,6 +40,14 @@ def is_running(pid: int) -> bool:
         return False
 
 
+def times_run(pid: int) -> int | None:
+    """Rises whenever the process has had a turn."""
+    try:
+        return sum(psutil.Process(pid).num_ctx_switches())
+    except psutil.Error:
+        return None
+
+
 def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
