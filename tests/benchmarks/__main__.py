@@ -10,7 +10,7 @@ CASES = {
         *(latency.reaction, latency.crowd, latency.agents, latency.start_up, inbox.answer, page.page),
         *(hooks.hook_start_up, hooks.hook_approval),
         hosts.hosts,
-        *(cost.idle, cost.busy, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
+        *(cost.idle, cost.busy, cost.working_agents, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
     )
 }
 PANELS = {
@@ -29,7 +29,7 @@ if unknown := set(options.cases) - set(CASES):
 results = {}
 for name in options.cases or CASES:
     results[name] = CASES[name]()
-    print(name, json.loads(json.dumps(results[name]), parse_float=lambda text: round(float(text), 2)), flush=True)
+    print(name, json.loads(json.dumps(results[name]), parse_float=lambda text: round(float(text), 3)), flush=True)
 if options.chart:
     panels = [(title, unit, results[name][key]) for name, (title, unit, key) in PANELS.items() if name in results]
     options.chart.write_text(chart.draw(panels))

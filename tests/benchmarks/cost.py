@@ -5,39 +5,61 @@ import statistics
 import time
 
 from tests.benchmarks.latency import answer_times
-from tests.benchmarks.setting import SILENT, SPINNER, cpu_seconds, share_of_a_core, watching
+from tests.benchmarks.setting import SILENT, SPINNER, cpu_seconds, percent_of_a_core, start_working_agents, watching
 from tests.support.herd import QUESTION, Herd, read_lines, until
 
 NEEDLE = {"id": "needle", "match": {"regex": r"marker (\d+) reached"}, "do": [{"log": "{$1}"}]}
+NAMES = {0.5: "0.5 s poller", 2.0: "2 s poller"}
+SECONDS = {"herd-hooks": 32}  # long enough for its rarest chore
 
 
-def _costs(script, panes, tools):
-    """Each tool's share of a core in percent, over what tmux uses alone; and the daemon's megabytes."""
-    shares, megabytes = {}, None
-    for tool in ("nothing", *tools):
-        with Herd() as herd:
-            for _ in range(panes):
-                herd.program(script)
+def _programs(script, count):
+    return lambda herd: [herd.program(script) for _ in range(count)]
+
+
+def _round(start_panes, tools):
+    """All tools take turns on one server, because tmux's own cost differs from one server to the next."""
+    parts = {}
+    with Herd() as herd:
+        start_panes(herd)
+        for tool in ("nothing", *tools, "herd-hooks"):
             with watching(herd, tool) as processes:
-                time.sleep(4)
-                shares[tool] = share_of_a_core(herd, processes, 12) * 100
-                if tool == "herd-hooks":
-                    megabytes = processes[0].memory_info().rss / 1e6
-    names = {0.5: "0.5 s poller", 2.0: "2 s poller"}
-    return {names.get(tool, tool): shares[tool] - shares["nothing"] for tool in tools}, megabytes
+                time.sleep(2 if tool in NAMES else 5)
+                parts[tool] = percent_of_a_core(herd, processes, SECONDS.get(tool, 8))
+                megabytes = processes and processes[0].memory_info().rss / 1e6
+    alone = parts.pop("nothing")["tmux"]
+    added = {NAMES.get(tool, tool): sum(shares.values()) - alone for tool, shares in parts.items()}
+    return added, parts["herd-hooks"] | {"tmux": parts["herd-hooks"]["tmux"] - alone}, alone, megabytes
 
 
-def _against_pollers(script, panes):
-    shares, megabytes = _costs(script, panes, ("herd-hooks", 0.5, 2.0))
-    return {"% of a core": shares, "times cheaper": shares["0.5 s poller"] / shares["herd-hooks"], "MB": megabytes}
+def _medians(rows):
+    return {key: statistics.median(row[key] for row in rows) for key in rows[0]}
+
+
+def _against_pollers(start_panes, *others, rounds=3):
+    added, parts, alone, megabytes = zip(
+        *(_round(start_panes, (*others, 0.5, 2.0)) for _ in range(rounds)), strict=True
+    )
+    shares = _medians(added)
+    return {
+        "% of a core": shares,
+        "times cheaper": shares["0.5 s poller"] / shares["herd-hooks"],
+        "our parts": _medians(parts),
+        "each round": {"herd-hooks": [each["herd-hooks"] for each in added], "tmux alone": alone},
+        "MB": statistics.median(megabytes),
+    }
 
 
 def idle():
-    return _against_pollers(SILENT, 100)
+    return _against_pollers(_programs(SILENT, 100))
 
 
 def busy():
-    return _against_pollers(SPINNER, 50)
+    return _against_pollers(_programs(SPINNER, 50), "bare pipes")
+
+
+def working_agents():
+    return _against_pollers(lambda herd: start_working_agents(herd, 50), "bare pipes")
 
 
 def _pour(tool, rules=100):
@@ -61,20 +83,23 @@ def _pour(tool, rules=100):
 
 
 def flood(rounds=7):
-    runs = [(_pour("nothing"), _pour("herd-hooks")) for _ in range(rounds)]
-    alone, ours = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
-    found = min(run[1][1] for run in runs)
-    return {"seconds": {"tmux alone": alone, "herd-hooks": ours}, "x tmux alone": ours / alone, "found of 100": found}
+    runs = [{tool: _pour(tool) for tool in ("nothing", "bare pipes", "herd-hooks")} for _ in range(rounds)]
+    seconds = _medians([{tool: result[0] for tool, result in run.items()} for run in runs])
+    return {
+        "seconds": seconds,
+        "x tmux alone": {tool: seconds[tool] / seconds["nothing"] for tool in ("bare pipes", "herd-hooks")},
+        "found of 100": min(run["herd-hooks"][1] for run in runs),
+    }
 
 
 def growth_with_panes():
     figures = {}
     for panes in (10, 100, 400):
-        (silent, _), (spinning, megabytes) = (_costs(script, panes, ["herd-hooks"]) for script in (SILENT, SPINNER))
+        silent, spinning = (_round(_programs(script, panes), ()) for script in (SILENT, SPINNER))
         figures[f"{panes} panes"] = {
-            "% silent": silent["herd-hooks"],
-            "% spinning": spinning["herd-hooks"],
-            "MB": megabytes,
+            "% silent": silent[0]["herd-hooks"],
+            "% spinning": spinning[0]["herd-hooks"],
+            "MB": spinning[-1],
         }
     return figures
 

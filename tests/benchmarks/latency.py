@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pexpect
 
-from tests.benchmarks.setting import SPINNER, watching
+from tests.benchmarks.setting import SPINNER, start_working_agents, watching
 from tests.support.casts import AGENTS, frames, label_of, play
 from tests.support.herd import QUESTION, Herd, read_lines, until
 
@@ -51,20 +51,27 @@ def _pexpect_times(count=200):
         return _milliseconds(record)
 
 
+def _against_the_floor(figure, *, rounds=5, **scene):
+    """The medians of interleaved rounds."""
+    runs = [
+        {tool: figure(answer_times(tool, count=100, **scene)) for tool in ("floor", "herd-hooks")}
+        for _ in range(rounds)
+    ]
+    return {tool: statistics.median(run[tool] for run in runs) for tool in runs[0]}
+
+
 def reaction():
     medians = {
-        "pexpect": _pexpect_times(),
-        "floor": answer_times("floor"),
-        "herd-hooks": answer_times("herd-hooks"),
-        "0.5 s poller": answer_times(0.5, count=30),
-        "2 s poller": answer_times(2.0, count=15),
+        "pexpect": statistics.median(_pexpect_times()),
+        **_against_the_floor(statistics.median),
+        "0.5 s poller": statistics.median(answer_times(0.5, count=30)),
+        "2 s poller": statistics.median(answer_times(2.0, count=15)),
     }
-    medians = {tool: statistics.median(times) for tool, times in medians.items()}
     return {"median ms": medians, "x floor": medians["herd-hooks"] / medians["floor"]}
 
 
 def crowd():
-    slow = {tool: answer_times(tool, busy=100)[189] for tool in ("floor", "herd-hooks")}
+    slow = _against_the_floor(lambda times: times[94], busy=100)
     return {"95th percentile ms": slow, "x floor": slow["herd-hooks"] / slow["floor"]}
 
 
@@ -79,8 +86,7 @@ def _up_to_the_menu(label):
 def agents(samples=5):
     with Herd() as herd:
         herd.settings(default_mode="auto")
-        for n in range(50):
-            play(herd, label_of(f"{AGENTS[n % 4]}/working.finished"), longest_pause=1, repeat=True)
+        start_working_agents(herd, 50)
         asking = []
         for n in range(4 * samples):
             label = label_of(f"{AGENTS[n % 4]}/perm-npm-test.prompt")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.casts import AGENTS, label_of, play
 from tests.support.herd import YES, until
 
 SPINNER = r"""
@@ -29,9 +30,16 @@ def user_rules(count):
 
 @contextlib.contextmanager
 def watching(herd, tool, *, rules=100, more=(), pane=None):
-    """Yields the tool's processes. `tool` is "herd-hooks", "floor", "nothing", or a poller's seconds."""
+    """Yields the tool's processes. `tool` is "herd-hooks", "floor", "bare pipes", "nothing", or a poller's seconds."""
     if tool == "nothing":
         yield []
+    elif tool == "bare pipes":
+        panes = herd.tmux("list-panes", "-aF", "#D").split()
+        for each in panes:
+            herd.tmux("pipe-pane", "-Ot", each, "exec cat >/dev/null")
+        yield []
+        for each in panes:
+            herd.tmux("pipe-pane", "-t", each)
     elif tool == "herd-hooks":
         herd.start(*user_rules(rules), *more)
         until(lambda: all(each["attached"] for each in herd.status()["panes"]), 120)
@@ -58,11 +66,17 @@ def cpu_seconds(processes):
     return total
 
 
-def share_of_a_core(herd, tool_processes, seconds=10):
-    """Of the tool, tmux and the relays together."""
+def percent_of_a_core(herd, tool_processes, seconds):
+    """Of the tool, tmux and the relays."""
     server = psutil.Process(int(herd.tmux("display", "-p", "#{pid}")))
     programs = set(map(int, herd.tmux("list-panes", "-aF", "#{pane_pid}").split()))
-    counted = [server, *tool_processes, *(child for child in server.children() if child.pid not in programs)]
-    before = cpu_seconds(counted)
+    relays = [child for child in server.children() if child.pid not in programs]
+    parts = {"tool": tool_processes, "relays": relays, "tmux": [server]}
+    before = {name: cpu_seconds(processes) for name, processes in parts.items()}
     time.sleep(seconds)
-    return (cpu_seconds(counted) - before) / seconds
+    return {name: (cpu_seconds(processes) - before[name]) / seconds * 100 for name, processes in parts.items()}
+
+
+def start_working_agents(herd, count):
+    for n in range(count):
+        play(herd, label_of(f"{AGENTS[n % 4]}/working.finished"), longest_pause=1, repeat=True)
