@@ -7,7 +7,7 @@ from typing import Any
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
 from herd_hooks.engine.act.queue import waits_for
-from herd_hooks.engine.act.replies import yes_and_no
+from herd_hooks.engine.act.replies import text_option, yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.decide.conditions import Plan, examine, misfit
@@ -151,6 +151,7 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
         "yes": yes,
         "no": no,
         "takes_text": question.takes_text,
+        "text_option": text_option(pane, question),
         "since": _iso(ctx, question.since),
         "waited": round(max(0, ctx.now.wall - question.since), 3),
     }

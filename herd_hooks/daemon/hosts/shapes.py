@@ -100,6 +100,7 @@ class Question(Identity):
     yes: Words | None
     no: Words | None
     takes_text: bool
+    text_option: NotRequired[Words | None]
     since: Moment
     waited: Annotated[float, Field(ge=0, le=1e9)]
 

@@ -23,12 +23,13 @@ def question_push(question: Message, note: str = "") -> tuple[Message, dict[str,
     shown = describe_question(question)
     whole = "\n\n".join(filter(None, [note, shown.text, "\n".join(shown.subject), shown.verdict]))
     body = _fitted(redact(whole))
+    options = [label for label in question["options"] if label != question["text_option"]]
     buttons: dict[str, Message] = {}
     if body == whole and not question["needs_force"]:
         if question["yes"]:
             buttons["Yes"] = {"yes": True}
-        elif question["kind"] in ("ask", "question") and len(question["options"]) <= _MOST_BUTTONS:
-            labels = {printable(label): {"option": label} for label in question["options"]}
+        elif question["kind"] in ("ask", "question") and len(options) <= _MOST_BUTTONS:
+            labels = {printable(label): {"option": label} for label in options}
             buttons = labels if all(len(label) <= 24 and redact(label) == label for label in labels) else {}
     if question["no"] and (not buttons or "Yes" in buttons):
         buttons["No"] = {"yes": False}

@@ -28,6 +28,14 @@ def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
     return _only(question.options, _YES), _only(question.options, _NO)
 
 
+def text_option(pane: Pane, question: Question) -> str | None:
+    """The option that cannot be picked without a text."""
+    dialog = pane.reading.dialog
+    if not (dialog and dialog.field and question.takes_text) or dialog.field.may_be_empty:
+        return None
+    return next(iter(question.options[dialog.field.at :]), None) if question.kind not in ("prompt", "ask") else None
+
+
 def _only(labels: Sequence[str], wanted: re.Pattern[str]) -> int | None:
     fitting = [number for number, label in enumerate(labels) if wanted.fullmatch(plain_label(label))]
     return fitting[0] if len(fitting) == 1 else None

@@ -77,7 +77,7 @@ function choices(question, begun, steady) {
       h("span", null, title),
       detail && detail !== title && h("small", null, detail),
     );
-  const others = question.options.filter((label) => label !== question.yes && label !== question.no);
+  const others = question.options.filter((label) => ![question.yes, question.no, question.text_option].includes(label));
   const id = `reply-${keyOf(question)}`;
   const explain = () => {
     begun.isExplaining = true;
@@ -106,8 +106,8 @@ function choices(question, begun, steady) {
     question.takes_always &&
       button("button.option.always", "Always in this project", `Yes, and allow just this command in ${baseName(question.project)}`, { yes: true, always: true }),
     others.map((label) => button("button.option", label, null, { option: label })),
+    question.takes_text && reply(question.text_option ?? "Type a reply", "Send", "Your reply", {}),
     !yes && pair,
-    question.takes_text && reply("Type a reply", "Send", "Your reply", {}),
     isDialog && !question.takes_text &&
       (begun.isExplaining
         ? reply("What should it do instead?", "Send no", "No, with your reason,", { yes: false })

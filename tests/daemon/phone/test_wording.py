@@ -16,6 +16,7 @@ OFFERS = {
     "a long one": ({"subject": "echo " + "é" * 1600}, ["No"]),
     "a redacted one": ({"subject": "deploy --token=ghp_" + "a1" * 18}, ["No"]),
     "a short choice": ({"kind": "ask", "options": ["A", "B"], "yes": None, "no": None}, ["A", "B"]),
+    "one with a field": ({"kind": "question", "options": list("ABCD"), "text_option": "D", "yes": None}, list("ABC")),
     "a long choice": ({"kind": "question", "options": list("ABCD"), "yes": None, "no": None}, []),
 }
 

@@ -35,7 +35,7 @@ def asking(dialog):
 @pytest.mark.parametrize("reply", [{}, {"option": "type something."}], ids=["alone", "beside its option"])
 def test_a_reply_is_typed_into_the_field_as_one_line(reply):
     simulation, agent, question = asking(QUESTION)
-    assert question["takes_text"]
+    assert question["takes_text"] and question["text_option"] == "Type something."
     assert simulation.answer(question, text="2 coins\nor a voucher", **reply).error == ""
     assert agent.picked == ["2 coins or a voucher"]
     assert simulation.entries("answered", "answer", "approves") == [("2 coins or a voucher", None)]
