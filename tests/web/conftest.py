@@ -1,9 +1,16 @@
+from pathlib import Path
+
 import pytest
 
 from tests.support.herd import YES, Herd, until
 from tests.web.browsing import Browser, Served
 
 TELL = {"id": "tell", "on": "prompt", "match": {"contains": "Name?"}, "do": [{"notify": "it asks"}]}
+
+
+def pytest_collection_modifyitems(items):
+    """xdist deals the first tests in long runs and the last ones singly, which would start a browser in each worker."""
+    items.sort(key=lambda item: item.path.parent != Path(__file__).parent)
 
 
 @pytest.fixture(scope="package")

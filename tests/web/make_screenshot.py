@@ -20,7 +20,7 @@ PANES = (
     ("shop", "tests", "recover", "claude/perm-npm-test", "prompt"),
     ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
     ("shop", "coupons", "auto", "claude/question", "prompt"),
-    ("shop", "search", "auto", "claude/working", "spinner"),
+    ("shop", "search", "auto", "codex/working", "streaming"),
     ("shop", "billing", "recover", "codex/error-529", "gave-up"),
     ("docs", "reviews", "drive", "gemini/working", "spinner"),
     ("docs", "changelog", "watch", "aider/working", "finished"),

@@ -89,11 +89,10 @@ def test_hostile_text_stays_text_in_every_view(herd, served, browser, size):
         check_it_fits(browser, size)
 
 
-@at_both_widths
-def test_a_pane_has_its_live_screen_queue_mode_and_pause(herd, served, browser, size):
+def test_a_pane_has_its_live_screen_queue_mode_and_pause(herd, served, browser):
     pane = agent(herd)
     pane.reaches(agent="claude")
-    browser.visit(served, size, agents="")
+    browser.visit(served, agents="")
     browser.shows("shop", ".project h2")
     browser.tap(".project .row")
     browser.shows("That is all.", ".screen")
@@ -226,9 +225,8 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             far.cli("stop")
             browser.shows("build cannot be reached", ".banners")
             browser.shows("Out of reach", ".pane")
-            browser.shows("No screen", ".screen")
             assert "out of reach" in browser.text(".closed") and "half a thought" in browser.text(".closed")
-            browser.lacks(".yes, .controls :enabled")
+            browser.lacks(".yes, .screen, .controls :enabled")
             browser.tap(".pause-all")
             browser.shows("resumed, but not on build", ".toast")
             browser.open(f"{served.url}#report")

@@ -31,7 +31,7 @@ async function answer(question, reply, words) {
   if (begun.confirming) document.getElementById(`cancel-${keyOf(question)}`)?.focus();
 }
 
-/** With `isInPane` it stands above its pane's screen, which says who asks. */
+/** With `isInPane` it stands below its pane's screen, which says who asks. */
 export function card(question, isInPane = false) {
   const [key, begun] = [keyOf(question), begunAt(question)];
   const { text, subject, options, verdict, truncated } = question;
@@ -42,7 +42,7 @@ export function card(question, isInPane = false) {
   const classes = [verdict === "deny" && "denied", state.route.question === question.id && "linked"];
   const about = { "aria-labelledby": `who-${key} text-${key}`, "aria-busy": String(Boolean(begun.isBusy)) };
   return h(
-    "article.card.question",
+    isInPane ? "article.card.question.in-pane" : "article.card.question",
     { key, id: `question-${key}`, class: classes.filter(Boolean).join(" "), tabindex: -1, ...about },
     h(
       "header",

@@ -86,7 +86,7 @@ export function closedNotes() {
 }
 
 function nothingWaits() {
-  if (!isLive()) return empty("inbox", "No questions are known", "they show here once the connection is back");
+  if (!isLive()) return empty("inbox", "No questions are known", "they show here as soon as the page is live again");
   const working = state.status.panes.filter((pane) => pane.agent && stateLook(pane.state)[1] === "working").length;
   const busy = working ? `${count(working, "agent")} at work. ` : "";
   const isWhole = state.status.hosts.every((host) => host.reachable);

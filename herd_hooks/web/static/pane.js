@@ -42,7 +42,7 @@ function paneView(pane) {
       ),
     ),
     pane.mode !== "off" && pane.unwatched && h("p.banner", null, sentence(pane.unwatched)),
-    screenView(),
+    !pane.stale && screenView(),
     plan(pane),
     timedChanges(pane),
     closedNotes(),
