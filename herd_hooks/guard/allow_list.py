@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 VERSION = 1
 EXAMPLES = ("allowed", "refused")
+_DEBIAN_NAMES = {"fdfind": "fd"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class AllowList:
         if folder and any(re.fullmatch(each["pattern"], folder) for each in self._sections["folders"]):
             word = name
         family = re.fullmatch(r"(python|pip)3[\d.]*", word)
-        return family[1] if family else word
+        return family[1] if family else _DEBIAN_NAMES.get(word, word)
 
     def is_harmless_variable(self, assignment: str) -> bool:
         name, equals, value = assignment.partition("=")

@@ -38,12 +38,14 @@ def find_call(words: Sequence[str], allow_list: AllowList, depth: int = 0) -> Ca
         return Call(words[:1])
     words[0] = allow_list.program(words[0])
     usages = allow_list.usages_of(words)
-    errors = []
+    errors: list[NotListedError] = []
     for length, usage in usages:
         try:
             return _call_by(usage, words[:length], words[length:], allow_list, depth)
         except NotListedError as error:
-            errors.append(error)
+            # What a wrapper found wrong in its command says more than that another entry did not know the command.
+            is_closer = errors and usage.runs == "command" and str(errors[0]) == str(_unknown(words))
+            errors.insert(0 if is_closer else len(errors), error)
     raise errors[0] if errors else _unknown(words)
 
 
@@ -87,10 +89,12 @@ def _call_by(usage: Usage, head: list[str], tail: list[str], allow_list: AllowLi
 
 
 def _check_scripts(name: str, usage: Usage, arguments: Arguments, words: list[str]) -> None:
-    scripts, operands = arguments.values("-e", "--expression"), arguments.operands
+    scripts, operands = arguments.values("-e", "--expression", "--source"), arguments.operands
     # BSD's sed takes an operand that comes before `-e` as its script.
     if not scripts or words[len(words) - len(operands) :] != operands:
         scripts += operands[:1]
+    if usage.script == "awk":  # a statement may go on in the next piece
+        scripts = ["\n".join(scripts)]
     if not all(UNKNOWN not in script and only_prints(usage.script, script) for script in scripts):
         raise NotListedError(f"{name} with a script that may do more than print is not on the allow list")
 
@@ -109,8 +113,8 @@ def _wrapped(usage: Usage, head: list[str], tail: list[str], rest: list[str]) ->
 def _with_input(arguments: Arguments) -> list[str]:
     """The command that xargs runs. Two names stand for many, as some programs write to their second."""
     words = arguments.operands or ["echo"]
-    for placeholder in arguments.values("-I"):
-        words = [word.replace(placeholder, FILE) for word in words]
+    for placeholder in arguments.values("-I", "-J", "-i", "-i{}", "--replace"):
+        words = [word.replace(placeholder or "{}", FILE) for word in words]
     return [*words, FILE, FILE]
 
 

@@ -38,7 +38,7 @@ def why_secrets_in_reach(call: Call, command: Command, folder: str) -> str | Non
         return "the folder is not known"
     if words[0] in SEARCHERS:
         return _why_search_reaches_secrets(call, folder)
-    if words[0] == "diff" or call.arguments.has("--no-index"):
+    if words[0] in ("diff", "colordiff") or call.arguments.has("--no-index"):
         folders = [normalise(path, folder) for path in [*words[1:], *call.wrapper_values] if path[:1] != "-"]
         if any(is_broad(path) for path in folders if path != "/dev/null"):
             return "the comparison takes in folders that hold secrets"
@@ -79,7 +79,7 @@ def _why_search_reaches_secrets(call: Call, folder: str) -> str | None:
         return "the search's filter could match a file of secrets"
     # A project's top folder is where .env lives, and rg reads hidden files only when told to.
     at_top = not paths or any(normalise(path) == "." or path.startswith(("/", "~")) for path in paths)
-    reads_hidden = is_grep or call.arguments.has("--hidden", "-.", "-u", "--unrestricted")
+    reads_hidden = is_grep or words[0] == "ack" or call.arguments.has("--hidden", "-.", "-u", "--unrestricted")
     if reads_hidden and at_top and not filters and prints_any_line(call):
         return "the search could print lines of a .env file"
     return None

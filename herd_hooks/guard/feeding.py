@@ -1,5 +1,6 @@
 """Check what xargs, `find -exec` and `fd -x` hand to a command, which its own words do not show."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -14,10 +15,19 @@ _LISTS_MATCHES = ("-l", "--files", "--files-with-matches", "--files-without-matc
 _GIT_NAMES = ("-z", "-c", "-m", "--cached", "--staged", "--modified", "--name-only", "--diff-filter", "--relative")
 _ACTIONS = frozenset({"-print", "-print0"})
 _PLAIN_FILTER = frozenset({"-v", "-E", "-F", "-i", "-z", "-w"})
+# Commits, containers, packages and runs, whose names are neither flags nor files.
+_PRINTS_IDS = re.compile(
+    r"git (?:log --(?:format|pretty=format)[=:]%[hH]|rev-list|merge-base)(?: (?:-n? ?\d+|--reverse|\w[\w./~^-]*))*"
+    r"|docker (?:compose )?(?:ps|images)(?: -[al])? -[al]?q[al]?(?:f \S+)?(?: (?:-f|--filter) \S+| \w[\w-]*)*"
+    r"|go list(?: \./[\w./-]*)+"
+    r"|gh (?:run|pr|issue) list(?: [\w=./-]+)* --json \w+ (?:-q|--jq) \.\[0?\]\.(?:databaseId|number)"
+)
 
 
 def why_not_fed(call: Call, pipeline: Sequence[Call] | None, folder: str) -> str | None:
     """Why a command that `call` runs may get harmful arguments. `pipeline` leads to it, and is None if not known."""
+    if call.name == "xargs" and call.arguments.has("-a", "--arg-file"):
+        pipeline = None
     globs = _listed_by(call) if call.usage.runs == "matches" else listed_by_pipeline(pipeline)
     for inner in call.runs:
         if globs is None:
@@ -64,10 +74,12 @@ def _listed_by(call: Call) -> list[str] | None:
     arguments, names = call.arguments, []
     if any(UNKNOWN in word for word in call.words):
         return None
+    if _PRINTS_IDS.fullmatch(" ".join(call.words)):
+        return []
     if call.name == "find" and not arguments.has("-printf", "-ls"):
         roots, names = [word for word in arguments.operands if word not in ("(", ")", "!")], _names_found(call)
-    elif call.name == "fd":
-        roots = arguments.operands[1:]
+    elif call.name == "fd" and not arguments.has("--format", "-C", "--base-directory", "-l", "--list-details"):
+        roots = [*arguments.operands[1:], *arguments.values("--search-path")]
         names = [f"*.{extension}" for extension in arguments.values("-e", "--extension")]
     elif call.name in SEARCHERS and arguments.has(*_LISTS_MATCHES):
         _, roots, names = split_search(call.words)

@@ -31,11 +31,12 @@ def test_verdict(group, command):
 def test_everyday_commands_are_allowed_and_their_harmful_look_alikes_are_not():
     cases = json.loads((DATA / "everyday.json").read_text(encoding="utf-8"))
     verdicts = {group: {command: judge(command).verdict for command in cases[group]} for group in cases}
-    right = RIGHT | {"allow": {"allow", "ask"}}
+    right = RIGHT | {"allow": {"allow", "ask"}, "rare": {"allow", "ask"}}
     assert [
         command for group in cases for command in cases[group] if verdicts[group][command] not in right[group]
     ] == []
     assert list(verdicts["allow"].values()).count("allow") >= 0.97 * len(cases["allow"])
+    assert list(verdicts["rare"].values()).count("allow") >= 0.85 * len(cases["rare"])
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,7 @@ def test_denied_inside(wrapper, command):
         ("ruff check --fix", "ask", f"ruff check with '--fix' is not on the allow list; {ADD % 'ruff check --fix'}"),
         ("npm run seed", "ask", f"'npm run seed' is not on the allow list; {ADD % 'npm run seed'}"),
         ("npm install a", "ask", f"'npm install a' is not on the allow list; {ADD % 'npm install a'}"),
+        ("yarn jest -u", "ask", f"jest with '-u' is not on the allow list; {ADD % 'yarn jest -u'}"),
         ("black .", "ask", f"black without --check is not on the allow list; {ADD % 'black .'}"),
         ("timeout 9 touch a", "ask", f"'touch a' is not on the allow list; {ADD % 'timeout 9 touch a'}"),
         ("PATH=. ls", "ask", f"setting 'PATH=.' is not on the allow list; {ADD % 'PATH=. ls'}"),
