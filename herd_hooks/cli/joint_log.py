@@ -63,7 +63,10 @@ class JointLog:
                 for entries in reader.follow() if follow else ():
                     self._new.put(entries)
         except Exception as error:
-            history.set_exception(error)
+            if history.done():
+                _say(f"{host or 'this host'}'s log is no longer followed: {error}")
+            else:
+                history.set_exception(error)
 
     def _read_far(self, host: str, history: Future[list[Entry]], count: int | None, follow: bool) -> None:
         """After a break it goes on from the last entry that came, so that none is lost or doubled."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from herd_hooks.daemon.driver import Driver
+from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.errors import HerdError
 from herd_hooks.naming import split_address
 
@@ -27,7 +28,10 @@ def find_host(asked: Message, driver: Driver, hub: "Hub | None") -> tuple[str | 
     if len(hosts) > 1:
         raise HerdError("one request cannot concern several hosts; name one at a time")
     if not hosts and hub and (ids := _unknown_ids(asked, driver)):
-        hosts.add(hub.host_with(ids))
+        hosts.add(found := hub.host_with(ids))
+        unheard = [link.name for link in hub.links if link.last_heard is None]
+        if not found and unheard and asked["request"] == "answer" and ids[0].startswith("q"):
+            raise HerdError(f"{CLOSED}, or is on a host that cannot be reached ({', '.join(unheard)}); no key was sent")
     host = next(iter(hosts), None)
     if host and not hub:
         raise HerdError(f"no host {host!r:.60}; add it with `herd-hooks hosts add`")

@@ -63,6 +63,14 @@ def examine(socket: str) -> Iterator[Finding]:
     yield from _hooks(tmux)
     yield _round_trip(tmux)
     yield from _panes(request(socket, "status")["panes"])
+    yield from map(_host, request(socket, "hosts", retry=True)["hosts"] if load_config().config.settings.hosts else ())
+
+
+def _host(host: Mapping[str, Any]) -> Finding:
+    """Only a warning, since that host goes on deciding by itself."""
+    if host["reachable"]:
+        return Finding("hosts", "ok", f"linked to {host['name']}, which runs herd-hooks {host['version']}")
+    return Finding("hosts", "warning", f"{host['name']} cannot be reached: {host['reason']}")
 
 
 def _config() -> Iterator[Finding]:

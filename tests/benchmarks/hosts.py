@@ -5,14 +5,13 @@ import json
 import statistics
 import tempfile
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 import psutil
 
 from herd_hooks import api
 from herd_hooks.system import control
-from herd_hooks.ui.panes.pane_rows import pane_rows
 from tests.benchmarks.setting import cpu_seconds
 from tests.support.herd import QUESTION, YES, Herd, until
 from tests.support.ssh import Sshd, command_of
@@ -41,7 +40,7 @@ def hosts(count=20, panes=20, rounds=40):
         per_question = (cpu_seconds([daemon]) - before) / rounds * 1000
         return {
             "% of a core, silent": {"alone": alone, "linked": linked, "all ssh clients": ssh, "all bridges": far},
-            "% for a host": (linked - alone + ssh) / count,
+            "% for 100 hosts": (linked - alone + ssh) / count * 100,
             "MB for a host": {
                 "daemon": megabytes / count,
                 "ssh": _own_megabytes(clients),
@@ -50,7 +49,7 @@ def hosts(count=20, panes=20, rounds=40):
             "ms from the far inbox to ours": {"median": statistics.median(delays), "worst": max(delays)},
             "median ms for a far answer": statistics.median(answers),
             "daemon ms for a question and its answer": per_question,
-            **_cost_of_a_view(near, daemon),
+            **_cost_of_a_view(near, daemon, herds[-1]),
         }
 
 
@@ -66,7 +65,7 @@ def _status(near):
     return control.request(near.socket, "status", all=True)
 
 
-def _silent_shares(*groups, seconds=60):
+def _silent_shares(*groups, seconds=30):
     time.sleep(5)
     before = list(map(cpu_seconds, groups))
     time.sleep(seconds)
@@ -89,14 +88,15 @@ def _ask(near, far, number):
     return (listed - datetime.fromisoformat(asked["time"]).timestamp()) * 1000, (time.time() - listed) * 1000
 
 
-def _cost_of_a_view(near, daemon, rounds=50):
-    """An open dashboard or page is sent the whole status after a change, at most ten times a second."""
-    before = cpu_seconds([daemon])
-    status = [_status(near) for _ in range(rounds)][-1]
-    sending, text, began = (cpu_seconds([daemon]) - before) / rounds, json.dumps(status), time.process_time()
-    for _ in range(rounds):
-        pane_rows(json.loads(text)["panes"], {}, 33, datetime.now(UTC))
-    laying_out = (time.process_time() - began) / rounds
-    return {
-        "one whole status": {"kB": len(text) / 1000, "daemon ms": sending * 1000, "dashboard ms": laying_out * 1000}
-    }
+def _cost_of_a_view(near, daemon, far, rounds=30):
+    """An open dashboard is sent the whole status after a change. Here one far pane changes its state each second."""
+    ui = near.pane("exec herd-hooks ui")
+    ui.shows("host0/")
+    processes = {"daemon": daemon, "dashboard": psutil.Process(int(ui.format("#{pane_pid}")))}
+    time.sleep(5)
+    before = {name: cpu_seconds([each]) for name, each in processes.items()}
+    for n in range(rounds):
+        control.request(far.socket, "signal", pane="%2", state=("completing", "completed")[n % 2])
+        time.sleep(1)
+    used = {name: (cpu_seconds([each]) - before[name]) / rounds * 1000 for name, each in processes.items()}
+    return {"ms for a change, with a dashboard open": used, "kB in a status": len(json.dumps(_status(near))) / 1000}

@@ -278,14 +278,16 @@ def test_adding_names_the_fix(pair, change, fix):
     assert api.get_settings().hosts == {}
 
 
-def test_adding_listing_and_removing(pair, herd):
-    near, flags = pair.near, ["--command", command_of(herd), "--socket", herd.socket]
-    assert "run `herd-hooks start` there" in near.cli("hosts", "add", "box.2", "direct", *flags).stderr
+def test_adding_listing_and_removing(pair, herd, monkeypatch):
+    near = pair.near
+    for name in ("PATH", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, near.environment[name])
+    with pytest.raises(HerdError, match="run `herd-hooks start` there"):
+        api.add_host("box", "direct", command=command_of(herd), far_socket=herd.socket)
     added = near.cli(
         "hosts", "add", "twin.2", "direct", "--command", pair.entry["command"], "--socket", pair.far.socket
     )
     assert (added.returncode, "the same tmux server as far" in added.stderr) == (0, True)
-    listed = {each["name"]: each["reason"] for each in json.loads(near.cli("hosts", "list", "--json").stdout)["hosts"]}
-    assert (listed["far"], listed["me"]) == (None, "it is this tmux server")
-    assert near.cli("hosts", "remove", "twin.2").returncode == 0
-    assert [each["name"] for each in pair.status()["hosts"]] == ["far"]
+    api.remove_host("twin.2")
+    listed = {each["name"]: each["reason"] for each in api.list_hosts(socket=near.socket)}
+    assert listed == {"far": None, "me": "it is this tmux server"}

@@ -43,7 +43,7 @@ class _Bridge:
         self._requests: dict[int, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
-        about = {"link": wire.VERSION, "version": __version__, "socket": self._socket, "machine": sockets.gethostname()}
+        about = {"link": wire.VERSION, "version": __version__, "socket": self._socket}
         try:
             connection = sockets.socket(fileno=control.connect(self._socket).detach())
             feed, self._daemon = await asyncio.open_unix_connection(sock=connection, limit=_LONGEST_LINE)

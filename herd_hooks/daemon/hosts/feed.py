@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import math
+import socket
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -24,8 +25,13 @@ _ITEMS_PER_MESSAGE = 20
 
 
 def outside_channels(settings: NotifySettings) -> list[str]:
-    """Those that reach the person wherever they are, so that one host's telling is enough."""
-    return [name for name in ("webhook", "apprise") if getattr(settings, name)]
+    """Those that several daemons can share, so that one's telling is enough. A desktop is shared on one machine."""
+    names = {"webhook": "webhook", "apprise": "apprise", "desktop": desktop_channel()}
+    return [name for key, name in names.items() if getattr(settings, key)]
+
+
+def desktop_channel() -> str:
+    return f"desktop of {socket.gethostname()}"
 
 
 class Feed:
@@ -76,6 +82,9 @@ class Feed:
         if entry["event"] in ("asked", "answered") or not is_routine(entry):
             self._entries.append(entry | {"tell": self._left_to_it()} if entry["event"] == "notify" else entry)
             self._note(None)
+        if entry["event"] == "asked":  # a person waits for this, so it does not wait for the pace
+            self._cancel_timer()
+            self._due = self._loop.call_later(_GATHER, self._send_changes)
 
     def _left_to_it(self) -> list[str]:
         """The channels that this host lacks, and that no earlier link has either."""

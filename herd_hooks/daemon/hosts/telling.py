@@ -1,11 +1,11 @@
 """Tell the person here of what happens on other hosts, without repeating what those hosts tell them."""
 
 import asyncio
-import socket
 from collections.abc import Collection
 from typing import Any
 
 from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.hosts.feed import desktop_channel
 from herd_hooks.daemon.hosts.link import Link
 from herd_hooks.engine.notice import Notice
 from herd_hooks.system.host import clock
@@ -36,7 +36,7 @@ class Telling:
         who = {key: shorten(printable(str(entry[key])), 200) if entry.get(key) else None for key in keys}
         notice = Notice(f"{link.name}/{entry['pane'] or ''}", text=shorten(str(entry.get("text")), 2000), **who)
         left = entry["tell"] if isinstance(entry.get("tell"), list) else []
-        self._tell(notice, left if link.greeting["machine"] == socket.gethostname() else [*left, "desktop"])
+        self._tell(notice, ["desktop" if each == desktop_channel() else each for each in left])
 
     def follow_reach(self, link: Link) -> None:
         """Logs each loss and return, and a failure's reason once. A loss is told only if it lasts."""

@@ -143,4 +143,4 @@ def _check_greeting(message: Message) -> Message:
         raise LinkError(_TROUBLES.get(said["trouble"], "{trouble}").format_map(said))
     if not isinstance(greeting.get("wall"), float) or not 0 < greeting["wall"] < 1e10:
         raise MalformedError("a greeting without its time")
-    return said | {"wall": greeting["wall"]} | {key: str(greeting.get(key)) for key in ("daemon", "server", "machine")}
+    return said | {"wall": greeting["wall"]} | {key: str(greeting.get(key)) for key in ("daemon", "server")}

@@ -95,6 +95,11 @@ def test_a_malformed_reply_is_an_error(near):
     assert "rude: it sent a malformed report" in near.cli("report", "-t", "rude/").stderr
 
 
+def test_an_unknown_id_may_be_on_a_host_that_was_never_heard(near):
+    with pytest.raises(HerdError, match=r"cannot be reached \(.*newer.*\); no key was sent"):
+        api.answer_question("q0000000f", True, socket=near.socket)
+
+
 def test_its_times_are_moved_to_our_clock(near):
     (question,) = api.list_questions(socket=near.socket)
     assert datetime.fromisoformat(SINCE).timestamp() - datetime.fromisoformat(question["since"]).timestamp() > HOUR - 30

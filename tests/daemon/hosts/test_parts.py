@@ -1,12 +1,17 @@
+import asyncio
+import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from herd_hooks.daemon.hosts.doubts import Doubt, judge_fate
+from herd_hooks.daemon.hosts.feed import Feed, desktop_channel
 from herd_hooks.daemon.hosts.summary import joint_summary
-from herd_hooks.rules.settings import HostSettings
+from herd_hooks.rules.settings import HostSettings, Settings
 from herd_hooks.system import steering
+from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.hosts.ssh import link_argv
 
 SUMMARIES = {
@@ -55,3 +60,30 @@ def test_a_session_with_a_slash_is_still_ours(herd):
 def test_nothing_of_hosts_is_imported_without_any():
     code = "import sys, herd_hooks.daemon.worker; print([name for name in sys.modules if '.hosts' in name])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("anyio_backend", ["asyncio"])
+async def test_each_shared_channel_is_left_to_one_link(anyio_backend):
+    async def link(*channels):
+        reader, pushed = asyncio.StreamReader(), []
+        reader.feed_data(json.dumps({"ping": 1, "channels": channels}).encode() + b"\n")
+        feeds.append(asyncio.ensure_future(Feed(driver, status, pushed.append, open_feeds).serve(reader, publisher)))
+        await await_for(lambda: pushed, 30)
+        return pushed
+
+    def status(_):
+        return {"panes": [], "questions": [], "queue": []}
+
+    config = SimpleNamespace(settings=Settings(notify={"desktop": True, "apprise": ["json://localhost"]}))
+    driver = SimpleNamespace(
+        engine=SimpleNamespace(config=config, pane_ids=list), journal=SimpleNamespace(listeners=set())
+    )
+    publisher, feeds, open_feeds = SimpleNamespace(pane_listeners=set()), [], []
+    links = [await link("webhook", "apprise", desktop_channel()), await link("webhook", "desktop of the laptop")]
+    for listener in driver.journal.listeners:
+        listener({"event": "notify"})
+    await await_for(lambda: all("log" in pushed[-1] for pushed in links), 30)
+    assert [pushed[-1]["log"][0]["tell"] for pushed in links] == [["webhook"], ["desktop of the laptop"]]
+    for feed in feeds:
+        feed.cancel()
