@@ -1,5 +1,6 @@
 """A real Chromium, and `herd-hooks web` for a `Herd`."""
 
+import contextlib
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,6 @@ from urllib.parse import urlencode, urlsplit
 import httpx
 import pytest
 from selenium import webdriver
-from selenium.webdriver.common.by import By
 
 from tests.support.herd import until
 
@@ -16,6 +16,22 @@ PHONE, DESKTOP = (390, 844), (1280, 800)
 needs_chromium = pytest.mark.skipif(
     not (shutil.which("chromium") and shutil.which("chromedriver")), reason="chromium or chromedriver is not installed"
 )
+_AWAIT = """
+const [selector, text] = arguments, deadline = Date.now() + 25_000;
+return new Promise(function look(resolve, reject) {
+  const found = [...document.querySelectorAll(selector)], value = CONDITION;
+  if (value) resolve(value);
+  else if (Date.now() > deadline) reject(new Error(`waited for ${selector} ${text} in ${document.body.innerText}`));
+  else setTimeout(look, 50, resolve, reject);
+});
+"""
+_AIM = """
+const [target] = arguments;
+taken = false;
+target.addEventListener("click", () => (taken = true));
+target.scrollIntoView({block: "center"});
+return new Promise((resolve) => setTimeout(resolve, target.dataset.steady ? 500 : 0));
+"""
 
 
 class Served:
@@ -42,6 +58,14 @@ class Served:
         said = self._process.communicate(timeout=30)[0]
         assert self._process.returncode == 0 and "Traceback" not in said and self.token not in said, said
 
+    @contextlib.contextmanager
+    def away(self):
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
 
 class Browser:
     def __init__(self):
@@ -50,7 +74,8 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         # It has no sandbox as root, and is to reach nothing but loopback.
         flags = ("headless", "no-sandbox", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server", "hide-scrollbars")
-        for flag in (*flags, "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
+        thrifty = ("disable-site-isolation-trials", "renderer-process-limit=1", "disable-back-forward-cache")
+        for flag in (*flags, *thrifty, "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
             options.add_argument(f"--{flag}")
         self.driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
         self.run, self.open, self.devtools = self.driver.execute_script, self.driver.get, self.driver.execute_cdp_cmd
@@ -67,7 +92,11 @@ class Browser:
         self.devtools("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
     def find(self, selector):
-        return until(lambda: self.driver.find_elements(By.CSS_SELECTOR, selector))[0]
+        return self._await("found[0]", selector)
+
+    def _await(self, condition, selector, text=None):
+        """In the page, which costs far less than asking the driver again and again."""
+        return self.run(_AWAIT.replace("CONDITION", condition), selector, text)
 
     def text(self, selector="body"):
         return self.run(
@@ -75,22 +104,21 @@ class Browser:
         )
 
     def shows(self, text, selector="body"):
-        until(lambda: text in self.text(selector))
+        self._await("found.some((each) => each.innerText.includes(text))", selector, text)
 
     def tap(self, selector):
-        """Again if the page refuses it, as it does in a button's first moment."""
+        """After the moment in which a new button takes no press, and again if it has moved meanwhile."""
 
         def is_taken():
             target = self.find(f"{selector}:not(:disabled)")
-            self.run("taken = false; arguments[0].addEventListener('click', () => taken = true)", target)
-            self.run("arguments[0].scrollIntoView({block: 'center'})", target)
+            self.run(_AIM, target)
             target.click()
             return self.run("return taken")
 
         until(is_taken)
 
     def lacks(self, selector):
-        until(lambda: not self.driver.find_elements(By.CSS_SELECTOR, selector))
+        self._await("!found.length", selector)
 
     def visit(self, served, size=PHONE, **place):
         """A new page, signed in."""

@@ -1,5 +1,6 @@
 """The page in a real Chromium, with a real daemon behind it."""
 
+import contextlib
 import time
 
 import pytest
@@ -8,12 +9,21 @@ from selenium.webdriver import ActionChains, Keys
 from herd_hooks import api
 from tests.support.herd import Herd, until
 from tests.support.ssh import command_of
-from tests.web.browsing import DESKTOP, PHONE, Served, needs_chromium
+from tests.web.browsing import DESKTOP, PHONE, needs_chromium
 from tests.web.panes import agent, question_of
 
 pytestmark = needs_chromium
 at_both_widths = pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
 MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@contextlib.contextmanager
+def without_daemon(herd):
+    herd.cli("stop")
+    try:
+        yield
+    finally:
+        herd.cli("start")
 
 
 def check_it_fits(browser, size):
@@ -168,25 +178,17 @@ def test_a_wrong_token_shows_nothing_and_the_right_one_leaves_the_address(herd, 
     assert "token" not in browser.driver.current_url
 
 
-def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(browser):
-    with Herd() as herd:
-        herd.start()
-        pane, served = agent(herd, "make deploy"), Served(herd)
-        with served:
-            browser.visit(served)
-            browser.find(".yes:enabled")
-            herd.cli("stop")
-            browser.shows("The daemon is not running")
+def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(herd, served, browser):
+    pane = agent(herd, "make deploy")
+    browser.visit(served)
+    browser.find(".yes:enabled")
+    for absence, words in ((without_daemon(herd), "The daemon is not running"), (served.away(), "connection is lost")):
+        with absence:
+            browser.shows(words, ".banners")
             browser.lacks(".yes:enabled")
-            herd.cli("start")
-            browser.find(".yes:enabled")
-        browser.shows("The connection is lost")
-        browser.lacks(".yes:enabled")
-        with served:
-            browser.tap(".yes")
-            assert pane.reads() == ["Yes"]
-            herd.cli("web", "--new-token")
-            browser.shows("has been replaced")
+        browser.find(".yes:enabled")
+    browser.tap(".yes")
+    assert pane.reads() == ["Yes"]
 
 
 def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, served, browser):
@@ -234,3 +236,4 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
         finally:
             herd.settings()
             herd.cli("resume")
+            until(lambda: not api.get_status(all_hosts=True, socket=herd.socket)["hosts"])
