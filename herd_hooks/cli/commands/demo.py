@@ -1,6 +1,7 @@
 """`herd-hooks demo`."""
 
 import os
+import signal
 import sys
 from itertools import chain, filterfalse
 
@@ -59,6 +60,7 @@ def _serve_page() -> None:
     with exit_on_signals(), open_demo(_SIZE_UNSEEN, pace=_PACE) as demo:
         demo.add_agents(_PACE)
         os.environ.update(demo.tmux.environment)  # the page reads the demo's config and log, not the person's
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))  # which uvicorn takes in order
         click.echo("Open this address. The panes behind it only pretend.")
         serve(demo.tmux, LOOPBACK, 0)
 
