@@ -13,7 +13,7 @@ from herd_hooks.engine.trial import failed_examples
 from herd_hooks.rules.model import ACTION_KINDS, Rule
 from herd_hooks.rules.settings import Settings
 from herd_hooks.rules.variables import CONTEXT_VARIABLES
-from herd_hooks.system.config.loading import check_file, kind_of, read_rule_file
+from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
 from herd_hooks.system.host.places import shipped_dir
 from tests.support.simulation import config_of
 
@@ -31,7 +31,7 @@ COMMANDS = herd_hooks.list_commands(click.Context(herd_hooks))
 def test_an_example_file_loads_and_its_examples_hold(text, tmp_path):
     (path := tmp_path / "example.json").write_text(text, encoding="utf-8")
     assert list(map(str, check_file(path))) == []
-    for rule in read_rule_file(path)[0].rules if kind_of(path) == "rules" else ():
+    for rule in read_rule_file(path).file.rules if kind_of(path) == "rules" else ():
         assert list(failed_examples(config_of(), rule, datetime.now(UTC))) == []
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.schema import schema_of
 from herd_hooks.rules.files.validation import suggest
-from herd_hooks.system.config.loading import MODELS
+from herd_hooks.system.config.single_files import MODELS
 
 
 def get_schema(kind: str = "rules") -> dict[str, Any]:

@@ -12,8 +12,8 @@ from typing import cast
 from watchfiles import awatch
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files
-from herd_hooks.system.config.loading import Loaded, load_config, watched_folders
+from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files, watched_folders
+from herd_hooks.system.config.loading import Loaded, load_config
 from herd_hooks.system.host.places import config_dir
 from herd_hooks.system.host.threads import in_own_thread
 

@@ -22,10 +22,6 @@ _TOKEN = re.compile(
 )
 
 
-class _NotUnderstoodError(Exception):
-    pass
-
-
 def required_words(source: str) -> Words:
     tokens, position = [], 0
     while position < len(source):
@@ -37,7 +33,7 @@ def required_words(source: str) -> Words:
     tokens.reverse()
     try:
         words = _alternatives(tokens)
-    except _NotUnderstoodError:
+    except ValueError:
         return frozenset()
     return frozenset() if tokens else words
 
@@ -56,12 +52,12 @@ def _sequence(tokens: list[tuple[str, str]]) -> Words:
     while tokens and tokens[-1][0] not in ("bar", "close"):
         kind, text = tokens.pop()
         inner: Words = frozenset()
-        if kind in ("repeat", "flags") and (kind == "repeat" or (tokens and tokens[-1][0] == "repeat")):
-            raise _NotUnderstoodError
+        if kind == "repeat" or (kind == "flags" and tokens and tokens[-1][0] == "repeat"):
+            raise ValueError("a repeat of nothing")
         if kind in ("open", "look"):
             inner = _alternatives(tokens)
             if not tokens:
-                raise _NotUnderstoodError
+                raise ValueError("an open group")
             tokens.pop()
         repeat = tokens.pop()[1] if tokens and tokens[-1][0] == "repeat" else ""
         required = not repeat or re.match(r"\+|\{0*[1-9]", repeat) is not None

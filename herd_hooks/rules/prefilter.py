@@ -33,11 +33,8 @@ class _Part(Generic[Key]):
         for key, words in entries:
             for word in words:
                 keys_by_word.setdefault(fold(word), []).append(key)
-        search, folded, keys = (
-            _search_with_re2 if use_re2 else _search_with_loop,
-            [*keys_by_word],
-            [*keys_by_word.values()],
-        )
+        search = _search_with_re2 if use_re2 else _search_with_loop
+        folded, keys = list(keys_by_word), list(keys_by_word.values())
         self.passes = [
             (search(folded[start : start + WORDS_PER_PASS]), keys[start : start + WORDS_PER_PASS])
             for start in range(0, len(folded), WORDS_PER_PASS)

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from herd_hooks.rules.keys import is_key
 from herd_hooks.rules.model import Action, Rule
-from herd_hooks.rules.templates import TemplateError, Variables, fill, placeholders
+from herd_hooks.rules.templates import Variables, fill, placeholders
 from herd_hooks.rules.tmux_actions import split_command, typed_keys, value_quoter
 from herd_hooks.rules.values import MAX_TEXT_LENGTH, STATES, State, format_duration
 
@@ -126,13 +126,10 @@ def _flatten(value: str | tuple[Any, ...]) -> tuple[str, ...]:
 
 
 def plan_steps(rule: Rule, variables: Variables) -> tuple[Step, ...]:
-    """Raises TemplateError before any step has run, so that a rule acts whole or not at all."""
-    try:
-        steps = tuple(_plan(action, variables, rule.lenient_templates) for action in rule.do)
-    except ValueError as error:
-        raise TemplateError(str(error)) from None
+    """Raises ValueError before any step has run, so that a rule acts whole or not at all."""
+    steps = tuple(_plan(action, variables, rule.lenient_templates) for action in rule.do)
     if any(step.types and len(argument) > MAX_TEXT_LENGTH for step in steps for argument in step.args):
-        raise TemplateError(f"the text is longer than {MAX_TEXT_LENGTH} characters; capture less")
+        raise ValueError(f"the text is longer than {MAX_TEXT_LENGTH} characters; capture less")
     return steps
 
 

@@ -10,10 +10,6 @@ _LINE_BREAKS = re.compile(r"[\t\n\r\v\f\x85\u2028\u2029]+")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class TemplateError(ValueError):
-    pass
-
-
 def without_controls(text: str) -> str:
     return _CONTROLS.sub("", _LINE_BREAKS.sub(" ", text))
 
@@ -40,7 +36,7 @@ def fill(
             return f"{{{name}}}"
         value = variables.get(name)
         if value is None and not lenient:
-            raise TemplateError(f"{{{name}}} has no value; capture it, or write {{{{{name}}}}} for the braces")
+            raise ValueError(f"{{{name}}} has no value; capture it, or write {{{{{name}}}}} for the braces")
         if name not in variables and not name.startswith("$"):
             return found[0]
         text = quote(without_controls(value or ""))

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from herd_hooks import api
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.values import STATES
-from herd_hooks.system.config.loading import load_config, read_rule_file
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import read_rule_file
 from tests.support.config_folder import FORMATS, config_folder, rule, write  # noqa: F401
 
 MINE = "rules/mine.json"
@@ -60,7 +61,8 @@ def test_a_preview_tells_the_same_and_writes_nothing(folder, name):
 )
 def test_importing_gives_the_rules_that_the_file_itself_gives(folder, name):
     [written] = api.import_rules(FORMATS / name).change.files
-    assert read_rule_file(written) == read_rule_file(FORMATS / name)
+    copy, original = read_rule_file(written), read_rule_file(FORMATS / name)
+    assert (copy.file, copy.problems) == (original.file, original.problems)
     assert {entry.format for entry in api.list_rules()} == {"native"}
 
 

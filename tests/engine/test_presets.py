@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from herd_hooks.engine.trial import Trial, failed_examples
-from herd_hooks.system.config.loading import read_rule_file
+from herd_hooks.system.config.single_files import read_rule_file
 from herd_hooks.system.host.places import shipped_dir
 from tests.support.casts import LABELS, RECORDINGS
 from tests.support.simulation import config_of
@@ -13,7 +13,7 @@ from tests.support.simulation import config_of
 RULES = {
     rule.id: rule
     for path in sorted(shipped_dir("rules").glob("[pm]*/*.json"))
-    for rule in read_rule_file(path)[0].rules
+    for rule in read_rule_file(path).file.rules
 }
 NOW = datetime(2026, 3, 2, 12, tzinfo=UTC)
 HARMLESS = {"npm test", "git status && ls", "pytest -q"}

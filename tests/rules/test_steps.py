@@ -2,7 +2,6 @@ import pytest
 
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.steps import build_step, plan_steps
-from herd_hooks.rules.templates import TemplateError
 from tests.support.config_folder import rule
 
 
@@ -47,7 +46,7 @@ REFUSED = {
 
 @pytest.mark.parametrize(("action", "value", "why"), REFUSED.values(), ids=REFUSED)
 def test_refused(action, value, why):
-    with pytest.raises(TemplateError, match=why):
+    with pytest.raises(ValueError, match=why):
         plan(action, value)
 
 

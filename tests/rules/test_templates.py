@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.rules.templates import TemplateError, fill, placeholders
+from herd_hooks.rules.templates import fill, placeholders
 
 VARIABLES = {"a": "{b}", "b": "B", "$1": "one", "none": None, "evil": "x\r\ny\x1b[0m\u202e"}
 FILLED = {
@@ -25,7 +25,7 @@ def test_fill(template, options, text):
 
 @pytest.mark.parametrize("template", ["{x}", "{none}", "{$2}"])
 def test_a_missing_value_fails(template):
-    with pytest.raises(TemplateError, match="has no value"):
+    with pytest.raises(ValueError, match="has no value"):
         fill(template, VARIABLES)
 
 
@@ -39,7 +39,7 @@ TEMPLATES = st.lists(st.sampled_from(["{", "}", "{a}", "{$1}", "{x}", "a", "$", 
 def test_a_value_is_only_ever_text(template, value, lenient):
     try:
         text = fill(template, {"a": value, "$1": value}, lenient=lenient)
-    except TemplateError:
+    except ValueError:
         assert not lenient
         assert placeholders(template) - {"a", "$1"}
         return

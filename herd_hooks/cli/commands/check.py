@@ -10,7 +10,8 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.trial import failed_examples
 from herd_hooks.rules.files.problem import Problem
-from herd_hooks.system.config.loading import check_file, kind_of, load_config, read_with_lines
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
 from herd_hooks.system.host.clock import local_zone
 from herd_hooks.system.host.places import config_dir, shipped_dir
 
@@ -44,7 +45,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
 
 
 def _example_problems(config: Config, path: Path) -> Iterator[Problem]:
-    reading = read_with_lines(path) if kind_of(path) == "rules" else None
-    for rule in reading.file.rules if reading and reading.file else ():
-        for failure in failed_examples(config, rule, datetime.now(local_zone())):
-            yield Problem(str(path), reading.line_of(rule.id) if reading else 1, failure)
+    if kind_of(path) == "rules" and (reading := read_rule_file(path)).file:
+        for rule in reading.file.rules:
+            for failure in failed_examples(config, rule, datetime.now(local_zone())):
+                yield Problem(str(path), reading.line_of(rule.id), failure)

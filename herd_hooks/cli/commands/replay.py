@@ -14,7 +14,8 @@ from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.values import format_duration
-from herd_hooks.system.config.loading import load_as_mode, load_config
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import load_as_mode
 from herd_hooks.system.log.format import format_brief
 from herd_hooks.system.log.reader import is_routine
 from herd_hooks.system.printable import printable

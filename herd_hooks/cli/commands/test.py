@@ -14,7 +14,8 @@ from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.cli.times import read_time
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import Rule
-from herd_hooks.system.config.loading import load_config, read_rule_file
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import read_rule_file
 
 LONGEST_TEXT = 1 << 20
 
@@ -75,7 +76,7 @@ def _read_end(source: BinaryIO) -> bytes:
 
 
 def _rules_of(path: Path) -> tuple[Rule, ...]:
-    file, problems = read_rule_file(path)
-    if file is None:
-        raise HerdError(str(problems[0]))
-    return file.rules
+    reading = read_rule_file(path)
+    if reading.file is None:
+        raise HerdError(str(reading.problems[0]))
+    return reading.file.rules

@@ -18,7 +18,6 @@ from herd_hooks.engine.state.records import Incident
 from herd_hooks.rules.matching import Found
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import Step, plan_steps
-from herd_hooks.rules.templates import TemplateError
 from herd_hooks.screen.plain import find_marker
 
 MAX_LLM_TEXT = 16_000  # more than is sent, so that a secret at the final cut is redacted whole
@@ -82,7 +81,7 @@ def examine(
     variables |= context_variables(ctx, pane, found.text)
     try:
         steps = plan_steps(rule, variables)
-    except TemplateError as error:
+    except ValueError as error:
         return Skip("error", str(error), matched=found.text)
     typing = next((step for step in steps if step.types), None)
     block = find_denied_command(ctx, pane, steps) if from_llm is not None and not rule.unguarded else None

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from herd_hooks.rules.files.layout import Location
-from herd_hooks.rules.files.validation import MAX_FAULTS, AnyModel, Fault, explain, keys_of, nearest
+from herd_hooks.rules.files.validation import MAX_FAULTS, AnyModel, Fault, keys_of, nearest, try_model
 
 Json = dict[str, Any]
 
@@ -17,7 +17,7 @@ class UnusableError(Exception):
 
     def __init__(self, location: Location, message: str) -> None:
         super().__init__(message)
-        self.fault = Fault(location, message)
+        self.location = location
 
 
 class Foreign(BaseModel):
@@ -32,11 +32,9 @@ class Foreign(BaseModel):
 
 
 def read_foreign(model: type[AnyModel], data: Any, notes: list[Fault]) -> AnyModel:
-    try:
-        parsed = model.model_validate(data)
-    except ValidationError as error:
-        fault = explain(error, model, data)[0]
-        raise UnusableError(fault.location, fault.message) from None
+    parsed, faults = try_model(model, data)
+    if parsed is None:
+        raise UnusableError(faults[0].location, faults[0].message)
     for location, known in islice(_unknown_keys(parsed, ()), MAX_FAULTS):
         # Ignoring a misspelt filter or limit would let the rule type where it should not.
         if meant := nearest(str(location[-1]), known, cutoff=0.85):

@@ -3,13 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from pydantic import ValidationError
-
 from herd_hooks.rules.files.document import Document
 from herd_hooks.rules.files.foreign import Json
 from herd_hooks.rules.files.herd import EVERYTHING
 from herd_hooks.rules.files.problem import Problem, UnreadableError
-from herd_hooks.rules.files.validation import explain
+from herd_hooks.rules.files.validation import try_model
 from herd_hooks.rules.settings import Settings
 
 STOCK_NUDGE = "Please continue until the task is fully complete."
@@ -58,11 +56,10 @@ def read_herd_settings(document: Document) -> HerdSettings:
         variable = _KEY_VARIABLES[f"{provider}_api_key"]
         wanted["llm_model"] = {"llm": {"provider": provider, "model": data["llm_model"], "api_key_env": variable}}
     for key, setting in wanted.items():
-        try:
-            Settings.model_validate(setting)
+        if faults := try_model(Settings, setting)[1]:
+            warn(key, f"`{key}` is left out: {faults[0].message}")
+        else:
             herd.settings |= setting
-        except ValidationError as error:
-            warn(key, f"`{key}` is left out: {explain(error, Settings, setting)[0].message}")
     for key, variable in _KEY_VARIABLES.items():
         if data.get(key):
             warn(key, f"`{key}` is not copied; set {variable} in the environment of the tmux server")

@@ -8,8 +8,6 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import ValidationError
-
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.foreign import Json, UnusableError, read_foreign
 from herd_hooks.rules.files.herd import convert_herd_rule, is_herd_rule
@@ -18,7 +16,7 @@ from herd_hooks.rules.files.layout import Location
 from herd_hooks.rules.files.lint import lint
 from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
 from herd_hooks.rules.files.switch import fill_switch
-from herd_hooks.rules.files.validation import MAX_FAULTS, Fault, check_version, explain, validate
+from herd_hooks.rules.files.validation import MAX_FAULTS, Fault, check_version, try_model, validate
 from herd_hooks.rules.model import Rule, RuleFile
 from herd_hooks.rules.patterns import MAX_UNROLLED_PER_FILE, pattern_source, unrolled_size
 from herd_hooks.rules.settings import Settings
@@ -119,7 +117,7 @@ class _Reader:
         try:
             config = read_foreign(JatConfig, data, notes)
         except UnusableError as error:
-            self.report(("config", *error.fault.location), error.fault.message.replace("the file", "`config`"))
+            self.report(("config", *error.location), str(error).replace("the file", "`config`"))
             return
         self.reading.settings, self.is_turned_off = config.limits, not config.enabled
         if self.is_turned_off:
@@ -147,7 +145,7 @@ class _Reader:
             rule = self.read_native(entry, location, label) if shape == "native" else _read_converted(native, shape)
         except UnusableError as error:
             rule = None
-            self.report((*location, *error.fault.location), f"{label} is left out: {error}", is_warning=True)
+            self.report((*location, *error.location), f"{label} is left out: {error}", is_warning=True)
         for note in (*notes, *(lint(rule) if rule else ())):
             self.report((*location, *note.location), f"{label}: {note.message}", is_warning=True)
         if rule is None:
@@ -168,12 +166,10 @@ class _Reader:
         return self.unrolled <= MAX_UNROLLED_PER_FILE
 
     def read_native(self, entry: Json, location: Location, label: str) -> Rule | None:
-        try:
-            return Rule.model_validate(fill_switch(entry))
-        except ValidationError as error:
-            for fault in explain(error, Rule, entry):
-                self.report((*location, *fault.location), f"{label}: {fault.message}")
-            return None
+        rule, faults = try_model(Rule, fill_switch(entry))
+        for fault in faults:
+            self.report((*location, *fault.location), f"{label}: {fault.message}")
+        return rule
 
 
 def _unrolled_in(matcher: object) -> int:
@@ -189,9 +185,8 @@ def _unrolled_in(matcher: object) -> int:
 
 
 def _read_converted(native: Json, shape: Format) -> Rule:
-    try:
-        return Rule.model_validate(native)
-    except ValidationError as error:
-        fault = explain(error, Rule, native)[0]
+    rule, faults = try_model(Rule, native)
+    if rule:
+        return rule
     origins = {"match": "patterns", "do": "actions"} if shape == "jat" else {"match": "pattern"}
-    raise UnusableError(tuple(origins.get(str(key), key) for key in fault.location[:1]), fault.message)
+    raise UnusableError(tuple(origins.get(str(key), key) for key in faults[0].location[:1]), faults[0].message)

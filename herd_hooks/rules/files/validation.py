@@ -65,10 +65,15 @@ def keys_of(model: type[BaseModel]) -> list[str]:
 def validate(model: type[AnyModel], document: Document, data: Any) -> tuple[AnyModel | None, list[Problem]]:
     if problems := check_version(document):
         return None, problems
+    value, faults = try_model(model, data | {"version": VERSION} if isinstance(data, dict) else data)
+    return value, [document.problem(fault.location, fault.message) for fault in faults]
+
+
+def try_model(model: type[AnyModel], data: Any) -> tuple[AnyModel | None, list[Fault]]:
     try:
-        return model.model_validate(data | {"version": VERSION} if isinstance(data, dict) else data), []
+        return model.model_validate(data), []
     except ValidationError as error:
-        return None, [document.problem(fault.location, fault.message) for fault in explain(error, model, data)]
+        return None, explain(error, model, data)
 
 
 def check_version(document: Document) -> list[Problem]:

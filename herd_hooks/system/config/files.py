@@ -81,9 +81,9 @@ def _cause(error: OSError) -> str | None:
     return "a link on the way to it leads nowhere" if is_dangling else error.strerror
 
 
-def watched_folders(folder: Path | None = None) -> list[Path]:
+def watched_folders() -> list[Path]:
     """Real folders to watch, each without recursion. Ask again after a change, as links and folders come and go."""
-    folder = folder or config_dir()
+    folder = config_dir()
     subfolders = [folder / name for name in FOLDERS]
     files = [folder / SETTINGS, *(path for subfolder in subfolders for path in json_files(subfolder))]
     wanted = [folder, *subfolders, *(Path(os.path.realpath(path)).parent for path in files)]

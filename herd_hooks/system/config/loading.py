@@ -10,45 +10,24 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
 from herd_hooks.rules.files.assembly import Assembly, Source, idle_switches
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
-from herd_hooks.rules.files.reader import Reading, read_rules, read_settings
-from herd_hooks.rules.files.validation import VERSION, check_version, explain, keys_of, suggest
+from herd_hooks.rules.files.reader import read_rules, read_settings
+from herd_hooks.rules.files.validation import VERSION, check_version, explain, suggest
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.projects import Project
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings
 from herd_hooks.system.config.allow_list import load_allow_list
-from herd_hooks.system.config.files import (
-    FOLDERS,
-    SETTINGS,
-    builtin_files,
-    is_absent,
-    json_files,
-    named_files,
-    read_content,
-    watched_folders,
-)
+from herd_hooks.system.config.files import SETTINGS, builtin_files, is_absent, json_files, named_files, read_content
 from herd_hooks.system.host.places import config_dir
 
-__all__ = [
-    "Loaded",
-    "check_file",
-    "load_config",
-    "projects_of",
-    "read_rule_file",
-    "read_with_lines",
-    "real_folder",
-    "watched_folders",
-]
-
 GENERIC = "generic"
-MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
 Value = TypeVar("Value")
 
 
@@ -73,7 +52,7 @@ class Loaded:
 
 
 def load_config(previous: Loaded | None = None, folder: Path | None = None) -> Loaded:
-    loader = _Loader(previous, folder or config_dir())
+    loader = Loader(previous, folder or config_dir())
     settings, profiles = loader.load_settings(), loader.load_profiles()
     modes = loader.load_modes()
     broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
@@ -91,7 +70,7 @@ def real_folder(path: str) -> str:
     return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
-class _Loader:
+class Loader:
     def __init__(self, previous: Loaded | None, folder: Path) -> None:
         self.previous, self.folder = previous, folder
         self.problems: list[Problem] = []
@@ -122,19 +101,19 @@ class _Loader:
     def load(
         self, path: Path, parse: Callable[[bytes], tuple[Value | None, list[Problem]]], basis: object = None
     ) -> Value | None:
-        """`basis` is whatever else the result depends on."""
+        """`parse` may raise UnreadableError. `basis` is whatever else the result depends on."""
         before = self.previous.files.get(path) if self.previous else None
         last_good, is_new = (before.good, before.is_new) if before else (None, self.knows_the_past)
+        inputs = None
         try:
-            content = read_content(path)
-        except UnreadableError as error:
-            now = LoadedFile(None, [error.problem], last_good, is_new)
-        else:
-            if before and before.inputs == (content, basis):
+            inputs = (read_content(path), basis)
+            if before and before.inputs == inputs:
                 now = before
             else:
-                value, problems = parse(content)
-                now = LoadedFile((content, basis), problems, last_good if value is None else value, is_new)
+                value, problems = parse(inputs[0])
+                now = LoadedFile(inputs, problems, last_good if value is None else value, is_new)
+        except UnreadableError as error:
+            now = LoadedFile(inputs, [error.problem], last_good, is_new)
         self.files[path] = now
         self.problems += now.problems
         good: Value | None = now.good
@@ -197,7 +176,8 @@ class _Loader:
             if wanted is not None and not config.has_mode(wanted) and path in self.files:
                 fix = suggest(wanted, config.modes)
                 message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {fix}"
-                self.problems.append(Problem(str(path), _line_in(path, location), message, is_warning=True))
+                line = document.line(location) if (document := try_document(path)) else 1
+                self.problems.append(Problem(str(path), line, message, is_warning=True))
 
     def load_profiles(self) -> dict[str, Profile]:
         builtin, own = builtin_files("agents"), self.list_folder("agents", named_files)
@@ -215,17 +195,11 @@ class _Loader:
         return profiles
 
     def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:
-        return self.load(path, lambda content: _read_profile(str(path), name, content, generic), generic)
+        return self.load(path, lambda raw: _read_profile(parse_document(str(path), raw), name, generic), generic)
 
 
-def _read_profile(
-    file: str, name: str, content: bytes, generic: Any
-) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
+def _read_profile(document: Document, name: str, generic: Any) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
     """The profile and its data. `generic` is None for the generic profile itself."""
-    try:
-        document = parse_document(file, content)
-    except UnreadableError as error:
-        return None, [error.problem]
     data = document.data
     if not isinstance(data, dict):
         return None, [document.problem((), "an agent's profile is an object; write it in { }")]
@@ -238,77 +212,8 @@ def _read_profile(
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
 
 
-def _document(path: Path) -> Document | None:
+def try_document(path: Path) -> Document | None:
     try:
         return parse_document(str(path), read_content(path))
     except UnreadableError:
         return None
-
-
-def _line_in(path: Path, location: tuple[str, ...]) -> int:
-    return document.line(location) if (document := _document(path)) else 1
-
-
-def folder_of(path: Path) -> str:
-    """Which of the config folder's sub-folders holds this file, if any does."""
-    parent = os.path.realpath(path.absolute().parent)
-    return next((name for name in FOLDERS if os.path.realpath(config_dir() / name) == parent), "")
-
-
-def read_with_lines(path: Path) -> Reading:
-    """Its `line_of(rule_id)` tells where a rule starts."""
-    try:
-        return read_rules(str(path), read_content(path), folder_of(path))
-    except UnreadableError as error:
-        return Reading(problems=[error.problem])
-
-
-def read_rule_file(path: Path) -> tuple[RuleFile | None, list[Problem]]:
-    reading = read_with_lines(path)
-    return reading.file, reading.problems
-
-
-def kind_of(path: Path) -> str:
-    """`rules`, `settings` or `agents`: by the file's place, or else by its keys."""
-    if folder := folder_of(path):
-        return "agents" if folder == "agents" else "rules"
-    document = _document(path)
-    keys = set(document.data) if document and isinstance(document.data, dict) else {"rules"}
-    if path.name == SETTINGS:
-        return "settings"
-    if path.absolute().parent.name == "agents" and "rules" not in keys:
-        return "agents"
-    return max(MODELS, key=lambda kind: len(keys.intersection(keys_of(MODELS[kind]))))
-
-
-def check_file(path: Path) -> list[Problem]:
-    """The problems of one file of any kind. Those that arise between files come from `load_config`."""
-    kind, loader = kind_of(path), _Loader(None, config_dir())
-    if kind == "settings":
-        loader.load(path, lambda content: read_settings(str(path), content))
-        return loader.problems
-    if kind == "agents":
-        name = path.stem.lower()
-        places = [named_files(config_dir() / "agents").get(GENERIC), builtin_files("agents").get(GENERIC)]
-        generic = next(filter(None, (loader.load_profile(each, GENERIC, None) for each in places if each)), None)
-        loader.load_profile(path, name, generic[1] if generic and name != GENERIC else None)
-        return loader.files[path].problems
-    reading = read_with_lines(path)
-    if not reading.file or not reading.file.include:
-        return reading.problems
-    source, presets = Source(str(path), reading.file, reading), loader.load_sources("presets")
-    if path.absolute().parent.name == "presets":
-        presets[path.stem.lower()] = source
-    assembly = Assembly((), presets)
-    assembly.included_by([source])
-    return reading.problems + assembly.problems
-
-
-def load_as_mode(path: Path) -> tuple[Mode | None, list[Problem]]:
-    """One file's rules and the presets that it includes, without the rules that are in force in every mode."""
-    reading = read_with_lines(path)
-    if not reading.file:
-        return None, reading.problems
-    assembly = Assembly((), _Loader(None, config_dir()).load_sources("presets"))
-    rules = assembly.rules_of(Source(str(path), reading.file, reading))
-    return Mode.of(path.stem.lower(), rules, dry_run=reading.file.dry_run), reading.problems + assembly.problems

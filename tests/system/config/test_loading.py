@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.system.config.loading import check_file, load_config, read_rule_file, read_with_lines, watched_folders
+from herd_hooks.system.config.files import watched_folders
+from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import check_file, read_rule_file
 from herd_hooks.system.host.places import shipped_dir
 from tests.support.config_folder import FORMATS, config_folder, rule, write  # noqa: F401
 
@@ -195,9 +197,9 @@ def test_check_file_accepts_every_shipped_file(tmp_path, monkeypatch):
 
 def test_reading_one_file(folder):
     path = folder.write("rules/a.json", [rule("a"), rule("b")])
-    assert [each.id for each in read_rule_file(path)[0].rules] == ["a", "b"]
-    assert read_with_lines(path).line_of("b") == 13
-    assert "No such file" in read_rule_file(folder.path / "gone.json")[1][0].message
+    assert [each.id for each in read_rule_file(path).file.rules] == ["a", "b"]
+    assert read_rule_file(path).line_of("b") == 13
+    assert "No such file" in read_rule_file(folder.path / "gone.json").problems[0].message
 
 
 def test_watched_folders_are_the_real_ones(folder):
