@@ -68,12 +68,15 @@ def test_a_reference_page_names_everything(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     folder = ROOT if page == "README.md" else ROOT / "docs"
-    targets = re.findall(r"\]\((?!http|#)([\w./-]+)", PAGES[page])
-    assert [target for target in targets if not (folder / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", PAGES[page]):
+        assert (folder / target).exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(Path(target).name or page, ""))
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_has_help_with_an_example(name):
     command = herd_hooks.get_command(click.Context(herd_hooks), name)
+    assert not command.get_short_help_str(64).endswith("...")
     for each in (command, *getattr(command, "commands", {}).values()):
         assert re.search(r"(?s)Examples?:.*herd-hooks", each.help)

@@ -8,12 +8,12 @@ from herd_hooks import __version__
 from herd_hooks.system.host.address import find_socket
 
 SECTIONS = {
-    "Set up": ("demo", "install", "uninstall", "connect", "disconnect", "snippet", "completion", "doctor"),
-    "Answer": ("inbox", "answer", "send", "queue", "wait", "suggest", "phone", "web", "hosts"),
-    "Look": ("status", "ui", "report", "tail", "why", "next"),
-    "Steer": ("mode", "pause", "resume", "cancel", "rearm", "signal", "scan"),
-    "Rules": ("rules", "presets", "import", "export", "check", "test", "guard", "schema", "record", "replay"),
-    "Daemon": ("start", "stop", "run", "hook", "bridge"),
+    "Every day": ("ui", "inbox", "answer", "status", "send", "report", "mode", "pause", "resume"),
+    "Set up": ("demo", "install", "connect", "phone", "web", "hosts", "completion", "disconnect", "uninstall"),
+    "Steer": ("next", "queue", "wait", "cancel", "rearm"),
+    "Find out why": ("tail", "why", "doctor", "record", "replay"),
+    "Policy and rules": ("guard", "suggest", "presets", "rules", "check", "test", "import", "export", "schema"),
+    "For scripts": ("start", "stop", "run", "scan", "signal", "snippet", "hook", "bridge"),
 }
 
 
@@ -41,7 +41,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="herd-hooks", message="%(prog)s %(version)s")
 @click.pass_context
 def herd_hooks(context: click.Context, socket: str | None, name: str | None) -> None:
-    """Answer, recover and watch the programs that you leave running in tmux.
+    """Keep the agents that you leave in tmux working, and answer them in one inbox.
 
     \b
     Example:

@@ -16,7 +16,7 @@ _VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(socket: str, as_json: bool) -> None:
-    """List the questions that wait for you on every host, oldest first.
+    """List the questions that wait for you, on every host.
 
     \b
     Example:

@@ -13,7 +13,7 @@ from herd_hooks.errors import HerdError
 @click.option("--show", type=click.Choice(["all", "agents", "waiting"]), default="all", help="The panes to list.")
 @click.pass_obj
 def command(socket: str, popup: bool, client: str | None, show: str) -> None:
-    """Open the dashboard: questions, panes, log, rules, presets and settings.
+    """Open the dashboard: questions, panes, log, rules and settings.
 
     Press ? in it for the keys. Set @herd-key-ui or @herd-key-inbox to have a key that opens it in a popup.
 
