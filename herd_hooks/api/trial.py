@@ -94,8 +94,7 @@ def _local(now: datetime | None) -> datetime:
 
 
 def _report(config: Config, trial: Trial, mode_name: str | None, rules: Iterable[Rule] | None) -> dict[str, Any]:
-    if mode_name and not config.has_mode(mode_name):
-        raise HerdError(f"no mode {mode_name!r}; use one of {', '.join(sorted(config.modes))}")
+    config.check_mode(mode_name)
     mode = config.mode(mode_name) if mode_name else trial.mode
     in_order = mode.rules if rules is None else Mode.of("", map(ActiveRule, rules)).rules
     return trial.report() | {"mode": mode.name, "rules": [asdict(trial.judge(active.rule)) for active in in_order]}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 from herd_hooks.engine.facts import Checkout
+from herd_hooks.errors import HerdError
 from herd_hooks.guard.allow_list import AllowList
 from herd_hooks.guard.verdict import Judgement, LocalList, Policy
 from herd_hooks.rules.mode import Mode
@@ -50,6 +51,10 @@ class Config:
 
     def has_mode(self, name: str) -> bool:
         return name.lower() in self._selectable
+
+    def check_mode(self, name: str | None) -> None:
+        if name and not self.has_mode(name):
+            raise HerdError(f"no mode {name!r}; use one of {', '.join(sorted(self.modes))}")
 
     def memberships(self, folder: str, checkout: Checkout) -> list[Membership]:
         """The projects that hold a folder, the nearest first. Here and below, a folder is a real path."""

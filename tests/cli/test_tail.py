@@ -13,8 +13,6 @@ from click.testing import CliRunner
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.errors import HerdError
 from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.log.reader import read_last
-from herd_hooks.system.log.servers import name_servers
 from herd_hooks.system.log.writer import LogWriter
 
 ENTRIES = [
@@ -177,9 +175,6 @@ def test_a_pane_is_that_of_the_last_server(socket, entries, expected):
     assert last_words(tail(socket, "--pane", "%2")) == expected.split()
     assert last_words(tail(socket, "--pane", "%2", "--any-server"))[0] == "old"
     assert tail(socket).stdout.count("a new tmux server") == ("released" not in expected)
-    logged = read_last(state_dir(socket), None)
-    names = {entry.get("text"): name for entry, name in zip(logged, name_servers(logged), strict=True)}
-    assert names["old"] != names["new"] == names.get("released", names["new"])
 
 
 @pytest.mark.parametrize("option", ["--pane=work:3", "-twork:3.0", "--pane=work:api", "--session=work"])

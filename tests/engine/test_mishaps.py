@@ -242,3 +242,27 @@ def test_each_field_of_a_pane_has_one_writer(monkeypatch):
             Chaos(seed, patching).run()
     assert len(writers) > 50
     assert {field: files for field, files in writers.items() if len(files) > 1} == {}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_happens_a_queued_message_is_sent_once_or_given_back(seed, monkeypatch):
+    chaos, queued = Chaos(seed, monkeypatch), []
+    agent, happen = chaos.panes["%2"], chaos.happen
+
+    def happen_and_queue():
+        happen()
+        if chaos.random.random() < 0.2 and not chaos.engine.queue_refusal(agent.id):
+            queued.append(f"task {len(queued)};")
+            chaos.feed(events.Enqueue(agent.id, f"m{len(queued)}", queued[-1]))
+            agent.asking = None
+            agent.draw(menu=None, is_working=True, then=0.3)
+            agent.say(f"Task {len(queued)} is done, and all tests pass.", then=3)
+
+    chaos.happen = happen_and_queue
+    chaos.run()
+    typed = "".join(agent.typed)
+    waiting = [each["text"] for each in chaos.engine.queue()]
+    given_back = "".join(each.text for each in chaos.given_back)
+    assert queued and max(map(typed.count, queued)) <= 1
+    assert [text for text in queued if text not in typed + given_back and text not in waiting] == []
+    assert sorted(sent := [text for text in queued if text in typed], key=typed.index) == sent

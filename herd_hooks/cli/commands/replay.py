@@ -85,8 +85,7 @@ def _with_file(config: Config, path: Path) -> Config:
 
 
 def _choose_mode(config: Config, cast: Cast, wanted: str | None) -> str:
-    if wanted and not config.has_mode(wanted):
-        raise HerdError(f"no mode {wanted!r}; use one of {', '.join(sorted(config.modes))}")
+    config.check_mode(wanted)
     return wanted or (cast.origin.mode if config.has_mode(cast.origin.mode) and cast.origin.mode != OFF else "")
 
 

@@ -4,7 +4,7 @@ An entry's `server` is `PID-START`. Entries of the first release have none, and 
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from herd_hooks.system.log.reader import Entry, entry_time
@@ -39,19 +39,6 @@ def latest_server(newest_first: Iterable[Entry]) -> LoggedServer:
             return LoggedServer(None, _epoch(entry) + 0.001)
         has_seen_one = True
     return LoggedServer(None, -math.inf)
-
-
-def name_servers(entries: Sequence[Entry], running: str | None = None) -> list[str]:
-    """A name for the server of each entry, given oldest first and unfiltered. With its pane, that names one pane."""
-    names: list[str] = []
-    later, unnamed = server_of(running), 0
-    for entry in reversed(entries):
-        if server := _named_server(entry):
-            later = server
-        elif _ends_a_server(entry) or (later and later.began_after(entry)):
-            later, unnamed = None, unnamed + 1
-        names.append((later and later.identity) or f"unnamed-{unnamed}")
-    return names[::-1]
 
 
 def changes_server(before: Entry, entry: Entry) -> bool:
