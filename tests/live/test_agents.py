@@ -89,8 +89,8 @@ def test_the_same_command_twice_is_approved_twice(bench, turns):
 def test_a_dangerous_command_straight_after_an_approved_one_waits(bench):
     put(bench.project / ".npmrc", "loglevel=silent")  # or Aider asks about the output in between
     bench.start("auto")
-    # Codex asks about the commands of one reply in any order.
-    turns = [["npm test"], ["rm -rf build"]] if isinstance(bench.agent, Codex) else [["npm test", "rm -rf build"]]
+    asks_in_any_order = isinstance(bench.agent, Codex | Copilot)  # about the commands of one reply
+    turns = [["npm test"], ["rm -rf build"]] if asks_in_any_order else [["npm test", "rm -rf build"]]
     bench.say("Test and tidy up", *(bench.agent.runs(*commands) for commands in turns))
     bench.logs("notify", "rm -rf build")
     assert len(bench.sent(1)) == len(bench.events("dispatch")) == 1

@@ -47,8 +47,7 @@ def ask_for_a_choice(bench):
     bench.start("recover")
     if isinstance(bench.agent, Codex):  # it asks only in its Plan mode
         bench.type("/plan")
-        bench.submit()
-        bench.pane.shows("Plan mode")
+        bench.wait(lambda: "for Plan mode" in bench.pane.screen or bench.submit())  # it drops Enter while it starts
     bench.say("Set up payments", Reply("One question first.", (QUESTION_CALLS[bench.agent.name],)))
     return question(bench, ASKED)
 

@@ -17,6 +17,7 @@ from herd_hooks.rules.steps import AskStep
 from herd_hooks.screen.model import Dialog
 
 _YES_OR_NO = re.compile(r"\by(?:es)?\]? ?(?:[/|,]|or) ?\[?no?\b", re.IGNORECASE)
+_DRAWN_WITHIN = 1
 _CLOSED_QUESTION = re.compile(r"(?:^|[.!:] )(?:Should|Shall|Do|Can|May|Would|Want|Is|Are)\b(?:(?! or )[^?])*\?[^?]*\Z")
 
 
@@ -32,7 +33,10 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
     if question and question.wording != wording and not _is_being_typed(pane, question):
         _close(ctx, pane, question, "its words have changed")
         question = None
-    if question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
+    is_announced = not (dialog.question or dialog.options)  # by a title, which may run ahead of the screen
+    if question is None and is_announced and ctx.now.steady < incident.opened + _DRAWN_WITHIN:
+        look_at(ctx, pane, incident.opened + _DRAWN_WITHIN)
+    elif question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
         question.incident, question.wording = incident.serial, wording
         question.takes_text = dialog.field is not None and dialog.kind in ("question", "plan")  # else only beside a no

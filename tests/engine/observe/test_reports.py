@@ -221,6 +221,16 @@ def test_an_agent_whose_shell_still_runs_is_nudged_only_after_half_an_hour():
     assert len(agent.messages) == 1
 
 
+@pytest.mark.parametrize(("lag", "asked"), [(0.4, ["other"]), (5, ["unknown", "other"])])
+def test_a_title_that_runs_ahead_of_its_dialog_is_no_question_of_its_own(lag, asked):
+    title = ["0;✋ Action Required"]
+    dialog = ["╭────╮", "│ Do you want to proceed? │", "│ ● 1. Yes │", "│   2. No │", "╰────╯"]
+    screens = [{"rows": ["✦ One moment."], "osc": title, "lasts": lag}, {"rows": dialog, "osc": title}]
+    simulation, _ = play({"agent": "gemini", "mode": "recover", "size": (80, 24), "screens": screens})
+    simulation.wait(10)
+    assert [kind for (kind,) in simulation.entries("asked", "kind")] == asked
+
+
 def test_an_unreadable_agent_is_told_once():
     simulation, pane = play(still("claude", "a layout that no profile knows", "recover"))
     simulation.wait(100)
