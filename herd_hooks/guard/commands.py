@@ -21,7 +21,7 @@ from herd_hooks.guard.verdict import Judgement, Policy
 _SEVERITY = ("allow", "ask", "deny")
 _MAX_DEPTH = 5
 _BUDGET = 40_000  # characters, counting a script each time that it is judged
-_COST_OF_A_SCRIPT = 100
+_COST_OF_A_SCRIPT, _COST_OF_A_MARK = 100, 200
 _MAX_FOLDERS = 16
 _LONGEST_ENTRY = 60
 
@@ -123,7 +123,11 @@ class _Review:
         marks = marks_in(command)
         if not unrolled.stand_ins.keys() >= set(marks):
             return "the text does not parse as a command"
-        for script in dict.fromkeys(unrolled.stand_ins[mark].script for mark in marks):
+        scripts = [unrolled.stand_ins[mark].script for mark in marks]
+        self.budget -= sum(len(script) + _COST_OF_A_MARK for script in scripts)
+        if marks and self.budget <= 0:
+            return "the command is too long to check"
+        for script in dict.fromkeys(scripts):
             if script and (doubt := self._why_not_commands(replace(unrolled, text=script), policy, folder, depth + 1)):
                 return doubt
         return why_not_given(call, command, unrolled.stand_ins, policy.built_in, folder)

@@ -11,6 +11,7 @@ from herd_hooks.guard.paths import is_broad, may_be_in_secret_folder, normalise
 from herd_hooks.guard.scanner import Command, scan
 from herd_hooks.guard.unrolling import MARK, StandIn
 
+_MAX_GLOBS = 32
 _READS_PIPES = ("diff", "sort", "grep", "jq", "yq", "awk", "sed")
 _SAFE_TEST = re.compile(r"(?:test|\[\[?) (?:! )?(?:-[a-hnrswxzL] \S+|\S+ (?:[!=]?=|-eq|-ne|-[lg][te]) \S+)(?: \]\]?)?")
 _ONLY_STRINGS = re.compile(r"(?!-)(?:[^%⟨]|%%|%-?[\d.]*s)*")  # zsh evaluates what `%d` gets
@@ -33,7 +34,7 @@ def why_not_given(
             if stand_in.is_pipe and word == mark and (word in inputs or _reads_pipe(call, word)):
                 continue
             globs = _names(stand_in, allow_list) if MARK.findall(word) == [mark] else None
-            if globs is None or not (word in inputs or _takes_names(call, word, stand_in)):
+            if globs is None or len(globs) > _MAX_GLOBS or not (word in inputs or _takes_names(call, word, stand_in)):
                 return "the command has a substitution or a variable whose value could make it harmful"
             paths = [normalise(word.replace(mark, glob), folder) for glob in globs]
             if any(is_broad(path.rpartition("/")[0] or path) or may_be_in_secret_folder(path) for path in paths):

@@ -197,8 +197,9 @@ def test_a_users_lists_hold_for_each_round(command, verdict):
         "if ls; then cd a; cd b; cd c; cd d; fi; (" * 5 + "ls" + ")" * 5,
         "echo $(" * 400 + "ls" + ")" * 400,
         "ls" + " && ls" * 600,
+        "a=$(git ls-files " + "x " * 700 + "); cat " + "$a " * 700,
     ],
-    ids=["loops", "variables", "folders", "substitutions", "chain"],
+    ids=["loops", "variables", "folders", "substitutions", "chain", "uses"],
 )
 def test_work_that_multiplies_is_given_up(command):
     assert judge(command).verdict == "ask"
