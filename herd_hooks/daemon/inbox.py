@@ -11,7 +11,6 @@ from herd_hooks.engine.events import Answerer, Reply
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.naming import address
-from herd_hooks.system.config.allowing import allow_in_project
 from herd_hooks.system.host.waiting import await_for
 
 Message = dict[str, Any]
@@ -54,6 +53,8 @@ async def answer(driver: Driver, asked: Message) -> Message:
 
 async def _allow(driver: Driver, question: Message, *, preview: bool) -> None:
     """The preview comes before the key and the write after it, so an answer that fails allows nothing."""
+    from herd_hooks.system.config.allowing import allow_in_project
+
     root, command = question["project"], question["subject"].strip()
     try:
         change = await asyncio.to_thread(allow_in_project, driver.engine.config, root, command, preview=preview)

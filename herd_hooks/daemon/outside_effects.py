@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.effects import AskLlm, Menu, Run, Signal
@@ -13,12 +14,13 @@ from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.settings import LlmSettings, NotifySettings
 from herd_hooks.rules.tmux_actions import aimed_at
 from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
-from herd_hooks.system.llm.client import LlmClient
-from herd_hooks.system.notify.channels import deliver
 from herd_hooks.system.notify.queues import Queues
 from herd_hooks.system.tmux import menus, people
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
+
+if TYPE_CHECKING:
+    from herd_hooks.system.llm.client import LlmClient
 
 
 class OutsideEffects:
@@ -49,6 +51,8 @@ class OutsideEffects:
         if settings is None:
             return LlmAnswered(call.pane, call.key, "no LLM is set up")
         if settings not in self._llms:
+            from herd_hooks.system.llm.client import LlmClient
+
             self._llms = {settings: LlmClient(settings)}  # calls under way keep the one before alive
         try:
             return LlmAnswered(
@@ -59,6 +63,10 @@ class OutsideEffects:
 
     async def notify(self, settings: NotifySettings, notice: Notice) -> None:
         async def tell_elsewhere() -> None:
+            if not (settings.desktop or settings.webhook or settings.apprise):
+                return
+            from herd_hooks.system.notify.channels import deliver
+
             for failure in await deliver(settings, notice, queues=self._queues):
                 self._journal.say_once("error", failure, notice.pane)
 

@@ -29,8 +29,6 @@ async def deliver(
     settings: NotifySettings, notice: Notice, *, queues: Queues | None = None, time_limit: float = TIME_LIMIT
 ) -> list[str]:
     """One line, with the fix, for each channel that failed."""
-    if not (settings.desktop or settings.webhook or settings.apprise):
-        return []
     notice, queues = _redacted(notice), queues or Queues()
     channels: dict[str, Callable[[], Awaitable[None]]] = {}
     if settings.desktop:
