@@ -1,6 +1,5 @@
 """The logs of several hosts as one. Each host keeps its own, so they are read over the links."""
 
-import math
 import queue
 import sys
 import threading
@@ -14,7 +13,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.naming import split_address
 from herd_hooks.system import control, steering
 from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.log.reader import Entry, LogReader, entry_time
+from herd_hooks.system.log.reader import Entry, LogReader, entry_epoch
 
 _RETRY_AFTER = 1
 _MOST_BATCHES_WAITING = 1000
@@ -42,7 +41,7 @@ class JointLog:
                 _say(str(error))
             else:
                 entries += history.result()
-        entries.sort(key=_epoch)
+        entries.sort(key=entry_epoch)
         return entries if count is None else entries[max(0, len(entries) - count) :]
 
     def follow(self) -> Iterator[list[Entry]]:
@@ -107,7 +106,8 @@ class JointLog:
                 if not follow:
                     return
             is_lost, count = True, None
-            query = replace(query, since=max(_epoch(latest[-1]), query.since or 0) if latest else query.since or began)
+            since = max(entry_epoch(latest[-1]), query.since or 0) if latest else query.since or began
+            query = replace(query, since=since)
             time.sleep(_RETRY_AFTER)
 
 
@@ -119,10 +119,6 @@ def _by_host(query: LogQuery, known: list[str]) -> dict[str | None, LogQuery]:
         is_far = "/" in target and (host in known or split_address(target)[1].startswith("%"))
         targets.setdefault(host if is_far else None, []).append(rest if is_far else target)
     return {host: replace(query, panes=() if "" in panes else panes) for host, panes in targets.items()}
-
-
-def _epoch(entry: Entry) -> float:
-    return moment.timestamp() if (moment := entry_time(entry)) else -math.inf
 
 
 def _say(text: str) -> None:

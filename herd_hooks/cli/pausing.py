@@ -15,10 +15,8 @@ def change_pause(
 ) -> None:
     if target and everywhere:
         raise click.UsageError("give -t or --all, not both")
-    address, done = (
-        steering.find_pane(socket, target, or_host=True) if target else "",
-        "paused" if paused else "resumed",
-    )
+    address = steering.find_pane(socket, target, or_host=True) if target else ""
+    done = "paused" if paused else "resumed"
     timed = steering.set_paused(socket, address, paused, seconds)["timed"]
     where = f"every pane on {address[:-1]}" if address.endswith("/") else address or "every pane" + " here" * everywhere
     click.echo(f"{done} {where}" + (f" {until_label(timed)}" if timed else ""))

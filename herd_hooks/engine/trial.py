@@ -98,7 +98,7 @@ class Trial:
                 return Skip("slow", "its pattern is too slow")
             if not found:
                 return Skip("no-match", "its pattern does not match")
-            sighting = next(iter(found), None)
+            sighting = found[0]
         if active.rule.scope == "subject" and pattern_only and pane.reading.dialog is None:
             subject = pane.view.capture.text.strip()  # a text without a dialog stands for the command itself
             try:
@@ -127,9 +127,8 @@ def failed_examples(config: Config, rule: Rule, now: datetime) -> Iterator[str]:
             shown = repr(text if len(text) <= 60 else text[:59] + "…")
             # Without an agent there is no menu, so only the pattern of a rule that chooses can be tried.
             lacks_menu = agent is None and result.verdict == "blocked" and "`choose`" in (result.reason or "")
-            if result.verdict == "error" or (
-                should_fire and result.verdict not in ("fires", "asks-llm") and not lacks_menu
-            ):
+            may_fire = result.verdict in ("fires", "asks-llm") or lacks_menu
+            if result.verdict == "error" or (should_fire and not may_fire):
                 yield f"rule {rule.id} does not fire on its example {shown}: {result.reason}; mend one of them"
             elif not should_fire and (result.verdict == "fires" or lacks_menu):
                 yield f"rule {rule.id} fires on {shown}, which it should ignore; narrow its pattern"

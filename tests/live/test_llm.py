@@ -17,7 +17,8 @@ import httpx
 import pytest
 
 from herd_hooks.rules.settings import LlmSettings
-from herd_hooks.system.llm import LlmClient, LlmError
+from herd_hooks.system.llm.client import LlmClient
+from herd_hooks.system.llm.errors import LlmError
 
 SERVER = shutil.which(os.environ.get("LLAMA_SERVER", "llama-server"))
 MODEL = os.environ.get("LLAMA_MODEL")

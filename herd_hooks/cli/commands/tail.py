@@ -4,7 +4,9 @@ import os
 import select
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -50,19 +52,17 @@ _NEW_SERVER = b"-- a new tmux server: its panes are not those above --\n"
 @click.pass_obj
 def command(
     socket: str,
+    /,
     count: int | None,
     follow: bool,
     as_json: bool,
     verbose: bool,
-    panes: tuple[str, ...],
     everywhere: bool,
-    any_server: bool,
-    sessions: tuple[str, ...],
-    rules: tuple[str, ...],
-    events: tuple[str, ...],
     since: str | None,
     until: str | None,
     clear: bool,
+    any_server: bool,
+    **filters: Any,
 ) -> None:
     """Show the log and follow it.
 
@@ -75,7 +75,7 @@ def command(
     """
     folder = state_dir(socket)
     if clear:
-        if everywhere or panes or sessions or rules or events or (count, since, until) != (None, None, None):
+        if everywhere or any(filters.values()) or (count, since, until) != (None, None, None):
             raise click.UsageError("--clear deletes the whole log; give it without filters")
         clear_log(folder)
         click.echo("Cleared the log.")
@@ -83,18 +83,9 @@ def command(
     start, end = read_span(since, until)
     if count is None and since is None:
         count = DEFAULT_COUNT
-    query = LogQuery(
-        panes=panes,
-        any_server=any_server,
-        sessions=sessions,
-        rules=rules,
-        events=events,
-        since=start,
-        until=end,
-        hide_routine=not (verbose or as_json),
-    )
+    query = LogQuery(**filters, any_server=any_server, since=start, until=end, hide_routine=not (verbose or as_json))
     try:
-        if everywhere or any("/" in pane for pane in panes):
+        if everywhere or any("/" in pane for pane in query.panes):
             _show_hosts(socket, query, everywhere, count, follow, _Printer(as_json))
         else:
             _show(folder, query.as_filter(socket), count, follow, _Printer(as_json))
@@ -120,6 +111,12 @@ class _Printer:
             self._last[entry.get("host")] = entry
         sys.stdout.buffer.flush()
 
+    def follow(self, batches: Iterable[list[Entry]], until: float | None) -> None:
+        for entries in batches:
+            self.print(entries)
+            if _pipe_is_closed() or (until is not None and time.time() > until):
+                return
+
 
 def _show(folder: Path, wanted: LogFilter, count: int | None, follow: bool, printer: _Printer) -> None:
     with LogReader(folder, wanted) as reader:
@@ -128,10 +125,7 @@ def _show(folder: Path, wanted: LogFilter, count: int | None, follow: bool, prin
             return
         if sys.stderr.isatty() and not folder.exists():
             click.echo("herd-hooks: this tmux server has no log yet; waiting for its daemon", err=True)
-        for entries in reader.follow():
-            printer.print(entries)
-            if _pipe_is_closed() or (wanted.until is not None and time.time() > wanted.until):
-                return
+        printer.follow(reader.follow(), wanted.until)
 
 
 def _show_hosts(
@@ -142,10 +136,8 @@ def _show_hosts(
     log = JointLog(socket, query, everywhere)
     printer.host_width = max((len(host) + 1 for host in log.hosts), default=0)
     printer.print(log.last(count, follow))
-    for entries in log.follow() if follow else ():
-        printer.print(entries)
-        if _pipe_is_closed() or (query.until is not None and time.time() > query.until):
-            return
+    if follow:
+        printer.follow(log.follow(), query.until)
 
 
 def _pipe_is_closed() -> bool:

@@ -10,7 +10,7 @@ import click
 
 from herd_hooks.api.trial import try_pane, try_text
 from herd_hooks.cli.explanation import print_explanation
-from herd_hooks.cli.reports import json_option, print_json
+from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.cli.times import read_time
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import Rule
@@ -53,8 +53,7 @@ def command(
     if (source is None) == (pane is None):
         raise click.UsageError("give either a FILE, - for standard input, or -t PANE")
     rules = _rules_of(rule_file) if rule_file else None
-    for problem in load_config().problems:
-        click.echo(str(problem), err=True)
+    print_notes(load_config().problems)
     if source is not None:
         text = _read_end(source).decode("utf-8-sig", errors="replace")
         report = try_text(text, agent=agent, mode=mode, rules=rules, now=now)

@@ -87,10 +87,10 @@ def examine(
     block = find_denied_command(ctx, pane, steps) if from_llm is not None and not rule.unguarded else None
     if typing and not block:
         block = find_block(ctx, pane, rule, typing)
-    if typing and not (block and not block.passes) and (reason := brake(ctx, pane)):
-        return Skip("blocked", reason, matched=found.text)
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
+    if typing and (reason := brake(ctx, pane)):
+        return Skip("blocked", reason, matched=found.text)
     return Plan(found.text, steps, from_llm is not None)
 
 

@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import os
 import termios
-from collections.abc import Iterator
+from io import FileIO
 from typing import NamedTuple
 
 from herd_hooks.system.host.platform import LIKE_LINUX
@@ -20,26 +20,28 @@ class Terminal(NamedTuple):
     reads_lines: bool = False
 
 
-@contextlib.contextmanager
-def _opened(tty: str) -> Iterator[int]:
-    descriptor = os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+def _open(tty: str) -> FileIO:
+    return FileIO(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK))
 
 
 def read_terminal(tty: str) -> Terminal:
     try:
-        with _opened(tty) as descriptor:
-            flags = termios.tcgetattr(descriptor)[3]
-            unread = fcntl.ioctl(descriptor, termios.FIONREAD, _NO_BYTES) != _NO_BYTES
+        with _open(tty) as device:
+            flags = termios.tcgetattr(device)[3]
+            unread = fcntl.ioctl(device, termios.FIONREAD, _NO_BYTES) != _NO_BYTES
     except (OSError, termios.error):
         return Terminal()
     echoes, reads_lines = bool(flags & termios.ECHO), bool(flags & termios.ICANON)
     return Terminal(reads_lines and not echoes, echoes, unread, reads_lines)
 
 
+def terminal_size(tty: str) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError), _open(tty) as device:
+        columns, rows = os.get_terminal_size(device.fileno())
+        return (columns, rows) if columns and rows else None
+    return None
+
+
 def discard_input(tty: str) -> None:
-    with contextlib.suppress(OSError, termios.error), _opened(tty) as descriptor:
-        termios.tcflush(descriptor, termios.TCIFLUSH)
+    with contextlib.suppress(OSError, termios.error), _open(tty) as device:
+        termios.tcflush(device, termios.TCIFLUSH)

@@ -1,5 +1,6 @@
 """Read, follow and clear the log while a daemon may be writing and rotating it."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +14,7 @@ from typing import Any
 import orjson
 
 from herd_hooks.system.host.files import write_atomically
-from herd_hooks.system.log.files import log_paths
+from herd_hooks.system.host.places import log_paths
 
 Entry = dict[str, Any]
 
@@ -27,6 +28,11 @@ def entry_time(entry: Entry) -> datetime | None:
         return datetime.fromisoformat(entry["time"]).astimezone()
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
+
+
+def entry_epoch(entry: Entry) -> float:
+    """An entry without a time counts as older than any other."""
+    return moment.timestamp() if (moment := entry_time(entry)) else -math.inf
 
 
 def is_routine(entry: Entry) -> bool:
@@ -131,9 +137,6 @@ class LogReader(AbstractContextManager["LogReader"]):
             file.skip_to_end()
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         while self._files:
             self._files.pop().close()
 

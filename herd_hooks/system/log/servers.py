@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from herd_hooks.system.log.reader import Entry, entry_time
+from herd_hooks.system.log.reader import Entry, entry_epoch
 
 _ENDED = "tmux has ended"
 
@@ -21,7 +21,7 @@ class LoggedServer:
         """Whether the entry is of a server before this one."""
         if other := _named_server(entry):
             return other.identity != self.identity and other.began <= self.began
-        return _epoch(entry) < self.began
+        return entry_epoch(entry) < self.began
 
 
 def server_of(identity: object) -> LoggedServer | None:
@@ -36,7 +36,7 @@ def latest_server(newest_first: Iterable[Entry]) -> LoggedServer:
         if server := _named_server(entry):
             return server
         if has_seen_one and _ends_a_server(entry):
-            return LoggedServer(None, _epoch(entry) + 0.001)
+            return LoggedServer(None, entry_epoch(entry) + 0.001)
         has_seen_one = True
     return LoggedServer(None, -math.inf)
 
@@ -52,7 +52,3 @@ def _named_server(entry: Entry) -> LoggedServer | None:
 
 def _ends_a_server(entry: Entry) -> bool:
     return entry.get("event") == "daemon" and entry.get("reason") == _ENDED
-
-
-def _epoch(entry: Entry) -> float:
-    return moment.timestamp() if (moment := entry_time(entry)) else -math.inf

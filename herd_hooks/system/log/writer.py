@@ -18,7 +18,7 @@ import orjson
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import REDACTED, redact
 from herd_hooks.system.host.files import make_private_dir
-from herd_hooks.system.log.files import log_paths
+from herd_hooks.system.host.places import log_paths
 from herd_hooks.system.printable import shorten, without_surrogates
 
 MAX_FILE_BYTES = 10_000_000

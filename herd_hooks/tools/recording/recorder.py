@@ -8,12 +8,12 @@ import select
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from io import FileIO
 from pathlib import Path
 from typing import BinaryIO
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system import control
+from herd_hooks.system.host.terminal import terminal_size
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 from herd_hooks.tools.recording.asciicast import OUTPUT, RESIZE, CastEvent, Origin, event_line, header_line
 
@@ -78,7 +78,7 @@ class _Writer:
 
     def add_output(self, data: bytes) -> None:
         # Asked before every write, so that a resize stands before the repaint that it causes.
-        if (size := _size_of(self._tty) or self._size) != self._size:
+        if (size := terminal_size(self._tty) or self._size) != self._size:
             self._size = size
             self.add(RESIZE, f"{size[0]}x{size[1]}")
         self.bytes += len(data)
@@ -142,13 +142,6 @@ def _why_ended(tmux: Tmux, pane: str) -> str | None:
     if shown[:2] != [pane, "0"]:
         return "the pane has ended"
     return None if shown[2] == "1" else "the pane's pipe was closed"
-
-
-def _size_of(tty: str) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError), FileIO(os.open(tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)) as terminal:
-        columns, rows = os.get_terminal_size(terminal.fileno())
-        return (columns, rows) if columns and rows else None
-    return None
 
 
 def _still_screen(tmux: Tmux, pane: str, tap: _Tap) -> tuple[tuple[int, int], str, bytes]:

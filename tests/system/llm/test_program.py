@@ -6,7 +6,8 @@ import pytest
 
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.settings import LlmSettings
-from herd_hooks.system.llm import LlmClient, LlmError
+from herd_hooks.system.llm.client import LlmClient
+from herd_hooks.system.llm.errors import LlmError
 
 MATCH = """echo '{"match": true}'"""
 MORE_THAN_A_PIPE_HOLDS = "x" * 200_000

@@ -8,8 +8,9 @@ import pytest
 
 from herd_hooks.rules.llm_verdict import VERDICT_SCHEMA, LlmVerdict
 from herd_hooks.rules.settings import LlmSettings
-from herd_hooks.system.llm import LlmClient, LlmError
 from herd_hooks.system.llm import server as llm_server
+from herd_hooks.system.llm.client import LlmClient
+from herd_hooks.system.llm.errors import LlmError
 from herd_hooks.system.llm.server import endpoint_url, key_variable, retry_after
 from tests.support.web_server import Answer, refusing_url, web_server
 
@@ -309,7 +310,7 @@ def test_the_http_stack_is_imported_late_and_off_the_loop():
     script = """
 import asyncio, sys, threading
 from herd_hooks.rules.settings import LlmSettings
-from herd_hooks.system.llm import LlmClient
+from herd_hooks.system.llm.client import LlmClient
 
 def spy(event, details):
     if event == "import" and threading.current_thread() is threading.main_thread():
