@@ -58,16 +58,9 @@ class PresetsPage(Page):
 
     @work
     async def action_install(self) -> None:
-        if (preset := self._presets.get(self._list.key or "")) is None:
-            return
-        question = f"Put `{preset.name}` in force in every mode but off? {preset.description}"
-        if not preset.is_installed and not await Confirm("Install", question).ask(self):
-            return
-        apply = api.uninstall_preset if preset.is_installed else api.install_preset
-        async with self.in_turn:
-            if change := await self.attempt(lambda: apply(preset.name)):
-                self.report(f"{'Uninstalled' if preset.is_installed else 'Installed'} {preset.name}", change)
-        self.on_screen_resume()
+        if preset := self._presets.get(self._list.key or ""):
+            done = f"{'Uninstalled' if preset.is_installed else 'Installed'} {preset.name}"
+            await self._toggle(preset, None, preset.is_installed, done)
 
     @work(exclusive=True, group="dialog")
     async def action_in_mode(self) -> None:
@@ -75,17 +68,20 @@ class PresetsPage(Page):
         if preset is None or not (loaded := await self.attempt(load_config)):
             return
         modes = {name: mode.description for name, mode in sorted(loaded.config.modes.items()) if name != OFF}
-        if not (mode := await self.app.push_screen_wait(_ModeChoice(preset, modes))):
-            return
-        is_in = mode in preset.modes
-        question = f"Put `{preset.name}` in force in `{mode}`? {preset.description}"
-        if not is_in and not await Confirm("Install", question).ask(self):
-            return
-        apply = api.uninstall_preset if is_in else api.install_preset
-        async with self.in_turn:
-            if change := await self.attempt(lambda: apply(preset.name, mode=mode)):
-                self.report(f"Took {preset.name} out of {mode}" if is_in else f"Put {preset.name} into {mode}", change)
-        self.on_screen_resume()
+        if mode := await self.app.push_screen_wait(_ModeChoice(preset, modes)):
+            is_in = mode in preset.modes
+            done = f"Took {preset.name} out of {mode}" if is_in else f"Put {preset.name} into {mode}"
+            await self._toggle(preset, mode, is_in, done)
+
+    async def _toggle(self, preset: api.Preset, mode: str | None, is_in: bool, done: str) -> None:
+        where = f"`{mode}`" if mode else "every mode but off"
+        question = Confirm("Install", f"Put `{preset.name}` in force in {where}? {preset.description}")
+        if is_in or await question.ask(self):
+            apply = api.uninstall_preset if is_in else api.install_preset
+            async with self.in_turn:
+                if change := await self.attempt(lambda: apply(preset.name, mode=mode)):
+                    self.report(done, change)
+            self.on_screen_resume()
 
 
 class _ModeChoice(Dialog[str]):

@@ -13,6 +13,7 @@ from textual.widgets import Select, Static
 
 from herd_hooks import api
 from herd_hooks.api.editing import editing
+from herd_hooks.api.settings import change_settings
 from herd_hooks.api.values import with_changes
 from herd_hooks.engine.config import PREVIEW
 from herd_hooks.errors import HerdError
@@ -20,7 +21,7 @@ from herd_hooks.rules.files.reader import read_settings
 from herd_hooks.system.config.files import SETTINGS
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.dialogs import Confirm
-from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus, value_at
+from herd_hooks.ui.fields import Entry, FieldRow, Form, hint_in_focus, refusal_in, value_at
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
 from herd_hooks.ui.settings_fields import NO_PROVIDER, sections
@@ -68,65 +69,52 @@ class SettingsPage(Page):
     @work
     async def _load(self, *, afresh: bool = False) -> None:
         async with self.in_turn:
-            try:
+            with refusal_in(self._verdict):
                 data, modes = await asyncio.to_thread(_read)
-            except HerdError as error:
-                self._refuse(error)
-                return
-            if afresh or data != self._data:
-                self._data = data
-                async with self._form.batch():
-                    await self._form.remove_children()
-                    await self._form.mount_all(_rows(data, modes))
-                self._form.query(FieldRow).first().control.focus()
-            self._check()
+                if afresh or data != self._data:
+                    self._data = data
+                    async with self._form.batch():
+                        await self._form.remove_children()
+                        await self._form.mount_all(_rows(data, modes))
+                    self._form.query(FieldRow).first().control.focus()
+                self._check()
 
     def _changes(self) -> dict[str, Any]:
         changes = self._form.changes()
         for group, (switch, off) in _GROUPS.items():
             if changes.get(f"{group}.{switch}", "") == off:
-                changes = {key: each for key, each in changes.items() if not key.startswith(f"{group}.")} | {
-                    group: None
-                }
+                changes = {key: each for key, each in changes.items() if not key.startswith(f"{group}.")}
+                changes[group] = None
         return changes
-
-    def _refuse(self, message: object) -> None:
-        self._verdict.update(plain(f"✗ {message}", "red"))
 
     @on(Entry.Changed)
     @on(Select.Changed)
     def _check(self) -> None:
-        try:
+        with refusal_in(self._verdict):
             changes = self._changes()
-        except HerdError as error:
-            self._refuse(error)
-            return
-        _, problems = read_settings(SETTINGS, orjson.dumps(with_changes(self._data or {}, changes)))
-        if problems:
-            self._refuse(problems[0].message)
-        elif changes:
-            self._verdict.update(plain(f"Not saved yet: {', '.join(changes)}", "yellow"))
-        else:
-            self._verdict.update(plain("✓ Nothing to save", "green"))
+            _, problems = read_settings(SETTINGS, orjson.dumps(with_changes(self._data or {}, changes)))
+            if problems:
+                raise HerdError(problems[0].message)
+            if changes:
+                self._verdict.update(plain(f"Not saved yet: {', '.join(changes)}", "yellow"))
+            else:
+                self._verdict.update(plain("✓ Nothing to save", "green"))
 
     @work
     async def action_save(self) -> None:
         async with self.in_turn:
-            try:
+            with refusal_in(self._verdict):
                 texts = {row: row.text for row in self._form.edited}
                 change = await asyncio.to_thread(api.update_settings, self._changes())
                 self._data, _ = await asyncio.to_thread(_read)
-            except HerdError as error:
-                self._refuse(error)
-                return
-            for row, text in texts.items():
-                row.saved = text
-            gone = tuple(f"{group}." for group in _GROUPS if value_at(self._data, group) is None)
-            for row in self._form.query(FieldRow):
-                if row.field.key.startswith(gone):  # what is left in these fields is no longer in the file
-                    row.control.value = row.saved = "" if isinstance(row.control, Entry) else row.field.default
-            self._check()
-            self.report("Saved the settings", change)
+                for row, text in texts.items():
+                    row.saved = text
+                gone = tuple(f"{group}." for group in _GROUPS if value_at(self._data, group) is None)
+                for row in self._form.query(FieldRow):
+                    if row.field.key.startswith(gone):  # what is left in these fields is no longer in the file
+                        row.control.value = row.saved = "" if isinstance(row.control, Entry) else row.field.default
+                self._check()
+                self.report("Saved the settings", change)
 
     @work
     async def action_revert(self) -> None:
@@ -143,9 +131,7 @@ def _rows(data: dict[str, Any], modes: list[str]) -> Iterator[Widget]:
 def _read() -> tuple[dict[str, Any], list[str]]:
     """The settings as written, valid or not, and the modes' names."""
     with editing(preview=True) as editor:
-        draft = editor.open(SETTINGS)
-    if not isinstance(draft.document.data, dict):
-        raise HerdError(f"{draft.path}:1: settings are an object; write them in {{ }}")
+        data = change_settings(editor, {}).document.data
     config = load_config().config
     modes = sorted(config.modes)
-    return draft.document.data, [*modes, *filter(config.has_mode, (PREVIEW + name for name in modes))]
+    return data, [*modes, *filter(config.has_mode, (PREVIEW + name for name in modes))]

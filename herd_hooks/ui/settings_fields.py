@@ -6,7 +6,8 @@ from dataclasses import replace
 from herd_hooks.api.values import with_changes
 from herd_hooks.rules.settings import LlmSettings, NtfySettings, Settings
 from herd_hooks.rules.values import Model
-from herd_hooks.ui.fields import COMMAS, NUMBER, SWITCH, WORDS, Field, value_at
+from herd_hooks.ui.codecs import COMMAS, NUMBER, SWITCH, WORDS
+from herd_hooks.ui.fields import Field, value_at
 
 NO_PROVIDER = "none"
 _SECONDS = replace(NUMBER)  # its default is shown with the unit

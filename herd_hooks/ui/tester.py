@@ -18,7 +18,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import PATTERN_MODES
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.explanation import evidence, verdicts
-from herd_hooks.ui.fields import Choice, Editor, Entry
+from herd_hooks.ui.fields import Choice, Editor, Entry, refusal_in
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
 from herd_hooks.ui.panes.pane_rows import in_order, place
@@ -184,7 +184,7 @@ class TesterPage(Page):
             self._needs_trial.clear()
             pane, text = self._source.chosen, self._sample.text
             agent, mode = self._agent.chosen or None, self._mode.chosen or None
-            try:
+            with refusal_in(self._verdicts):
                 if pane:
                     report = await asyncio.to_thread(try_pane, self.link.tmux.socket, pane, agent=agent, mode=mode)
                 elif text:
@@ -194,8 +194,6 @@ class TesterPage(Page):
                     continue
                 self._rule_box.border_title = plain(f"Rules of {report['mode']} · state {report['state']}")
                 self._verdicts.update(Group(verdicts(report), plain(""), evidence(report)))
-            except HerdError as error:
-                self._verdicts.update(plain(f"✗ {error}", "red"))
             await asyncio.sleep(_BETWEEN_TRIALS)
 
     @work

@@ -2,7 +2,7 @@ import pytest
 from rich.console import Console
 from textual.color import Color
 
-from herd_hooks.ui.fields import BARS, COMMAS, NUMBER, TEXT, WORDS
+from herd_hooks.ui.codecs import BARS, COMMAS, NUMBER, TEXT, WORDS
 from herd_hooks.ui.text import editable, screen_rows
 
 CAPTURES = {

@@ -8,21 +8,8 @@ from textual.widgets import Select
 
 from herd_hooks.api.values import with_changes
 from herd_hooks.rules.model import PATTERN_MODES, Trigger
-from herd_hooks.ui.fields import (
-    BARS,
-    COMMAS,
-    NUMBER,
-    SWITCH,
-    TEXT,
-    WORDS,
-    Choice,
-    Codec,
-    Field,
-    FieldRow,
-    Form,
-    Row,
-    entry_for,
-)
+from herd_hooks.ui.codecs import BARS, COMMAS, NUMBER, SWITCH, TEXT, WORDS, Codec
+from herd_hooks.ui.fields import Choice, Field, FieldRow, Form, Row, entry_for
 
 _ABOVE = (
     Field("id", "Id", "A short name, used in the log and by commands."),

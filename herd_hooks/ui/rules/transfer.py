@@ -14,7 +14,7 @@ from herd_hooks import api
 from herd_hooks.errors import HerdError
 from herd_hooks.system.host.files import write_atomically
 from herd_hooks.ui.dialogs import Confirm, Dialog
-from herd_hooks.ui.fields import Choice, Entry, Form, Row
+from herd_hooks.ui.fields import Choice, Entry, Form, Row, refusal_in
 from herd_hooks.ui.text import lines_of, plain
 
 Outcome = tuple[str, tuple[str, ...]]  # what was done, and notes
@@ -59,7 +59,7 @@ class ImportDialog(Dialog[Outcome]):
     async def action_go(self) -> None:
         asked = (self._source.value, self._to.value, self._how.chosen, self._settings.chosen)
         is_preview, self._previewed = asked != self._previewed, ()
-        try:
+        with refusal_in(self._said):
             result = await asyncio.to_thread(
                 api.import_rules,
                 _path(self._source),
@@ -68,14 +68,11 @@ class ImportDialog(Dialog[Outcome]):
                 settings={"yes": True, "no": False}.get(self._settings.chosen),
                 preview=is_preview,
             )
-        except HerdError as error:
-            self._said.update(plain(f"✗ {error}", "red"))
-            return
-        if is_preview:
-            self._previewed = asked
-            self._said.update(_preview(result))
-        else:
-            self.dismiss((f"Imported: {result.counts}", result.change.notes))
+            if is_preview:
+                self._previewed = asked
+                self._said.update(_preview(result))
+            else:
+                self.dismiss((f"Imported: {result.counts}", result.change.notes))
 
 
 def _preview(result: api.Import) -> Text:
