@@ -1,4 +1,5 @@
 import json
+from contextlib import asynccontextmanager
 
 import pytest
 
@@ -19,9 +20,12 @@ COMMENTED = """{"rules": [
 ]}"""
 
 
-def rules_page(folder, *keys, sees="built in"):
+@asynccontextmanager
+async def rules_page(folder, *keys, sees="built in"):
     """There is neither a daemon nor a tmux server."""
-    return dashboard(folder.root / "socket", "2", *keys, sees=sees)
+    async with dashboard(folder.root / "socket", "2", sees="built in") as person:
+        await person.press(*keys, sees=sees)
+        yield person
 
 
 def own_ids():
