@@ -26,7 +26,10 @@ class Request:
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        length = int(self.headers["content-length"])
+        if len(sent := self.rfile.read(length)) < length:  # the caller was killed
+            return
+        body = json.loads(sent)
         server.requests.append(Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body))
         answer = server.answers[min(len(server.requests), len(server.answers)) - 1]
         if answer.hang:
