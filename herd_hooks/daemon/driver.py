@@ -133,6 +133,8 @@ class Driver:
             case effects.Look():
                 if not self._looks:
                     self.spawn(self._look())
+                if effect.expects_send:
+                    self.batches.start_spare()  # for the capture
                 self._looks.append(effect)
             case effects.Log():
                 self.journal.add(effect.entry)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from herd_hooks.system.host.files import make_private_dir, write_atomically
 
+_PAGE = 4096
+
 
 class SavedState:
     """The folder is named after the tmux server, so an earlier server's state never meets a reused pane id."""
@@ -26,9 +28,11 @@ class SavedState:
 
     def write(self, pane: str, content: bytes) -> None:
         """Atomic, but not flushed to the disk: a power cut ends the tmux server too."""
-        if not self._folder.is_dir():
-            make_private_dir(make_private_dir(self._folder.parent) / self._folder.name)
-        write_atomically(self._file(pane), content, durable=False)
+        content = content.ljust(_PAGE)
+        if len(content) > _PAGE or not _overwrite(self._file(pane), content):
+            if not self._folder.is_dir():
+                make_private_dir(make_private_dir(self._folder.parent) / self._folder.name)
+            write_atomically(self._file(pane), content, durable=False)
         if pane in self.outdated:
             self._unmark(pane)
 
@@ -57,3 +61,10 @@ class SavedState:
     def _file(self, pane: str) -> str:
         """A Path would intern each pane's name, and Python 3.12 never frees those."""
         return f"{self._folder}/{pane}.json"
+
+
+def _overwrite(path: str, page: bytes) -> bool:
+    """No signal tears the write of one page. It saves a rename, at which ext4 flushes while a prompt waits."""
+    with contextlib.suppress(OSError), open(path, "r+b", buffering=0) as file:
+        return os.fstat(file.fileno()).st_size == _PAGE and file.write(page) == _PAGE
+    return False

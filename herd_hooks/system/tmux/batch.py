@@ -9,6 +9,7 @@ import os
 import secrets
 import signal
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
 
 from herd_hooks.system.host.lock import is_alive
 from herd_hooks.system.host.reads import read_up_to
@@ -19,6 +20,7 @@ MARK = f"|{secrets.token_hex(4)}|"
 _SAY_END = ("display-message", "-p", f"{MARK}#{{pid}}")
 _READ_SCRIPT = ("source-file", "-")
 _SPARE_WAITS = 0.05
+_quote_query = lru_cache(1024)(quote)  # the same long formats come with every capture
 
 Script = str | Callable[[], Awaitable[str]]
 
@@ -105,7 +107,7 @@ class Batches:
 
 
 def _as_script(words: Sequence[str]) -> str:
-    return " ".join(word if word == ";" else quote(word) for word in words)
+    return " ".join(word if word == ";" else _quote_query(word) for word in words)
 
 
 class _Client:
