@@ -43,7 +43,8 @@ class Link:
         self.tmux_trouble = ""
         self._own_pane = own_pane
         self._questions: list[Message] = []
-        self._heard_at = 0.0
+        self._heard_at = self._rested_at = 0.0
+        self._telling: asyncio.TimerHandle | None = None
         self._answering: set[str] = set()
 
     @property
@@ -104,12 +105,22 @@ class Link:
         self.summary, self.problems = status.get("summary", ""), status.get("problems", [])
         self.hosts, self.queue = status.get("hosts", []), status.get("queue", [])
         self.tmux_trouble = status.get("trouble", "")
-        self._tell_listeners()
+        if was_up != is_up or time.monotonic() >= self._rested_at:
+            self._tell_listeners()
+        elif self._telling is None:
+            self._telling = asyncio.get_running_loop().call_later(
+                self._rested_at - time.monotonic(), self._tell_listeners
+            )
         return was_up != is_up
 
     def _tell_listeners(self) -> None:
+        """Afterwards it rests for as long as that took. So a slow list skips to the latest status, and never lags."""
+        if self._telling:
+            self._telling.cancel()
+        self._telling, began = None, time.monotonic()
         for listener in list(self.listeners):
             listener()
+        self._rested_at = 2 * time.monotonic() - began
 
     def _ask_tmux(self) -> Message:
         try:

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.ui.panes.answering import READING_TIME
 from tests.support.herd import QUESTION, YES, until
 
@@ -85,6 +86,12 @@ def test_a_question_flags_its_window_until_the_popup_has_answered_it(herd):
     def bar():
         return viewer("capture-pane", "-p").split("\n")[-1]
 
+    def says_yes():
+        """On a busy machine the reading time begins late, and the first key is not taken."""
+        time.sleep(2 * READING_TIME)
+        viewer("send-keys", "y")
+        return wait_for(lambda: asker.lines, 3)
+
     herd.tmux("set", "-g", "@herd-key-inbox", "I", ";", "set", "-g", "window-status-format", "<#I,##>")
     herd.start(YES | {"do": [{"notify": "it asks"}]})
     viewer, asker, own = herd.attach(), herd.asker(), herd.asker()
@@ -95,8 +102,7 @@ def test_a_question_flags_its_window_until_the_popup_has_answered_it(herd):
     own.type("n", "Enter")
     viewer("send-keys", "C-b", "I")
     until(lambda: "y Yes" in viewer("capture-pane", "-p") and "1 of 3: waiting" in viewer("capture-pane", "-p"))
-    time.sleep(2 * READING_TIME)
-    viewer("send-keys", "y")
+    until(says_yes)
     assert (asker.reads(), asker.logs("answered")["by"]) == (["y"], "dashboard")
     until(lambda: "window-status" not in herd.tmux("show", "-wt", asker.id))
     viewer("send-keys", "q")

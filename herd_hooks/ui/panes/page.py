@@ -24,7 +24,7 @@ from herd_hooks.ui.page import COMMON_KEYS
 from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
 from herd_hooks.ui.panes.log_view import LogView, read_far_history, read_history
-from herd_hooks.ui.panes.pane_rows import VIEWS, headline, in_order, pane_rows, plan, queue_line, title
+from herd_hooks.ui.panes.pane_rows import VIEWS, Drawn, headline, in_order, pane_rows, plan, queue_line, title
 from herd_hooks.ui.panes.steering import SteeringPage
 from herd_hooks.ui.text import lines_of, plain
 
@@ -71,6 +71,7 @@ class PanesPage(SteeringPage):
         self._frame = Vertical(self.card, self._headline, self._plan, self._screen, id="pane", classes="box")
         self._placed: str | None = None  # the row that was selected after the last drawing
         self._is_browsing = False  # the person has chosen a pane without a question, so the selection stays there
+        self._drawn: Drawn = {}
         self._logged_hosts: set[str] = set()  # whose earlier entries are in the log
         self._footer_state: tuple[object, ...] = ()
 
@@ -157,7 +158,7 @@ class PanesPage(SteeringPage):
         count = len(listed) if self._view == "all" else f"{len(listed)} of {len(link.panes)}: {self._view}"
         self._list.border_title = f"Panes ({count})"
         self._list.border_subtitle = plain(link.summary if len(link.summary) <= self._list.size.width - 4 else "")
-        rows = pane_rows(listed, questions, self._list.content_size.width - 1, datetime.now(UTC))
+        rows = pane_rows(listed, questions, self._list.content_size.width - 1, datetime.now(UTC), self._drawn)
         is_free = not self._is_browsing and self._list.key not in questions
         self._list.show(rows, rows[0][0] if rows and is_free and rows[0][0] in questions else None)
         self._placed = self._list.key
@@ -210,6 +211,7 @@ class PanesPage(SteeringPage):
         self._show()
 
     def action_next(self) -> None:
+        self._show()  # the list may be a status behind
         listed = filter(VIEWS[self._view], self.link.panes)
         needy = [address(pane) for pane in in_order(listed, self.link.questions) if pane["needs_person"]]
         if not needy:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -37,31 +38,49 @@ def in_order(panes: Iterable[Message], questions: Iterable[str] = ()) -> list[Me
     return sorted(panes, key=rank)
 
 
-def pane_rows(panes: Iterable[Message], questions: Mapping[str, Message], width: int, now: datetime) -> list[Row]:
-    """One line for each pane, keyed by its address. A wide list adds the program, the mode and the pane's words."""
-    listed = in_order(panes, questions)
+class _Widths(NamedTuple):
+    whole: int
+    window: int
+    name: int
+
+
+Drawn = dict[str, tuple[object, Text]]  # each pane's row, with all that it was made of
+
+
+def pane_rows(
+    panes: Iterable[Message], questions: Mapping[str, Message], width: int, now: datetime, drawn: Drawn | None = None
+) -> list[Row]:
+    """One line for each pane, keyed by its address. `drawn` keeps the rows, since few change from call to call."""
+    listed, drawn = in_order(panes, questions), {} if drawn is None else drawn
     sessions = Counter(host for host, _ in {(pane.get("host"), pane["session"]) for pane in listed})
     windows = [_window(pane, sessions[pane.get("host")] == 1, width >= _ALL_COLUMNS_FROM) for pane in listed]
-    window_width = max(map(cell_len, windows), default=0)
     name_width = max((cell_len(_name(pane, 30)) for pane in listed), default=0)
-    rows: list[Row] = []
+    widths, before = _Widths(width, max(map(cell_len, windows), default=0), name_width), drawn.copy()
+    drawn.clear()
     for pane, window in zip(listed, windows, strict=True):
-        question, weight = questions.get(address(pane)), "bold" if pane["needs_person"] else ""
-        cells = [plain("●" if pane["needs_person"] else " ", "bold yellow"), _fit(plain(window, "dim"), window_width)]
-        room = width - window_width - 3
-        if width < _ALL_COLUMNS_FROM:
-            doing = _doing(pane, question, now)
-            room -= doing.cell_len + 1
-            cells += [_fit(plain(_name(pane, room), weight), room), doing]
-        else:
-            program = plain(pane["agent"]) if pane["agent"] else plain(pane["command"], "dim")
-            rest = [_fit(program, 8), _fit(plain(pane["mode"], "dim"), 7), _fit(_doing(pane, question, now), 8)]
-            room -= sum(cell.cell_len + 1 for cell in rest)
-            cells += [_fit(plain(_name(pane, min(room, 30)), weight), min(room, name_width)), *rest]
-            if room - name_width > _NOTE_FROM:
-                cells.append(_fit(_words(pane, question), room - name_width - 1))
-        rows.append((address(pane), Text(" ").join(cells)))
-    return rows
+        question = questions.get(key := address(pane))
+        made_of = (pane, window, widths, question, now if pane["pending"] else None)
+        is_same = key in before and before[key][0] == made_of
+        drawn[key] = before[key] if is_same else (made_of, _row(pane, question, window, widths, now))
+    return [(key, text) for key, (_, text) in drawn.items()]
+
+
+def _row(pane: Message, question: Message | None, window: str, widths: _Widths, now: datetime) -> Text:
+    """A wide list adds the program, the mode and the pane's words."""
+    weight, doing = "bold" if pane["needs_person"] else "", _doing(pane, question, now)
+    cells = [plain("●" if pane["needs_person"] else " ", "bold yellow"), _fit(plain(window, "dim"), widths.window)]
+    room = widths.whole - widths.window - 3
+    if widths.whole < _ALL_COLUMNS_FROM:
+        room -= doing.cell_len + 1
+        cells += [_fit(plain(_name(pane, room), weight), room), doing]
+    else:
+        program = plain(pane["agent"]) if pane["agent"] else plain(pane["command"], "dim")
+        rest = [_fit(program, 8), _fit(plain(pane["mode"], "dim"), 7), _fit(doing, 8)]
+        room -= sum(cell.cell_len + 1 for cell in rest)
+        cells += [_fit(plain(_name(pane, min(room, 30)), weight), min(room, widths.name)), *rest]
+        if room - widths.name > _NOTE_FROM:
+            cells.append(_fit(_words(pane, question), room - widths.name - 1))
+    return Text(" ").join(cells)
 
 
 def place(pane: Message) -> str:
