@@ -105,8 +105,11 @@ def _say(tmux: Tmux, text: str) -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     socket = sys.argv[1]
-    if (lock := take_lock(socket)) is not None:
-        supervise(socket, lock)
+    try:
+        if (lock := take_lock(socket)) is not None:
+            supervise(socket, lock)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # an exit within the exit would leave a traceback
 
 
 if __name__ == "__main__":

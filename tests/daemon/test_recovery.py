@@ -99,9 +99,8 @@ def test_a_full_disk_costs_a_warning(herd):
     pane = herd.program(f"ask({QUESTION!r}); wait_for(); ask({QUESTION!r})")
     pane.logs("sent")
     pid = herd.daemon_pid
-    scratch = saved_file(herd, pane).with_name(f".{pane.id}.json.{pid}.tmp")
-    until(lambda: not scratch.exists())
-    scratch.symlink_to("/dev/full")
+    (saved := saved_file(herd, pane)).with_name(f".{pane.id}.json.{pid}.tmp").symlink_to("/dev/full")
+    saved.unlink()  # or it would be overwritten in place, which needs no space
     herd.open()
     assert pane.reads(2) == ["y", "y"]
     herd.logs("warning", "No space left")
