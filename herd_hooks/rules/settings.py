@@ -118,6 +118,7 @@ class Settings(Model):
     reset_margin: Duration = 30
     stagger: Duration = 10
     trusted_folders: tuple[str, ...] = ()
+    heed_ask_rules: bool = False
     signal_dir: str | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
     projects: dict[Annotated[str, AfterValidator(_check_project_key)], ProjectSettings] = Field(

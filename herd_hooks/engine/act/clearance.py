@@ -204,7 +204,7 @@ def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     judgement = _judge_subject(ctx, pane, dialog)
     if dialog.widens_sandbox and judgement.verdict == "allow":
         return Judgement("ask", "a yes widens or leaves the sandbox")
-    if dialog.is_reserved and judgement.verdict == "allow":
+    if dialog.is_reserved and ctx.config.settings.heed_ask_rules and judgement.verdict == "allow":
         return Judgement("ask", "a rule in the agent's own settings says to ask you; remove it there to allow this")
     return ctx.config.doubt(judgement)
 
