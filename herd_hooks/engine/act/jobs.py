@@ -121,6 +121,7 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
         pane.memory.setbacks[job.rule] = (event if job.steps else "error", reason)
     if job.message and job.has_typed and reason:  # one that was not begun is still in the queue
         give_message_back(ctx, pane, job.message, job.matched, reason)
+        pane.memory.dropped_during = rest.serial if (rest := pane.memory.incidents.get("turn")) else None
     questions.release(ctx, pane, job, reason or None)
     _tell_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
     incident = pane.memory.incident(job.incident)

@@ -16,6 +16,7 @@ _WAITS_FOR = {
     "background": "the agent waits for background work",
 }
 _CANCELLED = "it was cancelled; run `herd-hooks rearm`"
+_DROPPED = "the message before it was not sent; send that at the pane, or run `herd-hooks rearm`"
 
 
 def refusal(pane: Pane) -> str | None:
@@ -36,7 +37,7 @@ def add(ctx: Context, pane: Pane, message_id: str, text: str) -> None:
     if refusal(pane) is None:
         pane.memory.queue.append(Message(message_id, text, pane.memory.program, ctx.now.wall))
         ctx.log("queued", pane, None, None, message=message_id, text=text)
-        if pane.memory.turn.ending == "interrupted":
+        if pane.memory.turn.ending == "interrupted" or _has_dropped(pane):
             turns.take_up(pane)
         set_cancelled(pane, False)
         ctx.remember(pane, at_once=True)
@@ -53,7 +54,15 @@ def waits_for(pane: Pane) -> str | None:
         return _CANCELLED
     if pane.mode and pane.mode.name == OFF:
         return "the pane's mode is off"
+    if _has_dropped(pane) and not turn.is_taken_up:
+        return _DROPPED
     return None if turn.is_taken_up or turn.began is not None else _WAITS_FOR.get(turn.ending or "")
+
+
+def _has_dropped(pane: Pane) -> bool:
+    """The next message would be out of order, and a stalled agent may yet show the text that failed."""
+    rest = pane.memory.incidents.get("turn")
+    return rest is not None and rest.serial == pane.memory.dropped_during
 
 
 def send_next(ctx: Context, pane: Pane) -> None:
@@ -66,7 +75,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
         steps, message = (TextStep(memory.queue[0].text),), memory.queue[0].id
         origin = (memory.program, ctx.now.steady, rest.serial, steps[0].text)
         jobs.start(ctx, pane, Job(memory.next_serial(), "", "", "state", steps, *origin, message=message))
-    elif memory.turn.ending == "interrupted" and rest.is_first_notice():
+    elif (memory.turn.ending == "interrupted" or reason == _DROPPED) and rest.is_first_notice():
         ctx.notify(pane, None, f"{len(memory.queue)} queued for {pane.view.agent}, but {reason}", about="stop")
         ctx.remember(pane)
 

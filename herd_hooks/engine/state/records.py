@@ -231,6 +231,7 @@ class Memory:
     turn: Turn = field(default_factory=Turn)
     queue: list[Message] = field(default_factory=list)
     is_queue_cancelled: bool = False
+    dropped_during: int | None = None  # the rest in which a queued message last failed
     cancelled: list[Cancelled] = field(default_factory=list)  # what `rearm` would bring back
     repeats: Repeats | None = None
     told_until: dict[str, float] = field(default_factory=dict)  # rule: until when its stop is not told again

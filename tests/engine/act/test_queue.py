@@ -38,6 +38,23 @@ def test_one_that_a_crash_cuts_off_before_enter_is_given_back_and_not_typed_agai
     assert (agent.draft, len(agent.typed), [each.text for each in simulation.given_back]) == ("first", 1, ["first"])
 
 
+@pytest.mark.parametrize("goes_on", ["rearm", "a turn"])
+def test_none_overtakes_one_that_a_stalled_agent_did_not_take(goes_on):
+    simulation, agent = queued("first", "second", "third")
+    agent.is_deaf = True
+    agent.say(DONE, 60)
+    assert (len(agent.typed), [each.text for each in simulation.given_back]) == (1, ["first"])
+    assert "2 queued for claude, but the message before it was not sent" in simulation.notices[-1]
+    agent.is_deaf = False
+    if goes_on == "rearm":
+        simulation.feed(Rearm(agent.id))
+    else:
+        agent.draw(5, is_working=True)
+        agent.say(DONE)
+    simulation.wait(60)
+    assert agent.messages == ["second"]
+
+
 def test_an_error_is_waited_out():
     _, agent = queued("next", replies=[DONE])
     agent.say("∷ API Error: 529 Overloaded", 120)
