@@ -22,6 +22,7 @@ from herd_hooks.screen.plain import is_question
 from herd_hooks.screen.profile import Profile
 
 PATIENCE = 3
+_STALL = 7  # on a busy machine, Qwen Code may draw nothing for seconds after a turn
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _FOLDED_PASTE = re.compile(r"\[[^\]]*past[^\]]*\]", re.IGNORECASE)
 
@@ -77,8 +78,10 @@ def _outcome(sent: Sent) -> Outcome:
     return Outcome("done" if sent.outcome == "sent" else "failed", sent.reason)
 
 
-def _until(ctx: Context, pane: Pane, holds: Callable[[], object], first: float = 0.02) -> Generator[float, Any, bool]:
-    deadline, pause = ctx.now.steady + first + PATIENCE, 0.02
+def _until(
+    ctx: Context, pane: Pane, holds: Callable[[], object], first: float = 0.02, patience: float = PATIENCE
+) -> Generator[float, Any, bool]:
+    deadline, pause = ctx.now.steady + first + patience, 0.02
     yield first
     while not (pane.view.is_steady and holds()):
         if ctx.now.steady >= deadline:
@@ -106,9 +109,16 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
     def is_ready() -> bool:
         return _holds_only(pane, text) and find_hindrance(pane, job) is None
 
+    def has_reacted() -> bool:
+        box = pane.reading.input_box
+        return box is None or box.content == "draft"
+
     presses = 0
     for attempt in range(6):
-        if not (yield from _until(ctx, pane, is_ready, profile.submit_delay if attempt == 0 else 0.02)):
+        is_shown = yield from _until(ctx, pane, is_ready, profile.submit_delay if attempt == 0 else 0.02)
+        if not is_shown and attempt == 0 and not has_reacted():
+            is_shown = (yield from _until(ctx, pane, has_reacted, patience=_STALL)) and is_ready()
+        if not is_shown:
             return Outcome("failed", f"Enter was not pressed because {_what_changed(pane, job)}")
         entered = _outcome((yield Keys(("Enter",))))
         if entered.kind == "untyped":

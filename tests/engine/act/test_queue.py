@@ -55,6 +55,14 @@ def test_none_overtakes_one_that_a_stalled_agent_did_not_take(goes_on):
     assert agent.messages == ["second"]
 
 
+def test_an_agent_that_shows_the_text_late_still_gets_it():
+    simulation, agent = queued("first")
+    press = agent.press
+    agent.press = lambda text: press(text) if text == "\r" else simulation.later(6, lambda: press(text))
+    agent.say(DONE, 60)
+    assert (agent.messages, simulation.given_back) == (["first"], [])
+
+
 def test_an_error_is_waited_out():
     _, agent = queued("next", replies=[DONE])
     agent.say("∷ API Error: 529 Overloaded", 120)
