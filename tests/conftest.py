@@ -1,6 +1,17 @@
+import gc
+
 import pytest
 
 from tests.support.herd import Herd
+
+
+def pytest_configure():
+    """Collecting cycles at the usual rate, among thousands of tests and widgets, takes a fifth of the time."""
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

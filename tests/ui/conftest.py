@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 
 from herd_hooks.system import following
@@ -11,15 +9,6 @@ from tests.ui.driving import ScriptedDaemon
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
-
-
-@pytest.fixture(autouse=True)
-def _collect_seldom():
-    """Widgets are many small cycles, and collecting them at the usual rate takes a fifth of the time."""
-    before = gc.get_threshold()
-    gc.set_threshold(100_000)
-    yield
-    gc.set_threshold(*before)
 
 
 @pytest.fixture(autouse=True)
