@@ -49,6 +49,7 @@ def answer(rounds=30):
     with Herd() as herd:
         profile = json.loads((shipped_dir("rules") / "agents/claude.json").read_text(encoding="utf-8"))
         herd.write("agents/claude.json", profile | {"confirm_delay": 0})
+        herd.settings(max_repeats=0)
         ruled, _ = _agent(herd, "auto"), _agent(herd, "recover")
         with watching(herd, "herd-hooks"):
             events = api.follow_events(socket=herd.socket)
