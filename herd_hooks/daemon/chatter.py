@@ -1,11 +1,10 @@
 """Read a crowd of panes that chatter to no effect in shared rounds: waking up costs more than a spinner's frame does.
 
-A frame that differs from a recent one only in digits and glyphs is held back, and matched with a second's worth of its
-kind. Any other byte, or a pause, passes on at once what was held.
+A frame that differs from a recent one only in digits and glyphs is held back, and matched with two seconds' worth of
+its kind. Any other byte, or a pause, passes on at once what was held.
 """
 
 import asyncio
-import math
 import selectors
 import time
 from collections.abc import Callable
@@ -18,6 +17,7 @@ _CHATTY_AFTER_READS = 8
 _CROWD = 4
 _SHORTEST_ROUND, _ROUND_PER_PANE, _LONGEST_ROUND = 0.05, 0.002, 0.1
 _PAUSE = 0.25  # less than what the engine takes for quiet
+_HOLD = 2
 _LONGEST_FRAME = 512
 _SHAPES = 6
 _VARYING = b"0123456789" + bytes(range(128, 256))
@@ -57,7 +57,7 @@ class Chatter:
                 source.last_read = now
                 source.held.append(data)
                 if source.held_until is None or now >= source.held_until:
-                    self._pass_on(source, until=math.floor(now) + 1)
+                    self._pass_on(source, until=(now // _HOLD + 1) * _HOLD)
                 return True
             if b"\n" not in shape and any(mover in shape for mover in b"\r\b\x1b"):
                 source.shapes = [shape, *source.shapes[: _SHAPES - 1]]

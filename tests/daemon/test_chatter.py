@@ -43,7 +43,7 @@ def test_repeated_frames_go_together_and_in_order_before_whatever_follows(spin, 
     pieces = spin([*FRAMES, *end])
     assert b"".join(pieces) == b"".join([*FRAMES, *end])
     assert len(pieces) < len(FRAMES) / 3
-    assert max(piece.count(b"working") for piece in pieces) <= 11
+    assert max(piece.count(b"working") for piece in pieces) <= 21
 
 
 def test_new_lines_are_never_held(spin):

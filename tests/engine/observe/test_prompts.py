@@ -51,7 +51,7 @@ def test_frames_that_come_a_second_at_a_time_bring_few_looks_and_one_at_their_en
     for second in range(60):
         simulation.feed(Output(pane.id, f"\rworking {second}".encode() * 10, repeats_for=1.25))
         simulation.wait(1)
-    assert (looks := simulation.looks) <= 8
+    assert (looks := simulation.looks) <= 5
     simulation.feed(Output(pane.id, b"", repeats_for=-0.25))
     simulation.wait(1.1)
     assert simulation.looks == looks + 1
