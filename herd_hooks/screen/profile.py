@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.model import DialogKind
 
 NEVER = re.compile(r"\A(?!)")
+_SHIPPED = "shipped"
 _PLAIN_YES = re.compile(
     r"Yes(?:, (?:proceed|continue|just this once))?|(?:Yes, )?Allow once|(?:Yes, I )?Trust (?:this )?folder(?: \(.*)?",
     re.IGNORECASE,
@@ -18,17 +19,22 @@ _PLAIN_YES = re.compile(
 _PLAIN_NO = re.compile(r"No(?:, (?!.*(?:ask again|always|future)).*)?|Reject|Deny|Cancel|Don't trust", re.IGNORECASE)
 
 
-def _compile(value: object, flags: int) -> re.Pattern[str]:
+# A load compiles more regexes than `re` remembers, and the dashboard loads again for each edit.
+_regex = lru_cache(maxsize=2048)(re.compile)
+
+
+def _compile(value: object, info: ValidationInfo, flags: int) -> re.Pattern[str]:
     """A regex, or a list of them of which any may match."""
     parts = [value] if isinstance(value, str) else value
     if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
         raise ValueError("write a regex or a list of regexes")
     source = ""
     try:
-        for source in parts:
-            re.compile(source)
+        if info.context != _SHIPPED:
+            for source in parts:  # alone, as one part's open bracket could be closed by the next
+                _regex(source)
         source = "|".join(parts)
-        return re.compile(source, flags) if parts else NEVER
+        return _regex(source, flags) if parts else NEVER
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"mend the regex {source!r}: {error}") from None
 
@@ -253,12 +259,12 @@ class Profile(_Data):
         return bool(self.input.shapes)
 
 
-def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any]) -> Profile:
-    """Raises pydantic.ValidationError."""
+def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, is_shipped: bool = False) -> Profile:
+    """Raises pydantic.ValidationError. The tests have checked each part of a shipped profile's regexes."""
     own, inherited = data.get("wordings", {}), generic.get("wordings", {})
     if isinstance(own, dict) and isinstance(inherited, dict) and own != inherited:
         own = {key: _listed(own.get(key, [])) + _listed(inherited.get(key, [])) for key in inherited | own}
-    return Profile.model_validate({**data, "name": name, "wordings": own})
+    return Profile.model_validate({**data, "name": name, "wordings": own}, context=_SHIPPED if is_shipped else None)
 
 
 def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:

@@ -92,6 +92,7 @@ MISTAKES = {
     "version": ({"version": 2}, "version"),
     "unknown-key": ({"wakes": []}, "wakes"),
     "regex": ({"wordings": {"usage": ["("]}}, "mend the regex '\\('"),
+    "bracket-closed-by-the-next": ({"wordings": {"usage": ["[y/n", "a]"]}}, "mend the regex '\\[y/n'"),
     "not-a-regex": ({"wordings": {"usage": 3}}, "write a regex"),
     "wordings-as-a-list": ({"wordings": []}, "wordings"),
     "missing-group": ({"dialogs": [{"kind": "edit", "subjects": [{"regex": "x"}]}]}, "add a group"),

@@ -6,7 +6,7 @@ Where that is unknown, the file may have turned off or overruled any rule, so th
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -195,10 +195,13 @@ class Loader:
         return profiles
 
     def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:
-        return self.load(path, lambda raw: _read_profile(parse_document(str(path), raw), name, generic), generic)
+        read = partial(_read_profile, name=name, generic=generic, is_shipped=path.parent.parent != self.folder)
+        return self.load(path, lambda raw: read(parse_document(str(path), raw)), generic)
 
 
-def _read_profile(document: Document, name: str, generic: Any) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
+def _read_profile(
+    document: Document, name: str, generic: Any, *, is_shipped: bool
+) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
     """The profile and its data. `generic` is None for the generic profile itself."""
     data = document.data
     if not isinstance(data, dict):
@@ -207,7 +210,7 @@ def _read_profile(document: Document, name: str, generic: Any) -> tuple[tuple[Pr
         return None, problems
     data = {key: value for key, value in data.items() if key != "$schema"} | {"version": VERSION}
     try:
-        return (build_profile(name, data, data if generic is None else generic), data), []
+        return (build_profile(name, data, data if generic is None else generic, is_shipped=is_shipped), data), []
     except ValidationError as error:
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
 
