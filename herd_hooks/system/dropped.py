@@ -2,17 +2,19 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from herd_hooks.engine.effects import GiveBack
 from herd_hooks.system.host.files import make_private_dir, write_atomically
+
+if TYPE_CHECKING:
+    from herd_hooks.engine.effects import GiveBack
 
 _KEPT = 200
 
 
-def keep_dropped(state_dir: Path, dropped: GiveBack) -> None:
+def keep_dropped(state_dir: Path, dropped: "GiveBack") -> None:
     folder = make_private_dir(state_dir / "dropped")
     content = {
         "version": 1,

@@ -17,6 +17,7 @@ import pytest
 
 from herd_hooks.system import control
 from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.tools import lifecycle
 
 PROGRAM = Path(__file__).with_name("program.py")
 QUESTION = "Continue? [y/n] "
@@ -25,12 +26,12 @@ LIKE_MACOS = {"HERD_HOOKS_PLATFORM": "darwin", "PYTHONPATH": str(Path(__file__).
 
 
 def until(condition, seconds=30):
-    """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    """The condition's first true value. A long wait asks less often, as many conditions start a process."""
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"still false after {seconds} s")
-        time.sleep(0.02)
+        time.sleep(min(0.02 + waited / 10, 0.2))
     return value
 
 
@@ -111,7 +112,7 @@ class Herd:
         for socket in (*self._viewers, self.socket):
             self.run("tmux", "-S", socket, "kill-server")
         if Path(control.runtime_dir(self.socket)).exists():
-            self.cli("stop")
+            lifecycle.stop(self.socket)
         faults = "".join(path.read_text() for path in self.home.glob("state/herd-hooks/*/daemon.err"))
         shutil.rmtree(self.home, ignore_errors=True)
         assert "Traceback" not in faults, faults

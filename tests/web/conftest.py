@@ -9,7 +9,7 @@ TELL = {"id": "tell", "on": "prompt", "match": {"contains": "Name?"}, "do": [{"n
 
 
 def pytest_collection_modifyitems(items):
-    """xdist deals the first tests in long runs and the last ones singly, which would start a browser in each worker."""
+    """Idle workers take tests from the end of a queue, which would start a browser in each."""
     items.sort(key=lambda item: item.path.parent != Path(__file__).parent)
 
 
