@@ -44,10 +44,16 @@ class Worker:
         self._has_socket = True
 
     async def run(self, on_entry: Callable[[Entry], None] | None = None) -> Ending:
-        loop, socket = asyncio.get_running_loop(), self._tmux.socket
+        loop = asyncio.get_running_loop()
         self._ending: asyncio.Future[Ending] = loop.create_future()
-        for stopping in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            loop.add_signal_handler(stopping, self._end, Ending.STOPPED)
+        with contextlib.ExitStack() as handlers:
+            for stopping in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+                loop.add_signal_handler(stopping, self._end, Ending.STOPPED)
+                handlers.callback(loop.remove_signal_handler, stopping)  # a closing loop shuts their pipe first
+            return await self._serve(on_entry)
+
+    async def _serve(self, on_entry: Callable[[Entry], None] | None) -> Ending:
+        loop, socket = asyncio.get_running_loop(), self._tmux.socket
         room = PipeRoom(self._server.pid)
         raise_own_limit()
         folder = make_private_dir(Path(runtime_dir(socket)))
