@@ -4,6 +4,8 @@ Status lines and agents' hooks call `status`, `signal` and `hook` all the time, 
 cost. So their plain forms are served here; anything else, and anything unusual, goes to the full parser.
 """
 
+import atexit
+import gc
 import os
 import sys
 
@@ -13,6 +15,7 @@ from herd_hooks.system.host.address import find_socket, own_pane
 
 
 def main() -> int:
+    atexit.register(gc.freeze)  # the collections at Python's exit would take a tenth of a command's time
     try:
         if not _serve_quickly(sys.argv[1:]):
             from herd_hooks.cli.app import herd_hooks

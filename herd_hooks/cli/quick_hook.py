@@ -1,6 +1,5 @@
 """`hook`, with nothing imported that it can do without. An agent waits for it, and obeys its status and output."""
 
-import gc
 import json
 import os
 import sys
@@ -14,7 +13,6 @@ PATIENCE = 1.5
 
 def serve_hook(socket: str, agent: str) -> None:
     """Print the agent's form of an approval, or nothing. No failure of ours may reach the agent."""
-    gc.freeze()  # the collections at Python's exit would take a tenth of the whole
     try:
         payload = json.loads(sys.stdin.buffer.read())
         report = read_payload(SYSTEMS[agent], payload)

@@ -28,13 +28,12 @@ def test_auto_approves_the_harmless_command_and_nothing_else(herd, agent):
     assert harmful.lines + decoy.lines + retrying.lines == []
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "aider"])
-def test_an_agent_that_gave_up_is_told_to_continue_but_enter_waits_for_the_text_to_show(herd, agent):
-    herd.settings(first_retry="1s")
+def test_an_agent_that_gave_up_is_told_to_continue_but_enter_waits_for_the_text_to_show(herd):
+    herd.settings(first_retry="1s", stagger=0)
     herd.start()
-    pane = play(herd, label_of(f"{agent}/error-529.gave-up"))
-    assert "did not appear" in pane.logs("sent")["reason"]
-    assert "".join(pane.lines).removeprefix("\x1b[200~").removesuffix("\x1b[201~") == "continue"
+    for pane in [play(herd, label_of(f"{agent}/error-529.gave-up")) for agent in ("claude", "codex", "aider")]:
+        assert "did not appear" in pane.logs("sent")["reason"]
+        assert "".join(pane.lines).removeprefix("\x1b[200~").removesuffix("\x1b[201~") == "continue"
 
 
 def test_an_agent_is_found_by_its_process_behind_a_script(herd):
