@@ -5,7 +5,6 @@ its kind. Any other byte, or a pause, passes on at once what was held.
 """
 
 import asyncio
-import selectors
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -34,26 +33,29 @@ class Source:
     held_until: float | None = None
 
 
+def _one_frame_of(shape: bytes) -> bytes:
+    """A late round reads the same frame several times over."""
+    return shape[: (shape * 2).find(shape, 1)]
+
+
 class Chatter:
     def __init__(self, feed: Callable[[Output], bool]) -> None:
         self._feed = feed
         self._loop = asyncio.get_running_loop()
         self._chatty: set[Source] = set()
         self._in_rounds: dict[Source, Callable[[], object]] = {}
-        self._selector = selectors.DefaultSelector()
         self._timer: asyncio.TimerHandle | None = None
 
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
-        self._selector.close()
 
     def takes_frame(self, source: Source, data: bytes) -> bool:
         """True for a repeated frame. Else all that was held has been passed on, and `data` is the caller's."""
         now = time.monotonic()
         if source in self._in_rounds and len(data) <= _LONGEST_FRAME and now - source.last_read < _PAUSE:
             shape = data.translate(None, _VARYING)
-            if shape in source.shapes:
+            if shape in source.shapes or (shape := _one_frame_of(shape)) in source.shapes:
                 source.last_read = now
                 source.held.append(data)
                 if source.held_until is None or now >= source.held_until:
@@ -78,7 +80,6 @@ class Chatter:
         source.idle_reads, source.shapes = 0, []
         self._chatty.discard(source)
         if read := self._in_rounds.pop(source, None):
-            self._selector.unregister(source.descriptor)
             self._loop.add_reader(source.descriptor, read)
             self._pass_on(source)
 
@@ -87,7 +88,6 @@ class Chatter:
         if len(self._chatty) >= _CROWD:
             self._in_rounds[source] = read
             self._loop.remove_reader(source.descriptor)
-            self._selector.register(source.descriptor, selectors.EVENT_READ, read)
             self._timer = self._timer or self._loop.call_later(_SHORTEST_ROUND, self._do_round)
 
     def _pass_on(self, source: Source, *, until: float | None = None) -> None:
@@ -100,8 +100,9 @@ class Chatter:
             self.leave(source)
 
     def _do_round(self) -> None:
-        for key, _ in self._selector.select(0):
-            key.data()
+        for source, read in list(self._in_rounds.items()):  # nearly all have bytes, so asking first would cost more
+            if source in self._in_rounds:
+                read()
         now = time.monotonic()
         for source in [each for each in self._chatty if now - each.last_read > _PAUSE]:
             self._pass_on(source)

@@ -21,6 +21,7 @@ GIVE_UP_AFTER = 4  # seconds behind, before bytes are drained unmatched
 _SKIP_FOR = 1
 _SMALLEST_READ, _LARGEST_READ = 2048, 65_536
 _TURN = 0.01  # what one read may cost the other panes
+_UNSTAMPED = getattr(os, "O_NOATIME", 0)  # or Linux journals an access time for each read
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -33,7 +34,7 @@ class _Fifo(Source):
 
 def _open_fifo(path: str) -> int | None:
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | _UNSTAMPED)
     except OSError:
         return None
     if stat.S_ISFIFO(os.fstat(descriptor).st_mode):

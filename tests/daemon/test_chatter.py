@@ -25,7 +25,7 @@ def spin(monkeypatch):
             clock.now += 0.1
             if frame and not crowd.takes_frame(source, frame):
                 pieces.append(frame)
-                crowd.note_read(source, print, was_idle=True)
+                crowd.note_read(source, lambda: None, was_idle=True)
             crowd._do_round()
         crowd.close()
         return pieces
@@ -44,6 +44,13 @@ def test_repeated_frames_go_together_and_in_order_before_whatever_follows(spin, 
     assert b"".join(pieces) == b"".join([*FRAMES, *end])
     assert len(pieces) < len(FRAMES) / 3
     assert max(piece.count(b"working") for piece in pieces) <= 21
+
+
+def test_frames_that_are_read_together_are_no_news(spin):
+    late = [*FRAMES[:30], b"".join(FRAMES[30:32]), FRAMES[32], b"".join(FRAMES[33:36]), *FRAMES[36:], b"end"]
+    pieces = spin(late)
+    assert b"".join(pieces) == b"".join(late)
+    assert late[30] not in pieces and late[32] not in pieces
 
 
 def test_new_lines_are_never_held(spin):
