@@ -75,18 +75,19 @@ def do_routine(ctx: Context, pane: Pane) -> None:
         attention.routine_second = math.floor(now)
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
-        if is_quiet or now - attention.began > _patience(pane) - 0.5:
+        if is_quiet or now - attention.began > _patience(pane, now) - 0.5:
             look(ctx, pane)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
 
 
-def _patience(pane: Pane) -> float:
+def _patience(pane: Pane, now: float) -> float:
     """How long a look can wait: a while for an ordinary program that has printed no new word since the last."""
     ring, attention = pane.stream.ring, pane.attention
     if pane.view.agent or pane.facts.alternate or not attention.streamed or pane.stream.sightings:
         return 0
-    if attention.novel_up_to <= attention.seen_up_to < ring.end:
+    has_frames = attention.seen_up_to < ring.end or attention.last_output > now  # passed on, or still held
+    if has_frames and attention.novel_up_to <= attention.seen_up_to:
         return FRAMES_LOOK
     if not 0 < (fresh := ring.end - attention.seen_up_to) <= _ANIMATION_CHARACTERS:
         return 0

@@ -57,6 +57,17 @@ def test_frames_that_come_a_second_at_a_time_bring_few_looks_and_one_at_their_en
     assert simulation.looks == looks + 1
 
 
+def test_frames_that_are_still_held_bring_no_look():
+    simulation = Simulation()
+    pane = simulation.pane()
+    pane.print("\rworking 0")
+    simulation.feed(Output(pane.id, b"\rworking 1", repeats_for=30))
+    simulation.wait(6)
+    looks = simulation.looks
+    simulation.wait(10)
+    assert simulation.looks == looks
+
+
 def test_a_prompt_that_the_bytes_hide_is_found_under_a_spinner_within_a_second():
     simulation = Simulation(YES)
     pane = simulation.pane()
