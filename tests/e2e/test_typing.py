@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from herd_hooks.system.host.platform import LIKE_LINUX
 from tests.support.herd import QUESTION, YES, needs, until
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
@@ -25,7 +26,7 @@ def test_captured_text_arrives_unchanged(herd):
         "a \\; kill-server",
         "#{pane_id} $(id) `id` ~",
         'it\'s "x" %5 {}',
-        "继续" * 400,
+        "继续" * (400 if LIKE_LINUX else 160),  # a line that the terminal would cut is refused
     ]
     herd.start({"id": "echo", "match": {"regex": "say <(?<what>.*)>"}, "do": [{"text": "{what}"}]})
     panes = [herd.program(f"say({f'say <{text}>'!r} + '\\n')") for text in texts]
