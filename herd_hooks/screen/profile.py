@@ -11,7 +11,7 @@ from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.model import DialogKind
 
 NEVER = re.compile(r"\A(?!)")
-_SHIPPED = "shipped"
+_BUILTIN = "built in"
 _PLAIN_YES = re.compile(
     r"Yes(?:, (?:proceed|continue|just this once))?|(?:Yes, )?Allow once|(?:Yes, I )?Trust (?:this )?folder(?: \(.*)?",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ def _compile(value: object, info: ValidationInfo, flags: int) -> re.Pattern[str]
         raise ValueError("write a regex or a list of regexes")
     source = ""
     try:
-        if info.context != _SHIPPED:
+        if info.context != _BUILTIN:
             for source in parts:  # alone, as one part's open bracket could be closed by the next
                 _regex(source)
         source = "|".join(parts)
@@ -259,12 +259,12 @@ class Profile(_Data):
         return bool(self.input.shapes)
 
 
-def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, is_shipped: bool = False) -> Profile:
-    """Raises pydantic.ValidationError. The tests have checked each part of a shipped profile's regexes."""
+def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, is_builtin: bool = False) -> Profile:
+    """Raises pydantic.ValidationError. The tests have checked each part of a built-in profile's regexes."""
     own, inherited = data.get("wordings", {}), generic.get("wordings", {})
     if isinstance(own, dict) and isinstance(inherited, dict) and own != inherited:
         own = {key: _listed(own.get(key, [])) + _listed(inherited.get(key, [])) for key in inherited | own}
-    return Profile.model_validate({**data, "name": name, "wordings": own}, context=_SHIPPED if is_shipped else None)
+    return Profile.model_validate({**data, "name": name, "wordings": own}, context=_BUILTIN if is_builtin else None)
 
 
 def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:

@@ -87,6 +87,9 @@ class Loader:
     def name_of(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/")
 
+    def is_builtin(self, path: Path) -> bool:
+        return path.parent.parent != self.folder
+
     def list_folder(self, kind: str, lister: Callable[[Path, list[Problem]], Value]) -> Value:
         problems: list[Problem] = []
         listing = lister(self.folder / kind, problems)
@@ -122,7 +125,7 @@ class Loader:
     def load_source(self, path: Path, kind: str) -> Source | None:
         def parse(content: bytes) -> tuple[Source | None, list[Problem]]:
             reading = read_rules(str(path), content, kind)
-            is_builtin = path.parent.parent != self.folder
+            is_builtin = self.is_builtin(path)
             return Source(str(path), reading.file, reading, is_builtin) if reading.file else None, reading.problems
 
         return self.load(path, parse)
@@ -195,12 +198,12 @@ class Loader:
         return profiles
 
     def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:
-        read = partial(_read_profile, name=name, generic=generic, is_shipped=path.parent.parent != self.folder)
+        read = partial(_read_profile, name=name, generic=generic, is_builtin=self.is_builtin(path))
         return self.load(path, lambda raw: read(parse_document(str(path), raw)), generic)
 
 
 def _read_profile(
-    document: Document, name: str, generic: Any, *, is_shipped: bool
+    document: Document, name: str, generic: Any, *, is_builtin: bool
 ) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
     """The profile and its data. `generic` is None for the generic profile itself."""
     data = document.data
@@ -210,7 +213,7 @@ def _read_profile(
         return None, problems
     data = {key: value for key, value in data.items() if key != "$schema"} | {"version": VERSION}
     try:
-        return (build_profile(name, data, data if generic is None else generic, is_shipped=is_shipped), data), []
+        return (build_profile(name, data, data if generic is None else generic, is_builtin=is_builtin), data), []
     except ValidationError as error:
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
 
