@@ -13,6 +13,7 @@ from selenium import webdriver
 from tests.support.herd import until
 
 PHONE, DESKTOP = (390, 844), (1280, 800)
+FOREIGN_NAME = "other.example"  # leads to loopback, as after DNS rebinding
 needs_chromium = pytest.mark.skipif(
     not (shutil.which("chromium") and shutil.which("chromedriver")), reason="chromium or chromedriver is not installed"
 )
@@ -75,7 +76,8 @@ class Browser:
         # It has no sandbox as root, and is to reach nothing but loopback.
         flags = ("headless", "no-sandbox", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server", "hide-scrollbars")
         thrifty = ("disable-site-isolation-trials", "renderer-process-limit=1", "disable-back-forward-cache")
-        for flag in (*flags, *thrifty, "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
+        names = f"MAP {FOREIGN_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        for flag in (*flags, *thrifty, f"host-resolver-rules={names}"):
             options.add_argument(f"--{flag}")
         self.driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
         self.run, self.open, self.devtools = self.driver.execute_script, self.driver.get, self.driver.execute_cdp_cmd

@@ -9,7 +9,8 @@ from selenium.webdriver import ActionChains, Keys
 from herd_hooks import api
 from tests.support.herd import Herd, until
 from tests.support.ssh import command_of
-from tests.web.browsing import DESKTOP, PHONE, needs_chromium
+from tests.support.web_server import web_server
+from tests.web.browsing import DESKTOP, FOREIGN_NAME, PHONE, needs_chromium
 from tests.web.panes import agent, question_of
 
 pytestmark = needs_chromium
@@ -176,6 +177,33 @@ def test_a_wrong_token_shows_nothing_and_the_right_one_leaves_the_address(herd, 
     browser.driver.refresh()
     browser.shows("make deploy")
     assert "token" not in browser.driver.current_url
+
+
+POST_WITH_TOKEN = """
+const [url, token, body] = arguments, headers = {Authorization: `Bearer ${token}`, "Content-Type": "application/json"};
+return fetch(url, {method: "POST", headers, body: JSON.stringify(body)}).then((reply) => reply.status, () => "refused");
+"""
+POST_A_FORM = """
+const form = Object.assign(document.createElement("form"), {method: "post", action: arguments[0]});
+document.body.appendChild(form).submit();
+"""
+
+
+def test_another_site_or_name_gets_no_page_and_answers_nothing(herd, served, browser):
+    pane = agent(herd, "make deploy")
+    url, question = f"{served.url}api/answer", question_of(pane)["id"]
+    browser.open(served.address.replace("127.0.0.1", FOREIGN_NAME))
+    assert "not served under this name" in browser.text()
+    with web_server() as other_site:
+        browser.open(other_site.url)
+        assert browser.run(POST_WITH_TOKEN, url, served.token, {"question": question, "yes": True}) == "refused"
+        assert any("CORS" in fault for fault in browser.faults())
+        browser.run(POST_A_FORM, url)
+        until(lambda: browser.driver.current_url == url)
+        browser.shows("comes from another site")
+    browser.visit(served)
+    assert browser.run(POST_WITH_TOKEN, url, served.token, {"question": question, "yes": False}) == 200
+    assert pane.reads() == ["No"]
 
 
 def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(herd, served, browser):
