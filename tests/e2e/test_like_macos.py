@@ -1,5 +1,6 @@
 """A few of macOS's paths. `HERD_HOOKS_PLATFORM=darwin pytest` runs every test through them."""
 
+from herd_hooks.daemon.pane_tracker import IS_FOREIGN
 from tests.support.herd import LIKE_MACOS, QUESTION, YES, Herd, needs
 
 
@@ -16,5 +17,5 @@ def test_programs_are_told_apart_and_a_pipes_end_is_found():
         herd.tmux("rename-window", "other")
         herd.open()
         assert (closed.reads(), taken.reads()) == (["y"], ["y"])
-        assert "another tool" in taken.status["unwatched"]
+        taken.reaches(unwatched=IS_FOREIGN)  # a first look may find the prompt before the pipe's end is found
         assert herd.events("sent", pane=shell.id) == []
