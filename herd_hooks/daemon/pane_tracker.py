@@ -18,8 +18,7 @@ from herd_hooks.system.host import clock
 from herd_hooks.system.host.descriptors import PipeRoom
 from herd_hooks.system.host.processes import times_run
 from herd_hooks.system.tmux import pipes
-from herd_hooks.system.tmux.batch import MARK
-from herd_hooks.system.tmux.client import command
+from herd_hooks.system.tmux.client import MARK, command
 from herd_hooks.system.tmux.options import READ_TIMED
 from herd_hooks.system.tmux.pipes import Listed
 

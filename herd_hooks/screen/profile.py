@@ -1,11 +1,11 @@
 """An agent's profile: the wordings and shapes in `rules/agents/NAME.json`. See docs/agents.md."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, WrapValidator
 
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.model import DialogKind
@@ -23,16 +23,28 @@ _PLAIN_NO = re.compile(r"No(?:, (?!.*(?:ask again|always|future)).*)?|Reject|Den
 _regex = lru_cache(maxsize=2048)(re.compile)
 
 
-def _compile(value: object, info: ValidationInfo, flags: int) -> re.Pattern[str]:
+class _CompiledOnUse:
+    """Stands for a built-in regex. Most are never used, and compiling them all takes a sixth of the daemon's start."""
+
+    def __init__(self, source: str, flags: int) -> None:
+        self._source, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, found := getattr(_regex(self._source, self._flags), name))
+        return found
+
+
+def _compile(value: object, _: Callable[[object], object], info: ValidationInfo, flags: int) -> object:
     """A regex, or a list of them of which any may match."""
     parts = [value] if isinstance(value, str) else value
     if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
         raise ValueError("write a regex or a list of regexes")
+    if parts and info.context == _BUILTIN:
+        return _CompiledOnUse("|".join(parts), flags)
     source = ""
     try:
-        if info.context != _BUILTIN:
-            for source in parts:  # alone, as one part's open bracket could be closed by the next
-                _regex(source)
+        for source in parts:  # alone, as one part's open bracket could be closed by the next
+            _regex(source)
         source = "|".join(parts)
         return _regex(source, flags) if parts else NEVER
     except (re.error, OverflowError, RecursionError) as error:
@@ -40,8 +52,8 @@ def _compile(value: object, info: ValidationInfo, flags: int) -> re.Pattern[str]
 
 
 def _with_groups(*names: str) -> AfterValidator:
-    def check(pattern: re.Pattern[str]) -> re.Pattern[str]:
-        for name in names:
+    def check(pattern: re.Pattern[str], info: ValidationInfo) -> re.Pattern[str]:
+        for name in names if info.context != _BUILTIN else ():
             if pattern is not NEVER and name not in pattern.groupindex:
                 raise ValueError(f"add a group (?P<{name}>...) to the regex")
         return pattern
@@ -49,8 +61,8 @@ def _with_groups(*names: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Shape = Annotated[re.Pattern[str], BeforeValidator(partial(_compile, flags=re.MULTILINE))]
-Wording = Annotated[re.Pattern[str], BeforeValidator(partial(_compile, flags=re.IGNORECASE))]
+Shape = Annotated[re.Pattern[str], WrapValidator(partial(_compile, flags=re.MULTILINE))]
+Wording = Annotated[re.Pattern[str], WrapValidator(partial(_compile, flags=re.IGNORECASE))]
 Role = Literal["user", "reply", "paragraph", "tool", "result", "notice", "spinner", "aside", "closing"]
 Tone = Literal["alarming", "calm", "faint"]  # red, orange or yellow; any other colour; dim or grey
 
@@ -260,7 +272,7 @@ class Profile(_Data):
 
 
 def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, is_builtin: bool = False) -> Profile:
-    """Raises pydantic.ValidationError. The tests have checked each part of a built-in profile's regexes."""
+    """Raises pydantic.ValidationError. The tests have checked a built-in profile's regexes."""
     own, inherited = data.get("wordings", {}), generic.get("wordings", {})
     if isinstance(own, dict) and isinstance(inherited, dict) and own != inherited:
         own = {key: _listed(own.get(key, [])) + _listed(inherited.get(key, [])) for key in inherited | own}

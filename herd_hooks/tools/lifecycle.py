@@ -56,7 +56,7 @@ def start(socket: str) -> tuple[int, bool]:
             launched = _launch(socket)
         return None
 
-    if (pid := wait_for(find_or_launch, _STARTS_WITHIN)) is None:
+    if (pid := wait_for(find_or_launch, _STARTS_WITHIN, every=0.05)) is None:
         raise HerdError(f"the daemon did not start; see {state_dir(socket) / 'daemon.err'}, or try `herd-hooks run`")
     if launched:
         launched.returncode = 0  # it is meant to outlive us

@@ -87,9 +87,6 @@ class Loader:
     def name_of(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/")
 
-    def is_builtin(self, path: Path) -> bool:
-        return path.parent.parent != self.folder
-
     def list_folder(self, kind: str, lister: Callable[[Path, list[Problem]], Value]) -> Value:
         problems: list[Problem] = []
         listing = lister(self.folder / kind, problems)
@@ -125,7 +122,7 @@ class Loader:
     def load_source(self, path: Path, kind: str) -> Source | None:
         def parse(content: bytes) -> tuple[Source | None, list[Problem]]:
             reading = read_rules(str(path), content, kind)
-            is_builtin = self.is_builtin(path)
+            is_builtin = path.parent.parent != self.folder
             return Source(str(path), reading.file, reading, is_builtin) if reading.file else None, reading.problems
 
         return self.load(path, parse)
@@ -188,7 +185,7 @@ class Loader:
         generic: Any = None
         for name in dict.fromkeys([GENERIC, *builtin, *own]):
             for path in filter(None, [own.get(name), builtin.get(name)]):
-                if built := self.load_profile(path, name, generic):
+                if built := self.load_profile(path, name, generic, is_builtin=not {name, GENERIC} & own.keys()):
                     profiles[name] = built[0]
                     generic = built[1] if name == GENERIC else generic
                     break
@@ -197,8 +194,11 @@ class Loader:
                 generic = with_later_wordings(generic, shipped[1])
         return profiles
 
-    def load_profile(self, path: Path, name: str, generic: Any) -> tuple[Profile, Any] | None:
-        read = partial(_read_profile, name=name, generic=generic, is_builtin=self.is_builtin(path))
+    def load_profile(
+        self, path: Path, name: str, generic: Any, *, is_builtin: bool = False
+    ) -> tuple[Profile, Any] | None:
+        """`is_builtin` says that no regex in it, or in what it inherits, is the user's."""
+        read = partial(_read_profile, name=name, generic=generic, is_builtin=is_builtin)
         return self.load(path, lambda raw: read(parse_document(str(path), raw)), generic)
 
 

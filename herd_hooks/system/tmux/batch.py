@@ -6,17 +6,23 @@ asyncio's own subprocesses cost a thread and about a millisecond each, which is 
 import asyncio
 import contextlib
 import os
-import secrets
 import signal
 from collections.abc import Awaitable, Callable, Sequence
 from functools import lru_cache
 
 from herd_hooks.system.host.lock import is_alive
 from herd_hooks.system.host.reads import read_up_to
-from herd_hooks.system.tmux.client import TIME_LIMIT, NoServerError, OtherServerError, Server, Tmux, TmuxError, quote
+from herd_hooks.system.tmux.client import (
+    MARK,
+    TIME_LIMIT,
+    NoServerError,
+    OtherServerError,
+    Server,
+    Tmux,
+    TmuxError,
+    quote,
+)
 
-# Pane text cannot forge the marks between answers, because it cannot know this.
-MARK = f"|{secrets.token_hex(4)}|"
 _SAY_END = ("display-message", "-p", f"{MARK}#{{pid}}")
 _READ_SCRIPT = ("source-file", "-")
 _SPARE_WAITS = 0.05

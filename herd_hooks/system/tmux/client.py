@@ -16,6 +16,8 @@ from herd_hooks.system.host.address import own_pane
 
 OLDEST = (3, 2)
 TIME_LIMIT = 20
+# Pane text cannot forge the marks between answers, because it cannot know this.
+MARK = f"|{os.urandom(4).hex()}|"
 _PLAIN = re.compile(r"[\w@:./=+,-]+|%\d+", re.ASCII)
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x1f\x7f"$~\\]')
 

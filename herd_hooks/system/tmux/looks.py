@@ -11,7 +11,8 @@ from herd_hooks.engine.facts import PaneFacts, Program
 from herd_hooks.screen.model import Capture
 from herd_hooks.system.host.programs import Programs
 from herd_hooks.system.host.terminal import read_terminal
-from herd_hooks.system.tmux.batch import MARK, Batches
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.client import MARK
 
 BUFFER_LINES = 2000
 

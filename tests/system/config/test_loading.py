@@ -172,6 +172,12 @@ def test_an_older_generic_profile_gets_the_kinds_of_wording_that_it_lacks(folder
     assert (wordings.welcome.pattern, wordings.usage.search("limit reached")) == ("ahoy", None)
 
 
+def test_a_generic_wording_that_breaks_only_beside_a_built_in_one_is_reported_at_the_load(folder):
+    write(folder.root / "shipped/agents/bot.json", {"wordings": {"error": "down"}})
+    folder.write("agents/generic.json", {"wordings": {"error": "(?i)kaput"}})
+    assert any("mend the regex" in problem.message for problem in load_config().problems)
+
+
 CHECKED = {
     "rules": ("x.json", {"rules": [rule("a", cooldwon=1)]}, "did you mean `cooldown`?"),
     "include": ("x.json", {"include": ["notfy"]}, "did you mean `notify`?"),
@@ -179,6 +185,7 @@ CHECKED = {
     "settings by keys": ("x.json", {"stall_after": 1, "max_nudge": 1}, "did you mean `max_nudges`?"),
     "profile by place": ("agents/x.json", {"menus": {"selectr": "a"}}, "did you mean `selector`?"),
     "profile by keys": ("x.json", {"wordings": {"error": "("}}, "mend the regex"),
+    "profile's part": ("x.json", {"wordings": {"error": ["[y/n", "a]"]}}, "mend the regex '[y/n'"),
     "newer profile": ("agents/x.json", {"version": 2}, "is newer"),
 }
 
