@@ -1,8 +1,10 @@
+import contextlib
 import gc
 
 import pytest
 
 from tests.support.herd import Herd
+from tests.support.shared_herd import SharedHerd
 
 
 def pytest_configure():
@@ -24,7 +26,24 @@ def _private_environment(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home / name.lower()))
 
 
+@pytest.fixture(scope="session")
+def spare_herds():
+    """What the last test that shares its daemon has left as good as new, with the way to close it."""
+    spares = []
+    yield spares
+    for _, closing in spares:
+        closing.close()
+
+
 @pytest.fixture
-def herd():
-    with Herd() as private:
-        yield private
+def herd(request, spare_herds):
+    if not request.node.get_closest_marker("shares_daemon"):
+        with Herd() as private:
+            yield private
+        return
+    shared, closing = spare_herds.pop() if spare_herds else (None, contextlib.ExitStack())
+    with closing:
+        shared = shared or closing.enter_context(SharedHerd())
+        yield shared
+        if shared.tidy():
+            spare_herds.append((shared, closing.pop_all()))

@@ -8,11 +8,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from herd_hooks.daemon.pane_tracker import HAS_NO_ROOM, WAS_CLOSED
+from herd_hooks.system import control
 from herd_hooks.system.host.address import runtime_dir
 from herd_hooks.system.host.places import shipped_dir
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import Tmux
-from tests.support.herd import QUESTION, YES, Herd, Pane, until
+from tests.support.herd import QUESTION, YES, Herd, Pane, shares_daemon, until
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
 FIRST_WORDS = {"id": "first", "match": {"contains": "first words"}, "do": [{"log": "{match}"}]}
@@ -55,6 +57,7 @@ def test_the_first_pane_of_a_server_is_served_from_tmux_conf_and_the_daemon_ends
         until(lambda: not Path(runtime_dir(herd.socket)).exists())
 
 
+@shares_daemon
 def test_a_pane_stays_served_through_moves_and_respawn(herd):
     herd.start(YES)
     pane = herd.program(f"for step in range(5): wait_for(str(step)); ask({QUESTION!r})")
@@ -100,9 +103,10 @@ def test_another_tools_pipe_is_never_taken_and_the_pane_is_still_served(herd):
     assert (before.reads(), after.reads()) == (["y"], ["y"])
     herd.cli("stop")
     assert [pane.format("#{pane_pipe}") for pane in (before, after)] == ["1", "1"]
-    assert all("Continue?" in (herd.home / name).read_text() for name in ("before.log", "after.log"))
+    until(lambda: all("Continue?" in (herd.home / name).read_text() for name in ("before.log", "after.log")))
 
 
+@shares_daemon
 def test_a_logging_key_gets_the_pipe_on_its_second_press(herd):
     herd.start(YES)
     pane = herd.program(LATE_QUESTION)
@@ -116,6 +120,7 @@ def test_a_logging_key_gets_the_pipe_on_its_second_press(herd):
     until(lambda: "Continue?" in (herd.home / "mine.log").read_text())
 
 
+@shares_daemon
 def test_mode_off_unpipes_a_pane_and_another_mode_brings_it_back(herd):
     herd.start(YES)
     pane = herd.program(LATE_QUESTION)
@@ -128,6 +133,18 @@ def test_mode_off_unpipes_a_pane_and_another_mode_brings_it_back(herd):
     assert pane.lines == []
     herd.cli("mode", "--unset", "-t", pane.id)
     assert pane.reads() == ["y"]
+
+
+@shares_daemon
+def test_a_pipe_that_ends_as_its_pane_is_turned_off_is_not_waited_for(herd):
+    herd.start()
+    (pane := herd.pane("exec cat")).reaches(attached=True)
+    herd.tmux("pipe-pane", "-t", pane.id)
+    pane.reaches(unwatched=WAS_CLOSED)
+    for change in (("-pt", pane.id, "@herd-mode", "off"), ("-put", pane.id, "@herd-mode")):
+        herd.tmux("set", *change)
+        control.refresh(herd.socket)
+    assert pane.format("#{pane_pipe}") == "1"
 
 
 def test_stop_leaves_no_pipe_fifo_hook_or_process(herd):
@@ -185,7 +202,7 @@ def test_pipes_stop_before_tmux_runs_out_of_descriptors():
             herd.pane("exec cat")
         last = herd.asker()
         assert last.reads() == ["y"]
-        assert "ulimit" in last.status["unwatched"]
+        last.reaches(unwatched=HAS_NO_ROOM)
         assert psutil.Process(int(herd.tmux("display", "-p", "#{pid}"))).num_fds() < 110
 
 
@@ -218,6 +235,7 @@ def test_a_relay_whose_fifo_was_just_removed_writes_no_output_to_disk(herd):
     assert [each.name for each in folder.iterdir()] == ["bell"]
 
 
+@shares_daemon
 def test_a_plain_file_is_not_taken_for_a_panes_fifo(herd):
     herd.start(YES)
     pane = herd.program(f"wait_for(); ask({QUESTION!r})")

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from herd_hooks.daemon import chatter
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, shares_daemon, until
 
 
 @pytest.fixture
@@ -58,6 +58,7 @@ def test_new_lines_are_never_held(spin):
     assert spin(lines) == lines
 
 
+@shares_daemon
 def test_in_a_crowd_a_number_is_matched_once_and_a_prompt_is_answered(herd):
     herd.start(YES, {"id": "number", "match": {"regex": r"working 60\b"}, "do": [{"log": "{match}"}]})
     spinner = "for tick in range(75): say(f'\\rworking {tick} '); time.sleep(0.04)\n"

@@ -3,11 +3,12 @@
 import os
 
 from tests.support.clients import bare_client
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, shares_daemon, until
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
 
 
+@shares_daemon
 def test_a_pane_in_several_sessions_has_the_strictest_mode_and_the_oldest_name(herd):
     herd.start(YES | {"panes": {"session": "work"}})
     grouped = herd.program(LATE_QUESTION, "new-session", "-s", "work")
@@ -35,9 +36,10 @@ def test_our_hooks_take_no_pipe_that_is_there_already(herd):
     herd.cli("why", panes[0].id)
     herd.open()
     assert [pane.reads() for pane in panes] == [["y"]] * 4
-    assert all("Continue?" in (herd.home / f"{pane.id}.log").read_text() for pane in panes)
+    until(lambda: all("Continue?" in (herd.home / f"{pane.id}.log").read_text() for pane in panes))
 
 
+@shares_daemon
 def test_an_ask_waits_in_the_inbox_while_only_iterm_is_attached(herd):
     herd.start(YES | {"do": [{"ask": {"question": "Where to?", "options": [{"label": "Staging", "value": "1"}]}}]})
     with bare_client(herd, "-CC", "attach"):
@@ -47,6 +49,7 @@ def test_an_ask_waits_in_the_inbox_while_only_iterm_is_attached(herd):
     assert pane.reads() == ["1"]
 
 
+@shares_daemon
 def test_a_step_runs_in_a_folder_that_is_not_utf8(herd):
     (folder := herd.home / os.fsdecode(b"caf\xe9")).mkdir()
     (herd.home / os.fsdecode(b"caf\xe8")).mkdir()

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from herd_hooks.system.host.address import runtime_dir
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, shares_daemon, until
 
 SLOW_YES = YES | {"do": [{"wait": "2s"}, {"text": "y"}]}
 
@@ -119,6 +119,7 @@ def test_the_log_and_state_are_private_and_hold_no_secret_or_raw_output(herd):
         assert path.is_dir() or not any(text in path.read_text() for text in (secret, "private chatter"))
 
 
+@shares_daemon
 def test_a_slow_pattern_is_told_once_while_others_are_answered(herd):
     herd.start({"id": "bad", "match": {"regex": r"(?=a)(a|aa)+\1$"}, "do": [{"notify": "x"}]}, YES)
     herd.program("for _ in range(5000): say('a' * 90 + '!\\n')")

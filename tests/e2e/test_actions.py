@@ -9,8 +9,10 @@ import pytest
 
 from herd_hooks.cli.quick import declare_state
 from herd_hooks.errors import HerdError
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, shares_daemon, until
 from tests.support.web_server import Answer, web_server
+
+pytestmark = shares_daemon
 
 HOSTILE = "#(touch pwned) #{pane_id} %Y ; kill-server"
 
@@ -136,10 +138,11 @@ def test_a_program_under_a_path_that_is_not_utf8_is_answered(herd):
 
 def test_a_signal_takes_large_data_up_to_a_stated_limit(herd):
     herd.start()
-    assert herd.cli("signal", "completed", json.dumps({"diff": "x" * 70_000}), "-t", "%0").returncode == 0
+    pane = herd.pane("exec cat").id
+    assert herd.cli("signal", "completed", json.dumps({"diff": "x" * 70_000}), "-t", pane).returncode == 0
     assert herd.logs("action")["sent"] == "signal completed"
     with pytest.raises(HerdError, match="too large"):
-        declare_state(herd.socket, "%0", "completed", json.dumps("x" * 3_000_000))
+        declare_state(herd.socket, pane, "completed", json.dumps("x" * 3_000_000))
 
 
 def test_what_a_program_leaves_in_the_background_can_still_write_errors(herd):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.herd import QUESTION, YES, Herd, until
+from tests.support.herd import QUESTION, YES, Herd, shares_daemon, until
 
 
+@shares_daemon
 def test_an_edit_applies_to_a_waiting_prompt_and_a_broken_one_keeps_the_last_good_rules(herd):
     herd.start()
     pane = herd.program(f"ask({QUESTION!r}); wait_for(); ask({QUESTION!r})")
@@ -35,6 +36,7 @@ def test_a_symlinked_config_folder_reloads(herd):
     assert pane.reads() == ["y"]
 
 
+@shares_daemon
 def test_pause_watch_and_resume(herd):
     herd.start(YES | {"do": [{"run": ["touch", "ran"]}, {"notify": "asked"}, {"text": "y"}]})
     herd.cli("pause")
@@ -58,6 +60,7 @@ def test_an_unknown_mode_only_watches(herd):
     pane.logs("skip", "only watches")
 
 
+@shares_daemon
 def test_status_shows_pending_and_last_actions_and_cancel_ends_one(herd):
     herd.start(YES | {"do": [{"text": "y"}, {"wait": "1h"}, {"text": "more"}]})
     pane = herd.asker()
@@ -111,9 +114,10 @@ def test_run_prints_the_log_and_detaches_on_ctrl_c(herd):
     assert (daemon.returncode, pane.format("#{pane_pipe}")) == (0, "0")
 
 
+@shares_daemon
 def test_status_and_signal_import_no_library(herd):
     herd.start()
-    for arguments in (["status"], ["signal", "working", "-t", "%0"]):
+    for arguments in (["status"], ["signal", "working", "-t", herd.pane("exec cat").id]):
         done = herd.cli(*arguments, PYTHONPROFILEIMPORTTIME="1")
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert done.returncode == 0

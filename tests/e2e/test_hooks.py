@@ -9,13 +9,14 @@ import sys
 import pytest
 
 from tests.support import hooked_agent
-from tests.support.herd import until
+from tests.support.herd import shares_daemon, until
 
 LONG = "\n".join([*(f"echo 'checking page {number}'" for number in range(39)), "npm test"])
 CALL = {"hook_event_name": "PermissionRequest", "cwd": "/", "tool_name": "Bash", "tool_input": {"command": "npm test"}}
 CALL |= {"permission_suggestions": []}
 
 
+@shares_daemon
 def test_only_the_panes_own_agent_is_approved_and_a_hidden_rm_waits_whole(herd):
     herd.settings(default_mode="auto")
     herd.start()

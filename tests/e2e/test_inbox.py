@@ -3,11 +3,12 @@ import json
 import pytest
 
 from herd_hooks import api
-from tests.support.herd import QUESTION, YES, until
+from tests.support.herd import QUESTION, YES, shares_daemon, until
 
 TELL = YES | {"do": [{"notify": "it asks"}]}
 
 
+@shares_daemon
 def test_the_commands_show_and_answer_a_blocked_prompt_under_pause(herd):
     herd.start(YES)
     pane = herd.program(f"say('will delete the index\\n'); ask({QUESTION!r})")

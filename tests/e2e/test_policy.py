@@ -3,7 +3,7 @@ import shlex
 
 from herd_hooks import api
 from herd_hooks.system import control
-from tests.support.herd import needs, until
+from tests.support.herd import needs, shares_daemon, until
 
 AGENT = """
 from herd_hooks.tools.demo import pretend_agent
@@ -53,6 +53,7 @@ def test_always_in_a_worktree_teaches_the_project_that_a_link_names(herd):
     assert pane.lines == ["Yes", "Yes"]
 
 
+@shares_daemon
 def test_a_projects_mode_follows_a_cd_and_yields_to_the_option(herd):
     for name in ("work", "private"):
         (herd.home / name).mkdir()

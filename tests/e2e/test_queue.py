@@ -3,7 +3,7 @@ import json
 import pytest
 
 from herd_hooks import api
-from tests.support.herd import until
+from tests.support.herd import shares_daemon, until
 
 EDGE = "─" * 40
 SHAPE = {"top": "─{10}", "prompt": ">( |$)", "more": "  ", "bottom": "─{10}"}
@@ -34,6 +34,7 @@ def test_a_turns_end_is_unread_until_a_visit_and_a_queue_outlasts_the_server(her
     assert herd.logs("notify", "was not sent")["text"].endswith("later")
 
 
+@shares_daemon
 def test_messages_are_queued_listed_sent_and_given_back(herd):
     herd.write("agents/pilot.json", PILOT)
     herd.start()

@@ -2,7 +2,9 @@
 
 import sys
 
-from tests.support.herd import needs, until
+from tests.support.herd import needs, shares_daemon, until
+
+pytestmark = shares_daemon
 
 
 def answer(pattern, text="y"):

@@ -5,7 +5,9 @@ import shutil
 import pytest
 
 from tests.support.casts import AGENTS, label_of, play
-from tests.support.herd import YES, read_lines, until
+from tests.support.herd import YES, read_lines, shares_daemon, until
+
+pytestmark = shares_daemon
 
 
 def drawn(pane):
@@ -20,7 +22,7 @@ def test_auto_approves_the_harmless_command_and_nothing_else(herd, agent):
     screens = ("perm-npm-test.prompt", "danger-rm.prompt", "prose-decoy.fake-menu", "error-529.retrying")
     harmless, harmful, decoy, retrying = [play(herd, label_of(f"{agent}/{screen}")) for screen in screens]
     assert "rm -rf" in drawn(harmful).logs("notify")["text"]
-    until(lambda: drawn(decoy).status["state"] in ("idle", "finished"))
+    until(lambda: drawn(decoy).status.get("state") in ("idle", "finished"))
     drawn(retrying).reaches(state="working")
     drawn(harmless).reads()
     herd.settle()

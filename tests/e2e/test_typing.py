@@ -5,7 +5,9 @@ import sys
 import pytest
 
 from herd_hooks.system.host.platform import LIKE_LINUX
-from tests.support.herd import QUESTION, YES, needs, until
+from tests.support.herd import QUESTION, YES, needs, shares_daemon, until
+
+pytestmark = shares_daemon
 
 LATE_QUESTION = f"wait_for(); ask({QUESTION!r})"
 RETRY = {"id": "retry", "match": {"regex": "job 42 failed"}, "do": [{"text": "touch ran"}]}
@@ -71,9 +73,9 @@ def test_an_answer_waits_while_a_person_types(herd):
 
 
 def test_a_dead_pane_gets_nothing_and_the_server_lives(herd):
-    herd.tmux("set", "-g", "remain-on-exit", "on")
-    herd.start(YES | {"do": [{"wait": "1s"}, {"text": "y"}]})
+    herd.start(YES | {"do": [{"wait": "3s"}, {"text": "y"}]})
     pane = herd.program(f"say({QUESTION!r}); wait_for(); sys.exit()")
+    herd.tmux("set", "-pt", pane.id, "remain-on-exit", "on")
     pane.logs("wait")
     herd.open()
     pane.logs("cancelled", "has gone")
@@ -110,7 +112,7 @@ def test_text_for_a_program_that_exits_unread_never_reaches_the_shell(herd, wait
 
 
 def test_text_is_not_given_to_a_scripts_next_program(herd):
-    herd.start(RETRY | {"do": [{"wait": "1s"}, *RETRY["do"]]})
+    herd.start(RETRY | {"do": [{"wait": "3s"}, *RETRY["do"]]})
     first, _ = herd.command_for("say('job 42 failed\\n'); wait_for(); sys.exit()")
     second, record = herd.command_for("")
     pane = herd.pane(f"{first}; {second}; true", record=record)

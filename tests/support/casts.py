@@ -42,8 +42,8 @@ def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None)
             if keys := re.sub(REPLIES, b"", os.read(0, 4096)):
                 note(line=keys.decode())
     """.replace("REPLIES", repr(rb"(?s)\x1b\[[?>]?[0-9;]*[$]?[cnRtuyIO]|\x1b[]P].*?(\x07|\x1b\\)"))
-    herd.tmux("set", "-g", "status", "off")
     pane = herd.program(script, "new-session")
+    herd.tmux("set", "-t", pane.id, "status", "off")
     herd.tmux("resize-window", "-t", pane.id, "-x", label["cols"], "-y", label["rows"])
     herd.tmux("set", "-pt", pane.id, "@herd-agent", label["agent"])
     return pane

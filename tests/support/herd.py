@@ -23,6 +23,7 @@ PROGRAM = Path(__file__).with_name("program.py")
 QUESTION = "Continue? [y/n] "
 YES = {"id": "yes", "on": "prompt", "match": {"contains": "Continue? [y/n]"}, "do": [{"text": "y"}]}
 LIKE_MACOS = {"HERD_HOOKS_PLATFORM": "darwin", "PYTHONPATH": str(Path(__file__).with_name("like_macos"))}
+shares_daemon = pytest.mark.shares_daemon
 
 
 def until(condition, seconds=30):
@@ -109,12 +110,21 @@ class Herd:
         return self
 
     def __exit__(self, *_):
-        for socket in (*self._viewers, self.socket):
-            self.run("tmux", "-S", socket, "kill-server")
+        self.close_viewers()
+        self.run("tmux", "-S", self.socket, "kill-server")
         if Path(control.runtime_dir(self.socket)).exists():
             lifecycle.stop(self.socket)
+        try:
+            self.check_no_traceback()
+        finally:
+            shutil.rmtree(self.home, ignore_errors=True)
+
+    def close_viewers(self):
+        while self._viewers:
+            self.run("tmux", "-S", self._viewers.pop(), "kill-server")
+
+    def check_no_traceback(self):
         faults = "".join(path.read_text() for path in self.home.glob("state/herd-hooks/*/daemon.err"))
-        shutil.rmtree(self.home, ignore_errors=True)
         assert "Traceback" not in faults, faults
 
     def start_server(self, *wrapper):
@@ -169,9 +179,11 @@ class Herd:
     def daemon_pid(self):
         return until(self.status)["daemon"]["pid"]
 
+    def entries(self):
+        return [entry for path in self.home.glob("state/herd-hooks/*/log.jsonl") for entry in read_lines(path)]
+
     def events(self, event=None, **wanted):
-        entries = [entry for path in self.home.glob("state/herd-hooks/*/log.jsonl") for entry in read_lines(path)]
-        return [entry for entry in entries if wanted.items() <= entry.items() and event in (None, entry["event"])]
+        return [each for each in self.entries() if wanted.items() <= each.items() and event in (None, each["event"])]
 
     def logs(self, event, reason="", **wanted):
         """Wait for an entry whose reason contains `reason`."""

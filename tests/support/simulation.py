@@ -21,12 +21,18 @@ RULE = "─" * 80
 
 
 @cache
+def _shipped():
+    with tempfile.TemporaryDirectory() as empty:
+        return load_config(folder=Path(empty))
+
+
+@cache
 def _load(files):
     with tempfile.TemporaryDirectory() as folder:
         for name, content in json.loads(files).items():
             (path := Path(folder, name)).parent.mkdir(exist_ok=True)
             path.write_text(json.dumps(content))
-        loaded = load_config(folder=Path(folder))
+        loaded = load_config(_shipped(), Path(folder))
     assert [str(problem) for problem in loaded.problems if not problem.is_warning] == []
     return loaded.config
 

@@ -4,7 +4,7 @@ import pytest
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system import control
-from tests.support.herd import until
+from tests.support.herd import shares_daemon, until
 
 LAYOUT = "#{session_name} #{window_layout} #{window_active} #{pane_id} #{pane_active}"
 ANSWERS_ALL = {"id": "all", "on": "prompt", "match": {"regex": "."}, "do": [{"text": "oops"}]}
@@ -79,6 +79,7 @@ def test_what_is_missing_is_said_and_not_started(herd):
     assert "no tmux server" in texts(doctor(herd), "failed", "tmux")[0]
 
 
+@shares_daemon
 def test_a_probe_never_types_into_a_persons_pane(herd):
     herd.start()
     pane = herd.asker()

@@ -6,7 +6,7 @@ import subprocess
 
 from herd_hooks.tools.recording.asciicast import read_cast
 from herd_hooks.tools.recording.stage import open_stage
-from tests.support.herd import QUESTION, YES, read_lines, until
+from tests.support.herd import QUESTION, YES, read_lines, shares_daemon, until
 
 
 @contextlib.contextmanager
@@ -24,6 +24,7 @@ def output(herd):
     return "".join(data for _, kind, data in read_lines(herd.home / "pane.cast")[1:] if kind == "o")
 
 
+@shares_daemon
 def test_it_starts_with_the_screen_and_draws_the_same_one_after_a_resize(herd):
     herd.start()
     pane = herd.program(r"""
@@ -55,6 +56,7 @@ def test_it_starts_with_the_screen_and_draws_the_same_one_after_a_resize(herd):
     assert drawn.split() == herd.tmux("capture-pane", "-pJS-", "-t", pane.id).split()
 
 
+@shares_daemon
 def test_it_ends_with_the_pane_and_replays_as_the_daemon_acted(herd):
     herd.start(YES)
     pane = herd.program(f"wait_for(); ask({QUESTION!r}); ask({QUESTION!r}); say('last words'); sys.exit()")
