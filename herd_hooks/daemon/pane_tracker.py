@@ -81,13 +81,16 @@ class PaneTracker:
 
     def _on_open(self, pane: str) -> None:
         self.causes.pop(pane, None)
-        self._awaited_since.pop(pane, None)
-        self._ended_at.pop(pane, None)
+        self._stop_waiting(pane)
         listed = self._listing.get(pane)
         self._driver.feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen)))
         self._driver.on_change(pane)
         if listed is None and self._room.left(len(self._fifos)) < _SPARE_PIPES:
             self.invalidate()
+
+    def _stop_waiting(self, pane: str) -> None:
+        self._awaited_since.pop(pane, None)
+        self._ended_at.pop(pane, None)
 
     def _on_end(self, pane: str) -> None:
         self._ended_at[pane] = clock.steady()
@@ -141,8 +144,8 @@ class PaneTracker:
     def _forget(self, pane: str) -> None:
         self._fifos.drain(pane)
         self._fifos.drop(pane)
-        for table in (self.causes, self._awaited_since, self._ended_at):
-            table.pop(pane, None)
+        self.causes.pop(pane, None)
+        self._stop_waiting(pane)
         self._driver.feed(Gone(pane))
 
     def _mend(self, before: dict[str, Listed], ended: set[str]) -> Iterator[str]:
@@ -154,6 +157,7 @@ class PaneTracker:
             cause = None
             if self._is_off(listed):
                 cause = IS_OFF
+                self._stop_waiting(pane)  # or the panes would be listed every second for as long as it is off
             elif room < 0 and pane in self._fifos:
                 cause, room = HAS_NO_ROOM, room + 1
             if cause and listed.own:
@@ -181,8 +185,7 @@ class PaneTracker:
     def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
         now = clock.steady()
         if listed.dead or (listed.piped and (has_ended or not listed.own)):
-            self._awaited_since.pop(pane, None)
-            self._ended_at.pop(pane, None)
+            self._stop_waiting(pane)
             return IS_DEAD if listed.dead else IS_FOREIGN
         if self.causes.get(pane) == IS_FOREIGN:
             self._ended_at[pane] = now  # their key may be a toggle too
