@@ -10,8 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
+from herd_hooks.ui.footer import KeyFooter
 from herd_hooks.ui.text import plain
 
 Result = TypeVar("Result")
@@ -32,7 +33,7 @@ class Dialog(ModalScreen[Result | None]):
         with Vertical(classes="dialog") as frame:
             frame.border_title = plain(self._heading)
             yield from self.body()
-        yield Footer(compact=True)
+        yield KeyFooter()
 
 
 class Confirm(Dialog[bool]):
