@@ -10,9 +10,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Footer, Static
 
-from herd_hooks.ui.footer import KeyFooter
 from herd_hooks.ui.text import plain
 
 Result = TypeVar("Result")
@@ -33,7 +32,7 @@ class Dialog(ModalScreen[Result | None]):
         with Vertical(classes="dialog") as frame:
             frame.border_title = plain(self._heading)
             yield from self.body()
-        yield KeyFooter()
+        yield Footer(compact=True)
 
 
 class Confirm(Dialog[bool]):

@@ -10,13 +10,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.screen import Screen
-from textual.widgets import Static
+from textual.widgets import Footer, Static
 
 from herd_hooks.api import Change
 from herd_hooks.errors import HerdError
 from herd_hooks.system.printable import printable
 from herd_hooks.ui.dialogs import Reading
-from herd_hooks.ui.footer import KeyFooter
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.text import grid, plain
 
@@ -93,7 +92,7 @@ class Page(Screen[None]):
     def compose(self) -> ComposeResult:
         yield TopBar(self.link, self.NAME)
         yield from self.body()
-        yield KeyFooter()
+        yield Footer(compact=True)
 
     async def action_back(self) -> None:
         self.app.switch_mode(PAGES[0])

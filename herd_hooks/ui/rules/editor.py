@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Select, Static
+from textual.widgets import Footer, Select, Static
 
 from herd_hooks import api
 from herd_hooks.api.catalog import DEFAULT_FILE
@@ -22,7 +22,6 @@ from herd_hooks.rules.files.writer import dump_rule, to_json
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.ui.dialogs import Confirm
 from herd_hooks.ui.fields import Editor, Entry, Row, hint_in_focus
-from herd_hooks.ui.footer import KeyFooter
 from herd_hooks.ui.rules.checking import read_rule, try_rule
 from herd_hooks.ui.rules.form import RuleForm
 from herd_hooks.ui.text import editable, lines_of, plain
@@ -66,7 +65,7 @@ class RuleEditor(ModalScreen[api.Change | None]):
             yield Row("Try on", "Nothing is sent, and the sample is not saved.", self._sample)
         yield self._hint
         yield self._verdict
-        yield KeyFooter()
+        yield Footer(compact=True)
 
     def on_descendant_focus(self) -> None:
         self._hint.update(plain(hint_in_focus(self)))
