@@ -90,6 +90,9 @@ def main():
     if missing := [name for name, path in tools.items() if path is None]:
         sys.exit(f"{', '.join(missing)} not found on PATH; install what is missing and run this again")
     scratch = options.scratch.resolve()
+    for path in map(Path, tools.values()):
+        if path.is_relative_to("/tmp") and not path.is_relative_to(scratch):
+            sys.exit(f"the agents get a /tmp of their own, which hides {path}; install it elsewhere, or in {scratch}")
     scratch.mkdir(parents=True, exist_ok=True)
     install_agents(scratch)
     build = scratch / "builds" / hashlib.sha256(bytes(CHECKOUT)).hexdigest()[:8]  # checkouts share only the agents
