@@ -227,6 +227,7 @@ class Engine(Queries):
         reading.read_screen(ctx, pane, looked)
         if restored := self._saved.pop(pane.id, None):
             saved.restore(ctx, pane, restored)
+        queue.follow_launcher(ctx, pane)
         states.take_program(ctx, pane)
         hook_reports.apply_reports(ctx, pane)
         hook_calls.offer_call(ctx, pane, mode)

@@ -89,3 +89,13 @@ def test_a_night(bench):
     assert story["seconds"]["error"] > 0
     assert story["waited"] >= PATIENT
     assert [each["subject"] for each in report["needed_you"]] == [PUSH]
+
+
+@on_every_agent
+def test_a_task_sent_while_the_agent_starts_arrives_once(bench):
+    bench.launch("recover")
+    bench.wait(lambda: bench.pane.status.get("agent"))
+    bench.herd.cli("send", "-t", bench.pane.id, TASKS[0]).check_returncode()
+    assert len(bench.sent(1)) == 1
+    bench.reaches("finished")
+    assert bench.model.times_heard(TASKS[0]) == 1

@@ -6,7 +6,7 @@ from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.telling import give_message_back
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Message
+from herd_hooks.engine.state.records import Job, Message, Turn
 from herd_hooks.rules.steps import TextStep
 
 MAX_QUEUED = 100
@@ -41,6 +41,17 @@ def add(ctx: Context, pane: Pane, message_id: str, text: str) -> None:
             turns.take_up(pane)
         set_cancelled(pane, False)
         ctx.remember(pane, at_once=True)
+
+
+def follow_launcher(ctx: Context, pane: Pane) -> None:
+    """A launcher that becomes its agent by `exec`, as Codex's does, passes on what was queued while it started."""
+    before, program = pane.memory.program, pane.facts.program
+    if program.identity == before or not program.agent or pane.memory.turn != Turn():  # it has worked or rested
+        return
+    if program.identity.rpartition("/")[2] == before.rpartition("/")[2]:
+        for message in (each for each in pane.memory.queue if each.program == before):
+            message.program = program.identity
+            ctx.remember(pane)
 
 
 def set_cancelled(pane: Pane, is_cancelled: bool) -> None:

@@ -2,6 +2,7 @@ import pytest
 
 from herd_hooks.engine.events import Cancel, Dequeue, Enqueue, Gone, Rearm
 from herd_hooks.engine.facts import Program
+from herd_hooks.screen.model import Capture
 from tests.support.simulation import Simulation
 
 DONE = "● It is done."
@@ -117,6 +118,34 @@ def test_it_belongs_to_one_process(how):
         agent.say(DONE, 60)
     assert (agent.typed, [each.text for each in simulation.given_back]) == ([], ["next"])
     assert simulation.notices[-1].endswith("has it: next")
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("launched_over", ["", "$ claude\n"], ids=["a blank pane", "a shell"])
+@pytest.mark.parametrize(("becomes", "is_sent"), [("1 1 claude/1", True), ("1 2 claude/2", False)])
+def test_a_launcher_passes_it_on_only_to_the_agent_that_it_becomes(becomes, is_sent, launched_over, restarts):
+    simulation = Simulation()
+    agent = simulation.agent()
+    agent.capture = lambda: Capture(launched_over + "\n" * 39, agent.width, 40, (0, 1), True)
+    agent.change(program=Program("1 1 node/1", "claude", agent="claude"))
+    agent.draw(2)
+    simulation.feed(Enqueue(agent.id, "next", "next"))
+    simulation.restart() if restarts else None
+    simulation.wait(2)
+    del agent.capture
+    agent.change(program=Program(becomes, "claude", agent="claude"))
+    agent.draw(5)
+    given_back = [each.text for each in simulation.given_back]
+    assert (agent.messages, given_back) == ((["next"], []) if is_sent else ([], ["next"]))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_an_agent_that_starts_over_by_exec_is_another(restarts):
+    simulation, agent = queued("next")
+    simulation.restart() if restarts else None
+    agent.change(program=Program("1 newer/1", "claude", agent="claude"))
+    agent.say(DONE, 60)
+    assert (agent.typed, [each.text for each in simulation.given_back]) == ([], ["next"])
 
 
 def test_a_removed_message_is_not_sent():
