@@ -46,8 +46,10 @@ def answer(bench, asked, *reply):
 def ask_for_a_choice(bench):
     bench.start("recover")
     if isinstance(bench.agent, Codex):  # it asks only in its Plan mode
+        bench.pane.shows("demo-model default")  # a mode that is set while it still starts can be lost
         bench.type("/plan")
-        bench.wait(lambda: "for Plan mode" in bench.pane.screen or bench.submit())  # it drops Enter while it starts
+        bench.submit()
+        bench.pane.shows("for Plan mode")
     bench.say("Set up payments", Reply("One question first.", (QUESTION_CALLS[bench.agent.name],)))
     return question(bench, ASKED)
 
