@@ -23,6 +23,11 @@ class Program:
     has_shell_behind: bool = False  # what it leaves unread would be run as a command
 
 
+def process_of(identity: str) -> str:
+    """The part of a program's identity that outlasts an `exec`."""
+    return identity.rpartition("/")[2]
+
+
 class Occupant(NamedTuple):
     """An agent in a pane, with what can tie a hook's report to it."""
 
@@ -32,7 +37,7 @@ class Occupant(NamedTuple):
 
     @property
     def process(self) -> int:
-        return int(self.program.rpartition("/")[2] or 0)
+        return int(process_of(self.program) or 0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from herd_hooks.engine.act import jobs
 from herd_hooks.engine.config import OFF
+from herd_hooks.engine.facts import process_of
 from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.telling import give_message_back
 from herd_hooks.engine.state.context import Context
@@ -48,7 +49,7 @@ def follow_launcher(ctx: Context, pane: Pane) -> None:
     before, program = pane.memory.program, pane.facts.program
     if program.identity == before or not program.agent or pane.memory.turn != Turn():  # it has worked or rested
         return
-    if program.identity.rpartition("/")[2] == before.rpartition("/")[2]:
+    if process_of(program.identity) == process_of(before):
         for message in (each for each in pane.memory.queue if each.program == before):
             message.program = program.identity
             ctx.remember(pane)
