@@ -14,7 +14,7 @@ from herd_hooks.rules.model import ACTION_KINDS, Rule
 from herd_hooks.rules.settings import Settings
 from herd_hooks.rules.variables import CONTEXT_VARIABLES
 from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 from tests.support.simulation import config_of
 
 ROOT = Path(__file__).parent.parent

@@ -14,7 +14,7 @@ from herd_hooks.rules.files.validation import nearest, suggest
 from herd_hooks.rules.model import Rule
 from herd_hooks.system.config.files import is_config_name, named_files
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 DEFAULT_FILE = "rules/mine.json"
 

@@ -9,7 +9,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.assembly import Source
 from herd_hooks.rules.files.writer import dump_model, dump_rule, to_json
 from herd_hooks.rules.model import FileLimits, RuleFile
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from pydantic import ValidationError
 
 from herd_hooks.api.editing import Change, editing
 from herd_hooks.api.settings import change_settings, get_settings
+from herd_hooks.client.control import NotRunningError, refresh, request
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.settings import HostSettings, check_host_name
-from herd_hooks.system.control import NotRunningError, refresh, request
-from herd_hooks.system.host.address import find_socket
+from herd_hooks.system.machine.address import find_socket
 
 
 def list_hosts(*, socket: str | None = None) -> list[dict[str, Any]]:
@@ -29,11 +29,18 @@ def list_hosts(*, socket: str | None = None) -> list[dict[str, Any]]:
 
 
 def add_host(
-    name: str, ssh: str | None = None, *, command: str | None = None, far_socket: str | None = None, check: bool = True
+    name: str,
+    ssh: str | None = None,
+    *,
+    command: str | None = None,
+    remote_socket: str | None = None,
+    check: bool = True,
 ) -> Change:
     """Without `ssh` it is another tmux server on this machine. Unless `check` is off, the link must work first."""
     given = {
-        key: value for key, value in (("ssh", ssh), ("command", command), ("socket", far_socket)) if value is not None
+        key: value
+        for key, value in (("ssh", ssh), ("command", command), ("socket", remote_socket))
+        if value is not None
     }
     try:
         check_host_name(name)
@@ -58,7 +65,7 @@ def remove_host(name: str) -> Change:
 
 
 async def _try_link(name: str, entry: HostSettings) -> None:
-    from herd_hooks.system.hosts.channel import open_channel
+    from herd_hooks.system.remote.channel import open_channel
 
     try:
         async with open_channel(entry):

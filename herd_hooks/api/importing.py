@@ -14,7 +14,7 @@ from herd_hooks.rules.files.layout import Location
 from herd_hooks.rules.files.writer import dump_model, dump_rule, to_json
 from herd_hooks.rules.model import FileLimits, Rule, RuleFile
 from herd_hooks.system.config.files import builtin_files, json_files, named_files, read_content
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from herd_hooks.system import control
-from herd_hooks.system.host.address import find_socket
+from herd_hooks.client import control
+from herd_hooks.system.machine.address import find_socket
 
 
 def get_status(*, all_hosts: bool = False, socket: str | None = None) -> dict[str, Any]:

@@ -4,12 +4,12 @@ import time
 from datetime import datetime
 from typing import Any
 
-from herd_hooks.system.control import request
-from herd_hooks.system.host.address import find_socket
-from herd_hooks.system.host.lock import lock_holder
-from herd_hooks.system.host.places import state_dir
+from herd_hooks.client.control import request
+from herd_hooks.report.summary import summarise
 from herd_hooks.system.log import reader as log_reader
-from herd_hooks.system.report.summary import summarise
+from herd_hooks.system.machine.address import find_socket
+from herd_hooks.system.machine.lock import lock_holder
+from herd_hooks.system.machine.places import state_dir
 
 
 def read_log(count: int | None = 100, *, socket: str | None = None) -> list[log_reader.Entry]:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from herd_hooks.client.control import request
+from herd_hooks.client.queue import agents_in, send_to, wait_until
+from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
-from herd_hooks.system.control import request
-from herd_hooks.system.host.address import find_socket
-from herd_hooks.system.queue_client import agents_in, send_to, wait_until
-from herd_hooks.system.steering import find_pane
+from herd_hooks.system.machine.address import find_socket
 
 
 def send_message(

@@ -11,7 +11,7 @@ from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.reader import read_settings
 from herd_hooks.rules.settings import Settings
 from herd_hooks.system.config.files import SETTINGS, read_content
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 
 def get_settings() -> Settings:

@@ -12,8 +12,8 @@ from herd_hooks.guard.secrets import REDACTED
 from herd_hooks.system.config.allowing import allow_in_project
 from herd_hooks.system.config.files import SETTINGS
 from herd_hooks.system.config.loading import load_config, real_folder
-from herd_hooks.system.host.checkouts import find_checkout
 from herd_hooks.system.log.reader import Entry
+from herd_hooks.system.machine.checkouts import find_checkout
 
 APPROVALS = 3
 

@@ -7,20 +7,20 @@ from datetime import datetime
 from typing import Any
 
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.effects import Look
-from herd_hooks.engine.events import Looked
+from herd_hooks.engine.effects import TakeCapture
+from herd_hooks.engine.events import Captured
 from herd_hooks.engine.trial import Trial, Verdict
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import PATTERN_MODES, Rule
 from herd_hooks.rules.patterns import TIME_LIMIT, compile_pattern, spans_lines
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.checkouts import find_checkout
-from herd_hooks.system.host.clock import local_zone
-from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.machine.checkouts import find_checkout
+from herd_hooks.system.machine.clock import local_zone
+from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
 from herd_hooks.system.tmux.client import Tmux
-from herd_hooks.system.tmux.looks import look_at_panes
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ def try_pane(
 ) -> dict[str, Any]:
     """The same for what a pane shows now. It needs no daemon."""
     config, tmux = load_config().config, Tmux(socket)
-    looked = asyncio.run(_look(config, tmux, tmux.find_pane(pane), agent))
-    return _report(config, Trial(config, looked, _local(now), is_live=True), mode, rules)
+    captured = asyncio.run(_capture(config, tmux, tmux.find_pane(pane), agent))
+    return _report(config, Trial(config, captured, _local(now), is_live=True), mode, rules)
 
 
 def find_matching_rules(text: str, *, agent: str | None = None, mode: str | None = None) -> list[Verdict]:
@@ -100,14 +100,14 @@ def _report(config: Config, trial: Trial, mode_name: str | None, rules: Iterable
     return trial.report() | {"mode": mode.name, "rules": [asdict(trial.judge(active.rule)) for active in in_order]}
 
 
-async def _look(config: Config, tmux: Tmux, pane: str, agent: str | None) -> Looked:
+async def _capture(config: Config, tmux: Tmux, pane: str, agent: str | None) -> Captured:
     batches, programs = Batches(tmux, tmux.server()), Programs(config.profiles.values())
-    plain, styled = await look_at_panes(batches, programs, [Look(pane, with_buffer=True)]), None
-    if isinstance(plain[0], Looked):
+    plain, styled = await capture_panes(batches, programs, [TakeCapture(pane, with_buffer=True)]), None
+    if isinstance(plain[0], Captured):
         name = agent or plain[0].facts.agent_option or plain[0].facts.program.agent
         if name and config.profile(name).has_interface:
-            styled = await look_at_panes(batches, programs, [Look(pane, styled=True, with_buffer=True)])
-    if not isinstance(looked := (styled or plain)[0], Looked):
+            styled = await capture_panes(batches, programs, [TakeCapture(pane, styled=True, with_buffer=True)])
+    if not isinstance(captured := (styled or plain)[0], Captured):
         raise HerdError(f"{pane} has closed; name another pane")
-    checkout, agent = find_checkout(looked.facts.path), agent or looked.facts.agent_option
-    return replace(looked, facts=replace(looked.facts, checkout=checkout, agent_option=agent))
+    checkout, agent = find_checkout(captured.facts.path), agent or captured.facts.agent_option
+    return replace(captured, facts=replace(captured.facts, checkout=checkout, agent_option=agent))

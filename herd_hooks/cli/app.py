@@ -5,7 +5,7 @@ import importlib
 import click
 
 from herd_hooks import __version__
-from herd_hooks.system.host.address import find_socket
+from herd_hooks.system.machine.address import find_socket
 
 SECTIONS = {
     "Every day": ("ui", "inbox", "answer", "status", "send", "report", "mode", "pause", "resume"),

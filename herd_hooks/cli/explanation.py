@@ -4,7 +4,7 @@ import click
 
 from herd_hooks.api.explanation import Report, evidence_rows, verdict_rows
 from herd_hooks.cli.reports import print_table
-from herd_hooks.naming import address
+from herd_hooks.text.naming import address
 
 
 def print_explanation(report: Report) -> None:

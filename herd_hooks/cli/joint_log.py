@@ -9,11 +9,11 @@ from concurrent.futures import Future
 from dataclasses import asdict, replace
 
 from herd_hooks.cli.log_targets import LogQuery
+from herd_hooks.client import control, steering
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import split_address
-from herd_hooks.system import control, steering
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.reader import Entry, LogReader, entry_epoch
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.text.naming import split_address
 
 _RETRY_AFTER = 1
 _MOST_BATCHES_WAITING = 1000
@@ -55,7 +55,7 @@ class JointLog:
     def _read(self, host: str | None, history: Future[list[Entry]], count: int | None, follow: bool) -> None:
         try:
             if host:
-                self._read_far(host, history, count, follow)
+                self._read_remote(host, history, count, follow)
                 return
             with LogReader(state_dir(self._socket), self._queries[None].as_filter(self._socket)) as reader:
                 history.set_result(reader.last(count))
@@ -67,7 +67,7 @@ class JointLog:
             else:
                 history.set_exception(error)
 
-    def _read_far(self, host: str, history: Future[list[Entry]], count: int | None, follow: bool) -> None:
+    def _read_remote(self, host: str, history: Future[list[Entry]], count: int | None, follow: bool) -> None:
         """After a break it goes on from the last entry that came, so that none is lost or doubled."""
         query, began = self._queries[host], time.time()
         latest: list[Entry] = []  # those of the last moment
@@ -116,8 +116,8 @@ def _by_host(query: LogQuery, known: list[str]) -> dict[str | None, LogQuery]:
     targets: dict[str | None, list[str]] = {}
     for target in query.panes:
         host, _, rest = target.partition("/")
-        is_far = "/" in target and (host in known or split_address(target)[1].startswith("%"))
-        targets.setdefault(host if is_far else None, []).append(rest if is_far else target)
+        is_remote = "/" in target and (host in known or split_address(target)[1].startswith("%"))
+        targets.setdefault(host if is_remote else None, []).append(rest if is_remote else target)
     return {host: replace(query, panes=() if "" in panes else panes) for host, panes in targets.items()}
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import window_label
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
 from herd_hooks.system.log.servers import LoggedServer, latest_server, server_of
+from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux, TmuxError
+from herd_hooks.text.naming import window_label
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ import sys
 
 from herd_hooks.cli.quick import declare_state, print_status
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.address import find_socket, own_pane
+from herd_hooks.system.machine.address import find_socket, own_pane
 
 
 def main() -> int:

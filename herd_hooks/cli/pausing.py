@@ -3,9 +3,9 @@
 import click
 
 from herd_hooks.cli.host_notes import warn_of_missed
+from herd_hooks.client import steering
 from herd_hooks.errors import HerdError
-from herd_hooks.system import steering
-from herd_hooks.system.timed_text import until_label
+from herd_hooks.text.timed import until_label
 
 all_option = click.option("--all", "everywhere", is_flag=True, help="On every host. Exits with 1 if one is missed.")
 

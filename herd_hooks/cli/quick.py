@@ -4,8 +4,8 @@ import json
 import os
 import sys
 
+from herd_hooks.client.control import request
 from herd_hooks.errors import HerdError
-from herd_hooks.system.control import request
 
 
 def declare_state(socket: str, pane: str, state: str, data: str = "{}") -> None:
@@ -23,7 +23,7 @@ def print_status(socket: str, *, as_json: bool, everywhere: bool = False) -> Non
         print(json.dumps(status))
         return
     from herd_hooks.cli.status_table import status_lines
-    from herd_hooks.system.timed_text import change_label, until_label
+    from herd_hooks.text.timed import change_label, until_label
 
     panes = status["panes"]
     parts = [f"daemon {status['daemon']['pid']}", f"{len(panes)} pane{'s' * (len(panes) != 1)}", status["summary"]]

@@ -5,8 +5,8 @@ import os
 import sys
 import time
 
+from herd_hooks.client.control import connect, decode_reply, encode_request
 from herd_hooks.system.agent_hooks import SYSTEMS, read_payload
-from herd_hooks.system.control import connect, decode_reply, encode_request
 
 PATIENCE = 1.5
 

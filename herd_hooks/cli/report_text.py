@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from herd_hooks.cli.timeline import Timeline
-from herd_hooks.naming import address, age_label, folder_label, pane_label, window_label
-from herd_hooks.system.printable import printable
+from herd_hooks.text.naming import address, age_label, folder_label, pane_label, window_label
+from herd_hooks.text.printable import printable
 
 _LABEL_WIDTH = 15
 _MOST_LINES = 3

@@ -4,7 +4,7 @@ import time
 from datetime import datetime
 from unicodedata import category, east_asian_width
 
-from herd_hooks.naming import address, age_label, folder_label, window_label, without_middle
+from herd_hooks.text.naming import address, age_label, folder_label, window_label, without_middle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

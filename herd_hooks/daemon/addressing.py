@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import split_address
+from herd_hooks.text.naming import split_address
 
 if TYPE_CHECKING:
     from herd_hooks.daemon.hosts.hub import Hub

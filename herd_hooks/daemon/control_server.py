@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from herd_hooks import __version__
-from herd_hooks.daemon import hooks, inbox, messages
+from herd_hooks.daemon import hooks, inbox, queue
 from herd_hooks.daemon.addressing import find_host
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
@@ -22,7 +22,7 @@ from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Rearm, Tick
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
-from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.tmux.bindings import bind_keys
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ Message = dict[str, Any]
 Push = Callable[[Message], None]
 
 _MOST_UNSENT = 8 << 20
-_LOOK_WITHIN = 2
+_CAPTURE_WITHIN = 2
 
 
 class ControlServer:
@@ -81,7 +81,7 @@ class ControlServer:
             await relay(self._publisher.hub, host, asked, push, reader)
             return
         if "limit" in asked and asked["request"] != "fate":
-            from herd_hooks.system.hosts.wire import refuse_if_late
+            from herd_hooks.system.remote.wire import refuse_if_late
 
             refuse_if_late(asked)
             self._under_way.append(asked["limit"])
@@ -95,17 +95,17 @@ class ControlServer:
                 push(await inbox.answer(self._driver, asked))
             case "wait":
                 push({})
-                await messages.while_client_stays(reader, self._wait(asked, push))
+                await queue.while_client_stays(reader, self._wait(asked, push))
             case "link":
                 from herd_hooks.daemon.hosts.feed import Feed
 
                 push({"daemon": self._driver.identity, "server": self._about["server"]})
                 await Feed(self._driver, self._own_status, push, self._feeds).serve(reader, self._publisher)
             case "fate":
-                from herd_hooks.daemon.hosts.fate import find_fate
+                from herd_hooks.daemon.hosts.outcome import look_up_outcome
 
                 push({})
-                push(await find_fate(self._driver, self._under_way, asked))
+                push(await look_up_outcome(self._driver, self._under_way, asked))
             case _:
                 push(await self._reply(asked))
 
@@ -130,12 +130,10 @@ class ControlServer:
                     else {"queue": own}
                 )
             case "dequeue":
-                return messages.remove(driver, asked["ids"])
+                return queue.remove(driver, asked["ids"])
             case "send":
-                panes = [await self._looked_at(pane) for pane in dict.fromkeys(asked["panes"])]
-                return messages.send(
-                    driver, [await self._pane(pane) for pane in panes], asked["text"], asked.get("ids")
-                )
+                panes = [await self._captured(pane) for pane in dict.fromkeys(asked["panes"])]
+                return queue.send(driver, [await self._pane(pane) for pane in panes], asked["text"], asked.get("ids"))
             case "rearm":
                 panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
                 rearmed = [{"pane": pane, "rule": rule} for pane in panes for rule in driver.engine.held_back(pane)]
@@ -145,13 +143,13 @@ class ControlServer:
             case "refresh":
                 await self._reloader.refresh()
                 await self._tracker.reconcile()
-                await self._until_looked(driver.engine.pane_ids())
+                await self._until_captured(driver.engine.pane_ids())
                 return {}
             case "bind":
                 await bind_keys(driver.batches)
                 return {}
             case "why":
-                return self._with_cause(driver.engine.explain(await self._looked_at(asked["pane"])))
+                return self._with_cause(driver.engine.explain(await self._captured(asked["pane"])))
             case "signal":
                 if asked["state"] not in STATES:
                     raise HerdError(f"{asked['state']!r} is not a state; use one of {', '.join(STATES)}")
@@ -203,9 +201,9 @@ class ControlServer:
             raise HerdError(f"no pane {pane!r}; `herd-hooks status` lists them")
         return pane
 
-    async def _looked_at(self, pane: str) -> str:
+    async def _captured(self, pane: str) -> str:
         self._driver.feed(Noticed(await self._pane(pane)))
-        await self._until_looked([pane])
+        await self._until_captured([pane])
         return await self._pane(pane)
 
     async def _meet_agent(self, agent: str, pane: str | None) -> None:
@@ -213,18 +211,18 @@ class ControlServer:
         if pane and all(each.pane != pane for each in self._driver.engine.occupants(agent)):
             await self._tracker.reconcile()
             if pane in self._driver.engine:
-                await self._looked_at(pane)
+                await self._captured(pane)
 
     async def _wait(self, asked: Message, push: Push) -> None:
-        pane = await self._looked_at(asked["pane"])
-        push(await messages.wait(self._driver, self._publisher, pane, asked["states"], asked["seconds"]))
+        pane = await self._captured(asked["pane"])
+        push(await queue.wait(self._driver, self._publisher, pane, asked["states"], asked["seconds"]))
 
-    async def _until_looked(self, panes: list[str]) -> None:
+    async def _until_captured(self, panes: list[str]) -> None:
         def have_all_been_seen() -> bool:
-            panes[:] = filter(self._driver.engine.is_looking, panes)
+            panes[:] = filter(self._driver.engine.is_capturing, panes)
             return not panes
 
-        await await_for(have_all_been_seen, _LOOK_WITHIN, every=0.005)
+        await await_for(have_all_been_seen, _CAPTURE_WITHIN, every=0.005)
 
     def _subscribe(self, asked: Message, push: Push, until: contextlib.ExitStack) -> None:
         def on_status() -> None:
@@ -240,8 +238,8 @@ class ControlServer:
             self._driver.journal.listeners.add(on_entry)
             until.callback(self._driver.journal.listeners.discard, on_entry)
         if asked["request"] != "record" and asked.get("all"):
-            self._publisher.far_entry_listeners.add(on_entry)
-            until.callback(self._publisher.far_entry_listeners.discard, on_entry)
+            self._publisher.remote_entry_listeners.add(on_entry)
+            until.callback(self._publisher.remote_entry_listeners.discard, on_entry)
         if asked["request"] == "events":
             push({})
         elif asked["request"] == "watch":

@@ -19,14 +19,14 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
 from herd_hooks.rules.settings import NotifySettings
-from herd_hooks.system.host import clock
-from herd_hooks.system.host.checkouts import Checkouts
-from herd_hooks.system.host.programs import Programs
+from herd_hooks.system.machine import clock
+from herd_hooks.system.machine.checkouts import Checkouts
+from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
 from herd_hooks.system.tmux.client import TmuxError
 from herd_hooks.system.tmux.keyboard import send
-from herd_hooks.system.tmux.looks import look_at_panes
 
 # tmux serves nothing else during a batch, so a crowd is captured in parts with room for an answer in between.
 _PANES_PER_BATCH = 16
@@ -54,7 +54,7 @@ class Driver:
         self._batch_slots = asyncio.Semaphore(_MOST_BATCHES)
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = float("inf")
-        self._looks: list[effects.Look] = []
+        self._captures: list[effects.TakeCapture] = []
 
     @property
     def is_busy(self) -> bool:
@@ -130,12 +130,12 @@ class Driver:
     def _carry_out(self, effect: effects.Effect) -> None:
         settings = self.engine.config.settings
         match effect:
-            case effects.Look():
-                if not self._looks:
-                    self.spawn(self._look())
+            case effects.TakeCapture():
+                if not self._captures:
+                    self.spawn(self._capture())
                 if effect.expects_send:
                     self.batches.start_spare()  # for the capture
-                self._looks.append(effect)
+                self._captures.append(effect)
             case effects.Log():
                 self.journal.add(effect.entry)
             case effects.Save():
@@ -179,28 +179,28 @@ class Driver:
         task.add_done_callback(answer)
         return task
 
-    async def _look(self) -> None:
-        looks, self._looks = self._looks, []
-        if any(look.expects_send for look in looks):
+    async def _capture(self) -> None:
+        captures, self._captures = self._captures, []
+        if any(wanted.expects_send for wanted in captures):
             self._loop.call_soon(self.batches.start_spare)  # once the capture is under way
-        for start in range(0, len(looks), _PANES_PER_BATCH):
-            await self._look_at(looks[start : start + _PANES_PER_BATCH])
+        for start in range(0, len(captures), _PANES_PER_BATCH):
+            await self._capture_part(captures[start : start + _PANES_PER_BATCH])
 
-    async def _look_at(self, part: list[effects.Look]) -> None:
-        answers: list[events.Event] = [events.LookFailed(look.pane) for look in part]
+    async def _capture_part(self, part: list[effects.TakeCapture]) -> None:
+        answers: list[events.Event] = [events.CaptureFailed(wanted.pane) for wanted in part]
         try:
             await self.timed.end_due()
             async with self._batch_slots:
-                seen = await look_at_panes(self.batches, self._programs, part)
-            folders = (each.facts.path for each in seen if isinstance(each, events.Looked))
-            await self.checkouts.update(folders, only_unknown=any(look.expects_send for look in part))
+                seen = await capture_panes(self.batches, self._programs, part)
+            folders = (each.facts.path for each in seen if isinstance(each, events.Captured))
+            await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
             answers = list(map(self._with_checkout, seen))
         except TmuxError:
             pass  # the next listing tells whether the server has gone
         except Exception as error:
             self.journal.fault(part[0].pane if len(part) == 1 else None, error)
             if len(part) > 1:  # one by one, so that only the pane at fault goes unread
-                await asyncio.gather(*(self._look_at([look]) for look in part))
+                await asyncio.gather(*(self._capture_part([wanted]) for wanted in part))
                 return
         for answer in answers:
             if isinstance(answer, events.Gone):
@@ -209,11 +209,11 @@ class Driver:
             else:
                 self.feed(answer)
 
-    def _with_checkout(self, seen: events.Looked | events.Gone) -> events.Event:
+    def _with_checkout(self, seen: events.Captured | events.Gone) -> events.Event:
         """Which policy holds depends on the checkout, so a pane is not read until that is known."""
         if isinstance(seen, events.Gone):
             return seen
         if (checkout := self.checkouts.get(seen.facts.path)) is None:
             self.journal.say_once("warning", f"{seen.facts.path} does not answer, so its panes wait; check its mount")
-            return events.LookFailed(seen.pane)
+            return events.CaptureFailed(seen.pane)
         return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from herd_hooks.daemon.chatter import LULL, Chatter, Source
 from herd_hooks.engine.events import Event, Output, Skipped
-from herd_hooks.system.host.lock import is_still_at
-from herd_hooks.system.host.reads import read_up_to
+from herd_hooks.system.machine.lock import is_still_at
+from herd_hooks.system.machine.reads import read_up_to
 
 FIFO_NAME = re.compile(r"(%\d+)\.\d+")
 GIVE_UP_AFTER = 4  # seconds behind, before bytes are drained unmatched

@@ -9,9 +9,9 @@ from typing import Any
 import orjson
 
 from herd_hooks import __version__
+from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon.reloader import load_beside_loop
 from herd_hooks.system.config.loading import Loaded
-from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
 
 SILENT_SECONDS = 10  # an ordinary `start` returns only once the panes are watched
 _LOADING = "still loading its rules"

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.engine.events import Call, Ending, Hooked, TurnEnded
 from herd_hooks.engine.facts import Occupant
-from herd_hooks.system.host.lineage import agent_behind
+from herd_hooks.system.machine.lineage import agent_behind
 
 _REPLY_TAKES = 0.3  # an approval that the hook no longer waits for would be logged, yet never given
 _ID_IN_TITLE = 29  # characters of its session's id that Codex can put there

@@ -10,8 +10,8 @@ from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.events import Answerer, Reply
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.naming import address
-from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.text.naming import address
 
 Message = dict[str, Any]
 

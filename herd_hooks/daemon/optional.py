@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.rules.settings import NtfySettings, Settings
-from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.machine.places import state_dir
 
 Wanted = TypeVar("Wanted")
 

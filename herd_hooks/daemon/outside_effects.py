@@ -11,10 +11,10 @@ from herd_hooks.engine.events import Finished, LlmAnswered
 from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import redact
+from herd_hooks.notify.queues import Queues
 from herd_hooks.rules.settings import LlmSettings, NotifySettings
 from herd_hooks.rules.tmux_actions import aimed_at
 from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
-from herd_hooks.system.notify.queues import Queues
 from herd_hooks.system.tmux import menus, people
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
@@ -65,7 +65,7 @@ class OutsideEffects:
         async def tell_elsewhere() -> None:
             if not (settings.desktop or settings.webhook or settings.apprise):
                 return
-            from herd_hooks.system.notify.channels import deliver
+            from herd_hooks.notify.channels import deliver
 
             for failure in await deliver(settings, notice, queues=self._queues):
                 self._journal.say_once("error", failure, notice.pane)

@@ -14,9 +14,9 @@ from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.engine.facts import Checkout
-from herd_hooks.system.host import clock
-from herd_hooks.system.host.descriptors import PipeRoom
-from herd_hooks.system.host.processes import times_run
+from herd_hooks.system.machine import clock
+from herd_hooks.system.machine.descriptors import PipeRoom
+from herd_hooks.system.machine.processes import times_run
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import MARK, command
 from herd_hooks.system.tmux.options import READ_TIMED
@@ -172,7 +172,7 @@ class PaneTracker:
                     yield pipes.attach(self._server, pane)
             if listed.unseen and pane in self._driver.engine:
                 yield pipes.unset(pane, "@herd-unseen")
-            self._tell_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))
+            self._notify_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))
         if self._is_accepting and room <= 0:
             self._is_accepting = False
             yield pipes.accept_pipes(self._socket, False)
@@ -206,7 +206,7 @@ class PaneTracker:
             self._awaited_since[pane] = now
         return is_overdue or (since is None and not listed.piped)
 
-    def _tell_engine(self, pane: str, listed: Listed, cause: str | None, *, has_changed: bool) -> None:
+    def _notify_engine(self, pane: str, listed: Listed, cause: str | None, *, has_changed: bool) -> None:
         is_new_cause = cause != self.causes.get(pane)
         if cause:
             self.causes[pane] = cause
@@ -220,5 +220,5 @@ class PaneTracker:
 
 
 def _differs(old: Listed | None, new: Listed) -> bool:
-    """A pane that a hook attached may have had its options set between our first look and its first listing."""
+    """A pane that a hook attached may have had its options set between our first capture and its first listing."""
     return old is None or (old.dead, old.modes, old.rest, old.folder) != (new.dead, new.modes, new.rest, new.folder)

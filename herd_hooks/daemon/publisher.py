@@ -19,7 +19,7 @@ class Publisher:
     def __init__(self, driver: Driver) -> None:
         self.listeners: set[Callable[[], None]] = set()
         self.pane_listeners: set[Callable[[str], None]] = set()  # told at once, before changes are gathered
-        self.far_entry_listeners: set[Callable[[dict[str, Any]], None]] = set()
+        self.remote_entry_listeners: set[Callable[[dict[str, Any]], None]] = set()
         self.hub: Hub | None = None  # while the settings have hosts
         self._driver = driver
         self._is_due = False

@@ -14,8 +14,8 @@ from watchfiles import awatch
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files, watched_folders
 from herd_hooks.system.config.loading import Loaded, load_config
-from herd_hooks.system.host.places import config_dir
-from herd_hooks.system.host.threads import in_own_thread
+from herd_hooks.system.machine.places import config_dir
+from herd_hooks.system.machine.threads import in_own_thread
 
 _CHECK_EVERY = 4  # for what a watch misses: a new config folder, or a link that was repointed
 _TURN = 0.0005  # after each system call, the loop waits this long for a thread that computes

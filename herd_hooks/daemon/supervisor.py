@@ -10,7 +10,7 @@ import time
 from enum import IntEnum
 from typing import NoReturn
 
-from herd_hooks.system.host.lock import holds_lock, remove_runtime_dir, take_lock
+from herd_hooks.system.machine.lock import holds_lock, remove_runtime_dir, take_lock
 from herd_hooks.system.tmux.client import NoServerError, Tmux, TmuxError, command
 
 SILENT_SECONDS = 5

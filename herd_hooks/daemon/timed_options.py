@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from herd_hooks.daemon.journal import Journal
-from herd_hooks.system.timed_text import expiry_entry
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import Timed, end_timed
+from herd_hooks.text.timed import expiry_entry
 
 
 class TimedOptions:
@@ -35,7 +35,7 @@ class TimedOptions:
             await self._read(only_if_due=False)
 
     async def end_due(self) -> None:
-        """No pane may be looked at before this has returned, or a mode that is over could still act."""
+        """No pane may be captured before this has returned, or a mode that is over could still act."""
         if self.is_due:
             await self._read(only_if_due=True)
 

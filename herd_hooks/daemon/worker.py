@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon import supervisor
 from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
@@ -22,14 +23,13 @@ from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.daemon.visits import follow_visits
 from herd_hooks.engine.events import Gone, Noticed
-from herd_hooks.system.control import MAX_REQUEST_BYTES, SOCKET_NAME
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.descriptors import PipeRoom, raise_own_limit
-from herd_hooks.system.host.files import make_private_dir
-from herd_hooks.system.host.lock import is_still_at, lock_path
-from herd_hooks.system.host.places import build_stamp, state_dir
-from herd_hooks.system.host.platform import LIKE_LINUX
-from herd_hooks.system.host.processes import is_running
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.descriptors import PipeRoom, raise_own_limit
+from herd_hooks.system.machine.files import make_private_dir
+from herd_hooks.system.machine.lock import is_still_at, lock_path
+from herd_hooks.system.machine.places import build_stamp, state_dir
+from herd_hooks.system.machine.platform import LIKE_LINUX
+from herd_hooks.system.machine.processes import is_running
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys

@@ -1,6 +1,6 @@
 """The engine: `handle(event, now)` returns effects. Live panes, `test`, `replay` and the tests all use it.
 
-A byte's way: `scan` matches it; `observe` asks for a look, reads it, and opens incidents and questions; `decide`
+A byte's way: `scan` matches it; `observe` asks for a capture, reads it, and opens incidents and questions; `decide`
 turns the rules that fit into jobs; `act` runs their steps. Whatever raises in one pane goes no further than that pane.
 """
 
@@ -16,25 +16,25 @@ from herd_hooks.engine.decide import firing, hook_calls
 from herd_hooks.engine.effects import FAULT, Answered, Changed, Effect, Fault
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.observe import (
-    blindness,
     capture_schedule,
     exits,
     hook_reports,
     intake,
+    notifying,
     prompts,
     questions,
     reading,
     states,
-    telling,
     turns,
+    unreadable,
 )
 from herd_hooks.engine.queries import Queries
-from herd_hooks.engine.reports import waiting_questions
 from herd_hooks.engine.scan.stream_matches import StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
 from herd_hooks.engine.state.records import Memory
 from herd_hooks.engine.state.timers import Timer
+from herd_hooks.engine.status import waiting_questions
 
 _AFTER_FAULT = 3
 
@@ -101,10 +101,10 @@ class Engine(Queries):
             self._ctx.timers.drop(pane_id)
 
     def _recover(self, pane: Pane, error: Exception) -> None:
-        """Drop what the pane was in the middle of, since typing on from there could be wrong, and look again later."""
+        """Drop what the pane was in the middle of, since typing on from there could be wrong, and capture it later."""
         ctx = self._ctx
         ctx.effects.append(Fault(pane.id, error))
-        capture_schedule.look_at(ctx, pane, ctx.now.steady + _AFTER_FAULT)
+        capture_schedule.capture_at(ctx, pane, ctx.now.steady + _AFTER_FAULT)
         reading.distrust(pane)
         hook_reports.abstain(ctx, pane)
         try:
@@ -122,14 +122,14 @@ class Engine(Queries):
         match event:
             case events.Output():
                 intake.take_output(ctx, pane, event.data, event.repeats_for)
-            case events.Looked():
-                self._on_looked(pane, event)
+            case events.Captured():
+                self._on_captured(pane, event)
             case events.Sent():
                 sending.take_sent(ctx, pane, event)
                 self._work(pane)
-            case events.LookFailed():
-                capture_schedule.end_look(pane)
-                capture_schedule.look_at(ctx, pane, ctx.now.steady + 1)
+            case events.CaptureFailed():
+                capture_schedule.end_capture(pane)
+                capture_schedule.capture_at(ctx, pane, ctx.now.steady + 1)
             case events.Skipped():
                 ctx.log("gap", pane, None, f"{event.size:,} bytes came too fast to be matched")
                 intake.take_output(ctx, pane, b"\n")
@@ -139,7 +139,7 @@ class Engine(Queries):
                 self._work(pane)
             case events.LlmAnswered():
                 firing.take_verdict(ctx, pane, event.key, event.verdict)
-                capture_schedule.look(ctx, pane)
+                capture_schedule.capture_now(ctx, pane)
             case events.Declared():
                 states.declare(ctx, pane, event.state, event.data)
             case events.Hooked():
@@ -154,7 +154,7 @@ class Engine(Queries):
                 cancelling.rearm(ctx, pane)
             case events.Enqueue():
                 queue.add(ctx, pane, event.message, event.text)
-                capture_schedule.look(ctx, pane)
+                capture_schedule.capture_now(ctx, pane)
             case events.Dequeue():
                 if queue.remove(ctx, pane, event.message):
                     ctx.log("cancelled", pane, None, "removed from the queue", message=event.message, ok=False)
@@ -182,7 +182,7 @@ class Engine(Queries):
         self._ctx.config = config
         for pane in self._panes.values():
             firing.forget_results(pane, verdicts_too=is_new_llm)
-            capture_schedule.look(self._ctx, pane)
+            capture_schedule.capture_now(self._ctx, pane)
 
     def _on_answer(self, answer: events.Answer) -> None:
         ctx = self._ctx
@@ -205,8 +205,8 @@ class Engine(Queries):
         match timer:
             case "routine":
                 capture_schedule.do_routine(self._ctx, pane)
-            case "look":
-                capture_schedule.look(self._ctx, pane, out_of_turn=True)
+            case "capture":
+                capture_schedule.capture_now(self._ctx, pane, out_of_turn=True)
             case "burst":
                 intake.end_burst(self._ctx, pane)
             case "job":
@@ -214,17 +214,17 @@ class Engine(Queries):
             case "announce":
                 states.announce_state(self._ctx, pane)
 
-    def _on_looked(self, pane: Pane, looked: events.Looked) -> None:
+    def _on_captured(self, pane: Pane, captured: events.Captured) -> None:
         ctx, view = self._ctx, pane.view
-        capture_schedule.end_look(pane)
+        capture_schedule.end_capture(pane)
         if pane.is_closed:
             return
         shown = _shown(pane)
-        mode = reading.take_facts(ctx, pane, looked)
+        mode = reading.take_facts(ctx, pane, captured)
         if pane.attention.styled != (view.interface is not None):
-            capture_schedule.look(ctx, pane)  # that was the wrong kind of capture for this program
+            capture_schedule.capture_now(ctx, pane)  # that was the wrong kind of capture for this program
             return
-        reading.read_screen(ctx, pane, looked)
+        reading.read_screen(ctx, pane, captured)
         if restored := self._saved.pop(pane.id, None):
             saved.restore(ctx, pane, restored)
         queue.follow_launcher(ctx, pane)
@@ -234,31 +234,31 @@ class Engine(Queries):
         prompt = None
         if view.is_steady:
             states.update_state(ctx, pane)
-            blindness.tell_if_blind(ctx, pane)
+            unreadable.notify_if_unreadable(ctx, pane)
             prompt = prompts.update_prompt(ctx, pane)
             if mode.by_trigger["exit"]:
                 exits.follow_commands(ctx, pane)
             if pane.id in self._outdated:
                 self._outdated.remove(pane.id)
                 saved.start_over(ctx, pane)
-        sending.take_look(ctx, pane)
+        sending.take_capture(ctx, pane)
         questions.close_gone(ctx, pane)
         if prompt and view.reading.dialog:
             questions.follow_dialog(ctx, pane, prompt, view.reading.dialog)
         if view.is_steady:
-            questions.follow_rest(ctx, pane)
+            questions.follow_idle_period(ctx, pane)
             queue.send_next(ctx, pane)
-            firing.fire_rules(ctx, pane, mode, prompt, intake.collect_sightings(ctx, pane, mode))
-        runner.advance_jobs(ctx, pane, has_looked=view.is_steady)
-        hook_reports.end_look(ctx, pane, prompt)
-        telling.remind(ctx, pane, waiting_questions(pane) if pane.memory.questions else [])
+            firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
+        runner.advance_jobs(ctx, pane, has_captured=view.is_steady)
+        hook_reports.end_capture(ctx, pane, prompt)
+        notifying.remind(ctx, pane, waiting_questions(pane) if pane.memory.questions else [])
         if shown != _shown(pane):
             ctx.effects.append(Changed(pane.id))
-        capture_schedule.plan_next_look(ctx, pane)
+        capture_schedule.plan_next_capture(ctx, pane)
 
     def _work(self, pane: Pane) -> None:
-        """Go on with the pane's jobs. A closed pane cannot be looked at, and waits only for effects under way."""
-        runner.advance_jobs(self._ctx, pane, has_looked=pane.is_closed)
+        """Go on with the pane's jobs. A closed pane cannot be captured, and waits only for effects under way."""
+        runner.advance_jobs(self._ctx, pane, has_captured=pane.is_closed)
         for job in list(pane.memory.jobs) if pane.is_closed else ():
             if job.phase != "running" and not (job.phase == "typing" and sending.is_in_flight(pane)):
                 sending.cancel(self._ctx, pane, job, "the pane has closed")
@@ -273,13 +273,13 @@ class Engine(Queries):
             return
         mode = reading.last_mode(ctx, pane)
         pane.stream.settle(for_good=True)
-        sightings = pane.stream.take() if pane.intake.screen is None else []
-        for sighting in (seen for seen in sightings if seen.rule.types):
-            firing.drop(ctx, pane, sighting, "the pane has closed")
+        rule_matches = pane.stream.take() if pane.intake.screen is None else []
+        for rule_match in (seen for seen in rule_matches if seen.rule.types):
+            firing.drop(ctx, pane, rule_match, "the pane has closed")
         states.close_incidents(pane)
         turns.end_of_agent(ctx, pane, "its pane has closed")
         queue.give_back(ctx, pane, "its pane has closed")
-        firing.fire_rules(ctx, pane, mode, None, [seen for seen in sightings if not seen.rule.types])
+        firing.fire_rules(ctx, pane, mode, None, [seen for seen in rule_matches if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)
         if pane.view.agent or pane.memory.last_action or pane.memory.declared:  # others would crowd the log

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from herd_hooks.engine.events import Finished, LlmAnswered, LookFailed, PaneEvent, Sent
+from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
 
@@ -11,7 +11,7 @@ FAULT = "herd-hooks had an internal error"
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class TakeCapture:
     pane: str
     styled: bool = False  # rows with their colours, for an agent; else lines with wraps joined
     with_buffer: bool = False
@@ -117,15 +117,15 @@ class Changed:
     pane: str
 
 
-Request = Look | Send | Run | Menu | AskLlm
+Request = TakeCapture | Send | Run | Menu | AskLlm
 Effect = Request | Withdraw | Answered | GiveBack | Signal | Notice | Log | Fault | Save | Changed
 
 
 def failure_of(request: Request, reason: str) -> PaneEvent:
     """The answer to a request that could not be seen through."""
     match request:
-        case Look():
-            return LookFailed(request.pane)
+        case TakeCapture():
+            return CaptureFailed(request.pane)
         case Send():
             return Sent(request.pane, "unknown", reason)
         case AskLlm():

@@ -15,7 +15,7 @@ class Noticed:
     """A pane is new, or tmux says that something about it changed."""
 
     pane: str
-    streamed: bool | None = None  # its bytes reach us; if not, it is looked at once a second. None: as before
+    streamed: bool | None = None  # its bytes reach us; if not, it is captured once a second. None: as before
     unseen: bool = False  # it began after the snippet was sourced but before its pipe, so its screen is news
 
 
@@ -40,8 +40,8 @@ class Skipped:
 
 
 @dataclass(slots=True)
-class Looked:
-    """The answer to a `Look`."""
+class Captured:
+    """The answer to a `TakeCapture`."""
 
     pane: str
     facts: PaneFacts
@@ -50,7 +50,7 @@ class Looked:
 
 
 @dataclass(slots=True)
-class LookFailed:
+class CaptureFailed:
     pane: str
 
 
@@ -188,8 +188,8 @@ class Tick:
 PaneEvent = (
     Output
     | Skipped
-    | Looked
-    | LookFailed
+    | Captured
+    | CaptureFailed
     | Sent
     | Finished
     | LlmAnswered

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from herd_hooks.naming import folder_label, pane_label, window_label
+from herd_hooks.text.naming import folder_label, pane_label, window_label
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
 from herd_hooks.engine.facts import Occupant
-from herd_hooks.engine.reports import (
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.status import (
     SUMMARY_WORDS,
     Report,
     describe,
@@ -20,8 +22,6 @@ from herd_hooks.engine.reports import (
     summary_word,
     waiting_questions,
 )
-from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane
 
 
 class Queries:
@@ -48,8 +48,8 @@ class Queries:
             Occupant(each.id, each.facts.program.identity, each.view.capture.title) for each in panes if each.id in self
         ]
 
-    def is_looking(self, pane_id: str) -> bool:
-        return pane_id in self and self._panes[pane_id].attention.looking
+    def is_capturing(self, pane_id: str) -> bool:
+        return pane_id in self and self._panes[pane_id].attention.capturing
 
     def has_work(self, *, within: float) -> bool:
         """Whether a screen is still being read, or a step is under way or due that soon."""

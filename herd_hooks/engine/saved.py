@@ -16,7 +16,7 @@ from herd_hooks.engine.observe.questions import open_prompt
 from herd_hooks.engine.observe.states import resume_activity
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane
-from herd_hooks.engine.state.records import PERSON, Job, Memory, Question, SharedMemory, Told
+from herd_hooks.engine.state.records import PERSON, HookCall, Job, Memory, Question, SharedMemory
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.llm_verdict import LlmVerdict
 
@@ -52,10 +52,10 @@ def encode(ctx: Context, pane: Pane, unrestored: SavedPane | None) -> bytes:
         jobs=list(map(_private_job, memory.jobs)),
         last_action=last_action,
         questions=list(map(_private_question, memory.questions)),
-        told=list(map(_private_told, memory.told)),
+        told=list(map(_private_hook_call, memory.told)),
         setbacks={rule: (how, redact(why)) for rule, (how, why) in memory.setbacks.items()},
     )
-    if unrestored:  # the pane has not been looked at yet, but a job may have been cancelled
+    if unrestored:  # the pane has not been captured yet, but a job may have been cancelled
         return orjson.dumps(replace(unrestored, memory=private))
     echoes = [(redact(echo.text), echo.at) for echo in pane.echoes]
     declined = [
@@ -78,7 +78,7 @@ def _private_question(question: Question) -> Question:
     return replace(question, text=redact(question.text), subject=redact(question.subject), options=options, claim=claim)
 
 
-def _private_told(told: Told) -> Told:
+def _private_hook_call(told: HookCall) -> HookCall:
     subject = redact(told.call.subject)
     if subject == told.call.subject:
         return told
@@ -100,7 +100,7 @@ def _screen_digest(pane: Pane) -> int:
 
 
 def restore(ctx: Context, pane: Pane, saved: SavedPane) -> None:
-    """Take up the saved state at the first look."""
+    """Take up the saved state at the first capture."""
     if saved.screen == _screen_digest(pane):
         resume_activity(pane, saved.activity, saved.active_at)
     pane.echoes.extend(Echo(*each) for each in saved.echoes)

@@ -7,16 +7,16 @@ from random import Random
 from typing import Literal
 
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.decide.conditions import Plan, Skip, examine, misfit
-from herd_hooks.engine.events import Looked
+from herd_hooks.engine.decide.conditions import Plan, Skip, examine, why_unfit
+from herd_hooks.engine.events import Captured
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.engine.observe import prompts, reading, states
-from herd_hooks.engine.reports import Report, describe_reading
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
-from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
+from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Attention, CommandTrail, Pane
 from herd_hooks.engine.state.records import Turn
+from herd_hooks.engine.status import Report, describe_reading
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.settings import LlmSettings, Settings
@@ -39,17 +39,17 @@ class Verdict:
 
 
 class Trial:
-    """A pane that has just been looked at. Its whole screen counts as new, and no limit has been used up."""
+    """A pane that has just been captured. Its whole screen counts as new, and no limit has been used up."""
 
-    def __init__(self, config: Config, looked: Looked, now: datetime, *, is_live: bool = False) -> None:
+    def __init__(self, config: Config, captured: Captured, now: datetime, *, is_live: bool = False) -> None:
         self._ctx = ctx = Context(config, now.tzinfo or UTC, Random(0), now=Now(0, now.timestamp()))
-        self._pane = pane = Pane(looked.pane, StreamScanner(ctx.timed(looked.pane)), attention=Attention(began=0))
+        self._pane = pane = Pane(captured.pane, StreamScanner(ctx.timed(captured.pane)), attention=Attention(began=0))
         self._is_live = is_live
-        self.mode = reading.take_facts(ctx, pane, looked)
-        reading.read_screen(ctx, pane, looked)
+        self.mode = reading.take_facts(ctx, pane, captured)
+        reading.read_screen(ctx, pane, captured)
         shown = pane.reading
         if pane.view.agent and not is_live:
-            saved = read_saved(config.profile(pane.view.agent), looked.capture.text, now)
+            saved = read_saved(config.profile(pane.view.agent), captured.capture.text, now)
             is_failure = saved.state in ("rate-limited", "error")
             shown = saved if pane.view.interface or is_failure else replace(pane.reading, limit=saved.limit)
         pane.view = replace(pane.view, reading=shown, is_steady=True)
@@ -65,7 +65,7 @@ class Trial:
         text = text.replace("\r\n", "\n") if has_interface else strip_styles(text.replace("\r\n", "\n"))
         program = Program("0/0", agent or "program")
         facts = PaneFacts(session="main", window="main", path=EXAMPLE_FOLDER, agent_option=agent or "", program=program)
-        return cls(config, Looked("%0", facts, Capture(text), strip_styles(text)), now)
+        return cls(config, Captured("%0", facts, Capture(text), strip_styles(text)), now)
 
     def report(self) -> Report:
         status = self._pane.status
@@ -89,8 +89,8 @@ class Trial:
 
     def _examine(self, active: ActiveRule, pattern_only: bool) -> Plan | Skip:
         ctx, pane, on = self._ctx, self._pane, active.rule.on
-        sighting: Sighting | None = None
-        if reason := misfit(ctx, pane, active):
+        rule_match: RuleMatch | None = None
+        if reason := why_unfit(ctx, pane, active):
             return Skip("unfit", reason)
         if on == "output":
             found = ScreenScanner(ctx.timed(pane.id)).scan(Mode("", (active,)), pane.reading.transcript, 0, quiet=True)
@@ -98,7 +98,7 @@ class Trial:
                 return Skip("slow", "its pattern is too slow")
             if not found:
                 return Skip("no-match", "its pattern does not match")
-            sighting = found[0]
+            rule_match = found[0]
         if active.rule.scope == "subject" and pattern_only and pane.reading.dialog is None:
             subject = pane.view.capture.text.strip()  # a text without a dialog stands for the command itself
             try:
@@ -111,7 +111,7 @@ class Trial:
         could_stall = ("idle", "finished") if pane.view.interface else ("working", "needs-input")
         if on == "stall" and not pattern_only and pane.status.state not in could_stall:
             return Skip("unfit", f"a pane that is {pane.status.state} does not stall")
-        return examine(ctx, pane, active, None, sighting)
+        return examine(ctx, pane, active, None, rule_match)
 
 
 def failed_examples(config: Config, rule: Rule, now: datetime) -> Iterator[str]:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from herd_hooks.naming import HOST_NAME
 from herd_hooks.rules.values import Duration, Model
+from herd_hooks.text.naming import HOST_NAME
 
 MAX_HOSTS = 200
 _VARIABLE = "^[A-Za-z_][A-Za-z0-9_]{0,63}$"

@@ -9,8 +9,8 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.engine.effects import Run, Signal
-from herd_hooks.system.host.child import run_child
-from herd_hooks.system.host.files import write_atomically
+from herd_hooks.system.machine.child import run_child
+from herd_hooks.system.machine.files import write_atomically
 
 RUN_TIME_LIMIT = 600
 

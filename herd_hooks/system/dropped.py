@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from herd_hooks.system.host.files import make_private_dir, write_atomically
+from herd_hooks.system.machine.files import make_private_dir, write_atomically
 
 if TYPE_CHECKING:
     from herd_hooks.engine.effects import GiveBack

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from herd_hooks.system.host.files import make_private_dir, write_atomically
+from herd_hooks.system.machine.files import make_private_dir, write_atomically
 
 _PAGE = 4096
 

@@ -10,15 +10,15 @@ from typing import Any, Literal
 
 import orjson
 
+from herd_hooks.client.control import NotRunningError, request
 from herd_hooks.errors import HerdError
 from herd_hooks.screen.profile import Profile
 from herd_hooks.system.config.files import builtin_files
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.control import NotRunningError, request
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.lock import lock_holder
-from herd_hooks.system.host.places import build_stamp, config_dir, state_dir
-from herd_hooks.system.host.waiting import wait_for
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.lock import lock_holder
+from herd_hooks.system.machine.places import build_stamp, config_dir, state_dir
+from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.pipes import HOOKS
 from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane

@@ -14,8 +14,8 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.files import write_atomically
-from herd_hooks.system.host.places import data_dir
+from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.system.machine.places import data_dir
 from herd_hooks.system.tmux.client import Tmux, command
 from herd_hooks.tools import tmux_conf as conf
 

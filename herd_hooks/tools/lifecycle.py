@@ -9,14 +9,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from herd_hooks.client.control import NotRunningError, request
 from herd_hooks.daemon.supervisor import module_argv
 from herd_hooks.errors import HerdError
-from herd_hooks.system.control import NotRunningError, request
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.files import cannot_create, make_private_dir
-from herd_hooks.system.host.lock import holds_lock, lock_holder, remove_runtime_dir, take_lock
-from herd_hooks.system.host.places import build_stamp, state_dir
-from herd_hooks.system.host.waiting import wait_for
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.files import cannot_create, make_private_dir
+from herd_hooks.system.machine.lock import holds_lock, lock_holder, remove_runtime_dir, take_lock
+from herd_hooks.system.machine.places import build_stamp, state_dir
+from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 from herd_hooks.tools.strays import find_processes

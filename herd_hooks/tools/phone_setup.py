@@ -4,8 +4,8 @@ import secrets
 from contextlib import aclosing
 
 from herd_hooks.errors import HerdError
+from herd_hooks.notify.ntfy import Ntfy, NtfyError
 from herd_hooks.rules.settings import NtfySettings
-from herd_hooks.system.notify.ntfy import Ntfy, NtfyError
 
 
 def new_topic() -> str:

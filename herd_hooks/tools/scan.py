@@ -6,8 +6,8 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Entry, Journal
 from herd_hooks.engine.events import Noticed
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import Batches

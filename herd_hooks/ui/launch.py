@@ -4,7 +4,7 @@ import signal
 from contextlib import suppress
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.address import own_pane
+from herd_hooks.system.machine.address import own_pane
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.ui.app import Dashboard
 from herd_hooks.ui.link import Link

@@ -6,12 +6,12 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from typing import Any
 
+from herd_hooks.client import control, following
+from herd_hooks.client.screens import screens
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control, following
-from herd_hooks.system.hosts.screens import screens
 from herd_hooks.system.log.reader import Entry
-from herd_hooks.system.question_text import address
 from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.text.questions import address
 
 Message = dict[str, Any]
 
@@ -44,7 +44,7 @@ class Link:
         self._own_pane = own_pane
         self._questions: list[Message] = []
         self._heard_at = self._rested_at = 0.0
-        self._telling: asyncio.TimerHandle | None = None
+        self._notifications: asyncio.TimerHandle | None = None
         self._answering: set[str] = set()
 
     @property
@@ -107,17 +107,17 @@ class Link:
         self.tmux_trouble = status.get("trouble", "")
         if was_up != is_up or time.monotonic() >= self._rested_at:
             self._tell_listeners()
-        elif self._telling is None:
-            self._telling = asyncio.get_running_loop().call_later(
+        elif self._notifications is None:
+            self._notifications = asyncio.get_running_loop().call_later(
                 self._rested_at - time.monotonic(), self._tell_listeners
             )
         return was_up != is_up
 
     def _tell_listeners(self) -> None:
         """Afterwards it rests for as long as that took. So a slow list skips to the latest status, and never lags."""
-        if self._telling:
-            self._telling.cancel()
-        self._telling, began = None, time.monotonic()
+        if self._notifications:
+            self._notifications.cancel()
+        self._notifications, began = None, time.monotonic()
         for listener in list(self.listeners):
             listener()
         self._rested_at = 2 * time.monotonic() - began

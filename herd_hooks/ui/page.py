@@ -14,7 +14,7 @@ from textual.widgets import Footer, Static
 
 from herd_hooks.api import Change
 from herd_hooks.errors import HerdError
-from herd_hooks.system.printable import printable
+from herd_hooks.text.printable import printable
 from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.link import Link
 from herd_hooks.ui.text import grid, plain

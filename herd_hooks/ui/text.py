@@ -11,7 +11,7 @@ from rich.text import Span, Text
 from textual.color import Color
 
 from herd_hooks.screen.styles import draw_lines, strip_styles
-from herd_hooks.system.printable import printable
+from herd_hooks.text.printable import printable
 
 STATE_STYLES = {
     "needs-input": "bold yellow",
@@ -86,5 +86,5 @@ def _legible(style: Style | str, is_dark: bool) -> Style | str:
     if abs(front - behind) < _LEAST_CONTRAST and not follows_theme:
         faded = Color.from_rich_color(ink) if ink else Color(128, 128, 128)
         ink = faded.blend(Color(255, 255, 255) if behind < 0.5 else Color(0, 0, 0), 0.55).rich_color
-    looks = {name: getattr(style, name) for name in ("bold", "dim", "italic", "underline", "reverse", "strike")}
-    return Style(color=ink, bgcolor=paper, **looks)
+    captures = {name: getattr(style, name) for name in ("bold", "dim", "italic", "underline", "reverse", "strike")}
+    return Style(color=ink, bgcolor=paper, **captures)

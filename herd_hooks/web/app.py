@@ -17,9 +17,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from herd_hooks.client.control import NotRunningError
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.system.control import NotRunningError
-from herd_hooks.system.host.threads import in_own_thread
+from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.web import requests
 from herd_hooks.web.gate import Gate
 from herd_hooks.web.link import Link

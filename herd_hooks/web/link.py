@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from herd_hooks.api.log import get_report
+from herd_hooks.client import control, following, steering
+from herd_hooks.client.screens import screens
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control, following, steering
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.hosts.screens import screens
 from herd_hooks.system.log.reader import LogFilter, LogReader
+from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import Scope
 
@@ -48,8 +48,8 @@ class Link:
     def report(self, seconds: int | None) -> Message:
         """This host's, with the others' in `far`, and in `missed` the reason for each host that gave none."""
         since, socket = datetime.fromtimestamp(time.time() - seconds, UTC) if seconds else None, self._socket
-        far, missed = steering.on_every_host(socket, lambda host: get_report(since, host=host, socket=socket))
-        return get_report(since, socket=socket) | {"far": far, "missed": missed}
+        remote, missed = steering.on_every_host(socket, lambda host: get_report(since, host=host, socket=socket))
+        return get_report(since, socket=socket) | {"far": remote, "missed": missed}
 
     def ending(self, host: str | None, question: str) -> Message | None:
         """The log's entry on how a recent question closed."""

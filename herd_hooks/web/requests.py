@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from herd_hooks.naming import HOST_NAME
 from herd_hooks.system.tmux.options import Scope
+from herd_hooks.text.naming import HOST_NAME
 
 Host = Annotated[str, Field(pattern=f"^{HOST_NAME}$")]
 Address = Annotated[str, Field(pattern=f"^(?:{HOST_NAME}/)?%[0-9]{{1,9}}$")]

@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.files import make_private_dir, write_atomically
+from herd_hooks.system.machine.files import make_private_dir, write_atomically
 
 _BYTES = 24
 

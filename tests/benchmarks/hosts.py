@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from herd_hooks import api
-from herd_hooks.system import control
+from herd_hooks.client import control
 from tests.benchmarks.setting import cpu_seconds
 from tests.support.herd import QUESTION, YES, Herd, until
 from tests.support.ssh import Sshd, command_of
@@ -33,13 +33,13 @@ def hosts(count=20, panes=20, rounds=40):
         until(lambda: sum(each.get("stale") is False for each in _status(near)["panes"]) == count * panes, 300)
         clients = [each for each in daemon.children() if each.name() == "ssh"]
         bridges = sshd.descendants("bridge")
-        linked, ssh, far = _silent_shares([daemon], clients, bridges)
+        linked, ssh, remote = _silent_shares([daemon], clients, bridges)
         megabytes = daemon.memory_info().rss / 1e6 - megabytes_alone
         before = cpu_seconds([daemon])
         delays, answers = zip(*(_ask(near, herds[n % count], n // count) for n in range(rounds)), strict=True)
         per_question = (cpu_seconds([daemon]) - before) / rounds * 1000
         return {
-            "% of a core, silent": {"alone": alone, "linked": linked, "all ssh clients": ssh, "all bridges": far},
+            "% of a core, silent": {"alone": alone, "linked": linked, "all ssh clients": ssh, "all bridges": remote},
             "% for 100 hosts": (linked - alone + ssh) / count * 100,
             "MB for a host": {
                 "daemon": megabytes / count,
@@ -76,11 +76,11 @@ def _own_megabytes(processes):
     return statistics.median(each.memory_full_info().uss for each in processes) / 1e6
 
 
-def _ask(near, far, number):
+def _ask(near, remote, number):
     """From the far engine's opening of the question until our inbox has listed it; and the answer's whole way."""
     with contextlib.closing(control.replies(near.socket, "events", all=True)) as events:
         next(events)
-        far.open(f"go-{number}")
+        remote.open(f"go-{number}")
         asked = next(each["log"] for each in events if each["log"]["event"] == "asked")
     until(lambda: any(each["id"] == asked["question"] for each in api.list_questions(socket=near.socket)))
     listed = time.time()
@@ -88,7 +88,7 @@ def _ask(near, far, number):
     return (listed - datetime.fromisoformat(asked["time"]).timestamp()) * 1000, (time.time() - listed) * 1000
 
 
-def _cost_of_a_view(near, daemon, far, rounds=30):
+def _cost_of_a_view(near, daemon, remote, rounds=30):
     """An open dashboard is sent the whole status after a change. Here one far pane changes its state each second."""
     ui = near.pane("exec herd-hooks ui")
     ui.shows("host0/")
@@ -96,7 +96,7 @@ def _cost_of_a_view(near, daemon, far, rounds=30):
     time.sleep(5)
     before = {name: cpu_seconds([each]) for name, each in processes.items()}
     for n in range(rounds):
-        control.request(far.socket, "signal", pane="%2", state=("completing", "completed")[n % 2])
+        control.request(remote.socket, "signal", pane="%2", state=("completing", "completed")[n % 2])
         time.sleep(1)
     used = {name: (cpu_seconds([each]) - before[name]) / rounds * 1000 for name, each in processes.items()}
     return {"ms for a change, with a dashboard open": used, "kB in a status": len(json.dumps(_status(near))) / 1000}

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from herd_hooks import api
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 from tests.benchmarks.setting import watching
 from tests.support.herd import Herd, read_lines, until
 

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 
 from herd_hooks import api
 from herd_hooks.cli.app import herd_hooks
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.writer import LogWriter
+from herd_hooks.system.machine.places import state_dir
 
 PLACE = {"pane": "%1", "session": "work", "index": "2.0", "agent": "claude", "folder": "/home/me/shop"}
 HOSTILE = "echo \x1b]0;x\x07 [bold]" + "漢" * 200

@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from herd_hooks import api
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 from tests.support.config_folder import config_folder, rule  # noqa: F401
 
 SHIPPED = shipped_dir("rules")

@@ -1,6 +1,6 @@
 import json
 
-from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.machine.places import state_dir
 from tests.support.config_folder import config_folder, write  # noqa: F401
 
 SEED = "npm run seed"

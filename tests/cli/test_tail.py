@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.writer import LogWriter
+from herd_hooks.system.machine.places import state_dir
 
 ENTRIES = [
     (7_200, {"event": "start", "pane": "%1", "rule": "a", "text": "first"}),

@@ -8,10 +8,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from herd_hooks.client import control
 from herd_hooks.daemon.pane_tracker import HAS_NO_ROOM, WAS_CLOSED
-from herd_hooks.system import control
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.client import Tmux
 from tests.support.herd import QUESTION, YES, Herd, Pane, shares_daemon, until

@@ -9,13 +9,13 @@ from herd_hooks.daemon import driver as module
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.facts import PaneFacts
-from herd_hooks.system.host.waiting import await_for
 from herd_hooks.system.log.reader import read_last
+from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.saved_state import SavedState
 from tests.support.simulation import config_of
 
 REQUESTS = {
-    "look": (effects.Look("%1"), events.LookFailed),
+    "look": (effects.TakeCapture("%1"), events.CaptureFailed),
     "send": (effects.Send("%1", "token", ("Enter",), PaneFacts()), events.Sent),
     "run": (effects.Run("%1", "token", "run", ("true",), "/"), events.Finished),
     "menu": (effects.Menu("%1", "token", "Which?", ()), events.Finished),
@@ -25,7 +25,7 @@ REQUESTS = {
 
 def answers_to(wanted, work, folder, monkeypatch):
     """The events that come back when all outside work is `work`."""
-    for name in ("send", "look_at_panes"):
+    for name in ("send", "capture_panes"):
         monkeypatch.setattr(module, name, work)
     for name in ("run", "ask_person", "ask_llm"):
         monkeypatch.setattr(module.OutsideEffects, name, work)
@@ -65,8 +65,8 @@ def test_withdrawn_work_is_answered(name, tmp_path, monkeypatch):
 
 
 def test_a_pane_whose_capture_raises_does_not_blind_the_others(tmp_path, monkeypatch):
-    async def look(batches, programs, looks):
-        return [events.Looked(each.pane, PaneFacts(pid=1 // int(each.pane[1:])), None) for each in looks]
+    async def look(batches, programs, captures):
+        return [events.Captured(each.pane, PaneFacts(pid=1 // int(each.pane[1:])), None) for each in captures]
 
-    fed = answers_to([effects.Look("%0"), effects.Look("%1")], look, tmp_path, monkeypatch)
-    assert [(event.pane, type(event)) for event in fed] == [("%0", events.LookFailed), ("%1", events.Looked)]
+    fed = answers_to([effects.TakeCapture("%0"), effects.TakeCapture("%1")], look, tmp_path, monkeypatch)
+    assert [(event.pane, type(event)) for event in fed] == [("%0", events.CaptureFailed), ("%1", events.Captured)]

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from herd_hooks.system.host.address import runtime_dir
+from herd_hooks.system.machine.address import runtime_dir
 from tests.support.herd import QUESTION, YES, shares_daemon, until
 
 SLOW_YES = YES | {"do": [{"wait": "2s"}, {"text": "y"}]}

@@ -7,10 +7,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from herd_hooks.client.control import SOCKET_NAME
 from herd_hooks.daemon import first_load, reloader
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.control import SOCKET_NAME
-from herd_hooks.system.host.waiting import await_for
+from herd_hooks.system.machine.waiting import await_for
 from tests.support.config_folder import config_folder, rule  # noqa: F401
 
 

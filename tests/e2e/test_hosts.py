@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from herd_hooks import api
+from herd_hooks.client import control, steering
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control, steering
-from herd_hooks.system.hosts.windows import open_far_pane
+from herd_hooks.system.remote.windows import open_remote_pane
 from herd_hooks.system.tmux.client import Tmux
 from tests.e2e.test_queue import PILOT
 from tests.e2e.test_queue import SCRIPT as AGENT
@@ -46,7 +46,7 @@ class Pair(SimpleNamespace):
 
     def asker(self):
         """It asks twice, so that a second answer would show."""
-        pane = self.far.program(f"ask({QUESTION!r}); ask('Again: ')")
+        pane = self.remote.program(f"ask({QUESTION!r}); ask('Again: ')")
         return pane, self.question(pane)["id"]
 
     def answering(self, question):
@@ -55,14 +55,14 @@ class Pair(SimpleNamespace):
 
 @pytest.fixture(scope="module")
 def linked(tmp_path_factory):
-    with Sshd(tmp_path_factory.mktemp("ssh")) as sshd, sshd.serve(Herd()) as near, Herd() as far:
-        entry = {"ssh": "far", "command": command_of(far), "socket": far.socket}
+    with Sshd(tmp_path_factory.mktemp("ssh")) as sshd, sshd.serve(Herd()) as near, Herd() as remote:
+        entry = {"ssh": "far", "command": command_of(remote), "socket": remote.socket}
         near.settings(hosts={"far": entry, "me": {"socket": near.socket}})
-        far.settings(hosts={"near": {"socket": near.socket, "command": command_of(near)}})
-        far.start(TELL)
+        remote.settings(hosts={"near": {"socket": near.socket, "command": command_of(near)}})
+        remote.start(TELL)
         near.start(TELL)
         with ThreadPoolExecutor() as pool:
-            yield Pair(near=near, far=far, cable=sshd.cable, entry=entry, pool=pool)
+            yield Pair(near=near, remote=remote, cable=sshd.cable, entry=entry, pool=pool)
 
 
 @pytest.fixture
@@ -70,30 +70,30 @@ def pair(linked):
     linked.relink()
     yield linked
     linked.cable.mend()
-    for herd in (linked.near, linked.far):
+    for herd in (linked.near, linked.remote):
         herd.tmux("kill-window", "-at", "main:0")
 
 
 def test_one_inbox_and_each_answer_reaches_its_own_host(pair):
-    near, far = pair.near, pair.far
-    there, here = far.asker(), near.asker()
+    near, remote = pair.near, pair.remote
+    there, here = remote.asker(), near.asker()
     question = pair.question(there)
     pair.question(here, None)
     until(lambda: near.tmux("show", "-gv", "@herd-summary") == "2 waiting")
-    until(lambda: len(api.list_questions(socket=far.socket)) == 2)
+    until(lambda: len(api.list_questions(socket=remote.socket)) == 2)
     assert [each["host"] for each in api.list_questions(socket=near.socket)].count("far") == 1
     assert [each["name"] for each in pair.status()["hosts"]] == ["far"]
     assert all("host" not in each for each in near.status()["panes"])
     assert f"far/{there.id}" in near.cli("inbox").stdout
     assert near.cli("answer", f"far/{there.id}", "no").stdout.startswith(f"answered far/{there.id}: ")
     assert (there.reads(), here.lines) == (["n"], [])
-    assert far.logs("answered", question=question["id"])["by"] == "cli"
+    assert remote.logs("answered", question=question["id"])["by"] == "cli"
     with pytest.raises(HerdError, match="no key was sent"):
         api.answer_question(f"far/{question['id']}", True, socket=near.socket)
 
 
 def test_the_commands_take_a_far_pane(pair):
-    near, far = pair.near, pair.far
+    near, remote = pair.near, pair.remote
     pane, _ = pair.asker()
     where = f"far/{pane.id}"
     assert where in near.cli("status", "--all").stdout
@@ -115,11 +115,11 @@ def test_the_commands_take_a_far_pane(pair):
     report = json.loads(near.cli("report", "--all", "--json").stdout)
     assert ("far", pane.id) in [(each["host"], each["pane"]) for each in report["panes"]]
     assert where in near.cli("report", "-t", where).stdout
-    assert far.tmux("show", "-gqv", "@herd-mode") == near.tmux("show", "-gqv", "@herd-mode") == ""
+    assert remote.tmux("show", "-gqv", "@herd-mode") == near.tmux("show", "-gqv", "@herd-mode") == ""
 
 
 def test_a_far_screen_follows_the_pane(pair):
-    pane = pair.far.program(r"say('\x1b[31mred\x1b[0m\n'); ask('> '); say('second\n'); ask('> ')")
+    pane = pair.remote.program(r"say('\x1b[31mred\x1b[0m\n'); ask('> '); say('second\n'); ask('> ')")
     screens = (each["screen"] for each in control.replies(pair.near.socket, "screen", pane=f"far/{pane.id}"))
     assert "\x1b[31mred" in next(each for each in screens if "red" in each)
     pane.type("Enter")
@@ -130,29 +130,29 @@ def test_a_far_screen_follows_the_pane(pair):
 def test_a_far_pane_opens_in_a_window_that_our_rules_leave_alone(pair, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", pair.near.environment["XDG_CONFIG_HOME"])
     pane, _ = pair.asker()
-    window = Pane(pair.near, open_far_pane(Tmux(pair.near.socket, pair.near.environment), "far", pane.id))
+    window = Pane(pair.near, open_remote_pane(Tmux(pair.near.socket, pair.near.environment), "far", pane.id))
     window.shows(QUESTION.strip())
     window.reaches(mode="off")
     window.type("n", "Enter")
     assert (pane.reads(), pair.near.events("match", pane=window.id)) == (["n"], [])
-    pair.far.tmux("detach-client", "-s", "main")
+    pair.remote.tmux("detach-client", "-s", "main")
 
 
 def test_messages_are_queued_once_also_when_the_link_is_cut(pair):
-    near, far = pair.near, pair.far
-    far.write("agents/pilot.json", PILOT)
-    where = f"far/{(pane := far.program(AGENT)).id}"
-    far.tmux("set", "-pt", pane.id, "@herd-agent", "pilot")
-    control.refresh(far.socket)
+    near, remote = pair.near, pair.remote
+    remote.write("agents/pilot.json", PILOT)
+    where = f"far/{(pane := remote.program(AGENT)).id}"
+    remote.tmux("set", "-pt", pane.id, "@herd-agent", "pilot")
+    control.refresh(remote.socket)
     (unwanted,) = api.send_message("no", where, socket=near.socket)
     assert f"{unwanted['id']}  {where}" in until(lambda: near.cli("queue", "-t", where).stdout)
     api.remove_message(unwanted["id"], socket=near.socket)
     pair.cable.back.clear()
     sending = pair.pool.submit(api.send_message, "go on", where, socket=near.socket)
-    until(lambda: api.list_queue(socket=far.socket))
+    until(lambda: api.list_queue(socket=remote.socket))
     pair.cable.cut()
-    assert [each["id"] for each in sending.result(60)] == [each["id"] for each in api.list_queue(socket=far.socket)]
-    far.open()
+    assert [each["id"] for each in sending.result(60)] == [each["id"] for each in api.list_queue(socket=remote.socket)]
+    remote.open()
     assert pane.reads() == ["go on"]
 
 
@@ -163,7 +163,7 @@ def test_tail_misses_and_doubles_nothing_across_a_cut(pair):
         try:
             seen = [json.loads(tail.stdout.readline())]
             pair.cable.cut(for_good=True)
-            (second := pair.far.asker()).logs("asked")
+            (second := pair.remote.asker()).logs("asked")
             pair.relink()
             seen.append(json.loads(tail.stdout.readline()))
             third = pair.near.asker()
@@ -207,8 +207,14 @@ def test_a_frozen_link_is_stale_holds_nothing_up_and_delivers_no_late_answer(pai
     assert here.reads() == ["y"] and not answering.done()
     until(lambda: not pair.host["reachable"])
     status = pair.status()
-    far_panes = [(each["state"], each["stale"], each["needs_person"]) for each in status["panes"] if each.get("host")]
-    assert (set(far_panes), status["questions"], status["summary"]) == ({("stale", True, False)}, [], "far unreachable")
+    remote_panes = [
+        (each["state"], each["stale"], each["needs_person"]) for each in status["panes"] if each.get("host")
+    ]
+    assert (set(remote_panes), status["questions"], status["summary"]) == (
+        {("stale", True, False)},
+        [],
+        "far unreachable",
+    )
     paused = near.cli("pause", "--all")
     assert (paused.returncode, "did not reach far" in paused.stderr) == (1, True)
     with pytest.raises(HerdError, match="cannot be reached, so nothing was done"):
@@ -239,13 +245,13 @@ def test_a_far_question_is_told_once_whichever_host_has_the_webhook(pair):
             herd.write("settings.json", stored | {"notify": {"webhook": hook.url if herd in herds else None}})
             control.refresh(herd.socket)
         steering.find_pane(pair.near.socket, "far/main")  # by now the host has heard of our channels
-        pair.question(pane := pair.far.asker())
+        pair.question(pane := pair.remote.asker())
         until(lambda: any(each.json["pane"].endswith(pane.id) for each in hook.requests))
         return pane.id
 
-    settings = {herd: json.loads((herd.config / "settings.json").read_text()) for herd in (pair.near, pair.far)}
+    settings = {herd: json.loads((herd.config / "settings.json").read_text()) for herd in (pair.near, pair.remote)}
     with web_server(Answer()) as hook:
-        own, passed_on = told_of_one(pair.near, pair.far), told_of_one(pair.near)
+        own, passed_on = told_of_one(pair.near, pair.remote), told_of_one(pair.near)
         assert [each.json["pane"] for each in hook.requests] == [own, f"far/{passed_on}"]
     for herd, stored in settings.items():
         herd.write("settings.json", stored)
@@ -274,7 +280,7 @@ def as_near(pair, monkeypatch, tmp_path):
 def test_adding_names_the_fix(pair, change, fix):
     entry = pair.entry | change
     with pytest.raises(HerdError, match=fix):
-        api.add_host("box", entry["ssh"], command=entry["command"], far_socket=entry["socket"])
+        api.add_host("box", entry["ssh"], command=entry["command"], remote_socket=entry["socket"])
     assert api.get_settings().hosts == {}
 
 
@@ -283,9 +289,9 @@ def test_adding_listing_and_removing(pair, herd, monkeypatch):
     for name in ("PATH", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, near.environment[name])
     with pytest.raises(HerdError, match="run `herd-hooks start` there"):
-        api.add_host("box", "direct", command=command_of(herd), far_socket=herd.socket)
+        api.add_host("box", "direct", command=command_of(herd), remote_socket=herd.socket)
     added = near.cli(
-        "hosts", "add", "twin.2", "direct", "--command", pair.entry["command"], "--socket", pair.far.socket
+        "hosts", "add", "twin.2", "direct", "--command", pair.entry["command"], "--socket", pair.remote.socket
     )
     assert (added.returncode, "the same tmux server as far" in added.stderr) == (0, True)
     api.remove_host("twin.2")

@@ -2,7 +2,7 @@ import json
 import shlex
 
 from herd_hooks import api
-from herd_hooks.system import control
+from herd_hooks.client import control
 from tests.support.herd import needs, shares_daemon, until
 
 AGENT = """

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from herd_hooks.system.host.platform import LIKE_LINUX
+from herd_hooks.system.machine.platform import LIKE_LINUX
 from tests.support.herd import QUESTION, YES, needs, shares_daemon, until
 
 pytestmark = shares_daemon

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from herd_hooks.system.host.waiting import wait_for
+from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.ui.panes.answering import READING_TIME
 from tests.support.herd import QUESTION, YES, until
 

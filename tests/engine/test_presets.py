@@ -6,7 +6,7 @@ import pytest
 
 from herd_hooks.engine.trial import Trial, failed_examples
 from herd_hooks.system.config.single_files import read_rule_file
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 from tests.support.casts import LABELS, RECORDINGS
 from tests.support.simulation import config_of
 

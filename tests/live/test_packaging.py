@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.system import control
+from herd_hooks.client import control
 from tests.support.herd import YES, until
 from tests.support.new_user import TMUX, NewUser
 

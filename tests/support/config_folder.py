@@ -10,7 +10,7 @@ import pytest
 from herd_hooks.cli.main import main
 from herd_hooks.system.config import files as config_files
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.system import control
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.client import control
+from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.tools import lifecycle
 
 PROGRAM = Path(__file__).with_name("program.py")

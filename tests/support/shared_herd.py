@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from herd_hooks.system import control
+from herd_hooks.client import control
 from tests.support.herd import Herd, until
 
 _SET_BY_THE_DAEMON = ("@herd-summary", "@herd-state", "@herd-mark")

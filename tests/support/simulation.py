@@ -136,7 +136,7 @@ class Simulation:
         self.config = config_of(*rules, **config)
         self.engine = Engine(self.config, UTC, seed=1)
         self.steady, self.wall_offset = 1000.0, NOON - 1000
-        self.panes, self.disk, self.log, self.notices, self.outside, self.looks = {}, {}, [], [], [], 0
+        self.panes, self.disk, self.log, self.notices, self.outside, self.captures = {}, {}, [], [], [], 0
         self.results, self.withdrawn, self.given_back = {}, [], []
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
@@ -186,7 +186,7 @@ class Simulation:
         engine = self.engine
         for effect in engine.handle(event, Now(self.steady, self.steady + self.wall_offset)):
             match effect:
-                case effects.Look() | effects.Send():
+                case effects.TakeCapture() | effects.Send():
                     self.later(0.003, lambda effect=effect: self._ask_tmux(effect), is_daemons=True)
                 case effects.Save() if content := engine.dump(effect.pane):
                     self.disk[effect.pane] = content
@@ -236,9 +236,11 @@ class Simulation:
     def _ask_tmux(self, effect):
         pane = self.panes[effect.pane]
         capture = pane.capture()
-        if isinstance(effect, effects.Look):
-            self.looks += 1
-            self.feed(events.Looked(pane.id, pane.facts, capture, "\n".join(pane.rows) if effect.with_buffer else None))
+        if isinstance(effect, effects.TakeCapture):
+            self.captures += 1
+            self.feed(
+                events.Captured(pane.id, pane.facts, capture, "\n".join(pane.rows) if effect.with_buffer else None)
+            )
             return
         crash, self.crash_at_send = self.crash_at_send, None
         facts = pane.facts

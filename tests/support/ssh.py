@@ -70,9 +70,9 @@ class Cable:
                 if not self.is_plugged:
                     near.close()
                     continue
-                far = socket.create_connection(("127.0.0.1", self._far_port))
-                self._sockets += [near, far]
-                for way in ((near, far, self.out), (far, near, self.back)):
+                remote = socket.create_connection(("127.0.0.1", self._far_port))
+                self._sockets += [near, remote]
+                for way in ((near, remote, self.out), (remote, near, self.back)):
                     threading.Thread(target=self._carry, args=way, daemon=True).start()
 
     def _carry(self, source, target, is_free):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from herd_hooks.client import control
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control
 from tests.support.herd import shares_daemon, until
 
 LAYOUT = "#{session_name} #{window_layout} #{window_active} #{pane_id} #{pane_active}"

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.lock import lock_holder, remove_runtime_dir, take_lock
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.lock import lock_holder, remove_runtime_dir, take_lock
 from herd_hooks.tools import doctor, lifecycle
 from herd_hooks.tools.strays import find_processes
 from tests.support.herd import QUESTION, YES, until
@@ -69,9 +69,9 @@ def test_only_the_holder_of_the_lock_removes_the_folder(tmp_path):
 
 def test_someone_who_only_looks_at_the_lock_does_not_count_as_its_holder(tmp_path):
     os.close(take_lock(socket := str(tmp_path / "tmux")))
-    with Path(runtime_dir(socket), "lock").open() as looking:
-        fcntl.flock(looking, fcntl.LOCK_SH)
-        threading.Timer(0.05, looking.close).start()
+    with Path(runtime_dir(socket), "lock").open() as capturing:
+        fcntl.flock(capturing, fcntl.LOCK_SH)
+        threading.Timer(0.05, capturing.close).start()
         lock = take_lock(socket)
     assert lock_holder(socket) == os.getpid()
     os.close(lock)

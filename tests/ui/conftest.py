@@ -1,6 +1,6 @@
 import pytest
 
-from herd_hooks.system import following
+from herd_hooks.client import following
 from herd_hooks.ui import tester
 from tests.support.config_folder import config_folder  # noqa: F401
 from tests.ui.driving import ScriptedDaemon

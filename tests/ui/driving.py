@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textual import events
 
-from herd_hooks.system.control import SOCKET_NAME, runtime_dir
+from herd_hooks.client.control import SOCKET_NAME, runtime_dir
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.ui.app import Dashboard
 from herd_hooks.ui.fields import Choice, Entry, Row

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from herd_hooks.system.host.places import state_dir
+from herd_hooks.system.machine.places import state_dir
 from herd_hooks.ui.panes import page
 from herd_hooks.ui.panes.log_view import LogView
 from herd_hooks.ui.panes.pane_rows import pane_rows, plan

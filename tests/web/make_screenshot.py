@@ -9,7 +9,7 @@ import sys
 from itertools import chain, product
 from pathlib import Path
 
-from herd_hooks.system import control
+from herd_hooks.client import control
 from tests.support.herd import Herd, until
 from tests.support.ssh import command_of
 from tests.ui.make_screenshot import ROOT, open_panes
@@ -70,17 +70,17 @@ def views(herd, served, browser):
 def troubles(herd, served, browser):
     """Likewise for what is empty or lost. This takes the scene apart."""
     browser.visit(served)
-    with Herd() as far:
-        far.start()
-        agent(far, "echo '<b>done</b>' \u202egpj.exe")
+    with Herd() as remote:
+        remote.start()
+        agent(remote, "echo '<b>done</b>' \u202egpj.exe")
         herd.tmux("kill-session", "-t", "shop")
-        herd.settings(hosts={"build": {"socket": far.socket, "command": command_of(far)}})
+        herd.settings(hosts={"build": {"socket": remote.socket, "command": command_of(remote)}})
         browser.shows("on build", ".question")
         yield "far"
         browser.tap(".question header a")
         browser.shows("done", ".screen")
         yield "far-pane"
-        far.cli("stop")
+        remote.cli("stop")
         browser.shows("Out of reach", ".pane")
         yield "far-away"
     herd.settings()

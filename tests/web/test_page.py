@@ -220,10 +220,10 @@ def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(herd, ser
 
 
 def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, served, browser):
-    with Herd() as far:
-        far.start()
-        pane = agent(far, "make deploy", "make docs")
-        herd.settings(hosts={"build": {"socket": far.socket, "command": command_of(far)}})
+    with Herd() as remote:
+        remote.start()
+        pane = agent(remote, "make deploy", "make docs")
+        herd.settings(hosts={"build": {"socket": remote.socket, "command": command_of(remote)}})
         try:
             browser.visit(served, DESKTOP)
             browser.shows("claude in shop on build", ".question")
@@ -231,7 +231,7 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             browser.shows("make deploy", ".screen")
             browser.tap(".no")
             browser.shows("make docs", ".command")
-            assert (pane.lines, far.logs("answered")["by"]) == (["No"], "web")
+            assert (pane.lines, remote.logs("answered")["by"]) == (["No"], "web")
             browser.find("#message").send_keys("Then rest")
             browser.tap(".queue .primary")
             browser.tap(".queue li button")
@@ -246,13 +246,13 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             pane.reaches(paused=True, mode="auto", queued=0)
             browser.open(f"{served.url}#report")
             browser.shows("claude in shop on build", ".report")
-            closed = {"host": "build", "question": far.logs("answered")["question"]}
+            closed = {"host": "build", "question": remote.logs("answered")["question"]}
             assert served.web.get("api/ending", params=closed).json()["ending"]["by"] == "web"
 
             browser.driver.back()
             browser.tap(".choices .plain")
             browser.find(".question textarea").send_keys("half a thought")
-            far.cli("stop")
+            remote.cli("stop")
             browser.shows("build cannot be reached", ".banners")
             browser.shows("Out of reach", ".pane")
             assert "out of reach" in browser.text(".closed") and "half a thought" in browser.text(".closed")

@@ -13,10 +13,10 @@ import orjson
 
 from herd_hooks import __version__
 from herd_hooks.cli.bridge.requests import replies_to
+from herd_hooks.client import control
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.system import control
-from herd_hooks.system.hosts import wire
-from herd_hooks.system.hosts.wire import Message
+from herd_hooks.system.remote import wire
+from herd_hooks.system.remote.wire import Message
 from herd_hooks.system.tmux.client import NoServerError, Tmux
 
 _LONGEST_LINE = 32 << 20

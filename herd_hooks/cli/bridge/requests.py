@@ -6,11 +6,11 @@ from contextlib import aclosing
 from datetime import UTC, datetime
 from typing import Any
 
+from herd_hooks.client import following, steering
 from herd_hooks.errors import HerdError
-from herd_hooks.system import following, steering
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.host.threads import in_own_thread
-from herd_hooks.system.hosts.wire import Message, refuse_if_late
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.machine.threads import in_own_thread
+from herd_hooks.system.remote.wire import Message, refuse_if_late
 from herd_hooks.system.tmux.client import Tmux
 
 _FOR_THE_DAEMON = ("answer", "send", "dequeue", "cancel", "rearm", "signal", "why", "wait", "fate")

@@ -5,11 +5,11 @@ import re
 
 import click
 
+from herd_hooks.client import control
+from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.naming import address
-from herd_hooks.system import control
-from herd_hooks.system.printable import printable, shorten
-from herd_hooks.system.steering import find_pane
+from herd_hooks.text.naming import address
+from herd_hooks.text.printable import printable, shorten
 
 
 @click.command()

@@ -12,8 +12,8 @@ from herd_hooks.engine.trial import failed_examples
 from herd_hooks.rules.files.problem import Problem
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
-from herd_hooks.system.host.clock import local_zone
-from herd_hooks.system.host.places import config_dir, shipped_dir
+from herd_hooks.system.machine.clock import local_zone
+from herd_hooks.system.machine.places import config_dir, shipped_dir
 
 
 @click.command()

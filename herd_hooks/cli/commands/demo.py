@@ -11,12 +11,12 @@ from rich.console import Console
 from herd_hooks.cli.commands.inbox import print_questions
 from herd_hooks.cli.commands.web import LOOPBACK, require_extra, serve
 from herd_hooks.cli.live_log import print_entry
+from herd_hooks.client.control import replies, request
 from herd_hooks.errors import HerdError
-from herd_hooks.system.control import replies, request
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.format import format_brief
 from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time, is_routine
-from herd_hooks.system.question_text import describe_question
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.text.questions import describe_question
 from herd_hooks.tools.demo.show import SMALLEST, open_demo
 from herd_hooks.tools.private_tmux import exit_on_signals
 

@@ -3,7 +3,7 @@
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.system.printable import printable
+from herd_hooks.text.printable import printable
 from herd_hooks.tools.doctor import examine
 from herd_hooks.tools.private_tmux import exit_on_signals
 

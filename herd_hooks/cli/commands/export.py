@@ -7,7 +7,7 @@ import click
 from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.files import write_atomically
+from herd_hooks.system.machine.files import write_atomically
 
 
 @click.command()

@@ -11,7 +11,7 @@ from herd_hooks.guard.commands import judge
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.checkouts import find_checkout
+from herd_hooks.system.machine.checkouts import find_checkout
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

@@ -6,7 +6,7 @@ import click
 
 from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_change, print_json, print_table
-from herd_hooks.system.control import refresh
+from herd_hooks.client.control import refresh
 
 
 @click.group(invoke_without_command=True)
@@ -69,8 +69,8 @@ def add(
     destination: str | None,
     named_destination: str | None,
     local: bool,
-    far_socket: str | None,
-    far_command: str | None,
+    remote_socket: str | None,
+    remote_command: str | None,
     no_check: bool,
     as_json: bool,
 ) -> None:
@@ -87,7 +87,7 @@ def add(
     if sum(map(bool, (destination, named_destination, local))) > 1:
         raise click.UsageError("give only one of DESTINATION, --ssh and --local")
     ssh = None if local else destination or named_destination or name
-    change = api.add_host(name, ssh, command=far_command, far_socket=far_socket, check=not no_check)
+    change = api.add_host(name, ssh, command=remote_command, remote_socket=remote_socket, check=not no_check)
     print_change(change, "added", as_json, preset=name)
     if no_check:
         refresh(socket)

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from herd_hooks.cli.host_notes import absence_lines
-from herd_hooks.system.control import request
-from herd_hooks.system.question_text import describe_question
+from herd_hooks.client.control import request
+from herd_hooks.text.questions import describe_question
 
 _VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 

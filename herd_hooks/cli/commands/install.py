@@ -7,9 +7,9 @@ import click
 from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.rules.mode import Mode
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.host.places import shipped_dir
-from herd_hooks.system.printable import printable
+from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.tmux.client import NoServerError, Tmux
+from herd_hooks.text.printable import printable
 from herd_hooks.tools.installation import install, load_into
 from herd_hooks.tools.lifecycle import start
 

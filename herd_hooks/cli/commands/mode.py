@@ -7,13 +7,13 @@ from typing import Any
 import click
 
 from herd_hooks.cli.timed import for_option
+from herd_hooks.client import steering
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import split_address
-from herd_hooks.system import steering
 from herd_hooks.system.config.loading import real_folder
-from herd_hooks.system.host.address import own_pane
-from herd_hooks.system.timed_text import until_label
+from herd_hooks.system.machine.address import own_pane
 from herd_hooks.system.tmux.options import Scope
+from herd_hooks.text.naming import split_address
+from herd_hooks.text.timed import until_label
 
 
 @click.command()

@@ -4,8 +4,8 @@ import contextlib
 
 import click
 
-from herd_hooks.system.control import request
-from herd_hooks.system.host.address import own_pane
+from herd_hooks.client.control import request
+from herd_hooks.system.machine.address import own_pane
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 from herd_hooks.system.tmux.navigation import jump_to
 

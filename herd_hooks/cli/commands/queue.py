@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from herd_hooks.cli.host_notes import require_reachable, warn_of_missed, warn_of_unreachable
-from herd_hooks.naming import address, split_address
-from herd_hooks.system.control import request
+from herd_hooks.client.control import request
+from herd_hooks.client.steering import find_pane, on_every_host
 from herd_hooks.system.dropped import read_dropped
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.printable import printable
-from herd_hooks.system.steering import find_pane, on_every_host
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.text.naming import address, split_address
+from herd_hooks.text.printable import printable
 
 
 @click.command()
@@ -70,6 +70,6 @@ def _waiting(socket: str, where: str | None, everywhere: bool) -> list[dict[str,
 def _dropped(socket: str, where: str | None, everywhere: bool) -> list[dict[str, Any]]:
     if host := split_address(where or "")[0]:
         return list(request(socket, "dropped", host=host)["dropped"])
-    far, missed = on_every_host(socket, lambda host: _dropped(socket, f"{host}/", False)) if everywhere else ({}, {})
+    remote, missed = on_every_host(socket, lambda host: _dropped(socket, f"{host}/", False)) if everywhere else ({}, {})
     warn_of_missed(missed)
-    return [*read_dropped(state_dir(socket)), *chain(*far.values())]
+    return [*read_dropped(state_dir(socket)), *chain(*remote.values())]

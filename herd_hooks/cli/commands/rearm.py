@@ -4,9 +4,9 @@ import json
 
 import click
 
-from herd_hooks.naming import address
-from herd_hooks.system.control import request
-from herd_hooks.system.steering import find_pane
+from herd_hooks.client.control import request
+from herd_hooks.client.steering import find_pane
+from herd_hooks.text.naming import address
 
 
 @click.command()

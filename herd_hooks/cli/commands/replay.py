@@ -18,7 +18,7 @@ from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import load_as_mode
 from herd_hooks.system.log.format import format_brief
 from herd_hooks.system.log.reader import is_routine
-from herd_hooks.system.printable import printable
+from herd_hooks.text.printable import printable
 from herd_hooks.tools.private_tmux import exit_on_signals
 from herd_hooks.tools.recording.asciicast import Cast, read_cast
 from herd_hooks.tools.recording.guessing import agent_in_header, agent_on_screens

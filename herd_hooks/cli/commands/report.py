@@ -11,12 +11,12 @@ from herd_hooks.api.log import get_report
 from herd_hooks.cli.host_notes import warn_of_missed
 from herd_hooks.cli.report_text import render_report
 from herd_hooks.cli.times import SINCE_HELP, read_span
+from herd_hooks.client.steering import find_pane, on_every_host
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import split_address
+from herd_hooks.report.summary import most_needed
 from herd_hooks.system.log.format import format_json
-from herd_hooks.system.printable import printable
-from herd_hooks.system.report.summary import most_needed
-from herd_hooks.system.steering import find_pane, on_every_host
+from herd_hooks.text.naming import split_address
+from herd_hooks.text.printable import printable
 
 Report = dict[str, Any]
 
@@ -47,10 +47,10 @@ def command(
         raise click.UsageError("give -t or --all, not both")
     host, pane = split_address(_address(socket, target) if target else "")
     reports = {host: get_report(start, end, host=host, socket=socket)}
-    far, missed = (
+    remote, missed = (
         on_every_host(socket, lambda name: get_report(start, end, host=name, socket=socket)) if everywhere else ({}, {})
     )
-    reports.update(far.items())
+    reports.update(remote.items())
     console, lines = Console(), []
     for name, report in list(reports.items()):
         try:

@@ -8,7 +8,7 @@ from herd_hooks.cli.live_log import print_entry
 from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.daemon.worker import Worker
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.lock import take_lock
+from herd_hooks.system.machine.lock import take_lock
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.lifecycle import clean_up
 

@@ -5,8 +5,8 @@ import asyncio
 import click
 
 from herd_hooks.cli.live_log import print_entry
-from herd_hooks.system.control import request
-from herd_hooks.system.host.lock import remove_runtime_dir, take_lock
+from herd_hooks.client.control import request
+from herd_hooks.system.machine.lock import remove_runtime_dir, take_lock
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.scan import scan_once
 

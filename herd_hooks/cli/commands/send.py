@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from herd_hooks.naming import address
-from herd_hooks.system.queue_client import agents_in, send_to
-from herd_hooks.system.steering import find_pane
+from herd_hooks.client.queue import agents_in, send_to
+from herd_hooks.client.steering import find_pane
+from herd_hooks.text.naming import address
 
 _MOST_READ = 100_000  # enough for the daemon to see that it is too long
 

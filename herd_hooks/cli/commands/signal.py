@@ -3,7 +3,7 @@
 import click
 
 from herd_hooks.cli.quick import declare_state
-from herd_hooks.system.steering import find_pane
+from herd_hooks.client.steering import find_pane
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import click
 
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 
 
 @click.command()

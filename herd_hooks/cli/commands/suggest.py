@@ -6,7 +6,7 @@ import click
 
 from herd_hooks import api
 from herd_hooks.cli.reports import change_json, json_option, print_json, print_notes, print_table
-from herd_hooks.system.printable import printable
+from herd_hooks.text.printable import printable
 
 
 @click.command()

@@ -13,10 +13,10 @@ import click
 from herd_hooks.cli.live_log import render_entry
 from herd_hooks.cli.log_targets import LogQuery
 from herd_hooks.cli.times import SINCE_HELP, read_span
-from herd_hooks.system.host.places import state_dir
 from herd_hooks.system.log.format import EVENT_STYLES
 from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, clear_log
 from herd_hooks.system.log.servers import changes_server
+from herd_hooks.system.machine.places import state_dir
 
 DEFAULT_COUNT = 20
 _NEW_SERVER = b"-- a new tmux server: its panes are not those above --\n"

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.system.host.places import config_dir, state_dir
-from herd_hooks.system.printable import printable
+from herd_hooks.system.machine.places import config_dir, state_dir
 from herd_hooks.system.tmux.bindings import unbind_keys
 from herd_hooks.system.tmux.client import NoServerError, Tmux
+from herd_hooks.text.printable import printable
 from herd_hooks.tools.agent_settings import connected_agents
 from herd_hooks.tools.installation import uninstall, unload_from
 from herd_hooks.tools.lifecycle import stop

@@ -4,9 +4,9 @@ import json
 
 import click
 
+from herd_hooks.client.queue import wait_until
+from herd_hooks.client.steering import find_pane
 from herd_hooks.rules.values import STATES, parse_duration
-from herd_hooks.system.queue_client import wait_until
-from herd_hooks.system.steering import find_pane
 
 
 @click.command()

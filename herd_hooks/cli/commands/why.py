@@ -4,8 +4,8 @@ import click
 
 from herd_hooks.cli.explanation import print_explanation
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.system.control import request
-from herd_hooks.system.steering import find_pane
+from herd_hooks.client.control import request
+from herd_hooks.client.steering import find_pane
 
 
 @click.command()

@@ -12,9 +12,9 @@ import orjson
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.rules.settings import NotifySettings
-from herd_hooks.system.host import clock
-from herd_hooks.system.hosts import wire
 from herd_hooks.system.log.reader import is_routine
+from herd_hooks.system.machine import clock
+from herd_hooks.system.remote import wire
 
 Message = dict[str, Any]
 

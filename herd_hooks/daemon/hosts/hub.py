@@ -6,15 +6,15 @@ from datetime import datetime
 from typing import Any
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.daemon.hosts.doubts import Doubt, Doubts, Outcome, find_outcome
 from herd_hooks.daemon.hosts.feed import outside_channels
 from herd_hooks.daemon.hosts.link import CONNECTING, Link
+from herd_hooks.daemon.hosts.notifications import RemoteNotifications
 from herd_hooks.daemon.hosts.summary import joint_summary
-from herd_hooks.daemon.hosts.telling import Telling
+from herd_hooks.daemon.hosts.unconfirmed import Outcome, Unconfirmed, UnconfirmedRequests, find_outcome
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.hosts.ssh import RefusedError
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.remote.ssh import RefusedError
 
 Message = dict[str, Any]
 
@@ -23,20 +23,20 @@ _TRIES_WITHIN = 6
 
 class Hub:
     def __init__(self, driver: Driver, publisher: Publisher) -> None:
-        self.doubts = Doubts(state_dir(driver.batches.tmux.socket) / "hosts.json", driver.journal)
-        self._driver, self._publisher, self._telling = driver, publisher, Telling(driver)
+        self.unconfirmed = UnconfirmedRequests(state_dir(driver.batches.tmux.socket) / "hosts.json", driver.journal)
+        self._driver, self._publisher, self._notifications = driver, publisher, RemoteNotifications(driver)
         self._links: dict[str, Link] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
         self._ourselves: set[Link] = set()  # settings are shared between servers, and often between machines
-        self._inquiries: dict[Doubt, asyncio.Task[Outcome]] = {}
+        self._inquiries: dict[Unconfirmed, asyncio.Task[Outcome]] = {}
 
     async def run(self) -> None:
         self._driver.reload_listeners.append(self._follow_settings)
         self._publisher.hub = self
         try:
             self._follow_settings()
-            for doubt in self.doubts.open:
-                self.tell_when_known(doubt)
+            for request in self.unconfirmed.open:
+                self.notify_when_known(request)
             await asyncio.Future()
         finally:
             self._publisher.hub = None
@@ -61,7 +61,7 @@ class Hub:
     def _drop(self, name: str) -> None:
         self._running.pop(name).cancel()
         self._ourselves.discard(link := self._links.pop(name))
-        self._telling.forget(link)
+        self._notifications.forget(link)
         link.close()
         self.on_change()
 
@@ -101,12 +101,12 @@ class Hub:
 
     def on_entry(self, link: Link, entry: Message) -> None:
         if entry["event"] == "notify":
-            self._telling.pass_on(link, entry)
-        for listener in list(self._publisher.far_entry_listeners):
+            self._notifications.pass_on(link, entry)
+        for listener in list(self._publisher.remote_entry_listeners):
             listener(entry)
 
     def on_reach(self, link: Link) -> None:
-        self._telling.follow_reach(link)
+        self._notifications.follow_reach(link)
         self.on_change()
 
     def on_fault(self, error: Exception) -> None:
@@ -115,26 +115,26 @@ class Hub:
     async def try_all(self) -> None:
         await asyncio.gather(*(link.next_try(_TRIES_WITHIN) for link in self.links))
 
-    def inquire(self, doubt: Doubt) -> asyncio.Task[Outcome]:
+    def inquire(self, request: Unconfirmed) -> asyncio.Task[Outcome]:
         """Find out what became of it, and log that."""
 
         async def settle() -> Outcome:
-            outcome = await find_outcome(self._links, doubt)
+            outcome = await find_outcome(self._links, request)
             self._driver.journal.say("daemon" if outcome.has_happened else "warning", outcome.words)
-            self.doubts.remove(doubt)
-            del self._inquiries[doubt]
+            self.unconfirmed.remove(request)
+            del self._inquiries[request]
             return outcome
 
-        if doubt not in self._inquiries:
-            self._inquiries[doubt] = self._driver.spawn(settle())
-        return self._inquiries[doubt]
+        if request not in self._inquiries:
+            self._inquiries[request] = self._driver.spawn(settle())
+        return self._inquiries[request]
 
-    def tell_when_known(self, doubt: Doubt) -> None:
+    def notify_when_known(self, request: Unconfirmed) -> None:
         def tell(inquiry: asyncio.Task[Outcome]) -> None:
             with contextlib.suppress(asyncio.CancelledError):
                 self._driver.tell(inquiry.result().words)
 
-        self.inquire(doubt).add_done_callback(tell)
+        self.inquire(request).add_done_callback(tell)
 
     def summary(self, own: str) -> str:
         reachable = {link.name: link.mirror.about["summary"] for link in self.links if link.is_reachable}
@@ -143,8 +143,8 @@ class Hub:
         )
 
     def with_questions(self, own: list[Message]) -> list[Message]:
-        far = (each for link in self.links if link.is_reachable for each in link.mirror.current_questions())
-        return sorted([*own, *far], key=lambda each: -each["waited"])
+        remote = (each for link in self.links if link.is_reachable for each in link.mirror.current_questions())
+        return sorted([*own, *remote], key=lambda each: -each["waited"])
 
     def with_queue(self, own: list[Message]) -> list[Message]:
         return own + [each for link in self.links if link.is_reachable for each in link.mirror.queue.values()]

@@ -16,11 +16,11 @@ from herd_hooks.daemon.hosts.mirror import Mirror
 from herd_hooks.daemon.hosts.shapes import checked
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.settings import HostSettings
-from herd_hooks.system.host import clock
-from herd_hooks.system.hosts import wire
-from herd_hooks.system.hosts.channel import Channel, MalformedError, open_channel
-from herd_hooks.system.hosts.ssh import LinkError, RefusedError
-from herd_hooks.system.printable import printable, shorten
+from herd_hooks.system.machine import clock
+from herd_hooks.system.remote import wire
+from herd_hooks.system.remote.channel import Channel, MalformedError, open_channel
+from herd_hooks.system.remote.ssh import LinkError, RefusedError
+from herd_hooks.text.printable import printable, shorten
 
 Message = dict[str, Any]
 

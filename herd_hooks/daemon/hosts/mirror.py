@@ -3,8 +3,8 @@
 from typing import Any
 
 from herd_hooks.daemon.hosts.shapes import MAX_ITEMS
-from herd_hooks.system.host import clock
-from herd_hooks.system.hosts.channel import MalformedError
+from herd_hooks.system.machine import clock
+from herd_hooks.system.remote.channel import MalformedError
 
 Message = dict[str, Any]
 

@@ -6,16 +6,16 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from herd_hooks.daemon.hosts.doubts import Doubt
+from herd_hooks.client.control import RELAYED
 from herd_hooks.daemon.hosts.hub import Hub
 from herd_hooks.daemon.hosts.link import CONNECTING, Link, LostError, UnreachableError
 from herd_hooks.daemon.hosts.shapes import REQUESTS
+from herd_hooks.daemon.hosts.unconfirmed import Unconfirmed
 from herd_hooks.daemon.inbox import NO_KEY, pick_question
-from herd_hooks.daemon.messages import while_client_stays
+from herd_hooks.daemon.queue import while_client_stays
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.system.control import RELAYED
-from herd_hooks.system.host import clock
+from herd_hooks.system.machine import clock
 
 Message = dict[str, Any]
 
@@ -80,10 +80,10 @@ async def _answer(hub: Hub, link: Link, asked: Message) -> Message:
         raise HerdError(CLOSED + NO_KEY)
     if question.get("is_cut") and not reply.get("force") and reply.get("yes") is not False:
         raise NeedsForceError(f"{link.name}: the question is too long to be shown whole here")
-    doubt = Doubt(
+    request = Unconfirmed(
         link.name, question["pane"], question["id"], link.limit(), asked["by"], *map(reply.get, ("yes", "option"))
     )
-    await _carry(hub, link, asked | {"question": question["id"]}, doubt)
+    await _carry(hub, link, asked | {"question": question["id"]}, request)
     link.mirror.take({"questions": {question["id"]: None}})  # its own word of that may come a moment later
     return {"answered": question}
 
@@ -92,8 +92,8 @@ async def _send(hub: Hub, link: Link, asked: Message) -> Message:
     """The ids are chosen here, for the same reason. The host queues all or none, so the first stands for all."""
     panes = list(dict.fromkeys(asked["panes"]))
     ids = [f"m{secrets.token_hex(4)}" for _ in panes]
-    doubt = Doubt(link.name, panes[0], ids[0], link.limit())
-    reply = await _carry(hub, link, asked | {"panes": panes, "ids": ids}, doubt)
+    request = Unconfirmed(link.name, panes[0], ids[0], link.limit())
+    reply = await _carry(hub, link, asked | {"panes": panes, "ids": ids}, request)
     gone = {"text": asked["text"], "place": 1, "held": None}
     queued = [
         link.mirror.queue.get(id_) or {"id": id_, "pane": pane, **gone} for id_, pane in zip(ids, panes, strict=True)
@@ -101,26 +101,26 @@ async def _send(hub: Hub, link: Link, asked: Message) -> Message:
     return _with_host(link.name, reply or {"queue": queued})
 
 
-async def _carry(hub: Hub, link: Link, asked: Message, doubt: Doubt) -> Message | None:
+async def _carry(hub: Hub, link: Link, asked: Message, request: Unconfirmed) -> Message | None:
     """Sends it once, and never again. None if it took effect and the reply was lost."""
-    hub.doubts.add(doubt)
+    hub.unconfirmed.add(request)
     try:
-        reply = await link.ask(asked | {"limit": doubt.limit})
+        reply = await link.ask(asked | {"limit": request.limit})
     except LostError as error:
         link.retry_soon()
-        inquiry = hub.inquire(doubt)
+        inquiry = hub.inquire(request)
         await asyncio.wait([inquiry], timeout=_OUTCOME_WITHIN)
         if not inquiry.done() or inquiry.cancelled():
-            hub.tell_when_known(doubt)
+            hub.notify_when_known(request)
             promise = "it will not take effect later, and you will be told which once the host is back"
-            raise HerdError(f"{error}, so {doubt.label} may or may not have arrived; {promise}") from None
+            raise HerdError(f"{error}, so {request.label} may or may not have arrived; {promise}") from None
         if not inquiry.result().has_happened:
             raise HerdError(f"the link broke: {inquiry.result().words}") from None
         return None
     except HerdError:
-        hub.doubts.remove(doubt)
+        hub.unconfirmed.remove(request)
         raise
-    hub.doubts.remove(doubt)
+    hub.unconfirmed.remove(request)
     return reply
 
 

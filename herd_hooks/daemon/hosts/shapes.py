@@ -11,8 +11,8 @@ import orjson
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo, with_config
 from typing_extensions import TypedDict
 
-from herd_hooks.system.hosts.channel import MalformedError
-from herd_hooks.system.printable import printable, shorten
+from herd_hooks.system.remote.channel import MalformedError
+from herd_hooks.text.printable import printable, shorten
 
 Message = dict[str, Any]
 

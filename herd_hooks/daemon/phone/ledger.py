@@ -9,7 +9,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import TypeAdapter
 
-from herd_hooks.system.host.files import write_atomically
+from herd_hooks.system.machine.files import write_atomically
 
 _CLOSED_KEPT = 200
 

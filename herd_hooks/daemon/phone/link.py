@@ -17,8 +17,8 @@ from herd_hooks.daemon.phone.ledger import Ledger, Push
 from herd_hooks.daemon.phone.wording import late_push, notice_push, question_push
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.engine.events import Reply, Tick
+from herd_hooks.notify.ntfy import Ntfy, NtfyError
 from herd_hooks.rules.settings import NtfySettings
-from herd_hooks.system.notify.ntfy import Ntfy, NtfyError
 from herd_hooks.system.tmux.client import TmuxError
 from herd_hooks.system.tmux.people import list_clients
 

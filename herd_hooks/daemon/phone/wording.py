@@ -7,8 +7,8 @@ from typing import Any
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.notice import Notice
 from herd_hooks.guard.secrets import redact
-from herd_hooks.system.printable import printable, shorten
-from herd_hooks.system.question_text import describe_question
+from herd_hooks.text.printable import printable, shorten
+from herd_hooks.text.questions import describe_question
 
 Message = dict[str, Any]
 

@@ -1,6 +1,6 @@
 """Cooldowns and caps."""
 
-from herd_hooks.engine.act.clearance import Obstacle
+from herd_hooks.engine.act.clearance import Blocker
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Usage
@@ -12,15 +12,15 @@ NUDGES_SPENT = "`max_nudges` is reached"
 CAPS = {"`max_per_pane` is reached": 366 * 24 * HOUR, "`max_per_hour` is reached": HOUR}  # and for how long
 
 
-def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Obstacle | None:
+def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
     """A rule's own limits in this pane."""
     rule, memory, settings = active.rule, pane.memory, ctx.config.settings
     usage = memory.usage.get(rule.id) or Usage()
     is_nudge = rule.on == "stall" and active.types
     if rule.max_per_pane and usage.total >= rule.max_per_pane:
-        return Obstacle("`max_per_pane` is reached")
+        return Blocker("`max_per_pane` is reached")
     if is_nudge and memory.nudges >= settings.max_nudges:
-        return Obstacle(NUDGES_SPENT)
+        return Blocker(NUDGES_SPENT)
     return (
         _cooling(ctx, memory.cooling_since.get(_cooldown_key(rule)), rule.cooldown, "cooldown")
         or _cooling(ctx, memory.last_nudge if is_nudge else None, settings.nudge_cooldown, "nudge_cooldown")
@@ -28,17 +28,17 @@ def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Obstacle | None:
     )
 
 
-def typing_limit(ctx: Context, active: ActiveRule) -> Obstacle | None:
+def typing_limit(ctx: Context, active: ActiveRule) -> Blocker | None:
     """The limits over all panes: those of the settings, and those of the rule's file."""
     for source, limits in (("", ctx.config.settings), (active.source or "-", active.file_limits)):
         times = ctx.shared.typed.get(source, [])
-        obstacle = _cooling(ctx, times[-1] if times else None, limits.global_cooldown, "global_cooldown")
-        if obstacle := obstacle or _capped(ctx, times, limits.max_actions_per_minute, MINUTE, "max_actions_per_minute"):
-            return obstacle
+        blocker = _cooling(ctx, times[-1] if times else None, limits.global_cooldown, "global_cooldown")
+        if blocker := blocker or _capped(ctx, times, limits.max_actions_per_minute, MINUTE, "max_actions_per_minute"):
+            return blocker
     return None
 
 
-def llm_limit(ctx: Context, calls_per_hour: int) -> Obstacle | None:
+def llm_limit(ctx: Context, calls_per_hour: int) -> Blocker | None:
     return _capped(ctx, ctx.shared.llm_calls, calls_per_hour, HOUR, "llm.max_calls_per_hour")
 
 
@@ -83,13 +83,13 @@ def _with_now(ctx: Context, times: list[float], window: float) -> list[float]:
     return [at for at in times if at > ctx.now.steady - window] + [ctx.now.steady]
 
 
-def _cooling(ctx: Context, since: float | None, seconds: float, name: str) -> Obstacle | None:
+def _cooling(ctx: Context, since: float | None, seconds: float, name: str) -> Blocker | None:
     if since is None or ctx.now.steady >= since + seconds:
         return None
-    return Obstacle(f"`{name}` has not passed", passes=True, until=since + seconds)
+    return Blocker(f"`{name}` has not passed", passes=True, until=since + seconds)
 
 
-def _capped(ctx: Context, times: list[float], cap: int | None, window: float, name: str) -> Obstacle | None:
+def _capped(ctx: Context, times: list[float], cap: int | None, window: float, name: str) -> Blocker | None:
     if not cap or len(times) < cap or ctx.now.steady >= times[-cap] + window:
         return None
-    return Obstacle(f"`{name}` is reached", passes=True, until=times[-cap] + window)
+    return Blocker(f"`{name}` is reached", passes=True, until=times[-cap] + window)

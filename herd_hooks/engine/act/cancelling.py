@@ -3,7 +3,7 @@
 from herd_hooks.engine.act import queue, sending
 from herd_hooks.engine.act.budgets import refund_firing
 from herd_hooks.engine.observe import turns
-from herd_hooks.engine.observe.capture_schedule import look
+from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Cancelled
@@ -41,7 +41,7 @@ def rearm(ctx: Context, pane: Pane) -> None:
     if pane.memory.queue:
         turns.take_up(pane)
     ctx.remember(pane)
-    look(ctx, pane)
+    capture_now(ctx, pane)
 
 
 def _still_open(pane: Pane) -> list[Cancelled]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane, ToldDialog
+from herd_hooks.engine.state.pane import HookDialog, Pane
 from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
@@ -28,7 +28,7 @@ PERSONS_RULE = Rule.model_construct(id="", on="prompt", do=(), unguarded=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Obstacle:
+class Blocker:
     """One that `passes` holds the action back; any other blocks it."""
 
     reason: str
@@ -36,7 +36,7 @@ class Obstacle:
     until: float | None = None
 
 
-def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Obstacle | None:
+def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Blocker | None:
     """For steps that hold what an LLM wrote."""
     policy = ctx.config.policy_for(pane.facts.path, pane.facts.checkout)
     for step in steps:
@@ -50,31 +50,31 @@ def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Ob
         for text in texts:
             # After a `!`, agents run the rest of a message in a shell.
             if (judgement := judge(text.lstrip("! "), policy)).verdict == "deny":
-                return Obstacle(f"the guard denies what the LLM wrote: {judgement.reason}")
+                return Blocker(f"the guard denies what the LLM wrote: {judgement.reason}")
     return None
 
 
-def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
-    """Obstacles that come from what the pane holds and from the guard."""
+def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Blocker | None:
+    """Blockers that come from what the pane holds and from the guard."""
     if reason := _wrong_program(pane, rule):
-        return Obstacle(reason)
+        return Blocker(reason)
     if isinstance(step, FillStep) and not (pane.reading.dialog and pane.reading.dialog.field):
-        return Obstacle("no dialog has an empty field for a text")
+        return Blocker("no dialog has an empty field for a text")
     if pane.view.interface is None:
         return _at_plain_program(pane, rule, step)
     if pane.reading.dialog:
         return _at_dialog(ctx, pane, rule, step, pane.reading.dialog)
     if isinstance(step, ChooseStep):
-        return Obstacle("there is no menu to choose from")
+        return Blocker("there is no menu to choose from")
     if pane.reading.input_box is None:
-        return Obstacle("the agent shows no input box", passes=True)
+        return Blocker("the agent shows no input box", passes=True)
     if pane.reading.input_box.content == "draft":
-        return Obstacle("there is a draft in the input box", passes=True)
+        return Blocker("there is a draft in the input box", passes=True)
     return None
 
 
-def find_hindrance(pane: Pane, job: Job) -> Obstacle | None:
-    """Obstacles that come from tmux and from the person. All of them pass."""
+def find_passing_blocker(pane: Pane, job: Job) -> Blocker | None:
+    """Blockers that come from tmux and from the person. All of them pass."""
     facts, is_rules = pane.facts, job.by == "rule"
     for is_there, reason in (
         (is_rules and facts.paused, "actions are paused"),
@@ -89,7 +89,7 @@ def find_hindrance(pane: Pane, job: Job) -> Obstacle | None:
         (not pane.view.is_steady, "the screen is being drawn"),
     ):
         if is_there:
-            return Obstacle(reason, passes=True)
+            return Blocker(reason, passes=True)
     return None
 
 
@@ -135,15 +135,15 @@ def _wrong_program(pane: Pane, rule: Rule) -> str | None:
     return None
 
 
-def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Obstacle | None:
+def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Blocker | None:
     if isinstance(step, ChooseStep):
-        return Obstacle("`choose` needs a recognised agent's menu; use `text` or `keys`")
+        return Blocker("`choose` needs a recognised agent's menu; use `text` or `keys`")
     line = pane.reading.prompt
     is_answer = rule.on == "prompt" or is_question(line) or pane.status.state == "needs-input"
     if is_answer and not rule.unguarded and (danger := find_danger(lead_up(pane))):
-        return Obstacle(f'the question follows the danger word "{danger}"')
+        return Blocker(f'the question follows the danger word "{danger}"')
     if _has_half_an_answer(pane):
-        return Obstacle("someone has begun to answer", passes=True)
+        return Blocker("someone has begun to answer", passes=True)
     return None
 
 
@@ -161,21 +161,21 @@ def _has_half_an_answer(pane: Pane) -> bool:
     return is_question(line[: -len(typed[1])])
 
 
-def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Obstacle | None:
+def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Blocker | None:
     if isinstance(step, TextStep | AskStep):
-        return Obstacle("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
-    if isinstance(dialog, ToldDialog) and dialog.is_approved and rule is not PERSONS_RULE:
-        return Obstacle("its hook has approved this already, so no key follows")
+        return Blocker("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
+    if isinstance(dialog, HookDialog) and dialog.is_approved and rule is not PERSONS_RULE:
+        return Blocker("its hook has approved this already, so no key follows")
     if not rule.unguarded:
         judgement = judge_dialog(ctx, pane, dialog)
         if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow"):
-            return Obstacle(f"the guard says {judgement.verdict}: {judgement.reason}")
+            return Blocker(f"the guard says {judgement.verdict}: {judgement.reason}")
     if isinstance(step, ChooseStep) and find_option([each.label for each in dialog.options], step.labels) is None:
-        return Obstacle(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
+        return Blocker(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
     if dialog.was_moved and rule is not PERSONS_RULE and (rule.needs_allow or isinstance(step, ChooseStep)):
-        return Obstacle("someone has moved the highlight")
+        return Blocker("someone has moved the highlight")
     if not dialog.has_focus:
-        return Obstacle("a draft has the keyboard, not the dialog", passes=True)
+        return Blocker("a draft has the keyboard, not the dialog", passes=True)
     return None
 
 
@@ -193,7 +193,7 @@ def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
 
 def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
     """The strictest verdict over the screen and what hooks have told."""
-    if not isinstance(dialog, ToldDialog):
+    if not isinstance(dialog, HookDialog):
         return _judge_alone(ctx, pane, dialog)
     judgements = [_judge_alone(ctx, pane, each) for each in (dialog, *dialog.rivals)]
     judgements += [Judgement("ask", dialog.doubt)] * bool(dialog.doubt)

@@ -1,6 +1,6 @@
 """How one step is typed, and how we know that it worked.
 
-Each procedure is a generator. It yields `Keys` and gets the result, or yields seconds and resumes after a new look.
+Each procedure is a generator. It yields `Keys` and gets the result, or yields seconds and resumes after a new capture.
 """
 
 import re
@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from herd_hooks.engine.act.clearance import edited_path, find_hindrance, find_option
+from herd_hooks.engine.act.clearance import edited_path, find_option, find_passing_blocker
 from herd_hooks.engine.events import Sent
 from herd_hooks.engine.observe import hook_reports
 from herd_hooks.engine.observe.states import close_incident
@@ -97,7 +97,7 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
         opened = _outcome((yield Keys(box.opening_keys, decides=False)))
         if opened.kind != "done":
             return opened
-        if not (yield from _until(ctx, pane, lambda: _takes_text(pane) and find_hindrance(pane, job) is None)):
+        if not (yield from _until(ctx, pane, lambda: _takes_text(pane) and find_passing_blocker(pane, job) is None)):
             return Outcome("failed", f"the input box took no text after {' '.join(box.opening_keys)}")
     text = text.replace("\x1b", "")
     typed = f"{text} " if profile.completes.search(text) else text
@@ -107,7 +107,7 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
         return pasted
 
     def is_ready() -> bool:
-        return _holds_only(pane, text) and find_hindrance(pane, job) is None
+        return _holds_only(pane, text) and find_passing_blocker(pane, job) is None
 
     def has_reacted() -> bool:
         box = pane.reading.input_box
@@ -155,8 +155,8 @@ def _has_taken(pane: Pane, text: str) -> bool:
 
 
 def _what_changed(pane: Pane, job: Job) -> str:
-    if hindrance := find_hindrance(pane, job):
-        return hindrance.reason
+    if blocker := find_passing_blocker(pane, job):
+        return blocker.reason
     if pane.reading.dialog:
         return "a dialog opened"
     if pane.reading.input_box and pane.reading.input_box.content == "draft":
@@ -178,7 +178,7 @@ def _through_hook(ctx: Context, pane: Pane, edit: str | None) -> Procedure:
 
 
 def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[str, ...], edit: str | None) -> Procedure:
-    """Move one option at a time, and confirm only what a new look shows as highlighted."""
+    """Move one option at a time, and confirm only what a new capture shows as highlighted."""
     target = find_option([option.label for option in dialog.options], labels)
     if target is None or (dialog.highlight is None and not dialog.options[target].keys):
         return Outcome("blocked", "the menu shows no highlight")
@@ -206,8 +206,8 @@ def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[st
         yield from _until(ctx, pane, lambda at=at: highlight() != at)  # type: ignore[misc]
         if not pane.view.is_steady or highlight() not in (None, at + (1 if at < target else -1)):
             return Outcome("failed", "the highlight did not move, so nothing was confirmed")
-    if has_moved and (hindrance := find_hindrance(pane, job)):
-        return Outcome("untyped", hindrance.reason)
+    if has_moved and (blocker := find_passing_blocker(pane, job)):
+        return Outcome("untyped", blocker.reason)
     confirmed = _outcome((yield Keys(_option_keys(dialog, target), edit=edit)))
     if confirmed.kind != "done":
         return confirmed
@@ -222,7 +222,7 @@ def _choose(ctx: Context, pane: Pane, job: Job, dialog: Dialog, labels: tuple[st
 
 
 def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, text: str) -> Procedure:
-    """Move to the dialog's field, paste the text, and press Enter only once a new look shows it there.
+    """Move to the dialog's field, paste the text, and press Enter only once a new capture shows it there.
 
     The field rewrites its option, so the dialog is known by its question and its other options.
     """
@@ -265,8 +265,8 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
             return Outcome("failed", pressed.reason)
         if not (yield from _until(ctx, pane, has_worked, delay)):
             return Outcome("failed", f"{failure}, so nothing was confirmed")
-    if hindrance := find_hindrance(pane, job):
-        return Outcome("failed", f"Enter was not pressed because {hindrance.reason}")
+    if blocker := find_passing_blocker(pane, job):
+        return Outcome("failed", f"Enter was not pressed because {blocker.reason}")
     if (entered := _outcome((yield Keys(("Enter",))))).kind != "done":
         return Outcome("failed", entered.reason)
     if (yield from _until(ctx, pane, lambda: highlight() != field.at)):

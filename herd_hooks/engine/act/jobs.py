@@ -4,8 +4,8 @@ from herd_hooks.engine.act.budgets import refund_firing
 from herd_hooks.engine.effects import Answered, Changed, Withdraw
 from herd_hooks.engine.events import Answerer
 from herd_hooks.engine.observe import questions
-from herd_hooks.engine.observe.capture_schedule import look, look_at
-from herd_hooks.engine.observe.telling import give_message_back, tell_stop
+from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
+from herd_hooks.engine.observe.notifying import give_message_back, notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, LastAction, Phase
@@ -16,7 +16,7 @@ TRANSITIONS: dict[Phase, set[Phase]] = {
     "ready": {"ready", "waiting", "held", "typing", "running", "asking", "ended"},
     "held": {"ready", "held", "typing", "running", "asking", "ended"},
     "waiting": {"ready", "ended"},  # for a time
-    "typing": {"ready", "typing", "ended"},  # for a send's result, or for a look that confirms it
+    "typing": {"ready", "typing", "ended"},  # for a send's result, or for a capture that confirms it
     "running": {"ready", "ended"},  # for a program
     "asking": {"ready", "ended"},  # for the person, who has a menu before them
     "ended": set(),
@@ -51,7 +51,7 @@ def hand_over(ctx: Context, pane: Pane, job: Job, steps: tuple[Step, ...], by: A
     job.steps, job.held_since, job.held_because = (*steps, *job.steps[1:]), None, ""
     job.by, job.ticket, job.deadline = by, ticket, ctx.now.steady + ANSWER_WITHIN
     pane.memory.jobs.sort(key=lambda other: other is not job)
-    look_at(ctx, pane, job.deadline)
+    capture_at(ctx, pane, job.deadline)
 
 
 def wait(ctx: Context, pane: Pane, job: Job, seconds: float, *, until_wall: float | None, is_retry: bool) -> None:
@@ -60,7 +60,7 @@ def wait(ctx: Context, pane: Pane, job: Job, seconds: float, *, until_wall: floa
 
 
 def hold(ctx: Context, pane: Pane, job: Job, reason: str, until: float | None = None) -> None:
-    """Keep the next step back. An obstacle can end without a byte being printed, so look again, less and less often."""
+    """Keep the next step back. A blocker can end without any output, so capture again, less and less often."""
     now = ctx.now.steady
     if job.phase != "held":
         move(ctx, pane, job, "held")
@@ -69,7 +69,7 @@ def hold(ctx: Context, pane: Pane, job: Job, reason: str, until: float | None = 
         job.held_because = reason
         ctx.log("skip", pane, job.rule, f"held back: {reason}", ok=False)
         ctx.effects.append(Changed(pane.id))
-    look_at(ctx, pane, until or now + min(0.25 + (now - job.held_since) / 4, 10))
+    capture_at(ctx, pane, until or now + min(0.25 + (now - job.held_since) / 4, 10))
 
 
 def try_again(ctx: Context, pane: Pane, job: Job, *, after: float | None = None) -> None:
@@ -100,13 +100,13 @@ def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
     if not job.types or job.by != "rule":
         questions.release(ctx, pane, job, failure or None)
     if failure or not job.steps:
-        _tell_person(ctx, job, failure)
+        _reply_to_person(ctx, job, failure)
         end(ctx, pane, job, "the step before it failed" if job.steps else failure)
     elif job.rule:
-        _tell_person(ctx, job, "")  # the rest is the rule's own again
+        _reply_to_person(ctx, job, "")  # the rest is the rule's own again
     else:
         job.deadline = ctx.now.steady + _REST_WITHIN
-        look_at(ctx, pane, job.deadline)
+        capture_at(ctx, pane, job.deadline)
 
 
 def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancelled", reopen: bool = False) -> None:
@@ -116,25 +116,25 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
     if job.steps:
         ctx.log(event, pane, job.rule, reason, matched=job.matched, ok=False, subject=job.subject or None)
     if event == "blocked" and job.rule:
-        tell_stop(ctx, pane, job.rule, f"the rule {job.rule} is blocked: {reason}")
+        notify_stop(ctx, pane, job.rule, f"the rule {job.rule} is blocked: {reason}")
     if reason and job.rule:
         pane.memory.setbacks[job.rule] = (event if job.steps else "error", reason)
     if job.message and job.has_typed and reason:  # one that was not begun is still in the queue
         give_message_back(ctx, pane, job.message, job.matched, reason)
-        pane.memory.dropped_during = rest.serial if (rest := pane.memory.incidents.get("turn")) else None
+        pane.memory.dropped_during = idle.serial if (idle := pane.memory.incidents.get("turn")) else None
     questions.release(ctx, pane, job, reason or None)
-    _tell_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
+    _reply_to_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
     incident = pane.memory.incident(job.incident)
     if reopen and job.types and not job.has_typed:
         refund_firing(pane, job.rule, job.started)
         if incident:
             incident.reopen(job.rule)
-            look(ctx, pane)
+            capture_now(ctx, pane)
     elif job.types and incident and incident is pane.memory.incidents.get("prompt"):
         questions.open_prompt(ctx, pane)  # it is left to the person
 
 
-def _tell_person(ctx: Context, job: Job, error: str) -> None:
+def _reply_to_person(ctx: Context, job: Job, error: str) -> None:
     if job.ticket:
         ctx.effects.append(Answered(job.ticket, error))
     job.by, job.ticket, job.deadline = "rule" if job.rule else job.by, "", None

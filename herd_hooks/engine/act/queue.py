@@ -4,7 +4,7 @@ from herd_hooks.engine.act import jobs
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.facts import process_of
 from herd_hooks.engine.observe import turns
-from herd_hooks.engine.observe.telling import give_message_back
+from herd_hooks.engine.observe.notifying import give_message_back
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Message, Turn
@@ -73,21 +73,21 @@ def waits_for(pane: Pane) -> str | None:
 
 def _has_dropped(pane: Pane) -> bool:
     """The next message would be out of order, and a stalled agent may yet show the text that failed."""
-    rest = pane.memory.incidents.get("turn")
-    return rest is not None and rest.serial == pane.memory.dropped_during
+    idle = pane.memory.incidents.get("turn")
+    return idle is not None and idle.serial == pane.memory.dropped_during
 
 
 def send_next(ctx: Context, pane: Pane) -> None:
-    memory, rest = pane.memory, pane.memory.incidents.get("turn")
+    memory, idle = pane.memory, pane.memory.incidents.get("turn")
     if memory.queue and (memory.queue[0].program != memory.program or pane.view.interface is None):
         give_back(ctx, pane, "its agent has gone", keep=memory.program if pane.view.interface else "")
-    if not memory.queue or rest is None or pane.reading.state != "idle" or any(job.types for job in memory.jobs):
+    if not memory.queue or idle is None or pane.reading.state != "idle" or any(job.types for job in memory.jobs):
         return
     if (reason := waits_for(pane)) is None:
         steps, message = (TextStep(memory.queue[0].text),), memory.queue[0].id
-        origin = (memory.program, ctx.now.steady, rest.serial, steps[0].text)
+        origin = (memory.program, ctx.now.steady, idle.serial, steps[0].text)
         jobs.start(ctx, pane, Job(memory.next_serial(), "", "", "state", steps, *origin, message=message))
-    elif (memory.turn.ending == "interrupted" or reason == _DROPPED) and rest.is_first_notice():
+    elif (memory.turn.ending == "interrupted" or reason == _DROPPED) and idle.is_first_notice():
         ctx.notify(pane, None, f"{len(memory.queue)} queued for {pane.view.agent}, but {reason}", about="stop")
         ctx.remember(pane)
 

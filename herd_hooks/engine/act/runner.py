@@ -1,30 +1,30 @@
-"""Carry a pane's jobs through their steps. A step that follows a wait runs only after a new look has confirmed it."""
+"""Carry a pane's jobs through their steps. A step that follows a wait runs only once a new capture confirms it."""
 
 from herd_hooks.engine.act import answers, jobs, queue, sending, waits
 from herd_hooks.engine.act.clearance import wrong_pane
 from herd_hooks.engine.effects import Run
 from herd_hooks.engine.events import Finished
 from herd_hooks.engine.observe import questions
-from herd_hooks.engine.observe.capture_schedule import look
+from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.observe.states import declare
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.steps import AskStep, LogStep, NotifyStep, RunStep, SignalStep, TmuxStep, WaitStep
 
-# A step waits here for its turn, where `cancel`, `pause` and a new look still reach it.
+# A step waits here for its turn, where `cancel`, `pause` and a new capture still reach it.
 SHARED_PROGRAMS = 32
 PROGRAMS_PER_PANE = 2  # of `run` and of `tmux` steps, however many the other panes have
 
 
-def advance_jobs(ctx: Context, pane: Pane, *, has_looked: bool) -> None:
+def advance_jobs(ctx: Context, pane: Pane, *, has_captured: bool) -> None:
     """Jobs type one after the other. One that waits for the person holds up only those that began with it."""
     ahead: list[Job] = []
     for job in list(pane.memory.jobs):
         if job.phase not in ("typing", "running", "ended") and (stale := _staleness(ctx, pane, job)):
             jobs.end(ctx, pane, job, stale, reopen=True)
         elif not (job.types and any(_holds_up(earlier, job) for earlier in ahead)):
-            _run_steps(ctx, pane, job, has_looked)
+            _run_steps(ctx, pane, job, has_captured)
         if job.types and job.phase != "ended":
             ahead.append(job)
     questions.close_gone(ctx, pane)
@@ -73,7 +73,7 @@ def _change_of_rule(ctx: Context, pane: Pane, job: Job) -> str | None:
     return None
 
 
-def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
+def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
     if not job.steps and job.phase != "ended":
         jobs.end(ctx, pane, job, "")
     while job.phase in ("ready", "held", "waiting"):
@@ -83,12 +83,12 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
                     waits.begin_wait(ctx, pane, job, how)
                 if not waits.is_over(ctx, pane, job):
                     return
-                has_looked = False
-            case _ if not has_looked and (job.incident is not None or not step.is_instant):
-                look(ctx, pane)
+                has_captured = False
+            case _ if not has_captured and (job.incident is not None or not step.is_instant):
+                capture_now(ctx, pane)
                 return
             case NotifyStep(text):
-                ctx.notify(pane, job.rule, text, **_question_told_of(pane, job))
+                ctx.notify(pane, job.rule, text, **_question_notified_of(pane, job))
             case LogStep(text):
                 ctx.log("log", pane, job.rule, text, text=text)
             case SignalStep(state, data):
@@ -102,7 +102,7 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_looked: bool) -> None:
         jobs.finish_step(ctx, pane, job)
 
 
-def _question_told_of(pane: Pane, job: Job) -> dict[str, str]:
+def _question_notified_of(pane: Pane, job: Job) -> dict[str, str]:
     is_about_it = job.trigger == "prompt" or (job.trigger != "output" and pane.status.state == "needs-input")
     question = questions.at_prompt(pane) if is_about_it else None
     return {"about": "question", "question": question.id} if question else {}

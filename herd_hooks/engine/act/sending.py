@@ -2,22 +2,22 @@
 
 from herd_hooks.engine.act import jobs, queue
 from herd_hooks.engine.act.budgets import count_answer, count_typing, typing_limit
-from herd_hooks.engine.act.clearance import PERSONS_RULE, Obstacle, find_block, find_hindrance, find_option
+from herd_hooks.engine.act.clearance import PERSONS_RULE, Blocker, find_block, find_option, find_passing_blocker
 from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
 from herd_hooks.engine.act.replies import approval_in
 from herd_hooks.engine.effects import Menu, Send
 from herd_hooks.engine.events import Sent
 from herd_hooks.engine.observe import hook_reports, prompts, questions, states
-from herd_hooks.engine.observe.capture_schedule import look, look_at
+from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.observe.echoes import expect_echo
-from herd_hooks.engine.observe.telling import tell_stop
+from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Delivery, Pane
 from herd_hooks.engine.state.records import Incident, Job
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
 
 OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its job
-TELL_WHEN_HELD = 60
+NOTIFY_WHEN_HELD = 60
 _EXIT_GRACE = 0.15  # a program that prints and exits must be gone before we answer it
 _MAX_TAKEN_BACK = 4
 _AFTER_DRAFT = 2  # an agent empties its input box a moment before it shows that the draft was sent
@@ -29,23 +29,23 @@ def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
     if pane.delivery or not pane.view.is_steady:
         return
     if job.incident is None and pane.facts.program.has_shell_behind and ctx.now.steady < job.started + _EXIT_GRACE:
-        look_at(ctx, pane, job.started + _EXIT_GRACE)
+        capture_at(ctx, pane, job.started + _EXIT_GRACE)
         return
-    obstacle = (
+    blocker = (
         find_block(ctx, pane, rule, step)
-        or find_hindrance(pane, job)
-        or _own_obstacle(ctx, pane, job)
+        or find_passing_blocker(pane, job)
+        or _own_blocker(ctx, pane, job)
         or (typing_limit(ctx, active) if active and is_rules and not job.attempts else None)
     )
-    if obstacle and not obstacle.passes:
-        jobs.end(ctx, pane, job, obstacle.reason, event="blocked")
+    if blocker and not blocker.passes:
+        jobs.end(ctx, pane, job, blocker.reason, event="blocked")
         return
     if isinstance(step, AskStep):
         questions.open_ask(ctx, pane, job, step)
-    elif not obstacle and not _claim_prompt(ctx, pane, job):
-        obstacle = Obstacle("the question is being answered already", passes=True)
-    if obstacle:
-        _hold_back(ctx, pane, job, obstacle)
+    elif not blocker and not _claim_prompt(ctx, pane, job):
+        blocker = Blocker("the question is being answered already", passes=True)
+    if blocker:
+        _hold_back(ctx, pane, job, blocker)
         return
     if not job.attempts:
         ctx.log("dispatch", pane, job.rule, str(step), matched=job.matched)
@@ -75,47 +75,47 @@ def _claim_prompt(ctx: Context, pane: Pane, job: Job) -> bool:
     return not question or questions.claim(question, job)
 
 
-def _own_obstacle(ctx: Context, pane: Pane, job: Job) -> Obstacle | None:
+def _own_blocker(ctx: Context, pane: Pane, job: Job) -> Blocker | None:
     step, prompt = job.steps[0], pane.memory.incidents.get("prompt")
     if pane.reading.dialog and prompt and job.incident != prompt.serial:
         # Keys that were meant for something else must not land on a dialog that opened meanwhile.
         is_about_state = job.trigger == "state" and job.incident is not None and prompt.answered is None
         goes_on = job.has_typed and (prompt.answered is not None or isinstance(step, ChooseStep))
         if not is_about_state and not goes_on:
-            return Obstacle("a dialog has opened meanwhile", passes=True)
+            return Blocker("a dialog has opened meanwhile", passes=True)
     if job.due is not None and ctx.now.steady < job.due:
-        return Obstacle("the program is not reading its input", passes=True, until=job.due)
+        return Blocker("the program is not reading its input", passes=True, until=job.due)
     settles = pane.view.signature_since + _AFTER_DRAFT
     if pane.view.interface and isinstance(step, TextStep) and job.held_since is not None and ctx.now.steady < settles:
-        return Obstacle("the input box has only just become free", passes=True, until=settles)
+        return Blocker("the input box has only just become free", passes=True, until=settles)
     if isinstance(step, AskStep) and not pane.facts.has_clients:
-        return Obstacle("nobody is attached to answer the menu", passes=True)
+        return Blocker("nobody is attached to answer the menu", passes=True)
     if isinstance(step, AskStep) and not pane.facts.can_use_menus:
-        return Obstacle("a read-only or control-mode client (iTerm2) gets no menu; see `herd-hooks inbox`", passes=True)
+        return Blocker("a read-only or control-mode client (iTerm2) gets no menu; see `herd-hooks inbox`", passes=True)
     return None
 
 
-def _hold_back(ctx: Context, pane: Pane, job: Job, obstacle: Obstacle) -> None:
+def _hold_back(ctx: Context, pane: Pane, job: Job, blocker: Blocker) -> None:
     held_for = ctx.now.steady - (ctx.now.steady if job.held_since is None else job.held_since)
     if job.incident is None and held_for > OUTPUT_EXPIRES:
-        jobs.end(ctx, pane, job, f"it was held back too long: {obstacle.reason}")
-        tell_stop(ctx, pane, job.rule, f"the rule {job.rule} has given up: {obstacle.reason}")
+        jobs.end(ctx, pane, job, f"it was held back too long: {blocker.reason}")
+        notify_stop(ctx, pane, job.rule, f"the rule {job.rule} has given up: {blocker.reason}")
         return
     incident = pane.memory.incident(job.incident) if pane.view.agent and not pane.facts.paused else None
-    if incident and held_for > TELL_WHEN_HELD and incident.is_first_notice():
-        ctx.notify(pane, job.rule, f"cannot {job.steps[0]} because {obstacle.reason}")
-    jobs.hold(ctx, pane, job, obstacle.reason, obstacle.until)
+    if incident and held_for > NOTIFY_WHEN_HELD and incident.is_first_notice():
+        ctx.notify(pane, job.rule, f"cannot {job.steps[0]} because {blocker.reason}")
+    jobs.hold(ctx, pane, job, blocker.reason, blocker.until)
 
 
 def is_in_flight(pane: Pane) -> bool:
-    return pane.delivery is not None and pane.delivery.look_after is None
+    return pane.delivery is not None and pane.delivery.capture_after is None
 
 
 def take_sent(ctx: Context, pane: Pane, sent: Sent) -> None:
     delivery = pane.delivery
-    if delivery is None or delivery.look_after is not None:
+    if delivery is None or delivery.capture_after is not None:
         return
-    delivery.look_after = ctx.now.steady
+    delivery.capture_after = ctx.now.steady
     if delivery.is_by_hook:
         sent = hook_reports.approve(ctx, pane, sent)
     if sent.outcome in ("sent", "unknown"):
@@ -127,16 +127,18 @@ def take_sent(ctx: Context, pane: Pane, sent: Sent) -> None:
         _resume(ctx, pane, delivery, sent)
 
 
-def take_look(ctx: Context, pane: Pane) -> None:
+def take_capture(ctx: Context, pane: Pane) -> None:
     delivery = pane.delivery
-    if delivery is None or delivery.look_after is None:
+    if delivery is None or delivery.capture_after is None:
         return
     if delivery.job.program != pane.memory.program:
         cancel(ctx, pane, delivery.job, "the program has ended since")
-    elif pane.attention.began >= delivery.look_after or (not delivery.has_sent and hook_reports.can_answer(ctx, pane)):
+    elif pane.attention.began >= delivery.capture_after or (
+        not delivery.has_sent and hook_reports.can_answer(ctx, pane)
+    ):
         _resume(ctx, pane, delivery, None)
     else:
-        look_at(ctx, pane, delivery.look_after)
+        capture_at(ctx, pane, delivery.capture_after)
 
 
 def cancel(ctx: Context, pane: Pane, job: Job, reason: str) -> None:
@@ -167,8 +169,8 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
         _conclude(ctx, pane, job, ended.value, was_taken_back=sent is not None and sent.outcome == "taken-back")
         return
     if not isinstance(request, Keys):
-        delivery.look_after = ctx.now.steady + request
-        look_at(ctx, pane, delivery.look_after)
+        delivery.capture_after = ctx.now.steady + request
+        capture_at(ctx, pane, delivery.capture_after)
         return
     prompts.note_send(pane)
     if not delivery.has_sent:
@@ -176,7 +178,7 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
     jobs.move(ctx, pane, job, "typing", ctx.new_token())
     checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
     ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule"))
-    delivery.look_after, delivery.is_deciding = None, request.decides
+    delivery.capture_after, delivery.is_deciding = None, request.decides
     delivery.is_by_hook = not request.keys
 
 
@@ -219,7 +221,7 @@ def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome, *, was_taken
     if outcome.kind == "untyped":
         jobs.try_again(ctx, pane, job, after=2**job.attempts if was_taken_back else None)
         if job.attempts < _MAX_TAKEN_BACK:
-            look(ctx, pane)
+            capture_now(ctx, pane)
         elif was_taken_back:
             jobs.end(ctx, pane, job, outcome.reason)
         else:
@@ -234,4 +236,4 @@ def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome, *, was_taken
         ctx.notify(pane, job.rule, f"{step} did not work: {outcome.reason}")
     jobs.finish_step(ctx, pane, job, "" if is_done else outcome.reason or "it did not work")
     states.note_step_typed(ctx, pane, job, is_message=is_done and isinstance(step, TextStep))
-    look_at(ctx, pane, ctx.now.steady + 0.3)
+    capture_at(ctx, pane, ctx.now.steady + 0.3)

@@ -6,7 +6,7 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.values import format_duration
 
-TELL_AFTER_FAILURES = 5
+NOTIFY_AFTER_FAILURES = 5
 _LIMIT_FACTOR = 4  # a limit that names no time is tried more slowly than an error
 _LONGEST_SELF_RESUME = 5 * 3600
 _CLOCK_CHECK = 5
@@ -27,8 +27,8 @@ def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
     jobs.wait(ctx, pane, job, seconds, until_wall=until_wall, is_retry=how in ("backoff", "reset"))
     cause = {"backoff": ", then trying again", "reset": " for the limit to reset"}.get(how, "")
     ctx.log("wait", pane, job.rule, f"waiting {format_duration(time_left(ctx, job))}{cause}")
-    if cause and pane.memory.failures == TELL_AFTER_FAILURES:
-        ctx.notify(pane, job.rule, f"{TELL_AFTER_FAILURES} attempts to resume have failed; still trying")
+    if cause and pane.memory.failures == NOTIFY_AFTER_FAILURES:
+        ctx.notify(pane, job.rule, f"{NOTIFY_AFTER_FAILURES} attempts to resume have failed; still trying")
 
 
 def _backoff(ctx: Context, pane: Pane, factor: int) -> float:

@@ -11,7 +11,7 @@ from herd_hooks.engine.decide.variables import context_variables, yielding_varia
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.repeats import brake
 from herd_hooks.engine.observe.turns import is_watched
-from herd_hooks.engine.scan.stream_matches import Sighting
+from herd_hooks.engine.scan.stream_matches import RuleMatch
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Incident
@@ -47,22 +47,22 @@ class Plan:
 
 
 def examine(
-    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident | None, sighting: Sighting | None = None
+    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident | None, rule_match: RuleMatch | None = None
 ) -> Plan | Skip:
     rule = active.rule
-    if reason := misfit(ctx, pane, active):
+    if reason := why_unfit(ctx, pane, active):
         return Skip("unfit", reason)
     if incident and ctx.now.steady < incident.opened + rule.after:
         return Skip("early", "it has not lasted for `after` yet", incident.opened + rule.after)
     dialog = pane.reading.dialog if rule.scope == "subject" else None
     if rule.scope == "subject" and (dialog is None or dialog.truncated or not dialog.subject):
         return Skip("no-match", "no command or file is visible whole")
-    texts = (sighting.line, sighting.context) if sighting else texts_for(pane, active)
+    texts = (rule_match.line, rule_match.context) if rule_match else texts_for(pane, active)
     if texts is None:
         return Skip("needs-buffer", "its scope is the buffer, which is read only when the rule is due")
     timed = ctx.timed(pane.id)
     try:
-        found = sighting.found if sighting else timed(active, partial(_find, active, *texts))
+        found = rule_match.found if rule_match else timed(active, partial(_find, active, *texts))
         readings = dialog.readings if found and dialog and active.types else ()
         if not all(timed(active, partial(_find, active, reading, reading)) for reading in readings):
             return Skip("no-match", "the screen wraps the subject, and its pattern does not match every way to read it")
@@ -72,8 +72,8 @@ def examine(
         return Skip("no-match", "its pattern does not match")
     if rule.unless_watched and is_watched(pane):
         return Skip("skipped", "the person is looking at the pane", matched=found.text)
-    if obstacle := rule_limit(ctx, pane, active):
-        return Skip("limited", obstacle.reason, obstacle.until, found.text)
+    if blocker := rule_limit(ctx, pane, active):
+        return Skip("limited", blocker.reason, blocker.until, found.text)
     from_llm = _llm_variables(ctx, pane, active, texts[1])
     if isinstance(from_llm, Skip):
         return replace(from_llm, matched=found.text)
@@ -94,7 +94,7 @@ def examine(
     return Plan(found.text, steps, from_llm is not None)
 
 
-def misfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
+def why_unfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     rule, status = active.rule, pane.status
     if reason := wrong_pane(ctx, pane, rule.panes):
         return reason

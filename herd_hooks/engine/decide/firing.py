@@ -11,11 +11,11 @@ from herd_hooks.engine.decide.conditions import Plan, Skip, examine
 from herd_hooks.engine.decide.variables import herd_status
 from herd_hooks.engine.effects import FAULT, AskLlm, Fault
 from herd_hooks.engine.observe import questions
-from herd_hooks.engine.observe.capture_schedule import BRIEFLY, look_at, look_at_buffer, reward_haste
+from herd_hooks.engine.observe.capture_schedule import BRIEFLY, capture_at, capture_buffer, reward_haste
 from herd_hooks.engine.observe.echoes import is_echo
-from herd_hooks.engine.observe.telling import tell_stop
+from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.observe.turns import is_watched
-from herd_hooks.engine.scan.stream_matches import Sighting
+from herd_hooks.engine.scan.stream_matches import RuleMatch
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Candidate, Pane, Round
 from herd_hooks.engine.state.records import Incident, Job, Slot
@@ -30,13 +30,13 @@ _OUTPUT_IS_JUDGED_WITHIN = 1.5
 _LOG_EVENTS = {"blocked": "blocked", "error": "error"}
 
 
-def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, sightings: list[Sighting]) -> None:
+def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, rule_matches: list[RuleMatch]) -> None:
     decisions, serial = pane.decisions, prompt.serial if prompt else 0
     waiting, decisions.awaiting_llm = decisions.awaiting_llm, []
     for each in waiting:
         _run(ctx, pane, mode, each)
     at_prompt = decisions.at_prompt[1] if decisions.at_prompt[0] == serial else ()
-    for _, same_row in groupby(sorted(sightings, key=lambda seen: seen.row), key=lambda seen: seen.row):
+    for _, same_row in groupby(sorted(rule_matches, key=lambda seen: seen.row), key=lambda seen: seen.row):
         row = [seen for seen in same_row if _counts(ctx, pane, mode, seen)]
         if prompt and any(_answers_prompt(pane, seen) for seen in row):
             at_prompt += tuple(row)
@@ -64,15 +64,15 @@ def _fire_at_prompt(ctx: Context, pane: Pane, mode: Mode, prompt: Incident) -> N
     undecided = pane.stream.undecided() if found and ctx.now.steady < prompt.opened + _OUTPUT_IS_JUDGED_WITHIN else ()
     if ranks := [mode.rank[active] for active in undecided if active.stops and active in mode.rank]:
         found = [candidate for candidate in found if mode.rank.get(candidate[0], 0) < min(ranks)]
-        look_at(ctx, pane, ctx.now.steady + 2 * BRIEFLY)
+        capture_at(ctx, pane, ctx.now.steady + 2 * BRIEFLY)
     _run(ctx, pane, mode, _round(pane, mode, prompt, found))
 
 
-def _counts(ctx: Context, pane: Pane, mode: Mode, sighting: Sighting) -> bool:
-    if not _in_force(mode, sighting.rule):
-        drop(ctx, pane, sighting, "the rule is no longer in force")
-    elif is_echo(ctx, pane, sighting):
-        drop(ctx, pane, sighting, "it is the echo of what was typed")
+def _counts(ctx: Context, pane: Pane, mode: Mode, rule_match: RuleMatch) -> bool:
+    if not _in_force(mode, rule_match.rule):
+        drop(ctx, pane, rule_match, "the rule is no longer in force")
+    elif is_echo(ctx, pane, rule_match):
+        drop(ctx, pane, rule_match, "it is the echo of what was typed")
     else:
         return True
     return False
@@ -84,15 +84,15 @@ def _in_force(mode: Mode, active: ActiveRule) -> ActiveRule | None:
     return twin if twin and (twin is active or twin.digest == active.digest) else None
 
 
-def drop(ctx: Context, pane: Pane, sighting: Sighting, reason: str) -> None:
-    pane.decisions.last_skips[sighting.rule.id] = reason
-    ctx.log("skip", pane, sighting.rule.id, reason, matched=sighting.found.text[:_MAX_MATCHED], ok=False)
+def drop(ctx: Context, pane: Pane, rule_match: RuleMatch, reason: str) -> None:
+    pane.decisions.last_skips[rule_match.rule.id] = reason
+    ctx.log("skip", pane, rule_match.rule.id, reason, matched=rule_match.found.text[:_MAX_MATCHED], ok=False)
 
 
 def drop_waiting(ctx: Context, pane: Pane, reason: str) -> None:
     waiting, pane.decisions.awaiting_llm = pane.decisions.awaiting_llm, []
-    for sighting in [*(seen for each in waiting for _, seen in each.candidates if seen), *pane.stream.take()]:
-        drop(ctx, pane, sighting, reason)
+    for rule_match in [*(seen for each in waiting for _, seen in each.candidates if seen), *pane.stream.take()]:
+        drop(ctx, pane, rule_match, reason)
 
 
 def take_verdict(ctx: Context, pane: Pane, key: str, verdict: LlmVerdict | str) -> None:
@@ -106,53 +106,53 @@ def forget_results(pane: Pane, *, verdicts_too: bool) -> None:
         pane.decisions.verdicts.clear()
 
 
-def _answers_prompt(pane: Pane, sighting: Sighting) -> bool:
+def _answers_prompt(pane: Pane, rule_match: RuleMatch) -> bool:
     """Then it shares the prompt's incident, so that two kinds of rule cannot both answer."""
-    if not sighting.rule.types:
+    if not rule_match.rule.types:
         return False
     if pane.reading.dialog:
-        return next(action for action in sighting.rule.rule.do if action.types).kind not in ("text", "ask")
-    return sighting.line.split() == pane.reading.prompt.split()[-len(sighting.line.split()) :]
+        return next(action for action in rule_match.rule.rule.do if action.types).kind not in ("text", "ask")
+    return rule_match.line.split() == pane.reading.prompt.split()[-len(rule_match.line.split()) :]
 
 
 def _round(pane: Pane, mode: Mode, incident: Incident, candidates: Iterable[Candidate]) -> Round:
-    current = [(twin, sighting) for active, sighting in candidates if (twin := _in_force(mode, active))]
+    current = [(twin, rule_match) for active, rule_match in candidates if (twin := _in_force(mode, active))]
     return Round(incident, deque(sorted(current, key=lambda each: mode.rank[each[0]])), hash(pane.reading.transcript))
 
 
 def _run(ctx: Context, pane: Pane, mode: Mode, turn: Round) -> None:
     """Try each rule in its order, and stop at one whose verdict is not in yet."""
     while turn.candidates:
-        active, sighting = turn.candidates[0]
+        active, rule_match = turn.candidates[0]
         try:
-            if not _try(ctx, pane, mode, turn, active, sighting):
-                if not turn.incident.serial:  # an incident that stays open gets a new round at the next look
+            if not _try(ctx, pane, mode, turn, active, rule_match):
+                if not turn.incident.serial:  # an incident that stays open gets a new round at the next capture
                     pane.decisions.awaiting_llm.append(turn)
                 return
         except Exception as error:  # the other rules still run, but none answers in this one's place
             ctx.effects.append(Fault(pane.id, error))
             turn.held_by = turn.held_by or (active.id if active.types else None)
-            failure = Skip("error", FAULT, matched=sighting.found.text if sighting else None)
-            _log_skip(ctx, pane, active, turn.incident, failure, sighting)
+            failure = Skip("error", FAULT, matched=rule_match.found.text if rule_match else None)
+            _log_skip(ctx, pane, active, turn.incident, failure, rule_match)
         turn.candidates.popleft()
 
 
-def _try(ctx: Context, pane: Pane, mode: Mode, turn: Round, active: ActiveRule, sighting: Sighting | None) -> bool:
+def _try(ctx: Context, pane: Pane, mode: Mode, turn: Round, active: ActiveRule, rule_match: RuleMatch | None) -> bool:
     """False if the later rules must wait for this one's verdict."""
     incident, is_dry, claims = turn.incident, mode.dry_run or pane.facts.paused, active.types and active.stops
     if incident.serial and (active.id in incident.fired or (is_dry and active.id in incident.rehearsed)):
         turn.held_by = turn.held_by or (active.id if claims else None)
         return True
-    if sighting and not _in_force(mode, active):
-        drop(ctx, pane, sighting, "the rule is no longer in force")
+    if rule_match and not _in_force(mode, active):
+        drop(ctx, pane, rule_match, "the rule is no longer in force")
         return True
     if incident.stopped_by not in (None, active.id) and not _comes_before_stop(mode, incident, active):
-        if sighting:
-            _log_skip(ctx, pane, active, incident, Skip("skipped", f"{incident.stopped_by} has stopped it"), sighting)
+        if rule_match:
+            _log_skip(ctx, pane, active, incident, Skip("skipped", f"{incident.stopped_by} has stopped it"), rule_match)
         return True
     if active.rule.scope == "buffer" and pane.decisions.unmatched.get(active.id) == hash(pane.view.capture.text):
         return True
-    result = examine(ctx, pane, active, incident, sighting)
+    result = examine(ctx, pane, active, incident, rule_match)
     if isinstance(result, Plan) and active.types and turn.held_by:
         result = Skip("skipped", f"the earlier rule {turn.held_by} has the first claim", matched=result.matched)
     elif isinstance(result, Plan) and active.types and result.is_llms and _has_moved_on(pane, turn):
@@ -161,7 +161,7 @@ def _try(ctx: Context, pane: Pane, mode: Mode, turn: Round, active: ActiveRule, 
         _start(ctx, pane, active, incident, result, is_dry)
         if active.stops and not (is_dry and active.types):
             incident.stop(active.id)
-    elif _must_wait(ctx, pane, active, incident, result, sighting):
+    elif _must_wait(ctx, pane, active, incident, result, rule_match):
         return False
     elif not (result.why == "stale" or (result.why in ("limited", "slow") and not active.rule.pass_when_limited)):
         return True
@@ -180,18 +180,18 @@ def _comes_before_stop(mode: Mode, incident: Incident, active: ActiveRule) -> bo
 
 
 def _must_wait(
-    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, skip: Skip, sighting: Sighting | None
+    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, skip: Skip, rule_match: RuleMatch | None
 ) -> bool:
     """Act on a reason not to fire. True if later rules must wait for this one's verdict."""
     if skip.why == "needs-buffer":
-        look_at_buffer(ctx, pane)
+        capture_buffer(ctx, pane)
         return True
     if skip.why == "needs-llm" and (settings := ctx.config.settings.llm):
         is_asking = None in pane.decisions.verdicts.values()
         if not incident.serial and len(pane.decisions.awaiting_llm) >= MAX_WAITING_JOBS:
             skip = Skip("skipped", f"{MAX_WAITING_JOBS} lines are already waiting for the LLM")
-        elif not is_asking and (obstacle := llm_limit(ctx, settings.max_calls_per_hour)):
-            skip = Skip("skipped", obstacle.reason, obstacle.until)
+        elif not is_asking and (blocker := llm_limit(ctx, settings.max_calls_per_hour)):
+            skip = Skip("skipped", blocker.reason, blocker.until)
         else:
             pane.decisions.last_skips[active.id] = skip.reason
             if not is_asking:
@@ -200,11 +200,11 @@ def _must_wait(
     if skip.why == "no-match" and active.rule.scope == "buffer":
         pane.decisions.unmatched[active.id] = hash(pane.view.capture.text)
     if skip.until is not None and incident.serial:
-        look_at(ctx, pane, skip.until)
+        capture_at(ctx, pane, skip.until)
     if skip.why == "blocked":
         incident.was_blocked = True
         _leave_to_person(ctx, pane, incident)
-    _log_skip(ctx, pane, active, incident, skip, sighting)
+    _log_skip(ctx, pane, active, incident, skip, rule_match)
     return False
 
 
@@ -226,36 +226,36 @@ def _ask_llm(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
 
 
 def _log_skip(
-    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, skip: Skip, sighting: Sighting | None
+    ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, skip: Skip, rule_match: RuleMatch | None
 ) -> None:
     """Log each reason once per incident, and none for the many rules that are simply about something else."""
     is_routine = skip.why in ("unfit", "early") or (
         skip.why == "no-match"
         and (active.rule.on == "exit" or (active.rule.on == "prompt" and pane.status.state != "needs-input"))
     )
-    if (is_routine and not sighting) or incident.notes.get(active.id) == skip.reason:
+    if (is_routine and not rule_match) or incident.notes.get(active.id) == skip.reason:
         return
     _log_start(ctx, pane, active, incident)
     incident.notes[active.id] = pane.decisions.last_skips[active.id] = skip.reason
     more = {} if skip.matched is None else {"matched": skip.matched[:_MAX_MATCHED], "ok": False}
     about = {"subject": pane.subject or None} if skip.why == "blocked" else {}
     ctx.log(_LOG_EVENTS.get(skip.why, "skip"), pane, active.id, skip.reason, **more, **about)
-    _tell_if_stopped(ctx, pane, active, skip)
+    _notify_if_stopped(ctx, pane, active, skip)
     if skip.reason == NUDGES_SPENT and incident.is_first_notice():
         ctx.remember(pane)
         ctx.notify(pane, active.id, f"still stalled after {pane.memory.nudges} nudges")
 
 
-def _tell_if_stopped(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
+def _notify_if_stopped(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
     """A dialog is told by the mode's own rule, and someone who is looking at a shell needs no word about it."""
-    is_told = pane.reading.dialog and pane.mode and any(map(_tells, pane.mode.by_trigger["prompt"]))
-    if skip.why == "blocked" and not is_told and not (pane.facts.program.kind == "shell" and is_watched(pane)):
-        tell_stop(ctx, pane, active.id, f"the rule {active.id} is blocked at {skip.matched!r}: {skip.reason}")
-    elif skip.why == "limited" and skip.reason in CAPS and not _tells(active):
-        tell_stop(ctx, pane, active.id, f"the rule {active.id} has stopped: {skip.reason}", every=CAPS[skip.reason])
+    is_notified = pane.reading.dialog and pane.mode and any(map(_notifies, pane.mode.by_trigger["prompt"]))
+    if skip.why == "blocked" and not is_notified and not (pane.facts.program.kind == "shell" and is_watched(pane)):
+        notify_stop(ctx, pane, active.id, f"the rule {active.id} is blocked at {skip.matched!r}: {skip.reason}")
+    elif skip.why == "limited" and skip.reason in CAPS and not _notifies(active):
+        notify_stop(ctx, pane, active.id, f"the rule {active.id} has stopped: {skip.reason}", every=CAPS[skip.reason])
 
 
-def _tells(active: ActiveRule) -> bool:
+def _notifies(active: ActiveRule) -> bool:
     return all(action.notify or action.log for action in active.rule.do)
 
 

@@ -7,10 +7,10 @@ it is asked, logged and told once.
 from dataclasses import replace
 
 from herd_hooks.engine.act.budgets import typing_limit
-from herd_hooks.engine.act.clearance import find_block, find_hindrance, find_option
-from herd_hooks.engine.decide.conditions import Plan, examine, misfit
+from herd_hooks.engine.act.clearance import find_block, find_option, find_passing_blocker
+from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
 from herd_hooks.engine.observe import hook_reports
-from herd_hooks.engine.observe.told_dialogs import as_asked
+from herd_hooks.engine.observe.hook_dialogs import as_asked
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
@@ -33,7 +33,7 @@ def offer_call(ctx: Context, pane: Pane, mode: Mode) -> None:
 def _would_approve(ctx: Context, pane: Pane, mode: Mode) -> bool:
     for active in mode.rules:
         can_decide = active.types or active.stops
-        if active.rule.on not in ("prompt", "output") or not can_decide or misfit(ctx, pane, active):
+        if active.rule.on not in ("prompt", "output") or not can_decide or why_unfit(ctx, pane, active):
             continue
         if _needs_screen(active):
             return False
@@ -66,4 +66,6 @@ def _approves_at_once(ctx: Context, pane: Pane, active: ActiveRule, plan: Plan) 
     if not (isinstance(step, ChooseStep) and _is_yes(step.labels)):
         return False
     job = Job(0, active.id, active.digest, "prompt", plan.steps, pane.memory.program, ctx.now.steady)
-    return not (find_block(ctx, pane, active.rule, step) or find_hindrance(pane, job) or typing_limit(ctx, active))
+    return not (
+        find_block(ctx, pane, active.rule, step) or find_passing_blocker(pane, job) or typing_limit(ctx, active)
+    )

@@ -6,8 +6,8 @@ import orjson
 
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.naming import folder_label, pane_label, window_label
 from herd_hooks.rules.model import Rule
+from herd_hooks.text.naming import folder_label, pane_label, window_label
 
 _HERD_STATES = {"working": "running", "starting": "running", "needs-input": "waiting", "idle": "waiting"}
 

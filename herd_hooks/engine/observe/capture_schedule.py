@@ -4,18 +4,18 @@ import math
 import re
 
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.effects import Look
+from herd_hooks.engine.effects import TakeCapture
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
 BRIEFLY = 0.04
 QUIET = 0.3
-FRAME = 0.02  # two looks this far apart do not both show the same half-drawn frame
+FRAME = 0.02  # two captures this far apart do not both show the same half-drawn frame
 ALERT = 0.15
 HASTE_BURST = 12
 HASTE_PER_SECOND = 2
-ANIMATION_LOOK = 4
-FRAMES_LOOK = 60
+ANIMATION_CAPTURE = 4
+FRAMES_CAPTURE = 60
 _ANIMATION_CHARACTERS = 4000
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -24,7 +24,7 @@ def notice(ctx: Context, pane: Pane, streamed: bool | None) -> None:
     pane.attention.streamed = pane.attention.streamed if streamed is None else streamed
     if not pane.attention.streamed:
         plan_routine(ctx, pane)
-    look(ctx, pane)
+    capture_now(ctx, pane)
 
 
 def note_output(ctx: Context, pane: Pane, repeats_for: float | None = None) -> None:
@@ -36,23 +36,23 @@ def note_output(ctx: Context, pane: Pane, repeats_for: float | None = None) -> N
 
 
 def alert(ctx: Context, pane: Pane, *, is_hinted: bool) -> None:
-    """After a hint that a dialog is being drawn, all output brings a look for a moment."""
+    """After a hint that a dialog is being drawn, all output brings a capture for a moment."""
     if is_hinted:
         pane.attention.alert_until = ctx.now.steady + ALERT
     if ctx.now.steady < pane.attention.alert_until:
         hurry(ctx, pane, after=FRAME / 4)
 
 
-def plan_next_look(ctx: Context, pane: Pane) -> None:
+def plan_next_capture(ctx: Context, pane: Pane) -> None:
     attention = pane.attention
     if attention.again:
-        look(ctx, pane, out_of_turn=True)
+        capture_now(ctx, pane, out_of_turn=True)
     if not (pane.view.is_quiet and attention.streamed) and not attention.has_routine and not is_unwatched(pane):
         plan_routine(ctx, pane)
 
 
 def plan_routine(ctx: Context, pane: Pane) -> None:
-    """Routine looks share a grid of times, so that many panes share one tmux call."""
+    """Routine captures share a grid of times, so that many panes share one tmux call."""
     attention, second = pane.attention, math.floor(ctx.now.steady)
     due: float = second + 1
     if pane.attention.streamed and attention.routine_second != second:
@@ -76,52 +76,52 @@ def do_routine(ctx: Context, pane: Pane) -> None:
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
         if is_quiet or now - attention.began > _patience(pane, now) - 0.5:
-            look(ctx, pane)
+            capture_now(ctx, pane)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
 
 
 def _patience(pane: Pane, now: float) -> float:
-    """How long a look can wait: a while for an ordinary program that has printed no new word since the last."""
+    """How long a capture can wait: a while for an ordinary program that has printed no new word since the last."""
     ring, attention = pane.stream.ring, pane.attention
-    if pane.view.agent or pane.facts.alternate or not attention.streamed or pane.stream.sightings:
+    if pane.view.agent or pane.facts.alternate or not attention.streamed or pane.stream.rule_matches:
         return 0
     has_frames = attention.seen_up_to < ring.end or attention.last_output > now  # passed on, or still held
     if has_frames and attention.novel_up_to <= attention.seen_up_to:
-        return FRAMES_LOOK
+        return FRAMES_CAPTURE
     if not 0 < (fresh := ring.end - attention.seen_up_to) <= _ANIMATION_CHARACTERS:
         return 0
     text = ring.since(attention.seen_up_to - fresh)
-    return ANIMATION_LOOK if set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh])) else 0
+    return ANIMATION_CAPTURE if set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh])) else 0
 
 
 def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, expects_send: bool = False) -> None:
-    """Look out of turn. A pane whose hints keep leading to nothing has to wait for the grid."""
+    """Capture out of turn. A pane whose hints keep leading to nothing has to wait for the grid."""
     attention, now = pane.attention, ctx.now.steady
     attention.haste = max(0, attention.haste - (now - attention.haste_at) * HASTE_PER_SECOND)
     attention.haste_at = now
     if attention.haste >= HASTE_BURST:
         step = min(at_most, 1 / HASTE_PER_SECOND)
-        ctx.timers.set(pane.id, "look", (now // step + 1.001) * step)
+        ctx.timers.set(pane.id, "capture", (now // step + 1.001) * step)
     elif after:
-        ctx.timers.set(pane.id, "look", max(now + after, attention.began + FRAME))
+        ctx.timers.set(pane.id, "capture", max(now + after, attention.began + FRAME))
     else:
-        look(ctx, pane, out_of_turn=True, expects_send=expects_send)
+        capture_now(ctx, pane, out_of_turn=True, expects_send=expects_send)
 
 
-def look(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_send: bool = False) -> None:
+def capture_now(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_send: bool = False) -> None:
     attention = pane.attention
-    if attention.looking or pane.is_closed:
+    if attention.capturing or pane.is_closed:
         attention.again = True
         return
-    attention.looking, attention.again, attention.began = True, False, ctx.now.steady
+    attention.capturing, attention.again, attention.began = True, False, ctx.now.steady
     attention.haste = min(attention.haste + out_of_turn, HASTE_BURST + 1)
     attention.styled = pane.view.interface is not None
-    ctx.effects.append(Look(pane.id, attention.styled, attention.wants_buffer, expects_send))
+    ctx.effects.append(TakeCapture(pane.id, attention.styled, attention.wants_buffer, expects_send))
 
 
-def end_look(pane: Pane) -> None:
-    pane.attention.looking = False
+def end_capture(pane: Pane) -> None:
+    pane.attention.capturing = False
 
 
 def note_seen(pane: Pane, *, has_buffer: bool) -> None:
@@ -133,10 +133,10 @@ def reward_haste(pane: Pane) -> None:
     pane.attention.haste = 0
 
 
-def look_at_buffer(ctx: Context, pane: Pane) -> None:
+def capture_buffer(ctx: Context, pane: Pane) -> None:
     pane.attention.wants_buffer = True
-    look(ctx, pane)
+    capture_now(ctx, pane)
 
 
-def look_at(ctx: Context, pane: Pane, when: float) -> None:
-    ctx.timers.set(pane.id, "look", when)
+def capture_at(ctx: Context, pane: Pane, when: float) -> None:
+    ctx.timers.set(pane.id, "capture", when)

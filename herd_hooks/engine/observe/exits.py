@@ -9,7 +9,7 @@ EXIT_LINES = 50
 
 
 def follow_commands(ctx: Context, pane: Pane) -> None:
-    """A command may begin and end between two looks, so a shell's new line of output counts too."""
+    """A command may begin and end between two captures, so a shell's new line of output counts too."""
     trail, ring, facts = pane.command, pane.stream.ring, pane.facts
     if facts.program.kind != "shell" and not facts.dead:
         close_incident(ctx, pane, "exit")

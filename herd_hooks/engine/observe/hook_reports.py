@@ -9,33 +9,33 @@ from dataclasses import replace
 from herd_hooks.engine.effects import Answered
 from herd_hooks.engine.events import Ending, Hooked, Sent
 from herd_hooks.engine.observe import turns
-from herd_hooks.engine.observe.capture_schedule import FRAME, look, look_at
+from herd_hooks.engine.observe.capture_schedule import FRAME, capture_at, capture_now
+from herd_hooks.engine.observe.hook_dialogs import agrees, with_call, with_rivals
 from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER
 from herd_hooks.engine.observe.reading import amend
-from herd_hooks.engine.observe.told_dialogs import agrees, as_told, with_rivals
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Pane, ToldDialog, WaitingHook, as_seen
-from herd_hooks.engine.state.records import Incident, Told
+from herd_hooks.engine.state.pane import HookDialog, Pane, WaitingHook, as_seen
+from herd_hooks.engine.state.records import HookCall, Incident
 from herd_hooks.screen.limits import read_failure
 from herd_hooks.screen.model import Dialog, Reading
 
 DIALOG_FOLLOWS_WITHIN = 5  # not counting the time for which another dialog is ahead of it
 _HOOK_MAY_LAG = 2  # behind its dialog, which Claude draws meanwhile
 _FAILURE_SHOWS_WITHIN = 1
-_MOST_TOLD = 16
+_MOST_HOOK_CALLS = 16
 _ABSTAINS = "no rule approves it at once"
 
 
 def take_call(ctx: Context, pane: Pane, hooked: Hooked) -> None:
     hooks, call, now = pane.hooks, hooked.call, ctx.now.steady
-    told = Told(call, hooked.program, now + DIALOG_FOLLOWS_WITHIN, is_doubtful=not call.is_whole)
+    told = HookCall(call, hooked.program, now + DIALOG_FOLLOWS_WITHIN, is_doubtful=not call.is_whole)
     if call.can_approve and call.is_whole and not call.leaves_sandbox and hooks.waiting is None:
         hooks.waiting = WaitingHook(told, hooked.ticket, now, now + hooked.within)
     else:
         ctx.effects.append(Answered(hooked.ticket, _ABSTAINS))
-    pane.memory.told, hooks.failure = [*pane.memory.told, told][-_MOST_TOLD:], ""
+    pane.memory.told, hooks.failure = [*pane.memory.told, told][-_MOST_HOOK_CALLS:], ""
     ctx.remember(pane)
-    look(ctx, pane, expects_send=hooks.waiting is not None)
+    capture_now(ctx, pane, expects_send=hooks.waiting is not None)
 
 
 def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
@@ -44,7 +44,7 @@ def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
     hooks.failure_counts_from = ctx.now.steady + _FAILURE_SHOWS_WITHIN
     if ending.has_failed:
         ctx.log("warning", pane, None, f"its hook reports a failure: {ending.message[:500]}")
-        look_at(ctx, pane, hooks.failure_counts_from)
+        capture_at(ctx, pane, hooks.failure_counts_from)
     else:
         turns.take_report(ctx, pane, ending.message, ending.has_background_work)
     if not ending.has_background_work:
@@ -52,7 +52,7 @@ def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
 
 
 def apply_reports(ctx: Context, pane: Pane) -> None:
-    """Amend the reading that a look has just made."""
+    """Amend the reading that a capture has just made."""
     hooks, reading = pane.hooks, pane.reading
     _forget_old(ctx, pane)
     if hooks.waiting and hooks.waiting.stand_in:
@@ -68,7 +68,7 @@ def apply_reports(ctx: Context, pane: Pane) -> None:
 def _forget_old(ctx: Context, pane: Pane) -> None:
     memory, now, dialog = pane.memory, ctx.now.steady, pane.reading.dialog
 
-    def lasts(told: Told) -> bool:
+    def lasts(told: HookCall) -> bool:
         if told.approved is not None:
             is_kept = now < told.approved + REPEATED_DIALOG_AFTER or told.lingers
             told.lingers = dialog is not None and agrees(pane, told.call, dialog)
@@ -97,7 +97,7 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
     if approved and not any(each.awaited_until for each in unanswered):
         due = max(each.approved or 0 for each in approved) + REPEATED_DIALOG_AFTER
         if ctx.now.steady < due:  # the agent is about to take it down, and a key would land on what follows
-            look_at(ctx, pane, due)
+            capture_at(ctx, pane, due)
             return replace(reading, state="working", reason="its hook has been answered", dialog=None, input_box=None)
         return replace(reading, dialog=replace(with_rivals(pane, dialog, []), is_approved=True))
     if not unanswered:
@@ -108,17 +108,17 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
         for each in unanswered:
             each.is_doubtful = True
     if sure := next((each for each in unanswered if not each.is_doubtful), None):
-        return replace(reading, dialog=replace(as_told(pane, dialog, sure), seen=_as_first_seen(pane, sure, dialog)))
+        return replace(reading, dialog=replace(with_call(pane, dialog, sure), seen=_as_first_seen(pane, sure, dialog)))
     return replace(reading, dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
 
 
-def _first_seen(pane: Pane, told: Told, dialog: Dialog) -> Dialog | None:
+def _first_seen(pane: Pane, told: HookCall, dialog: Dialog) -> Dialog | None:
     """The dialog that the call was given to, if this one asks the same."""
     bound, first = pane.hooks.bound or (None, dialog)
     return first if bound is told and (first.question, first.options) == (dialog.question, dialog.options) else None
 
 
-def _as_first_seen(pane: Pane, told: Told, dialog: Dialog) -> Dialog:
+def _as_first_seen(pane: Pane, told: HookCall, dialog: Dialog) -> Dialog:
     """Another part of a long command comes into view as the agent lays it out anew, or the person scrolls."""
     if (first := _first_seen(pane, told, dialog)) is None:
         return dialog
@@ -129,7 +129,7 @@ def _follow_unreported(ctx: Context, pane: Pane) -> None:
     """A hook that comes after its dialog has gone asks what is answered already."""
     hooks, dialog = pane.hooks, pane.reading.dialog
     if dialog:
-        is_reported = isinstance(dialog, ToldDialog) and dialog.told is not None
+        is_reported = isinstance(dialog, HookDialog) and dialog.told is not None
         hooks.unreported, hooks.unreported_left = None if is_reported else dialog, None
     elif hooks.unreported:
         hooks.unreported_left = hooks.unreported_left or ctx.now.steady
@@ -144,7 +144,7 @@ def _with_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     """A failure counts only for as long as the screen shows neither it nor anything newer."""
     hooks, marks = pane.hooks, reading.conversation.marks
     if ctx.now.steady < hooks.failure_counts_from:
-        look_at(ctx, pane, hooks.failure_counts_from)
+        capture_at(ctx, pane, hooks.failure_counts_from)
         return reading
     if reading.state == "unknown":
         return reading
@@ -159,7 +159,7 @@ def _with_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
 
 
 def ready_hook(ctx: Context, pane: Pane) -> WaitingHook | None:
-    """The hook that waits, once a look has shown what its pane holds now."""
+    """The hook that waits, once a capture has shown what its pane holds now."""
     waiting = pane.hooks.waiting
     is_seen = waiting and pane.attention.began >= waiting.since and pane.view.is_steady
     return waiting if waiting and is_seen and ctx.now.steady < waiting.until else None
@@ -174,13 +174,13 @@ def stand_in(pane: Pane, waiting: WaitingHook, reading: Reading) -> None:
 def can_answer(ctx: Context, pane: Pane) -> bool:
     """Whether a hook waits to say yes to the pane's dialog."""
     waiting, dialog = ready_hook(ctx, pane), pane.reading.dialog
-    return bool(waiting and isinstance(dialog, ToldDialog) and dialog.told is waiting.told)
+    return bool(waiting and isinstance(dialog, HookDialog) and dialog.told is waiting.told)
 
 
-def end_look(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
+def end_capture(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
     """Give the call to its dialog, and let the hook go unless its approval is under way."""
     dialog, waiting = pane.reading.dialog, pane.hooks.waiting
-    told = dialog.told if isinstance(dialog, ToldDialog) and not (waiting and waiting.stand_in) else None
+    told = dialog.told if isinstance(dialog, HookDialog) and not (waiting and waiting.stand_in) else None
     if prompt and dialog and told and told.incident is None:
         told.incident, pane.hooks.bound = prompt.serial, (told, as_seen(dialog))
         ctx.remember(pane)
@@ -190,7 +190,7 @@ def end_look(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
     if is_read or ctx.now.steady >= waiting.until:
         abstain(ctx, pane)
     else:
-        look_at(ctx, pane, ctx.now.steady + FRAME)
+        capture_at(ctx, pane, ctx.now.steady + FRAME)
 
 
 def approve(ctx: Context, pane: Pane, checked: Sent) -> Sent:
@@ -203,7 +203,7 @@ def approve(ctx: Context, pane: Pane, checked: Sent) -> Sent:
     waiting.told.approved, waiting.told.incident, pane.hooks.waiting = ctx.now.steady, None, None
     ctx.remember(pane, at_once=True)
     ctx.effects.append(Answered(waiting.ticket))
-    look(ctx, pane)
+    capture_now(ctx, pane)
     return checked
 
 
@@ -212,4 +212,4 @@ def abstain(ctx: Context, pane: Pane) -> None:
     if waiting:
         ctx.effects.append(Answered(waiting.ticket, _ABSTAINS))
     if waiting and waiting.stand_in:
-        look(ctx, pane)
+        capture_now(ctx, pane)

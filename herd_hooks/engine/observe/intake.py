@@ -1,10 +1,10 @@
-"""Take in a pane's bytes, ask for a look when they hint at something, and find the `output` text that is new."""
+"""Take in a pane's bytes, ask for a capture when they hint at something, and find the `output` text that is new."""
 
 import re
 
 from herd_hooks.engine.observe.capture_schedule import BRIEFLY, QUIET, alert, hurry, note_output
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
-from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
+from herd_hooks.engine.scan.stream_matches import RuleMatch, occurrences
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import ActiveRule, Mode
@@ -28,14 +28,14 @@ def take_output(ctx: Context, pane: Pane, data: bytes, repeats_for: float | None
 
 
 def scan_stream(ctx: Context, pane: Pane, mode: Mode, text: str) -> None:
-    stream, known = pane.stream, len(pane.stream.sightings)
+    stream, known = pane.stream, len(pane.stream.rule_matches)
     if pane.view.facts.program.kind == "viewer":
         stream.skip()
         return
     prompt_rules = stream.scan(mode, text)
     if stream.piece and (asked := next((each for each in prompt_rules if _matches(ctx, pane, each)), None)):
         hurry(ctx, pane, expects_send=asked.types)
-    elif len(stream.sightings) > known:
+    elif len(stream.rule_matches) > known:
         hurry(ctx, pane, at_most=0.1)
     elif not stream.piece and not text.endswith("\n") and any(active.words for active in prompt_rules):
         hurry(ctx, pane, after=BRIEFLY)  # a prompt that ends by moving the cursor
@@ -69,12 +69,12 @@ def end_burst(ctx: Context, pane: Pane) -> None:
     pane.stream.settle(for_good=for_good)
     if not for_good:
         ctx.timers.set(pane.id, "burst", last_output + QUIET)
-    if pane.stream.sightings:
+    if pane.stream.rule_matches:
         hurry(ctx, pane, at_most=0.1)
 
 
 def forget_screen(pane: Pane) -> None:
-    """What the next look shows counts as old."""
+    """What the next capture shows counts as old."""
     pane.intake.screen = None
 
 
@@ -82,19 +82,19 @@ def forget_announcement(pane: Pane) -> None:
     pane.intake.announced = ""
 
 
-def collect_sightings(ctx: Context, pane: Pane, mode: Mode) -> list[Sighting]:
-    """The new matches. Those in the bytes count only now that a look has shown what kind of program printed them."""
-    intake, view, sightings = pane.intake, pane.view, pane.stream.take()
+def collect_matches(ctx: Context, pane: Pane, mode: Mode) -> list[RuleMatch]:
+    """The new matches. Those in the bytes count only now that a capture has shown what kind of program printed them."""
+    intake, view, rule_matches = pane.intake, pane.view, pane.stream.take()
     is_news, intake.screen_is_news = intake.screen_is_news, False
     repaints = view.interface is not None or view.facts.alternate or not pane.attention.streamed
     if view.facts.program.kind == "viewer" or not mode.by_trigger["output"] or not (repaints or is_news):
         intake.screen = None
-        return [] if view.facts.program.kind == "viewer" else sightings
+        return [] if view.facts.program.kind == "viewer" else rule_matches
     only = None
     if intake.screen is None:
         intake.screen = ScreenScanner(ctx.timed(pane.id))
         pane.stream.settle(for_good=True)
-        seen_rules = {sighting.rule for sighting in (*sightings, *pane.stream.take())}
+        seen_rules = {rule_match.rule for rule_match in (*rule_matches, *pane.stream.take())}
         only = None if is_news else seen_rules
     is_whole = view.is_quiet or only is not None or is_news
     return intake.screen.scan(mode, view.reading.transcript, ctx.now.steady, quiet=is_whole, only=only)

@@ -23,7 +23,7 @@ def follow_limit(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     if held and held.program != pane.facts.program.identity:
         held = None
     if held and not pane.view.capture.width:
-        held = replace(held, has_gap=True)  # this is the first look since a restart
+        held = replace(held, has_gap=True)  # this is the first capture since a restart
     if pane.view.is_steady:
         held = _updated(ctx, pane, held, reading)
     if held != pane.memory.limit:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -21,5 +21,5 @@ def follow_motion(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     motion.letters = letters
     if not (letters and motion.is_moving and now < motion.changed_at + _STILL_AFTER):
         return reading
-    look_at(ctx, pane, motion.changed_at + _STILL_AFTER)
+    capture_at(ctx, pane, motion.changed_at + _STILL_AFTER)
     return replace(reading, state="working", confidence=70, reason="its text keeps moving")

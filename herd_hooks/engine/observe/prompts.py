@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from herd_hooks.engine.observe.capture_schedule import QUIET, look_at
+from herd_hooks.engine.observe.capture_schedule import QUIET, capture_at
 from herd_hooks.engine.observe.states import close_incident, keep_incident
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane, as_seen
@@ -46,7 +46,7 @@ def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
         old.context = context
     elif old and old.key == key and old.answered is not None and old.context != context:
         if ctx.now.steady < old.answered + REPEATED_DIALOG_AFTER:
-            look_at(ctx, pane, old.answered + REPEATED_DIALOG_AFTER)
+            capture_at(ctx, pane, old.answered + REPEATED_DIALOG_AFTER)
         elif not pane.facts.has_unread_input:
             _close(ctx, pane)
     elif old and old.key != key:
@@ -91,7 +91,7 @@ def _note_place(pane: Pane, incident: Incident, row: int, width: int) -> None:
     if incident.answered is None or incident.width != width:
         incident.context = _words_above(pane)
     incident.row, incident.width, incident.history = row, width, pane.facts.history
-    pane.trail.stream_at_look = (pane.stream.row, pane.stream.wipes)
+    pane.trail.stream_at_capture = (pane.stream.row, pane.stream.wipes)
 
 
 def _words_above(pane: Pane) -> str:
@@ -101,7 +101,7 @@ def _words_above(pane: Pane) -> str:
 
 def _old_row(pane: Pane, old: Incident) -> int:
     """Rows count from the top of the history, which `clear-history` and a wipe take away without moving anything."""
-    lost, (row, wipes) = old.history - pane.facts.history, pane.trail.stream_at_look
+    lost, (row, wipes) = old.history - pane.facts.history, pane.trail.stream_at_capture
     is_unmoved = pane.stream.wipes != wipes or (pane.stream.row == row and _words_above(pane) == old.context)
     return old.row - lost if lost > 0 and is_unmoved else old.row
 
@@ -143,7 +143,7 @@ def _is_asked_again(ctx: Context, pane: Pane, old: Incident, row: int, width: in
     if (pane.stream.row, pane.stream.wipes) == pane.trail.stream_at_answer:
         return False
     if pane.attention.began < old.answered + QUIET:
-        look_at(ctx, pane, old.answered + QUIET)
+        capture_at(ctx, pane, old.answered + QUIET)
         return False
     return True
 

@@ -8,7 +8,7 @@ import re
 
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.observe import repeats, turns
-from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane, as_seen
@@ -35,7 +35,7 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
         question = None
     is_announced = not (dialog.question or dialog.options)  # by a title, which may run ahead of the screen
     if question is None and is_announced and ctx.now.steady < incident.opened + _DRAWN_WITHIN:
-        look_at(ctx, pane, incident.opened + _DRAWN_WITHIN)
+        capture_at(ctx, pane, incident.opened + _DRAWN_WITHIN)
     elif question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
         question.incident, question.wording = incident.serial, wording
@@ -60,7 +60,7 @@ def _awaits_answer(ctx: Context, pane: Pane, incident: Incident) -> bool:
     due = incident.answered + REPEATED_DIALOG_AFTER
     if ctx.now.steady >= due and pane.delivery is None and not pane.facts.has_unread_input:
         return True
-    look_at(ctx, pane, due if ctx.now.steady < due else ctx.now.steady + REPEATED_DIALOG_AFTER)
+    capture_at(ctx, pane, due if ctx.now.steady < due else ctx.now.steady + REPEATED_DIALOG_AFTER)
     return False
 
 
@@ -73,19 +73,19 @@ def open_prompt(ctx: Context, pane: Pane) -> None:
         _open(ctx, pane, Question("", "prompt", 0, incident.key, "", False, options, is_open, incident.serial))
 
 
-def follow_rest(ctx: Context, pane: Pane) -> None:
+def follow_idle_period(ctx: Context, pane: Pane) -> None:
     """A turn that ends by asking is a question, which takes a message as its answer."""
-    rest, turn = pane.memory.incidents.get("turn"), pane.memory.turn
-    if rest and turn.ending == "asking" and not closing(pane) and pane.mode and pane.mode.name != OFF:
+    idle, turn = pane.memory.incidents.get("turn"), pane.memory.turn
+    if idle and turn.ending == "asking" and not closing(pane) and pane.mode and pane.mode.name != OFF:
         options = ("Yes", "No") if _CLOSED_QUESTION.search(turn.words) else ()
-        _open(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, rest.serial))
+        _open(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, idle.serial))
         if not turns.is_watched(pane):
             ctx.notify(pane, None, f"{pane.view.agent} asks: {turn.words}", about="question", question=question.id)
 
 
 def closing(pane: Pane) -> Question | None:
-    rest = pane.memory.incidents.get("turn")
-    return next((each for each in pane.memory.questions if rest and each.incident == rest.serial), None)
+    idle = pane.memory.incidents.get("turn")
+    return next((each for each in pane.memory.questions if idle and each.incident == idle.serial), None)
 
 
 def open_ask(ctx: Context, pane: Pane, job: Job, step: AskStep) -> None:

@@ -1,8 +1,8 @@
-"""Take in a look: who is in the pane, and what its screen means."""
+"""Take in a capture: who is in the pane, and what its screen means."""
 
 from dataclasses import replace
 
-from herd_hooks.engine.events import Looked
+from herd_hooks.engine.events import Captured
 from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, hurry, note_output, note_seen
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
@@ -25,18 +25,18 @@ def markers_of(settings: Settings) -> Markers:
     return Markers(settings.finished_markers, settings.waiting_markers, settings.marker_lines)
 
 
-def take_facts(ctx: Context, pane: Pane, looked: Looked) -> Mode:
-    facts, program = with_shared_mode(ctx, pane, looked.facts), looked.facts.program
+def take_facts(ctx: Context, pane: Pane, captured: Captured) -> Mode:
+    facts, program = with_shared_mode(ctx, pane, captured.facts), captured.facts.program
     mode, was_unread = ctx.config.mode(facts.mode_option, facts.path, facts.checkout), pane.mode is None
     had_agent, is_new_mode = pane.view.agent, was_unread or facts.mode_option != pane.facts.mode_option
     if mode is not pane.mode:
         forget_screen(pane)  # what is on the screen is old to the new rules too
     if pane.mode is not None and (is_new_mode or (facts.path != pane.facts.path and mode is not pane.mode)):
-        # Only a look shows that the mode has changed, so the text since the last one was matched by the old rules.
+        # Only a capture shows that the mode has changed, so the text since the last one was matched by the old rules.
         added = tuple(active for active in mode.by_trigger["output"] if active.id not in pane.mode.by_id)
         pane.stream.catch_up(Mode(mode.name, added), pane.attention.seen_up_to)
     pane.view.mode, pane.view.facts = mode, facts
-    note_seen(pane, has_buffer=looked.buffer is not None)
+    note_seen(pane, has_buffer=captured.buffer is not None)
     pane.view.agent = (facts.agent_option or program.agent) if program.kind != "shell" else None
     profile = ctx.config.profile(pane.view.agent) if pane.view.agent else None
     had_interface, pane.view.interface = pane.view.interface, profile if profile and profile.has_interface else None
@@ -67,20 +67,20 @@ def distrust(pane: Pane) -> None:
 
 
 def amend(pane: Pane, reading: Reading) -> None:
-    """Put what an agent's hooks add in the place of what the look has read."""
+    """Put what an agent's hooks add in the place of what the capture has read."""
     pane.view.reading = reading
 
 
-def read_screen(ctx: Context, pane: Pane, looked: Looked) -> None:
+def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     attention = pane.attention
-    capture = replace(looked.capture, announced=pane.intake.announced) if pane.view.interface else looked.capture
+    capture = replace(captured.capture, announced=pane.intake.announced) if pane.view.interface else captured.capture
     has_changed = capture.text != pane.view.capture.text
     if (capture.width, capture.height) != (pane.view.capture.width, pane.view.capture.height):
         forget_screen(pane)  # a resize brings old lines back
     if has_changed and not pane.attention.streamed and pane.view.capture.width:
         note_output(ctx, pane)
     pane.view.is_quiet = attention.began >= attention.last_output + QUIET
-    pane.view.buffer = looked.buffer
+    pane.view.buffer = captured.buffer
     if pane.view.interface:
         pane.view.reading = read_agent(pane.view.interface, capture, ctx.local_time)
         _check_steadiness(ctx, pane)

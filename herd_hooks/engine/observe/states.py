@@ -7,7 +7,7 @@ import orjson
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import Changed, Signal
 from herd_hooks.engine.observe import repeats, turns
-from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.intake import forget_announcement
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -17,13 +17,13 @@ from herd_hooks.rules.values import State, format_duration
 PERSON_TYPING = 3  # tmux reports a client's activity to the second
 _ANNOUNCE_AFTER = 0.25
 _EXIT_SHOWN_FOR = 3
-_REST = 5
+_REAL_IDLE = 5
 _SAME_RESET = 2
 _WORK_THAT_PROVES_HEALTH = 600
 _BUSY: frozenset[State] = frozenset({"starting", "working", "completing"})
 _EVERYDAY = frozenset({"idle", "working", "unknown", None})
 _NEEDS_HELP = frozenset({"error", "rate-limited"})
-_RESTS = {
+_IDLE_REASONS = {
     "asking": "its turn ended with a question",
     "interrupted": "its turn was interrupted or refused",
     "background": "it waits for background work",
@@ -94,7 +94,7 @@ def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None 
     ctx.effects.append(Signal(pane.facts.session, state, data))
     ctx.remember(pane)
     _set_status(ctx, pane, Finding(state, 100, "it was declared"))
-    look_at(ctx, pane, ctx.now.steady)
+    capture_at(ctx, pane, ctx.now.steady)
 
 
 def update_state(ctx: Context, pane: Pane) -> None:
@@ -102,7 +102,7 @@ def update_state(ctx: Context, pane: Pane) -> None:
     if pane.view.interface:
         had_ended = pane.memory.turn.began is None
         turns.follow_turn(ctx, pane)
-        keep_incident(ctx, pane, "turn", turns.rest_key(pane))
+        keep_incident(ctx, pane, "turn", turns.idle_key(pane))
         if had_ended and pane.memory.turn.began is not None:  # the person has said something at the pane
             repeats.forget_repeats(pane)
         repeats.follow_edits(pane)
@@ -229,7 +229,7 @@ def _follow_agent(ctx: Context, pane: Pane) -> tuple[bool, bool]:
         memory.expects_reply &= before != "working"
         ctx.remember(pane)
     began_work = activity == "working" and before in ("idle", "typing")
-    return began_work, began_work and (before == "typing" or lasted >= min(_REST, ctx.config.settings.stall_after))
+    return began_work, began_work and (before == "typing" or lasted >= min(_REAL_IDLE, ctx.config.settings.stall_after))
 
 
 def _follow_program(ctx: Context, pane: Pane) -> tuple[bool, bool]:
@@ -243,7 +243,7 @@ def _follow_program(ctx: Context, pane: Pane) -> tuple[bool, bool]:
         memory.failures = 0
     began_work = has_printed and (was_stalled or (pane.status.activity == "working" and before not in ("working", "")))
     # Nothing shows where a plain program's reply ends, so only output long after our nudge is new work.
-    reply_ends = (memory.last_nudge or 0) + max(_REST, 3 * ctx.config.settings.stall_after)
+    reply_ends = (memory.last_nudge or 0) + max(_REAL_IDLE, 3 * ctx.config.settings.stall_after)
     return began_work, began_work and was_stalled and ctx.now.steady > reply_ends
 
 
@@ -272,8 +272,8 @@ def _read_status(ctx: Context, pane: Pane) -> Finding:
         turn = pane.memory.turn
         if turn.ending == "done":
             return Finding("finished", min(reading.confidence, 85), f'its last message says "{turn.words[-120:]}"')
-        if turn.ending in _RESTS:
-            return Finding("idle", reading.confidence, _RESTS[turn.ending])
+        if turn.ending in _IDLE_REASONS:
+            return Finding("idle", reading.confidence, _IDLE_REASONS[turn.ending])
         can_stall = pane.status.activity == "idle"
     else:
         can_stall = pane.view.interface is None and reading.state == "working"
@@ -283,8 +283,8 @@ def _read_status(ctx: Context, pane: Pane) -> Finding:
 
 
 def _has_lasted(ctx: Context, pane: Pane, seconds: float) -> bool:
-    """If not, look again when it has."""
+    """If not, capture again when it has."""
     due = pane.status.active_at + seconds
     if ctx.now.steady < due:
-        look_at(ctx, pane, due)
+        capture_at(ctx, pane, due)
     return ctx.now.steady >= due

@@ -3,7 +3,7 @@
 import re
 import zlib
 
-from herd_hooks.engine.observe.capture_schedule import look_at
+from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Turn
@@ -23,7 +23,7 @@ _WORDS: dict[TurnEnding, str] = {"done": "has finished", "background": "waits fo
 
 
 def follow_turn(ctx: Context, pane: Pane) -> None:
-    """Called with each steady look at an agent's interface."""
+    """Called with each steady capture at an agent's interface."""
     turn, reading = pane.memory.turn, pane.reading
     if reading.state == "working" or (reading.dialog and reading.dialog.kind in (*_APPROVALS, "question")):
         if turn.began is None:
@@ -32,7 +32,7 @@ def follow_turn(ctx: Context, pane: Pane) -> None:
             turn.approves = None
         turn.has_worked, turn.is_at_approval = True, bool(reading.dialog and reading.dialog.kind in _APPROVALS)
     if reading.state == "idle":
-        _rest(ctx, pane, turn)
+        _follow_idle(ctx, pane, turn)
     elif reading.state != "unknown":
         turn.ending, turn.words, turn.idle_since = None, "", None
     idle = pane.facts.person_idle
@@ -64,7 +64,7 @@ def note_approval(pane: Pane, approves: bool | None) -> None:
 def take_report(ctx: Context, pane: Pane, last_message: str, has_background_work: bool) -> None:
     """An agent's own hook says how its turn ended. It has the whole message, where the screen may not."""
     pane.memory.turn.report = (redact(last_message[-2000:]), has_background_work)
-    look_at(ctx, pane, ctx.now.steady)
+    capture_at(ctx, pane, ctx.now.steady)
 
 
 def take_up(pane: Pane) -> None:
@@ -72,14 +72,14 @@ def take_up(pane: Pane) -> None:
     pane.memory.turn.is_taken_up, pane.memory.turn.is_unread = True, False
 
 
-def _rest(ctx: Context, pane: Pane, turn: Turn) -> None:
+def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
     turn.idle_since = ctx.now.steady if turn.idle_since is None else turn.idle_since
     turn.ending, words = _judge(ctx, pane, turn)
     turn.words = redact(words)
     if turn.began is None:
         return
     if ctx.now.steady < (settled := turn.idle_since + (_SETTLES if turn.has_worked else _BEGINS_WITHIN)):
-        look_at(ctx, pane, settled)
+        capture_at(ctx, pane, settled)
         return
     lasted, turn.began = turn.idle_since - turn.began, None
     said = last_words(_reply(pane))
@@ -88,7 +88,7 @@ def _rest(ctx: Context, pane: Pane, turn: Turn) -> None:
     shortest = ctx.config.settings.notify_done_after
     if shortest is not None and lasted >= shortest and turn.ending in ("done", "drifted", "background"):
         turn.is_unread = not is_watched(pane)
-        if turn.is_unread and not (turn.ending == "done" and _has_rule_that_tells(pane)):
+        if turn.is_unread and not (turn.ending == "done" and _has_rule_that_notifies(pane)):
             what = _WORDS.get(turn.ending, "has stopped")
             ctx.notify(pane, None, f"{pane.view.agent} {what} after {format_duration(lasted)}: {said}", about="turn")
 
@@ -117,7 +117,7 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     if pane.reading.has_background_work and ending == "drifted" and conversation.speaker != "user":
         ending = "background"
     if ending == "background" and ctx.now.steady < (due := (turn.idle_since or 0) + LONGEST_BACKGROUND):
-        look_at(ctx, pane, due)
+        capture_at(ctx, pane, due)
     elif ending == "background":
         ending = "drifted"
     # A greeting reads like a reply, and a slash command is no task.
@@ -127,7 +127,7 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     )
 
 
-def _has_rule_that_tells(pane: Pane) -> bool:
+def _has_rule_that_notifies(pane: Pane) -> bool:
     rules = (active.rule for active in pane.mode.by_trigger["state"]) if pane.mode else ()
     return any("finished" in rule.states and any(action.notify for action in rule.do) for rule in rules)
 
@@ -136,7 +136,7 @@ def is_watched(pane: Pane) -> bool:
     return pane.facts.person_idle is not None and pane.facts.person_idle < PERSON_WATCHING
 
 
-def rest_key(pane: Pane) -> str | None:
+def idle_key(pane: Pane) -> str | None:
     """Names the agent's rest after a turn that has ended for good, blind to wrapping; None during a turn."""
     turn = pane.memory.turn
     if turn.began is not None or turn.ending is None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from herd_hooks.engine.scan.pattern_time import Timed
-from herd_hooks.engine.scan.stream_matches import Sighting, occurrences
+from herd_hooks.engine.scan.stream_matches import RuleMatch, occurrences
 from herd_hooks.rules.mode import ActiveRule, Mode
 
 # A capture can show half a frame, so text must stay away this long before its return is news.
@@ -26,7 +26,7 @@ class ScreenScanner:
 
     def scan(
         self, mode: Mode, lines: Sequence[str], now: float, *, quiet: bool, only: Collection[ActiveRule] | None = None
-    ) -> list[Sighting]:
+    ) -> list[RuleMatch]:
         """Rules that are not in `only` take what is there as old."""
         text = "\n".join(lines).replace("\xa0", " ")
         lines = text.split("\n")
@@ -35,7 +35,7 @@ class ScreenScanner:
         doubled: dict[tuple[str, str], float] = {}
         new_lines = [line for line in lines if line not in self._lines]
         counts: Counter[tuple[str, str]] = Counter()
-        sightings: list[Sighting] = []
+        rule_matches: list[RuleMatch] = []
         given_up: set[tuple[str, str]] = set()
         unsure: set[str] = set()
         open_rows: set[int] = set()  # an earlier rule's match there may still grow, so later rules wait
@@ -62,12 +62,12 @@ class ScreenScanner:
                         counts[key] += 1
                         if not is_wanted or counts[key] <= self._known.get(key, 0):
                             continue
-                        if not active.matcher.is_anchored and any(seen.rule is active for seen in sightings):
+                        if not active.matcher.is_anchored and any(seen.rule is active for seen in rule_matches):
                             continue
                         context = "\n".join([piece, *new_lines])
                         if found := self._timed(active, partial(active.matcher.confirm, match, context)):
                             last_row = row + piece.count("\n", 0, match.end() - 1)
-                            sightings.append(Sighting(active, found, piece, last_row, context))
+                            rule_matches.append(RuleMatch(active, found, piece, last_row, context))
                 except TimeoutError:
                     unsure.add(active.id)
                     if piece not in self._lines:  # or it would count as new whenever a search of it succeeds
@@ -77,7 +77,7 @@ class ScreenScanner:
         self._given_up = given_up
         self._lines, self._doubled_since = frozenset(lines), doubled
         self._remember(counts, now, quiet)
-        return sightings
+        return rule_matches
 
     def _remember(self, counts: Counter[tuple[str, str]], now: float, quiet: bool) -> None:
         is_same = self._seen_last is not None and self._seen_last[1] == counts

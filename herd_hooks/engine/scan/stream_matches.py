@@ -28,7 +28,7 @@ _LINE_ENDS = re.compile(f"[{RETURN}{UP}{CLEAR}]*\n[{RETURN}]*|[{RETURN}{UP}{CLEA
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class RuleMatch:
     rule: ActiveRule
     found: Found
     line: str
@@ -39,8 +39,8 @@ class Sighting:
 class StreamScanner:
     def __init__(self, timed: Timed) -> None:
         self.ring = Ring(MAX_BURST + LOOK_BACK)
-        self.sightings: list[Sighting] = []  # those that are ready to be taken
-        self._held: list[Sighting] = []
+        self.rule_matches: list[RuleMatch] = []  # those that are ready to be taken
+        self._held: list[RuleMatch] = []
         self.piece = ""  # the last one, still open
         self.row = 0
         self.wipes = 0
@@ -58,9 +58,9 @@ class StreamScanner:
     def awaits_quiet(self) -> bool:
         return bool(self._piece_rules or self._needing_context or self._spanning)
 
-    def take(self) -> list[Sighting]:
-        sightings, self.sightings = self.sightings, []
-        return sightings
+    def take(self) -> list[RuleMatch]:
+        rule_matches, self.rule_matches = self.rule_matches, []
+        return rule_matches
 
     def undecided(self) -> list[ActiveRule]:
         """The rules that may yet turn out to match the open line."""
@@ -75,7 +75,7 @@ class StreamScanner:
         again.ring.append(text := self.ring.since(position))
         again.scan(added, text)
         again.judge_burst()
-        self.sightings += again.sightings
+        self.rule_matches += again.rule_matches
 
     def skip(self) -> None:
         """Leave all that has come so far unmatched."""
@@ -139,7 +139,7 @@ class StreamScanner:
             self._release()
 
     def _release(self) -> None:
-        self.sightings += self._held
+        self.rule_matches += self._held
         self._held = []
 
     def _advance(self, text: str) -> None:
@@ -210,7 +210,7 @@ class StreamScanner:
     def _confirm(self, active: ActiveRule, match: Match, line: str, row: int, context: str) -> None:
         with suppress(TimeoutError):
             if active.matcher and (found := self._timed(active, partial(active.matcher.confirm, match, context))):
-                self._held.append(Sighting(active, found, line, row, context if active.matcher.question else ""))
+                self._held.append(RuleMatch(active, found, line, row, context if active.matcher.question else ""))
 
 
 def occurrences(timed: Timed, active: ActiveRule, text: str, start: int = 0) -> list[Match]:

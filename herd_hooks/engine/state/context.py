@@ -15,7 +15,7 @@ from herd_hooks.engine.state.records import SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.rules.mode import ActiveRule
 
-_TELL_SLOW_EVERY = 600
+_NOTIFY_SLOW_EVERY = 600
 _FREQUENT = ("start", "dispatch")  # so they do not say where the pane is
 
 
@@ -86,4 +86,4 @@ class Context:
         self.log("error", None, active.id, reason)
         if all(digest != active.digest for _, digest in self.slow_until):
             self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}"))
-        self.slow_until[pane_id, active.digest] = self.now.steady + _TELL_SLOW_EVERY
+        self.slow_until[pane_id, active.digest] = self.now.steady + _NOTIFY_SLOW_EVERY

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
-from herd_hooks.engine.scan.stream_matches import Sighting, StreamScanner
-from herd_hooks.engine.state.records import Incident, Job, Memory, Told
+from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
+from herd_hooks.engine.state.records import HookCall, Incident, Job, Memory
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.values import State
@@ -18,7 +18,7 @@ from herd_hooks.screen.profile import Profile
 from herd_hooks.stream.decoder import Decoder
 
 NEVER = float("-inf")
-Candidate = tuple[ActiveRule, Sighting | None]
+Candidate = tuple[ActiveRule, RuleMatch | None]
 
 
 @dataclass(slots=True)
@@ -34,7 +34,7 @@ class Intake:
 
 @dataclass(slots=True)
 class Attention:
-    """When the pane printed, and when it was looked at. Written by `observe/capture_schedule.py`."""
+    """When the pane printed, and when it was captured. Written by `observe/capture_schedule.py`."""
 
     streamed: bool = True
     last_output: float = NEVER
@@ -43,10 +43,10 @@ class Attention:
     alert_until: float = NEVER
     haste: float = 0  # looks out of turn that led to nothing; it drains with time
     haste_at: float = 0
-    looking: bool = False
+    capturing: bool = False
     again: bool = False
     began: float = NEVER
-    seen_up_to: int = 0  # the ring's end at the last look
+    seen_up_to: int = 0  # the ring's end at the last capture
     novel_up_to: int = 0  # and after the last bytes that were no animation's frames
     styled: bool = False
     wants_buffer: bool = False
@@ -54,9 +54,9 @@ class Attention:
 
 @dataclass(slots=True)
 class View:
-    """What the latest look showed. Written by `observe/reading.py`."""
+    """What the latest capture showed. Written by `observe/reading.py`."""
 
-    mode: Mode | None = None  # None until the first look
+    mode: Mode | None = None  # None until the first capture
     facts: PaneFacts = field(default_factory=PaneFacts)
     agent: str | None = None
     agent_left_at: float | None = None
@@ -66,7 +66,7 @@ class View:
     reading: Reading = field(default_factory=lambda: Reading("unknown", 0, ""))
     last_message: str = ""  # an agent's, also while a dialog hides it
     is_quiet: bool = False
-    is_steady: bool = False  # an agent's reading counts once two looks agree
+    is_steady: bool = False  # an agent's reading counts once two captures agree
     signature: object = None
     signature_since: float = 0
 
@@ -99,7 +99,7 @@ class PromptTrail:
 
     settled: str = ""  # as the program left it, before anyone typed
     stream_at_answer: tuple[int, int] | None = None
-    stream_at_look: tuple[int, int] = (0, 0)  # its row and its wipes
+    stream_at_capture: tuple[int, int] = (0, 0)  # its row and its wipes
     last_shell_prompt: str = ""
     last_question: str = ""
 
@@ -139,9 +139,9 @@ class Round:
 
 @dataclass(slots=True)
 class Decisions:
-    """Matches and verdicts between two looks. Written by `decide/firing.py`."""
+    """Matches and verdicts between two captures. Written by `decide/firing.py`."""
 
-    at_prompt: tuple[int, tuple[Sighting, ...]] = (0, ())  # an incident, and the matches that are judged with it
+    at_prompt: tuple[int, tuple[RuleMatch, ...]] = (0, ())  # an incident, and the matches that are judged with it
     awaiting_llm: list[Round] = field(default_factory=list)
     verdicts: dict[str, LlmVerdict | str | None] = field(default_factory=dict)  # None: being asked
     unmatched: dict[str, int] = field(default_factory=dict)  # rule: the screen whose buffer it did not match
@@ -154,7 +154,7 @@ class Delivery:
 
     job: Job
     procedure: Generator[Any, Any, Any]
-    look_after: float | None  # None while a send is in flight
+    capture_after: float | None  # None while a send is in flight
     has_sent: bool = False
     is_by_hook: bool = False
     is_deciding: bool = False  # the send in flight settles the step, as Enter does
@@ -163,23 +163,23 @@ class Delivery:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ToldDialog(Dialog):
+class HookDialog(Dialog):
     """A dialog in the light of what hooks have reported. Made by `observe/told_dialogs.py`."""
 
     seen: Dialog  # as the screen alone shows it, which is what tells it from the next
-    told: Told | None = None  # the call whose whole subject it has
+    told: HookCall | None = None  # the call whose whole subject it has
     rivals: tuple[Dialog, ...] = ()  # what else a yes may mean; the strictest verdict holds
     doubt: str = ""  # why it is not allowed in any case
     is_approved: bool = False  # through its hook, and yet it stays
 
 
 def as_seen(dialog: Dialog) -> Dialog:
-    return dialog.seen if isinstance(dialog, ToldDialog) else dialog
+    return dialog.seen if isinstance(dialog, HookDialog) else dialog
 
 
 @dataclass(slots=True)
 class WaitingHook:
-    told: Told
+    told: HookCall
     ticket: str
     since: float
     until: float
@@ -191,7 +191,7 @@ class Hooks:
     """What is open between the agent's own hooks and its screen. Written by `observe/hook_reports.py`."""
 
     waiting: WaitingHook | None = None
-    bound: tuple[Told, Dialog] | None = None  # the last call that got its dialog, and how that showed then
+    bound: tuple[HookCall, Dialog] | None = None  # the last call that got its dialog, and how that showed then
     unreported: Dialog | None = None  # the last dialog, if no hook told of it
     unreported_left: float | None = None
     failure: str = ""

@@ -197,7 +197,7 @@ class Cancelled:
 
 
 @dataclass(slots=True, eq=False)
-class Told:
+class HookCall:
     """A call that the agent's hook has reported. Written by `observe/hook_reports.py`."""
 
     call: Call
@@ -225,7 +225,7 @@ class Memory:
     declared_at: float = 0
     last_action: LastAction | None = None
     questions: list[Question] = field(default_factory=list)
-    told: list[Told] = field(default_factory=list)
+    told: list[HookCall] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
     limit: HeldLimit | None = None
     turn: Turn = field(default_factory=Turn)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from herd_hooks.rules.files.futility import find_futile_step
+from herd_hooks.rules.files.dead_steps import find_dead_step
 from herd_hooks.rules.files.validation import Fault, nearest
 from herd_hooks.rules.model import Matcher, Rule
 from herd_hooks.rules.patterns import Pattern
@@ -24,8 +24,8 @@ def lint(rule: Rule) -> Iterator[Fault]:
         fix = '"scope": "subject"' if rule.on == "prompt" else '"on": "prompt" and "scope": "subject"'
         risk = "it approves whatever a dialog asks if the pattern fits any text, such as the agent's own description"
         yield Fault(("match",), f"{risk}; set {fix} to match only the command or file")
-    if futile := find_futile_step(rule):
-        yield futile
+    if dead := find_dead_step(rule):
+        yield dead
     if rule.lenient_templates:
         return
     named = {name for pattern in patterns for name in pattern.groupindex}

@@ -18,8 +18,8 @@ from herd_hooks.rules.files.layout import Location, comments, tokens
 from herd_hooks.rules.files.problem import Problem, errors_in
 from herd_hooks.rules.files.reader import Reading, read_rules, read_settings, rules_location
 from herd_hooks.system.config.files import SETTINGS, builtin_files, read_content
-from herd_hooks.system.host.files import write_atomically
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.system.machine.places import config_dir
 
 NEW_RULE_FILE = b'{\n  "version": 1,\n  "rules": []\n}\n'
 NEW_SETTINGS = b'{\n  "version": 1\n}\n'

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from herd_hooks.rules.files.problem import Problem, UnreadableError
 from herd_hooks.rules.values import MAX_FILE_BYTES
-from herd_hooks.system.host.places import config_dir, shipped_dir
+from herd_hooks.system.machine.places import config_dir, shipped_dir
 
 SETTINGS = "settings.json"
 FOLDERS = ("rules", "modes", "presets", "agents")

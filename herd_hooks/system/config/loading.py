@@ -25,7 +25,7 @@ from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings
 from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import SETTINGS, builtin_files, is_absent, json_files, named_files, read_content
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 GENERIC = "generic"
 Value = TypeVar("Value")

@@ -15,7 +15,7 @@ from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile
 from herd_hooks.system.config.files import FOLDERS, SETTINGS, builtin_files, named_files, read_content
 from herd_hooks.system.config.loading import GENERIC, Loader, try_document
-from herd_hooks.system.host.places import config_dir
+from herd_hooks.system.machine.places import config_dir
 
 MODELS: dict[str, type[BaseModel]] = {"rules": RuleFile, "settings": Settings, "agents": Profile}
 

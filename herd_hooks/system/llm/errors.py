@@ -2,7 +2,7 @@
 
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import redact
-from herd_hooks.system.printable import printable, shorten
+from herd_hooks.text.printable import printable, shorten
 
 
 class LlmError(HerdError):

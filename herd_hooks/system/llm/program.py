@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from herd_hooks.system.host.child import run_child
 from herd_hooks.system.llm.errors import LlmError, quote
 from herd_hooks.system.llm.prompt import Prompt
+from herd_hooks.system.machine.child import run_child
 
 MAX_OUTPUT_BYTES = 256_000
 

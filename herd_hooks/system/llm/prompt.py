@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from herd_hooks.guard.secrets import redact
 from herd_hooks.system.llm.context import count_tokens, last_tokens
 from herd_hooks.system.llm.errors import hide_key
-from herd_hooks.system.printable import printable, without_surrogates
+from herd_hooks.text.printable import printable, without_surrogates
 
 MAX_PANE_CHARACTERS = 12_000
 _MARKER_TOKENS = 32

@@ -4,9 +4,9 @@ import orjson
 from rich.cells import cell_len
 from rich.text import Text
 
-from herd_hooks.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.system.log.reader import Entry, entry_time
-from herd_hooks.system.printable import printable
+from herd_hooks.text.naming import age_label, folder_label, window_label, without_middle
+from herd_hooks.text.printable import printable
 
 EVENT_STYLES = {
     "match": "cyan",

@@ -13,8 +13,8 @@ from typing import Any
 
 import orjson
 
-from herd_hooks.system.host.files import write_atomically
-from herd_hooks.system.host.places import log_paths
+from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.system.machine.places import log_paths
 
 Entry = dict[str, Any]
 

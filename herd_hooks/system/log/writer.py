@@ -17,9 +17,9 @@ import orjson
 
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import REDACTED, redact
-from herd_hooks.system.host.files import make_private_dir
-from herd_hooks.system.host.places import log_paths
-from herd_hooks.system.printable import shorten, without_surrogates
+from herd_hooks.system.machine.files import make_private_dir
+from herd_hooks.system.machine.places import log_paths
+from herd_hooks.text.printable import shorten, without_surrogates
 
 MAX_FILE_BYTES = 10_000_000
 MAX_STRING_LENGTH = 2_000

@@ -10,8 +10,8 @@ import signal
 from collections.abc import Awaitable, Callable, Sequence
 from functools import lru_cache
 
-from herd_hooks.system.host.lock import is_alive
-from herd_hooks.system.host.reads import read_up_to
+from herd_hooks.system.machine.lock import is_alive
+from herd_hooks.system.machine.reads import read_up_to
 from herd_hooks.system.tmux.client import (
     MARK,
     TIME_LIMIT,

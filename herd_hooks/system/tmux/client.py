@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.address import own_pane
+from herd_hooks.system.machine.address import own_pane
 
 OLDEST = (3, 2)
 TIME_LIMIT = 20

@@ -12,13 +12,13 @@ from herd_hooks.errors import HerdError
 from herd_hooks.guard.paths import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import LITERAL
-from herd_hooks.system.host.programs import Programs
-from herd_hooks.system.host.terminal import LONGEST_LINE, discard_input, read_terminal
-from herd_hooks.system.host.waiting import await_for
-from herd_hooks.system.printable import without_surrogates
+from herd_hooks.system.machine.programs import Programs
+from herd_hooks.system.machine.terminal import LONGEST_LINE, discard_input, read_terminal
+from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Server, quote
 from herd_hooks.system.tmux.conditions import only_if
+from herd_hooks.text.printable import without_surrogates
 
 _BYTES_PER_COMMAND = 256
 _READS_WITHIN = 0.06

@@ -8,10 +8,10 @@ import time
 from herd_hooks.engine.effects import Menu
 from herd_hooks.engine.observe.states import PERSON_TYPING
 from herd_hooks.rules.templates import without_controls
-from herd_hooks.system.printable import shorten
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, as_label, as_text, command
 from herd_hooks.system.tmux.people import Client, list_clients
+from herd_hooks.text.printable import shorten
 
 MENU_LASTS = 3600
 TYPED_ANSWER_LASTS = 300

@@ -12,7 +12,6 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from herd_hooks.system.control import refresh
 from herd_hooks.system.tmux.client import Tmux, TmuxError, command, quote
 
 Scope = Literal["pane", "window", "session", "server"]
@@ -117,9 +116,7 @@ def _change(tmux: Tmux, values: dict[Option, str | None], until: float | None) -
                 timed[option] = Timed(option, value, replaced.before if replaced else option.read(tmux), until)
         return values
 
-    timed = _update(tmux, plan)
-    refresh(tmux.socket)
-    return timed
+    return _update(tmux, plan)
 
 
 def _update(tmux: Tmux, plan: Callable[[dict[Option, Timed]], dict[Option, str | None]]) -> dict[Option, Timed]:

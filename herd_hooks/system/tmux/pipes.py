@@ -3,8 +3,8 @@
 import shlex
 from dataclasses import dataclass, replace
 
-from herd_hooks.system.host.address import runtime_dir
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.address import runtime_dir
+from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.tmux.client import MARK, Server, Tmux, TmuxError, command
 from herd_hooks.system.tmux.conditions import only_if
 from herd_hooks.system.tmux.window_flags import FORGET_MARK, LIST_FLAGS, flag_only

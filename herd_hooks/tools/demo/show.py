@@ -9,11 +9,11 @@ from pathlib import Path
 
 import orjson
 
+from herd_hooks.client.control import request
 from herd_hooks.errors import HerdError
-from herd_hooks.system.control import request
-from herd_hooks.system.host.places import shipped_dir
-from herd_hooks.system.host.waiting import wait_for
 from herd_hooks.system.log.reader import Entry, read_last
+from herd_hooks.system.machine.places import shipped_dir
+from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux, command
 from herd_hooks.tools.installation import write_launcher
 from herd_hooks.tools.lifecycle import end_daemon, running_daemon

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.printable import without_surrogates
+from herd_hooks.text.printable import without_surrogates
 
 OWN_KEY = "herd_hooks"
 OWN_VERSION = 1

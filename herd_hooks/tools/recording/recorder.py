@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from herd_hooks.client import control
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control
-from herd_hooks.system.host.terminal import terminal_size
+from herd_hooks.system.machine.terminal import terminal_size
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 from herd_hooks.tools.recording.asciicast import OUTPUT, RESIZE, CastEvent, Origin, event_line, header_line
 
@@ -34,7 +34,7 @@ class _Tap:
     """The daemon's copy of one pane's bytes."""
 
     def __init__(self, socket: str, pane: str) -> None:
-        self._connection, self._rest = control.connect(socket), b""
+        self._connection, self._follow_idle = control.connect(socket), b""
         self._has_begun = False
         self._connection.sendall(control.encode_request("record", pane=pane))
 
@@ -53,7 +53,7 @@ class _Tap:
             received = self._connection.recv(1 << 20)
         if not received:
             raise EOFError
-        *lines, self._rest = (self._rest + received).split(b"\n")
+        *lines, self._follow_idle = (self._follow_idle + received).split(b"\n")
         self._has_begun = True
         return b"".join(base64.b64decode(control.decode_reply(line).get("bytes", "")) for line in lines)
 

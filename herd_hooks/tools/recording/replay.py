@@ -15,7 +15,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.rules.steps import LITERAL
-from herd_hooks.system.host.clock import local_zone
+from herd_hooks.system.machine.clock import local_zone
 from herd_hooks.tools.recording.asciicast import INPUT, MARKER, OUTPUT, Cast, CastEvent
 from herd_hooks.tools.recording.stage import Stage, open_stage
 
@@ -130,10 +130,10 @@ class _Run:
 
     def _answer(self, effect: effects.Effect) -> events.Event | None:
         match effect:
-            case effects.Look():
-                looked = self._stage.look(styled=effect.styled, with_buffer=effect.with_buffer)
-                facts = replace(self._facts, alternate=looked.facts.alternate, history=looked.facts.history)
-                return replace(looked, pane=_PANE, facts=facts)
+            case effects.TakeCapture():
+                captured = self._stage.look(styled=effect.styled, with_buffer=effect.with_buffer)
+                facts = replace(self._facts, alternate=captured.facts.alternate, history=captured.facts.history)
+                return replace(captured, pane=_PANE, facts=facts)
             case effects.Send():
                 self._note_keys(effect)
                 self._facts = replace(self._facts, last_send=effect.token)

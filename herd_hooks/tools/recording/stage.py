@@ -9,13 +9,13 @@ import tty
 from collections.abc import Iterator
 from pathlib import Path
 
-from herd_hooks.engine.effects import Look
-from herd_hooks.engine.events import Looked
-from herd_hooks.system.host.programs import Programs
-from herd_hooks.system.host.waiting import wait_for
+from herd_hooks.engine.effects import TakeCapture
+from herd_hooks.engine.events import Captured
+from herd_hooks.system.machine.programs import Programs
+from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
 from herd_hooks.system.tmux.client import TIME_LIMIT, Tmux, TmuxError
-from herd_hooks.system.tmux.looks import look_at_panes
 from herd_hooks.tools.private_tmux import private_tmux, start_server
 from herd_hooks.tools.recording.asciicast import OUTPUT, RESIZE, CastEvent, parse_size
 
@@ -30,7 +30,7 @@ class Stage:
         self._tmux, self._pane, self._terminal, self._runner = tmux, pane, terminal, runner
         self._batches, self._programs = Batches(tmux, tmux.server()), Programs(())
         self._undrawn: list[str] = []
-        self._seen: dict[Look, Looked] = {}
+        self._seen: dict[TakeCapture, Captured] = {}
 
     def play(self, event: CastEvent) -> None:
         if event.kind == OUTPUT and event.data:
@@ -42,14 +42,14 @@ class Stage:
             self._tmux.run("resize-window", "-t", self._pane, "-x", str(width), "-y", str(height))
             self._seen.clear()
 
-    def look(self, *, styled: bool, with_buffer: bool = False) -> Looked:
-        look = Look(self._pane, styled, with_buffer)
+    def look(self, *, styled: bool, with_buffer: bool = False) -> Captured:
+        look = TakeCapture(self._pane, styled, with_buffer)
         if look not in self._seen:
             self._draw()
-            (looked,) = self._runner.run(look_at_panes(self._batches, self._programs, [look]))
-            if not isinstance(looked, Looked):
+            (captured,) = self._runner.run(capture_panes(self._batches, self._programs, [look]))
+            if not isinstance(captured, Captured):
                 raise TmuxError("the pane that draws the recording has closed; try again")
-            self._seen[look] = looked
+            self._seen[look] = captured
         return self._seen[look]
 
     def _draw(self) -> None:

@@ -11,7 +11,7 @@ from textual.message import Message as Stamped
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
-from herd_hooks.system.question_text import who
+from herd_hooks.text.questions import who
 from herd_hooks.ui.dialogs import Dialog, Result
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList

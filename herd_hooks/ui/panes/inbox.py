@@ -7,8 +7,8 @@ from textual import events, work
 from textual.binding import Binding
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.printable import printable
-from herd_hooks.system.question_text import address, who
+from herd_hooks.text.printable import printable
+from herd_hooks.text.questions import address, who
 from herd_hooks.ui.link import Link, Message
 from herd_hooks.ui.page import Page
 from herd_hooks.ui.panes.answering import OptionPicker, ReadingTime, ReplyBox, SecondAsking

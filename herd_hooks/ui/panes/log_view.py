@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rich.text import Text
 
+from herd_hooks.client import control
 from herd_hooks.errors import HerdError
-from herd_hooks.system import control
 from herd_hooks.system.log.format import EVENT_STYLES, format_address, format_details
 from herd_hooks.system.log.reader import Entry, LogFilter, entry_time, is_routine, read_last
 from herd_hooks.ui.lines import Lines
@@ -16,7 +16,7 @@ from herd_hooks.ui.text import plain
 
 MOST_LINES = 10_000
 
-_FAR_LINES = 500
+_REMOTE_LINES = 500
 _COLUMNS = ("host", "pane", "session", "window", "folder", "branch", "rule")
 _SEARCHED = ("event", *_COLUMNS, "state", "sent", "text", "reason", "matched", "data", "subject", "answer", "by")
 _TIME_AND_PADDING = 40
@@ -51,8 +51,8 @@ def read_history(folder: Path) -> tuple[list[Line], list[Line]]:
         raise HerdError(f"cannot read the log in {folder}: {error.strerror}; check its permissions") from None
 
 
-def read_far_history(socket: str, host: str) -> list[Entry]:
-    replies = control.replies(socket, "log", host=host, query={"hide_routine": True}, count=_FAR_LINES, follow=False)
+def read_remote_history(socket: str, host: str) -> list[Entry]:
+    replies = control.replies(socket, "log", host=host, query={"hide_routine": True}, count=_REMOTE_LINES, follow=False)
     return [entry | {"host": host} for reply in replies for entry in reply["entries"]]
 
 

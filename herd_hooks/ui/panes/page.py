@@ -12,10 +12,10 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.places import state_dir
-from herd_hooks.system.hosts.windows import open_far_pane
-from herd_hooks.system.question_text import address
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.remote.windows import open_remote_pane
 from herd_hooks.system.tmux.navigation import jump_to
+from herd_hooks.text.questions import address
 from herd_hooks.tools.lifecycle import start
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
@@ -23,7 +23,7 @@ from herd_hooks.ui.link import Link, Message
 from herd_hooks.ui.page import COMMON_KEYS
 from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
-from herd_hooks.ui.panes.log_view import LogView, read_far_history, read_history
+from herd_hooks.ui.panes.log_view import LogView, read_history, read_remote_history
 from herd_hooks.ui.panes.pane_rows import VIEWS, Drawn, headline, in_order, pane_rows, plan, queue_line, title
 from herd_hooks.ui.panes.steering import SteeringPage
 from herd_hooks.ui.text import lines_of, plain
@@ -136,10 +136,10 @@ class PanesPage(SteeringPage):
         self._show()
 
     @work
-    async def _load_far_log(self, host: str) -> None:
+    async def _load_remote_log(self, host: str) -> None:
         """Only once one of its panes is selected, and again after it was away."""
         with suppress(HerdError):
-            self._log_view.merge(await asyncio.to_thread(read_far_history, self.link.tmux.socket, host))
+            self._log_view.merge(await asyncio.to_thread(read_remote_history, self.link.tmux.socket, host))
 
     def _count_down(self) -> None:
         if self.link.questions or any(pane["pending"] for pane in self.link.panes):
@@ -187,7 +187,7 @@ class PanesPage(SteeringPage):
         self._logged_hosts -= {each["name"] for each in self.link.unreachable}
         if pane and (host := pane.get("host")) and not pane.get("stale") and host not in self._logged_hosts:
             self._logged_hosts.add(host)
-            self._load_far_log(host)
+            self._load_remote_log(host)
         if pane and self._log_view.pane not in (None, address(pane)):
             self._log_view.pane = address(pane)
             self._log_view.refilter()
@@ -196,7 +196,9 @@ class PanesPage(SteeringPage):
     async def action_jump(self) -> None:
         def jump() -> bool:
             if pane:
-                here = open_far_pane(self.link.tmux, pane["host"], pane["pane"]) if pane.get("host") else pane["pane"]
+                here = (
+                    open_remote_pane(self.link.tmux, pane["host"], pane["pane"]) if pane.get("host") else pane["pane"]
+                )
                 jump_to(self.link.tmux, here, self.link.client)
             return pane is not None
 

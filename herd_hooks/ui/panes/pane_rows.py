@@ -8,10 +8,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.text import Text
 
-from herd_hooks.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.rules.values import format_duration
-from herd_hooks.system.printable import printable
-from herd_hooks.system.question_text import address, who
+from herd_hooks.text.naming import age_label, folder_label, window_label, without_middle
+from herd_hooks.text.printable import printable
+from herd_hooks.text.questions import address, who
 from herd_hooks.ui.grouped_list import Row
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.text import STATE_STYLES, plain

@@ -5,8 +5,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from herd_hooks.naming import folder_label
-from herd_hooks.system.question_text import describe_question
+from herd_hooks.text.naming import folder_label
+from herd_hooks.text.questions import describe_question
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.text import lines_of, plain
 

@@ -11,10 +11,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList, Static
 
+from herd_hooks.client.queue import send_to
 from herd_hooks.errors import HerdError
-from herd_hooks.naming import address
-from herd_hooks.system.question_text import who
-from herd_hooks.system.queue_client import send_to
+from herd_hooks.text.naming import address
+from herd_hooks.text.questions import who
 from herd_hooks.ui.dialogs import Dialog
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList

@@ -4,9 +4,9 @@ from abc import abstractmethod
 
 from textual import work
 
-from herd_hooks.naming import address
-from herd_hooks.system import steering
-from herd_hooks.system.printable import printable
+from herd_hooks.client import steering
+from herd_hooks.text.naming import address
+from herd_hooks.text.printable import printable
 from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.link import Message

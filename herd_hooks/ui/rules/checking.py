@@ -10,7 +10,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.files.reader import read_rules
 from herd_hooks.rules.model import Rule
-from herd_hooks.system.host.clock import local_zone
+from herd_hooks.system.machine.clock import local_zone
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from herd_hooks import api
 from herd_hooks.errors import HerdError
-from herd_hooks.system.host.files import write_atomically
+from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.ui.dialogs import Confirm, Dialog
 from herd_hooks.ui.fields import Choice, Entry, Form, Row, refusal_in
 from herd_hooks.ui.text import lines_of, plain

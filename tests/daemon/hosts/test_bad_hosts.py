@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from herd_hooks import api
+from herd_hooks.client import control
 from herd_hooks.errors import HerdError, NeedsForceError
-from herd_hooks.system import control
 from tests.support.herd import YES, Herd, read_lines, until
 
 PRETEND = str(Path(__file__).parents[2] / "support/pretend_host.py")

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from herd_hooks.daemon.hosts.doubts import Doubt, judge_fate
+from herd_hooks.client import steering
 from herd_hooks.daemon.hosts.feed import Feed, desktop_channel
 from herd_hooks.daemon.hosts.summary import joint_summary
+from herd_hooks.daemon.hosts.unconfirmed import Unconfirmed, judge_outcome
 from herd_hooks.rules.settings import HostSettings, Settings
-from herd_hooks.system import steering
-from herd_hooks.system.host.waiting import await_for
-from herd_hooks.system.hosts.ssh import link_argv
+from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.system.remote.ssh import link_argv
 
 SUMMARIES = {
     "counts add up": ("1 waiting, 1 done", {"a": "2 waiting, 1 failed", "b": ""}, [], "3 waiting, 1 failed, 1 done"),
@@ -27,7 +27,7 @@ def test_one_status_line(own, others, unreachable, joint):
     assert joint_summary(own, others, unreachable) == joint
 
 
-YES, OPTION = (Doubt("build", "%1", "q00000001", 0, "cli", *reply) for reply in [(True, None), (None, "SQLite")])
+YES, OPTION = (Unconfirmed("build", "%1", "q00000001", 0, "cli", *reply) for reply in [(True, None), (None, "SQLite")])
 FATES = {
     "ours": (YES, {"by": "cli", "answer": "Yes", "approves": True}, True, "was given, once"),
     "a rule was first": (YES, {"by": "rule", "answer": "Yes", "approves": True}, False, "answered by rule"),
@@ -36,13 +36,13 @@ FATES = {
     "our option": (OPTION, {"by": "cli", "answer": "SQLite"}, True, "was given, once"),
     "another option": (OPTION, {"by": "cli", "answer": "Postgres"}, False, "not given"),
     "the log was cleared": (YES, None, False, "look at the pane"),
-    "a message that never came": (Doubt("build", "%1", "m00000001", 0), None, False, "was not queued"),
+    "a message that never came": (Unconfirmed("build", "%1", "m00000001", 0), None, False, "was not queued"),
 }
 
 
-@pytest.mark.parametrize(("doubt", "entry", "has_happened", "words"), FATES.values(), ids=FATES)
-def test_the_log_tells_whose_answer_it_was(doubt, entry, has_happened, words):
-    outcome = judge_fate(doubt, {"is_open": False, "entry": entry})
+@pytest.mark.parametrize(("unconfirmed", "entry", "has_happened", "words"), FATES.values(), ids=FATES)
+def test_the_log_tells_whose_answer_it_was(unconfirmed, entry, has_happened, words):
+    outcome = judge_outcome(unconfirmed, {"is_open": False, "entry": entry})
     assert (outcome.has_happened, words in outcome.words) == (has_happened, True)
 
 

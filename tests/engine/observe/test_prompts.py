@@ -15,17 +15,17 @@ SLOW_YES = YES | {"do": [{"wait": "5s"}, {"text": "y"}]}
 def test_a_prompt_costs_one_look_before_its_answer():
     simulation = Simulation(YES)
     pane = simulation.pane()
-    looks = simulation.looks
+    captures = simulation.captures
     pane.print(QUESTION, then=0.0065)
-    assert (pane.typed, simulation.looks - looks) == (["y\r"], 1)
+    assert (pane.typed, simulation.captures - captures) == (["y\r"], 1)
 
 
 def test_a_silent_pane_is_not_looked_at():
     simulation = Simulation(YES, stall_after="2h")
     simulation.pane().print("waiting for work\n", then=2)
-    looks = simulation.looks
+    captures = simulation.captures
     simulation.wait(3600)
-    assert simulation.looks == looks
+    assert simulation.captures == captures
 
 
 BUSY_PANES = {
@@ -41,7 +41,7 @@ def test_how_often_a_busy_pane_is_looked_at(frame, facts, seconds):
     pane = simulation.pane(**facts)
     for tick in range(600):
         pane.print(frame(tick), then=0.1)
-    assert simulation.looks == pytest.approx(60 / seconds, abs=5)
+    assert simulation.captures == pytest.approx(60 / seconds, abs=5)
 
 
 def test_frames_that_come_a_second_at_a_time_bring_few_looks_and_one_at_their_end():
@@ -51,10 +51,10 @@ def test_frames_that_come_a_second_at_a_time_bring_few_looks_and_one_at_their_en
     for second in range(60):
         simulation.feed(Output(pane.id, f"\rworking {second}".encode() * 10, repeats_for=1.25))
         simulation.wait(1)
-    assert (looks := simulation.looks) <= 5
+    assert (captures := simulation.captures) <= 5
     simulation.feed(Output(pane.id, b"", repeats_for=-0.25))
     simulation.wait(1.1)
-    assert simulation.looks == looks + 1
+    assert simulation.captures == captures + 1
 
 
 def test_frames_that_are_still_held_bring_no_look():
@@ -63,9 +63,9 @@ def test_frames_that_are_still_held_bring_no_look():
     pane.print("\rworking 0")
     simulation.feed(Output(pane.id, b"\rworking 1", repeats_for=30))
     simulation.wait(6)
-    looks = simulation.looks
+    captures = simulation.captures
     simulation.wait(10)
-    assert simulation.looks == looks
+    assert simulation.captures == captures
 
 
 def test_a_prompt_that_the_bytes_hide_is_found_under_a_spinner_within_a_second():

@@ -7,10 +7,10 @@ def test_dropping_a_pane_keeps_the_timers_of_the_others():
     timers = Timers()
     for number in range(500):
         timers.set(f"%{number}", "job", 1000 - number)
-        timers.set(f"%{number}", "look", number)
+        timers.set(f"%{number}", "capture", number)
     for number in set(range(500)) - {7}:
         timers.drop(f"%{number}")
-    assert list(timers.pop_due(1000)) == [("%7", "look"), ("%7", "job")]
+    assert list(timers.pop_due(1000)) == [("%7", "capture"), ("%7", "job")]
 
 
 def test_a_closed_pane_leaves_no_timer_behind():

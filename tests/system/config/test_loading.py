@@ -6,7 +6,7 @@ import pytest
 from herd_hooks.system.config.files import watched_folders
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import check_file, read_rule_file
-from herd_hooks.system.host.places import shipped_dir
+from herd_hooks.system.machine.places import shipped_dir
 from tests.support.config_folder import FORMATS, config_folder, rule, write  # noqa: F401
 
 

@@ -8,14 +8,14 @@ from functools import partial
 import psutil
 import pytest
 
-from herd_hooks.engine.effects import Look, Send
-from herd_hooks.system.host.programs import Programs
-from herd_hooks.system.host.terminal import LONGEST_LINE
+from herd_hooks.engine.effects import Send, TakeCapture
+from herd_hooks.system.machine.programs import Programs
+from herd_hooks.system.machine.terminal import LONGEST_LINE
 from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.conditions import LAST_KNOWN
 from herd_hooks.system.tmux.keyboard import send
-from herd_hooks.system.tmux.looks import look_at_panes
 from tests.support.herd import QUESTION
 
 CHANGES = {
@@ -29,9 +29,9 @@ CHANGES = {
 
 def look_and_send(batches, pane, meanwhile=lambda: None, text="y", **options):
     async def run():
-        (looked,) = await look_at_panes(batches, Programs([]), [Look(pane.id, with_buffer=True)])
+        (captured,) = await capture_panes(batches, Programs([]), [TakeCapture(pane.id, with_buffer=True)])
         meanwhile()
-        request = Send(pane.id, "receipt", (f"={text}", "Enter"), looked.facts, looked.capture.cursor, **options)
+        request = Send(pane.id, "receipt", (f"={text}", "Enter"), captured.facts, captured.capture.cursor, **options)
         return (await send(batches, Programs([]), request, lambda: None)).outcome
 
     return asyncio.run(run())

@@ -5,13 +5,13 @@ import time
 
 import pytest
 
-from herd_hooks.engine.effects import Look, Send
-from herd_hooks.system.host.programs import Programs
+from herd_hooks.engine.effects import Send, TakeCapture
+from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.tmux import people, pipes
 from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.keyboard import send
-from herd_hooks.system.tmux.looks import look_at_panes
 from tests.support.clients import bare_client
 from tests.support.herd import QUESTION, until
 
@@ -23,7 +23,7 @@ def batches(herd):
 
 
 def facts_of(batches, pane):
-    return asyncio.run(look_at_panes(batches, Programs(()), [Look(pane.id)]))[0].facts
+    return asyncio.run(capture_panes(batches, Programs(()), [TakeCapture(pane.id)]))[0].facts
 
 
 def answer(batches, pane):

@@ -1,0 +1,111 @@
+"""Ask the daemon: one line of JSON out, one or more back.
+
+`status` and `signal` must start fast, so this imports `_socket` and not `socket`, and no pathlib.
+"""
+
+import _socket
+import json
+import os
+
+from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.system.machine.address import runtime_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+SOCKET_NAME = "control"
+LONGEST_SOCKET_PATH = 100
+MAX_REQUEST_BYTES = 2_000_000
+RELAYED = {"relayed": True}  # the request has gone to another host, and the daemon now keeps the time
+_TIME_LIMIT = 8
+
+
+class NotRunningError(HerdError):
+    pass
+
+
+def connect(socket: str, time_limit: float = _TIME_LIMIT) -> _socket.socket:
+    folder = runtime_dir(socket)
+    path = os.path.join(folder, SOCKET_NAME)
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.settimeout(time_limit)
+    try:
+        if os.lstat(folder).st_uid != os.getuid():
+            raise PermissionError
+        if len(os.fsencode(path)) <= LONGEST_SOCKET_PATH:
+            connection.connect(path)
+        else:
+            _connect_from_inside(connection, folder)
+    except OSError:
+        connection.close()
+        raise NotRunningError(f"no daemon is running for {socket}; start it with `herd-hooks start`") from None
+    return connection
+
+
+def _connect_from_inside(connection: _socket.socket, folder: str) -> None:
+    before = os.open(".", os.O_RDONLY)
+    try:
+        os.chdir(folder)
+        connection.connect(SOCKET_NAME)
+    finally:
+        os.fchdir(before)
+        os.close(before)
+
+
+def encode_request(name: str, **arguments: object) -> bytes:
+    line = json.dumps({"request": name, **arguments}).encode() + b"\n"
+    if len(line) > MAX_REQUEST_BYTES:
+        raise HerdError(f"the data is too large; the daemon takes {MAX_REQUEST_BYTES // 10**6} MB, so send less")
+    return line
+
+
+def decode_reply(line: bytes) -> "dict[str, Any]":
+    reply: dict[str, Any] = json.loads(line)
+    if "error" in reply:
+        raise (NeedsForceError if reply.get("needs_force") else HerdError)(reply["error"])
+    return reply
+
+
+def replies(socket: str, name: str, **arguments: object) -> "Iterator[dict[str, Any]]":
+    """Ends when the daemon closes the connection."""
+    connection = connect(socket)
+    try:
+        connection.sendall(encode_request(name, **arguments))
+        rest = b""
+        while data := connection.recv(1 << 18):
+            *lines, rest = (rest + data).split(b"\n")
+            for line in lines:
+                if (reply := decode_reply(line)) != RELAYED:
+                    yield reply
+                connection.settimeout(None)
+    except OSError:
+        raise NotRunningError("the daemon does not answer; see `herd-hooks doctor`") from None
+    finally:
+        connection.close()
+
+
+def request(socket: str, name: str, **arguments: object) -> "dict[str, Any]":
+    for reply in replies(socket, name, **arguments):
+        return reply
+    raise NotRunningError("the daemon ended before it answered; try again")
+
+
+def answer(socket: str, question: str, by: str, **reply: object) -> "dict[str, Any]":
+    """Returns the question once the answer has taken effect. `reply` holds the fields of the engine's `Reply`.
+
+    `question` is an id or a pane, and either may begin with `HOST/`.
+    """
+    for message in replies(socket, "answer", question=question, by=by, reply=reply):
+        if message:
+            return dict(message["answered"])
+    raise NotRunningError("the daemon ended during the answer; `herd-hooks inbox` shows if the question is still open")
+
+
+def refresh(socket: str) -> None:
+    """Have a running daemon take up a changed tmux option now rather than in a few seconds."""
+    try:
+        request(socket, "refresh")
+    except NotRunningError:
+        return

@@ -1,0 +1,85 @@
+"""Tell the person here of what happens on other hosts, without repeating what those hosts tell them."""
+
+import asyncio
+from collections.abc import Collection
+from typing import Any
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.hosts.feed import desktop_channel
+from herd_hooks.daemon.hosts.link import Link
+from herd_hooks.engine.notice import Notice
+from herd_hooks.system.machine import clock
+from herd_hooks.text.printable import printable, shorten
+
+_TELL_ABSENCE_AFTER = 60
+_MOST_PER_MINUTE = 30
+_OFF = {"desktop": False, "webhook": None, "apprise": ()}
+
+
+class RemoteNotifications:
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._reasons: dict[Link, str | None] = {}
+        self._away: dict[Link, set[str]] = {}  # each with the questions that it had
+        self._untold: dict[Link, asyncio.TimerHandle] = {}
+        self._told_at: dict[Link, list[float]] = {}
+
+    def pass_on(self, link: Link, entry: dict[str, Any]) -> None:
+        """The host has used its own channels, and says in `tell` which of ours are left to us."""
+        now = clock.steady()
+        recent = self._told_at[link] = [at for at in self._told_at.get(link, ()) if at > now - 60]
+        if len(recent) >= _MOST_PER_MINUTE:
+            self._driver.journal.say_once("warning", f"{link.name} sends many notices, so some are left to its log")
+            return
+        recent.append(now)
+        keys = ("session", "window", "rule", "index", "agent", "folder", "branch")
+        who = {key: shorten(printable(str(entry[key])), 200) if entry.get(key) else None for key in keys}
+        notice = Notice(f"{link.name}/{entry['pane'] or ''}", text=shorten(str(entry.get("text")), 2000), **who)
+        left = entry["tell"] if isinstance(entry.get("tell"), list) else []
+        self._tell(notice, ["desktop" if each == desktop_channel() else each for each in left])
+
+    def follow_reach(self, link: Link) -> None:
+        """Logs each loss and return, and a failure's reason once. A loss is told only if it lasts."""
+        was_reachable, reason = self._reasons.get(link, "") is None, link.reason
+        if self._reasons.get(link, "") == reason:
+            return
+        self._reasons[link] = reason
+        if reason is None:
+            self._driver.journal.say("daemon", f"linked to {link.name}")
+            self._welcome_back(link)
+        elif was_reachable:
+            self._driver.journal.say("warning", f"lost the link to {link.name}: {reason}")
+            self._away[link] = set(link.mirror.questions)
+            self._untold[link] = asyncio.get_running_loop().call_later(_TELL_ABSENCE_AFTER, self._tell_absences)
+        else:
+            self._driver.journal.say_once("warning", f"cannot reach {link.name}: {reason}")
+
+    def forget(self, link: Link) -> None:
+        if timer := self._untold.pop(link, None):
+            timer.cancel()
+        for each in (self._reasons, self._away, self._told_at):
+            each.pop(link, None)
+
+    def _welcome_back(self, link: Link) -> None:
+        if timer := self._untold.pop(link, None):
+            timer.cancel()
+        if link in self._away and (new := len(link.mirror.questions.keys() - self._away.pop(link))):
+            self._tell_at_the_desk(f"{link.name} is back, with {new} new question{'s' * (new > 1)}")
+
+    def _tell_absences(self) -> None:
+        """In one notice, since a network that fails takes all hosts along."""
+        untold, self._untold = self._untold, {}
+        for timer in untold.values():
+            timer.cancel()
+        names = ", ".join(link.name for link in untold)
+        self._tell_at_the_desk(
+            f"cannot reach {names}, so questions there are not in this inbox; see `herd-hooks hosts`"
+        )
+
+    def _tell_at_the_desk(self, text: str) -> None:
+        self._tell(Notice(None, None, None, None, text), ["desktop"])
+
+    def _tell(self, notice: Notice, channels: Collection[object]) -> None:
+        settings = self._driver.engine.config.settings.notify
+        off = {name: value for name, value in _OFF.items() if name not in channels}
+        self._driver.notify(notice, settings.model_copy(update=off))

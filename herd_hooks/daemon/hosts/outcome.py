@@ -1,0 +1,43 @@
+"""The `fate` request: whether an answer or a message, whose reply a broken link has lost, took effect here."""
+
+import asyncio
+from collections.abc import Collection
+from itertools import islice
+from typing import Any
+
+from herd_hooks.daemon.driver import Driver
+from herd_hooks.errors import HerdError
+from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
+from herd_hooks.system.machine import clock
+from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.machine.threads import in_own_thread
+from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.system.remote.wire import GOOD_FOR
+
+_SETTLES_WITHIN = 15
+_MOST_SEARCHED = 20_000
+
+
+async def look_up_outcome(driver: Driver, under_way: Collection[float], asked: dict[str, Any]) -> dict[str, Any]:
+    """Replies only once the lost request can no longer arrive, and is not at work. Its time limit names it."""
+    key, limit = asked["about"], asked["limit"]
+    await asyncio.sleep(min(limit - clock.steady(), GOOD_FOR))
+
+    def is_waiting() -> bool:
+        return any(each["id"] == key for each in driver.engine.questions())
+
+    def is_settled() -> bool:
+        return limit not in under_way and (is_waiting() or key not in driver.engine.open_question_ids())
+
+    if not await await_for(is_settled, _SETTLES_WITHIN):
+        raise HerdError("it is still being answered")
+    if is_waiting():
+        return {"is_open": True, "entry": None}
+    driver.journal.flush()
+    return {"is_open": False, "entry": await in_own_thread(lambda: _logged(driver.batches.tmux.socket, key))}
+
+
+def _logged(socket: str, key: str) -> Entry | None:
+    with LogReader(state_dir(socket), LogFilter(events=("answered", "queued"))) as reader:
+        recent = islice(reader.newest_first(), _MOST_SEARCHED)
+        return next((each for each in recent if key in (each.get("question"), each.get("message"))), None)

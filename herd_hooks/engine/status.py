@@ -1,0 +1,224 @@
+"""What `status`, `why` and the inbox say about one pane, as JSON values."""
+
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
+
+from herd_hooks.engine.act.answers import needs_force, why_not_always
+from herd_hooks.engine.act.clearance import judge_dialog, judge_question
+from herd_hooks.engine.act.queue import waits_for
+from herd_hooks.engine.act.replies import text_option, yes_and_no
+from herd_hooks.engine.act.waits import time_left
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job, Question, Slot
+from herd_hooks.guard.secrets import redact
+from herd_hooks.rules.mode import ActiveRule
+from herd_hooks.rules.steps import WaitStep
+from herd_hooks.rules.templates import without_controls
+
+Report = dict[str, Any]
+
+SUMMARY_WORDS = {"needs-input": "waiting", "rate-limited": "limited", "error": "failed", "stalled": "stalled"}
+_NOTHING_OPEN = {
+    "prompt": "there is no prompt at the cursor",
+    "state": "the pane has no state yet",
+    "stall": "the pane is not stalled",
+    "exit": "no command has just ended",
+}
+
+
+def _shown(text: str) -> str:
+    return without_controls(redact(text))[:500]
+
+
+def _iso(ctx: Context, wall: float) -> str:
+    return datetime.fromtimestamp(wall, ctx.zone).isoformat(timespec="seconds")
+
+
+def waiting_questions(pane: Pane) -> list[Question]:
+    """Without those that a rule or a person is answering just now."""
+    answering = {job.incident for job in pane.memory.jobs if job.steps and job.steps[0].types and not job.held_because}
+    return [each for each in pane.memory.questions if not each.claim and (each.asker or each.incident not in answering)]
+
+
+def is_counted(pane: Pane) -> bool:
+    """Shells, editors and ssh stay out of summaries unless they have a question or a declared state."""
+    is_of_note = pane.view.agent or pane.memory.declared or waiting_questions(pane)
+    return bool(is_of_note) and pane.mode is not None and pane.mode.name != OFF
+
+
+def summary_word(pane: Pane) -> str | None:
+    word = SUMMARY_WORDS.get(pane.status.state) if is_counted(pane) else None
+    if word in (None, "stalled") and waiting_questions(pane):
+        return "waiting"
+    return word or ("done" if pane.memory.turn.is_unread else None)
+
+
+def needs_person(pane: Pane) -> bool:
+    is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
+    is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review") and pane.reading.limit.cause != "automatic"
+    is_left_to_them = any(question.asker for question in waiting_questions(pane))
+    return (
+        is_left_to_them
+        or pane.memory.turn.is_unread
+        or (is_counted(pane) and not is_handled and bool(is_waiting or waiting_questions(pane)))
+    )
+
+
+def identify(pane: Pane) -> Report:
+    """What tells one pane from another."""
+    facts = pane.facts
+    return {
+        "pane": pane.id,
+        "session": _shown(facts.session),
+        "window": _shown(facts.window),
+        "index": facts.index,
+        "command": _shown(facts.command),
+        "agent": pane.view.agent and _shown(pane.view.agent),
+        "folder": facts.path,
+        "branch": _shown(facts.checkout.branch) or None,
+        "last_message": (pane.view.agent and _shown(pane.view.last_message)) or None,
+    }
+
+
+def describe(ctx: Context, pane: Pane) -> Report:
+    status, last = pane.status, pane.memory.last_action
+    is_asking = status.state == "needs-input" or pane.reading.dialog is not None
+    return identify(pane) | {
+        "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
+        "attached": pane.attention.streamed,
+        "mode": pane.mode.name if pane.mode else None,
+        "paused": pane.facts.paused,
+        "state": status.state,
+        "confidence": status.confidence,
+        "reason": _shown(status.reason),
+        "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
+        "needs_person": needs_person(pane),
+        "ending": pane.memory.turn.ending,
+        "unread": pane.memory.turn.is_unread,
+        "queued": len(pane.memory.queue),
+        "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
+        "last_action": last and asdict(replace(last, action=_shown(last.action))) | {"time": _iso(ctx, last.time)},
+        "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
+    }
+
+
+def describe_job(ctx: Context, job: Job) -> Report:
+    step = next((step for step in job.steps if not isinstance(step, WaitStep)), job.steps[0])
+    return {
+        "rule": job.author,
+        "action": _shown(str(step)),
+        "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
+        "held": job.held_because or None,
+    }
+
+
+def describe_queue(ctx: Context, pane: Pane) -> list[Report]:
+    held = waits_for(pane) or next((job.held_because for job in pane.memory.jobs if job.message), None) or None
+    return [
+        {
+            "id": each.id,
+            "pane": pane.id,
+            "text": each.text,
+            "since": _iso(ctx, each.since),
+            "place": place,
+            "held": held,
+        }
+        for place, each in enumerate(pane.memory.queue, 1)
+    ]
+
+
+def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
+    """Its words are whole and not redacted, since the person must judge them."""
+    judgement = judge_question(ctx, pane, question)
+    yes, no = (None if at is None else question.options[at] for at in yes_and_no(pane, question))
+    return {
+        "id": question.id,
+        **identify(pane),
+        "kind": question.kind,
+        "text": question.text,
+        "subject": question.subject or None,
+        "truncated": question.truncated,
+        "verdict": judgement.verdict,
+        "reason": judgement.reason,
+        "needs_force": needs_force(question, judgement),
+        "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
+        "takes_always": yes is not None and why_not_always(ctx, pane, question) is None,
+        "options": list(question.options),
+        "yes": yes,
+        "no": no,
+        "takes_text": question.takes_text,
+        "text_option": text_option(pane, question),
+        "since": _iso(ctx, question.since),
+        "waited": round(max(0, ctx.now.wall - question.since), 3),
+    }
+
+
+def describe_reading(ctx: Context, pane: Pane) -> Report:
+    reading, dialog, limit = pane.reading, pane.reading.dialog, pane.reading.limit
+    return {
+        "prompt": _shown(reading.prompt) or None,
+        "dialog": dialog
+        and {
+            "kind": dialog.kind,
+            "question": _shown(dialog.question),
+            "options": [_shown(option.label) for option in dialog.options],
+            "highlight": dialog.highlight,
+            "subject": _shown(dialog.subject) or None,
+            "truncated": dialog.truncated,
+            "guard": asdict(judge_dialog(ctx, pane, dialog)),
+        },
+        "input_box": reading.input_box and reading.input_box.content,
+        "last_message": _shown(reading.last_message) or None,
+        "limit": {
+            "kind": limit.kind,
+            "cause": limit.cause or None,
+            "reset_at": limit.reset_at and limit.reset_at.isoformat(),
+        },
+    }
+
+
+def explain(ctx: Context, pane: Pane) -> Report:
+    rules = [
+        {"rule": active.id, "on": active.rule.on, "source": active.source} | _explain_rule(ctx, pane, active)
+        for active in (pane.mode.rules if pane.mode else ())
+    ]
+    return describe(ctx, pane) | describe_reading(ctx, pane) | {"rules": rules}
+
+
+def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
+    def verdict(name: str, reason: str) -> Report:
+        return {"verdict": name, "reason": _shown(reason)}
+
+    on, memory = active.rule.on, pane.memory
+    if job := next((job for job in memory.jobs if job.rule == active.id and job.steps), None):
+        return verdict("pending", job.held_because or f"next: {job.steps[0]}")
+    slot: Slot = "prompt" if on == "output" else on
+    incident = memory.incidents.get("unknown" if slot == "state" and pane.status.state == "unknown" else slot)
+    setback, note = memory.setbacks.get(active.id), pane.decisions.last_skips.get(active.id)
+    has_fired = incident is not None and active.id in incident.fired
+    if setback and (has_fired or (on == "output" and not note)):
+        return verdict(*setback)
+    if has_fired:
+        return verdict("fired", f"it has already acted on this {slot}")
+    if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
+        return verdict("matched", "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry)
+    if reason := why_unfit(ctx, pane, active):
+        return verdict("skipped", reason)
+    if on == "output" and ctx.was_too_slow(pane.id, active):
+        return verdict("skipped", "its pattern was too slow for some text here")
+    if on == "output":
+        fired = memory.usage[active.id].total if active.id in memory.usage else 0
+        return verdict(
+            "skipped", f"last time: {note}" if note else f"no new text has matched (firings so far: {fired})"
+        )
+    if incident is None:
+        return verdict("skipped", _NOTHING_OPEN[on])
+    result = examine(ctx, pane, active, incident)
+    if not isinstance(result, Plan):
+        return verdict("blocked" if result.why == "blocked" else "skipped", result.reason)
+    stopped = f"the earlier rule {incident.stopped_by} has stopped the evaluation" if incident.stopped_by else None
+    return verdict("skipped", stopped or incident.notes.get(active.id) or "it fires once the screen is still")

@@ -1,0 +1,1 @@
+"""Words for panes, questions and times, made safe to show. Pure."""
