@@ -1,5 +1,6 @@
 """The built-in allow list, made from the documents in rules/guard/. docs/guard.md describes their format."""
 
+import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +33,9 @@ class Usage:
     skips: str = ""
     prefix: str = ""
     then: str = ".*"
+    project_code: bool = False  # it runs the project's code, or loads a configuration that can name code
+    git_hooks: bool = False
+    writes: Literal["", "project", "operands"] = ""  # listed only under `Policy.allows_safe_writes`
 
     @property
     def takes_anything(self) -> bool:
@@ -55,6 +59,7 @@ class AllowList:
         }
         self._flag_sets: dict[str, list[str]] = {}
         self._words: dict[str, str] = {}
+        self._has_writes = False
         for document in documents:
             if document["version"] != VERSION:
                 raise ValueError(f"the guard's list has version {document['version']}; reinstall herd-hooks")
@@ -62,6 +67,14 @@ class AllowList:
             self._words |= document.get("words", {})
             for name, entries in self._sections.items():
                 entries += ({key: each[key] for key in each if key not in EXAMPLES} for each in document.get(name, ()))
+
+    @cached_property
+    def with_writes(self) -> "AllowList":
+        """The same list, with the entries that write within the project."""
+        wider = copy.copy(self)
+        wider._has_writes = True
+        vars(wider).pop("_root", None)
+        return wider
 
     def usages_of(self, words: Sequence[str]) -> list[tuple[int, Usage]]:
         """The entries that the command starts with, each with the length of its name, longest first."""
@@ -80,6 +93,13 @@ class AllowList:
             word = name
         family = re.fullmatch(r"(python|pip)3[\d.]*", word)
         return family[1] if family else _DEBIAN_NAMES.get(word, word)
+
+    def may_run_project_code(self, program: str) -> bool:
+        """Whether any entry of the program does."""
+        nodes = list(self._children(self._root, program))
+        for node in nodes:
+            nodes += node.children.values()
+        return any(usage.project_code for node in nodes for usage in node.usages)
 
     def is_harmless_variable(self, assignment: str) -> bool:
         name, equals, value = assignment.partition("=")
@@ -120,6 +140,8 @@ class AllowList:
     def _root(self) -> _Node:
         root = _Node()
         for entry in self._sections["entries"]:
+            if entry.get("writes") and not self._has_writes:
+                continue
             flags: dict[str, Any] = {key: self._flags(entry.get(key, ())) for key in ("flags", "never", "requires")}
             usage = Usage(**entry | flags)
             for command in usage.commands:

@@ -14,6 +14,8 @@ FILE = "⟨file⟩"  # a name that xargs, find or fd puts into a command
 
 _MAX_WRAPPERS = 10
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_INSTALLED = re.compile(r"(?:/(?:usr/(?:local/)?|opt/homebrew/)?bin|~/(?:\.cargo|go)/bin)/[^/]+")
+_OWN_VERSION = re.compile(r"(?:python|pip|uv|node|npm|deno|go|ruby|php|make|cmake|gcc|clang) (?:-[vV]|(?:--)?version)")
 _EXEC_FLAGS = {"find": ("-exec", "-execdir"), "fd": ("-x", "-X", "--exec", "--exec-batch")}
 
 
@@ -27,16 +29,35 @@ class Call:
     arguments: Arguments = field(default_factory=Arguments)
     wrapper_values: Sequence[str] = ()  # such as the folder after `git -C`
     runs: Sequence["Call"] = ()  # what xargs, find or fd starts
+    outer: Sequence[Sequence[str]] = ()  # the command as written, and after each wrapper
+    programs: Sequence[str] = ()  # those among them that are given by a path, other than the system's
+    project_code: bool = False  # by itself or through a wrapper
 
 
 def find_call(words: Sequence[str], allow_list: AllowList, depth: int = 0) -> Call:
     """What the command comes down to, if all of it is listed. Raises NotListedError."""
     if depth > _MAX_WRAPPERS:
         raise NotListedError("the command has too many wrappers to check")
-    words = _without_variables(words, allow_list)
-    if allow_list.asks_for_help(words) or words == ["export"]:
-        return Call(words[:1])
-    words[0] = allow_list.program(words[0])
+    bare = _without_variables(words, allow_list)
+    named = [allow_list.program(bare[0]), *bare[1:]]
+    if bare == ["export"]:
+        call = Call(bare)
+    elif allow_list.asks_for_help(bare):
+        # `pytest --help` loads conftest.py.
+        loads = allow_list.may_run_project_code(named[0]) and not _OWN_VERSION.fullmatch(" ".join(named))
+        call = Call(bare[:1], project_code=loads)
+    else:
+        call = _listed_call(named, allow_list, depth)
+    programs = [bare[0]] if "/" in bare[0] and not _INSTALLED.fullmatch(bare[0]) else []
+    return replace(
+        call,
+        outer=[words, bare, named, *call.outer],
+        programs=[*programs, *call.programs],
+        project_code=call.project_code or bool(programs),
+    )
+
+
+def _listed_call(words: list[str], allow_list: AllowList, depth: int) -> Call:
     usages = allow_list.usages_of(words)
     errors: list[NotListedError] = []
     for length, usage in usages:
@@ -75,7 +96,8 @@ def _call_by(usage: Usage, head: list[str], tail: list[str], allow_list: AllowLi
     if usage.runs == "command":
         check_arguments(name, usage, arguments)
         call = find_call(_wrapped(usage, head, tail, arguments.operands), allow_list, depth + 1)
-        return replace(call, wrapper_values=[*call.wrapper_values, *(value for _, value in arguments.flags if value)])
+        values = [*call.wrapper_values, *(value for _, value in arguments.flags if value)]
+        return replace(call, wrapper_values=values, project_code=call.project_code or usage.project_code)
     if usage.runs == "input":
         commands, tail = [_with_input(arguments)], tail[: len(tail) - len(arguments.operands)]
     check_arguments(name, usage, arguments)
@@ -85,7 +107,7 @@ def _call_by(usage: Usage, head: list[str], tail: list[str], allow_list: AllowLi
     for call in runs:
         if call.runs or call.usage.script == "shell":
             raise refusal(name, call.name)
-    return Call([*head, *tail], name, usage, arguments, runs=runs)
+    return Call([*head, *tail], name, usage, arguments, runs=runs, project_code=usage.project_code)
 
 
 def _check_scripts(name: str, usage: Usage, arguments: Arguments, words: list[str]) -> None:

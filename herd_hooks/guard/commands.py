@@ -3,20 +3,23 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from herd_hooks.guard.approval import Call, find_call
 from herd_hooks.guard.arguments import NotListedError
-from herd_hooks.guard.denial import find_denial, find_denial_in_prose, matching_entry, quoted_scripts
+from herd_hooks.guard.denial import denied_by_user, find_denial, find_denial_in_prose, matching_entry, quoted_scripts
 from herd_hooks.guard.exposure import why_secrets_in_reach
-from herd_hooks.guard.feeding import why_not_fed
+from herd_hooks.guard.feeding import fed_names, why_not_fed
 from herd_hooks.guard.files import folder_after
+from herd_hooks.guard.reach import as_simple_command, why_outside_project
 from herd_hooks.guard.scanner import Command, Script, scan
 from herd_hooks.guard.secrets import redact
-from herd_hooks.guard.stand_ins import marks_in, why_not_given
+from herd_hooks.guard.stand_ins import given_names, marks_in, why_not_given
 from herd_hooks.guard.syntax import why_not_plain, why_not_whole, with_stand_ins, without_keywords
 from herd_hooks.guard.unrolling import MARK, NotUnrolledError, Unrolled, unroll
-from herd_hooks.guard.verdict import Judgement, Policy
+from herd_hooks.guard.verdict import Judgement, Policy, SimpleCommand
 
 _SEVERITY = ("allow", "ask", "deny")
 _MAX_DEPTH = 5
@@ -31,12 +34,13 @@ def judge(command: str, policy: Policy) -> Judgement:
     if denial := find_denial(command, policy):
         return Judgement("deny", redact(denial))
     is_exact = command.strip() in policy.exact
+    review = _Review()
     try:
-        doubt = _Review().why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
+        doubt = review.why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
     except _DeniedError as error:
         return Judgement("deny", redact(str(error)))
     if doubt is None:
-        return Judgement("allow", "guard.allow_exact has it" if is_exact else "every command is on the allow list")
+        return review.approval("guard.allow_exact has it" if is_exact else "every command is on the allow list")
     if denial := find_denial_in_prose(command, policy):
         return Judgement("deny", redact(denial))
     return Judgement("ask", redact(doubt))
@@ -44,13 +48,44 @@ def judge(command: str, policy: Policy) -> Judgement:
 
 def judge_readings(readings: Sequence[str], policy: Policy) -> Judgement:
     """The worst verdict over the ways to read one command that was wrapped on screen."""
-    judgements = (judge(reading, policy) for reading in dict.fromkeys(readings))
+    judgements = [judge(reading, policy) for reading in dict.fromkeys(readings)]
     nothing = Judgement("ask", "there is no command")
-    return max(judgements, key=lambda judgement: _SEVERITY.index(judgement.verdict), default=nothing)
+    worst = max(judgements, key=lambda judgement: _SEVERITY.index(judgement.verdict), default=nothing)
+    if worst.verdict != "allow":
+        return worst
+    return replace(
+        worst,
+        runs_project_code=any(each.runs_project_code for each in judgements),
+        runs_git_hooks=any(each.runs_git_hooks for each in judgements),
+        own_list=min((each.own_list for each in judgements), key=("none", "some", "all").index),
+    )
+
+
+def simple_commands(command: str, policy: Policy) -> list[SimpleCommand]:
+    """The commands that a line runs, also in loops, substitutions, `sh -c` and xargs.
+
+    The list is whole for a line that the guard allows. For any other, it may end at the first doubt.
+    """
+    review = _Review()
+    with suppress(_DeniedError):
+        review.why_not_allowed(command, replace(policy, allow=("*",)))
+    found = (as_simple_command(each.call, each.command, each.given, policy, each.folder) for each in review.checked)
+    return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """A command in one of the folders where it may run."""
+
+    call: Call
+    command: Command
+    given: Sequence[str]  # globs for the file names that it gets only when it runs
+    folder: str
+    is_users: bool
 
 
 class _DeniedError(Exception):
-    """A denied command that showed only once the variables were written out."""
+    """A denied command that showed only once the variables were written out, or the folder was known."""
 
 
 class _Review:
@@ -58,6 +93,17 @@ class _Review:
 
     def __init__(self) -> None:
         self.budget = _BUDGET
+        self.checked: list[_Checked] = []
+
+    def approval(self, reason: str) -> Judgement:
+        # The commands of `sh -c` are there by themselves.
+        counted = [each for each in self.checked if each.call.usage.script != "shell"]
+        built_in = [each.call for each in counted if not each.is_users]
+        own: Literal["none", "some", "all"] = "all"
+        if built_in or not counted:
+            own = "some" if len(built_in) < len(counted) else "none"
+        runs_code = any(call.project_code for call in built_in)
+        return Judgement("allow", reason, runs_code, any(call.usage.git_hooks for call in built_in), own)
 
     def why_not_allowed(self, text: str, policy: Policy, start: str = "", depth: int = 0) -> str | None:
         if doubt := why_not_whole(text):
@@ -92,11 +138,13 @@ class _Review:
                 return "there is no command"
             is_users = matching_entry(words, policy.allowed_in(folders))
             try:
-                call, unlisted = find_call(words, policy.built_in), None
+                call, unlisted = find_call(words, policy.allow_list), None
             except NotListedError as error:
                 call, unlisted = Call(words), str(error)
             calls[command] = call
+            fed = fed_names(call, _pipeline(command, script, calls, depth)) if call.runs else None
             for folder in folders:
+                _check_user_denials(call, policy, folder)
                 # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
                 doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
                 if doubt := (
@@ -105,9 +153,16 @@ class _Review:
                     or self._why_not_scripts(call, words, policy, folder, depth)
                 ):
                     return doubt
-                is_fed = call.runs and not is_users
-                if is_fed and (doubt := why_not_fed(call, _pipeline(command, script, calls, depth), folder)):
+                if not is_users and (doubt := why_not_fed(call, fed, folder)):
                     return doubt
+                given = given_names(command, unrolled.stand_ins, policy.built_in)
+                checked = [_Checked(call, command, given, folder, bool(is_users))]
+                checked += [_Checked(inner, command, fed or (), folder, bool(is_users)) for inner in call.runs]
+                doubts = (why_outside_project(each.call, each.given, policy, folder) for each in checked)
+                if not is_users and (doubt := next(filter(None, doubts), None)):
+                    return doubt
+                if words[0] != ":":  # what unrolling leaves of a loop or a group
+                    self.checked += checked
             if unlisted and not is_users:
                 return f"{unlisted}; {_how_to_allow(words, policy, folders)}"
             moved = [folder_after(call.words, folder) for folder in folders]
@@ -139,6 +194,14 @@ class _Review:
             policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
         doubts = (self.why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
         return next(filter(None, doubts), None)
+
+
+def _check_user_denials(call: Call, policy: Policy, folder: str) -> None:
+    """Apply `guard.deny` to each unwrapped form of the command, in a folder where it may run."""
+    for each in (call, *call.runs):
+        for words in each.outer or [each.words]:
+            if denial := denied_by_user(words, policy, folder):
+                raise _DeniedError(denial)
 
 
 def _pipeline(command: Command, script: Script, calls: dict[Command, Call], depth: int) -> list[Call] | None:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from herd_hooks.guard import deny_list
 from herd_hooks.guard.deny_list import INTERPRETERS, git_subcommand, harm_of, program_name
-from herd_hooks.guard.files import SEARCHERS, folder_after, named_files
+from herd_hooks.guard.files import SEARCHERS, folder_after, named_files, without_folder_flags
 from herd_hooks.guard.paths import is_own_config, is_secret, normalise
 from herd_hooks.guard.scanner import Command, scan
 from herd_hooks.guard.scripts import commands_in_awk
@@ -67,6 +67,18 @@ def matching_entry(words: Sequence[str], entries: Sequence[str]) -> str | None:
     return None
 
 
+def denied_by_user(words: Sequence[str], policy: Policy, folder: str) -> str | None:
+    """Why `guard.deny` holds the command: that of the pane, or of a project that it enters by `cd` or a flag."""
+    if not (policy.deny or policy.deny_in):
+        return None
+    plain, folders = without_folder_flags(words, folder)
+    entries = [entry for each in (folder, *folders) for entry in policy.denied_in(each)]
+    name = program_name(words[0])
+    arguments = git_subcommand(words[1:]) if name == "git" else plain[1:]
+    entry = matching_entry(words, entries) or matching_entry([name, *arguments], entries)
+    return f"guard.deny has {entry!r}" if entry else None
+
+
 def without_assignments(words: Sequence[str]) -> Sequence[str]:
     return next((words[index:] for index, word in enumerate(words) if not _ASSIGNMENT.match(word)), [])
 
@@ -94,7 +106,7 @@ def find_denial_in_prose(text: str, policy: Policy) -> str | None:
 
 class _Search:
     def __init__(self, text: str, policy: Policy) -> None:
-        self.entries = policy.deny
+        self.policy = policy
         self.allow_list = policy.built_in
         self.pending = deque([text[:_MAX_SCRIPT], text[_MAX_SCRIPT:][-_MAX_SCRIPT:]])
         self.seen: set[str] = set()
@@ -126,8 +138,8 @@ class _Search:
         for words in self._invocations(without_assignments(command.words)):
             name = program_name(words[0])
             self.budget -= sum(map(len, words)) + len(words) + len(stdin)
-            if entry := self._denied_by_user(words):
-                return f"guard.deny has {entry!r}"
+            if reason := denied_by_user(words, self.policy, self.folder):
+                return reason
             if self.allow_list.asks_for_help(words):
                 return None
             if name.endswith("awk"):
@@ -139,11 +151,6 @@ class _Search:
             if name in _SHELLS or name == "ssh":
                 self.pending.append(stdin)
         return None
-
-    def _denied_by_user(self, words: Sequence[str]) -> str | None:
-        name = program_name(words[0])
-        arguments = git_subcommand(words[1:]) if name == "git" else words[1:]
-        return matching_entry(words, self.entries) or matching_entry([name, *arguments], self.entries)
 
     def _invocations(self, words: Sequence[str]) -> Iterator[Sequence[str]]:
         """The command itself, then each tail of it that a wrapper may run. Quoted scripts are queued on the way."""
@@ -175,7 +182,8 @@ class _Search:
     def _starts_command(self, name: str, words: Sequence[str], wrapped: bool) -> bool:
         known = name in deny_list.PROGRAMS or name in _READERS or name in _WRITERS or name in _SHELLS
         if not (known or name in _DOWNLOADERS):
-            return any(matching_entry([name], entry.split()[:1]) for entry in self.entries) or words[0][:2] == "./"
+            entries = self.policy.denied_in(self.folder)
+            return any(matching_entry([name], entry.split()[:1]) for entry in entries) or words[0][:2] == "./"
         if wrapped or name not in _ENGLISH:
             return wrapped or len(words) > 1
         return len(words) > 1 and bool(re.search(r"[-/]|\.\w", words[1]))

@@ -10,7 +10,7 @@ from herd_hooks.guard.exposure import prints_any_line
 from herd_hooks.guard.files import SEARCHERS, split_search
 from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_secret, normalise
 
-_ANY_FILE = ".*"
+ANY_FILE = ".*"
 _LISTS_MATCHES = ("-l", "--files", "--files-with-matches", "--files-without-match")
 _GIT_NAMES = ("-z", "-c", "-m", "--cached", "--staged", "--modified", "--name-only", "--diff-filter", "--relative")
 _ACTIONS = frozenset({"-print", "-print0"})
@@ -24,11 +24,15 @@ _PRINTS_IDS = re.compile(
 )
 
 
-def why_not_fed(call: Call, pipeline: Sequence[Call] | None, folder: str) -> str | None:
-    """Why a command that `call` runs may get harmful arguments. `pipeline` leads to it, and is None if not known."""
+def fed_names(call: Call, pipeline: Sequence[Call] | None) -> list[str] | None:
+    """Globs that cover what `call` hands to its commands, or None. `pipeline` leads to it, and is None if not known."""
     if call.name == "xargs" and call.arguments.has("-a", "--arg-file"):
-        pipeline = None
-    globs = _listed_by(call) if call.usage.runs == "matches" else listed_by_pipeline(pipeline)
+        return None
+    return _listed_by(call) if call.usage.runs == "matches" else listed_by_pipeline(pipeline)
+
+
+def why_not_fed(call: Call, globs: Sequence[str] | None, folder: str) -> str | None:
+    """Why a command that `call` runs may get harmful arguments."""
     for inner in call.runs:
         if globs is None:
             if inner.usage.takes_anything and inner.usage.shows == "names":
@@ -84,7 +88,7 @@ def _listed_by(call: Call) -> list[str] | None:
     elif call.name in SEARCHERS and arguments.has(*_LISTS_MATCHES):
         _, roots, names = split_search(call.words)
     elif call.name == "ls" and all(flag == "-1" for flag, _ in arguments.flags):
-        return [each if "*" in each else f"{each}/{_ANY_FILE}" for each in arguments.operands or ["."]]
+        return [each if "*" in each else f"{each}/{ANY_FILE}" for each in arguments.operands or ["."]]
     elif call.name == "git grep" and arguments.has(*_LISTS_MATCHES):
         roots = []
     elif call.name == "git ls-files" or (call.name == "git diff" and arguments.has("--name-only")):
@@ -93,7 +97,7 @@ def _listed_by(call: Call) -> list[str] | None:
         return [f"./{each}" for each in arguments.operands] if only_names else None
     else:
         return None
-    return [f"{root}/{name}" for root in roots or ["."] for name in names or [_ANY_FILE]]
+    return [f"{root}/{name}" for root in roots or ["."] for name in names or [ANY_FILE]]
 
 
 def _names_found(call: Call) -> list[str]:

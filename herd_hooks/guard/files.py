@@ -19,6 +19,7 @@ _SKIPPED_BEFORE_SCRIPT: dict[str, dict[str, int]] = {
     "yq": {"e": 0, "eval": 0, "-o": 1, "-p": 1, "-I": 1, "-e": 0},
     "awk": {"-F": 1, "-v": 1},
 }
+_FOLDER_FLAG = re.compile(r"(-C|--(?:git-dir|work-tree|prefix|cwd|dir|(?:project-)?directory|chdir)|-chdir)(?:=(.*))?")
 _GIT_TEXT = re.compile(r"-[mSG]|--(?:grep|author|message|format|pretty)")
 
 
@@ -80,6 +81,19 @@ def _without_script(name: str, arguments: Sequence[str]) -> Sequence[str]:
         index += 1 + skipped.get(arguments[index], 0)
     is_only_operand = name == "yq" and index == len(arguments) - 1  # which yq reads as a file, if there is one
     return arguments if is_only_operand else arguments[index + 1 :]
+
+
+def without_folder_flags(words: Sequence[str], folder: str) -> tuple[list[str], list[str]]:
+    """The words without flags such as `-C web`, and the folders that those flags name."""
+    kept, folders, rest = list(words[:1]), [folder], iter(words[1:])
+    for word in rest:
+        if program_name(words[0]) == "git" and git_subcommand(kept[1:]):
+            kept.append(word)  # `git log -C` finds copies
+        elif (flag := _FOLDER_FLAG.fullmatch(word)) and program_name(words[0]) not in SEARCHERS:
+            folders.append(normalise(flag[2] or next(rest, ""), folders[-1])[-300:])
+        else:
+            kept.append(word)
+    return kept, folders[1:]
 
 
 def folder_after(words: Sequence[str], folder: str) -> str:

@@ -21,6 +21,13 @@ def marks_in(command: Command) -> list[str]:
     return MARK.findall(" ".join([*command.words, *(target for _, target in command.redirects)]))
 
 
+def given_names(command: Command, stand_ins: Mapping[str, StandIn], allow_list: AllowList) -> list[str]:
+    """Globs that cover the file names that the command's marks stand for."""
+    words = [*command.words, *(target for _, target in command.redirects)]
+    marks = [(word, mark) for word in words for mark in MARK.findall(word)]
+    return [word.replace(mark, glob) for word, mark in marks for glob in _names(stand_ins[mark], allow_list) or ()]
+
+
 def why_not_given(
     call: Call, command: Command, stand_ins: Mapping[str, StandIn], allow_list: AllowList, folder: str
 ) -> str | None:

@@ -1,7 +1,7 @@
 """What the guard answers, and the lists that it judges by."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,8 +12,34 @@ Verdict = Literal["allow", "ask", "deny"]
 
 @dataclass(frozen=True)
 class Judgement:
+    """A verdict and its reason. The other fields describe an allowed command line.
+
+    A command that the person's own lists hold counts in `own_list`, and not as running project code or hooks.
+    """
+
     verdict: Verdict
     reason: str
+    runs_project_code: bool = False
+    runs_git_hooks: bool = False  # if the repository has any
+    own_list: Literal["none", "some", "all"] = "none"  # how many of its commands `allow` or `allow_exact` holds
+
+
+@dataclass(frozen=True)
+class SimpleCommand:
+    """One command of a command line, in one folder where it may run. All paths are absolute."""
+
+    forms: tuple[tuple[str, ...], ...]  # its words as written, and after each wrapper
+    folder: str
+    reads: tuple[str, ...] = ()  # each argument that may be a file; some are globs
+    trees: tuple[str, ...] = ()  # the folders that it reads to any depth
+
+
+@dataclass(frozen=True, slots=True)
+class SecretFile:
+    """A file on disk whose name says that it holds secrets."""
+
+    path: str
+    is_ignored: bool = False  # by git, and so by rg
 
 
 @dataclass(frozen=True)
@@ -41,6 +67,28 @@ class Policy:
     home: str = "~"
     project: str = ""
     project_roots: tuple[str, ...] = ()
+    deny_in: Callable[[str], tuple[str, ...]] | None = None  # the `deny` of the projects that hold an absolute path
+    secret_files: tuple[SecretFile, ...] = ()  # those in the project
+    allows_safe_writes: bool = False  # writes that stay in the project and lose nothing, such as `git commit`
+
+    @property
+    def allow_list(self) -> AllowList:
+        return self.built_in.with_writes if self.allows_safe_writes else self.built_in
+
+    def absolute(self, path: str) -> str:
+        """Resolve a path as `cd` would. It stays relative if the starting folder is not known."""
+        expanded = self.home + path[1:] if path.partition("/")[0] == "~" else path
+        return posixpath.normpath(posixpath.join("" if expanded[:1] == "~" else self.folder, expanded))
+
+    def is_in_project(self, path: str) -> bool:
+        """Outside any project, the starting folder stands in for one."""
+        if roots := self.project_roots or ((self.folder,) if self.folder.strip("/") else ()):
+            return self.are_within([path], roots)
+        return not path.startswith(("/", "~")) and posixpath.normpath(path).partition("/")[0] != ".."
+
+    def denied_in(self, folder: str) -> tuple[str, ...]:
+        """The additions to the deny list for a command that runs in a folder."""
+        return (*self.deny, *self.deny_in(self.absolute(folder))) if folder and self.deny_in else self.deny
 
     def allowed_in(self, folders: Sequence[str]) -> tuple[str, ...]:
         """The additions for a command that, after a `cd`, may run in any of these folders."""
@@ -49,8 +97,7 @@ class Policy:
 
     def are_within(self, folders: Sequence[str], roots: Sequence[str]) -> bool:
         """`folders` are as `cd` takes them."""
-        expanded = (self.home + each[1:] if each.partition("/")[0] == "~" else each for each in folders)
-        paths = (posixpath.normpath(posixpath.join("" if each[:1] == "~" else self.folder, each)) for each in expanded)
+        paths = map(self.absolute, folders)
         return all(f"{path}/".startswith(tuple(f"{root.rstrip('/')}/" for root in roots)) for path in paths)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -19,7 +20,9 @@ ENTRIES = [
     for section in SECTIONS
     for number, entry in enumerate(document.get(section, ()))
 ]
-POLICY = Policy(built_in=load_allow_list())
+POLICY = Policy(
+    built_in=load_allow_list(), folder="/home/ann/shop/web", home="/home/ann", project_roots=("/home/ann/shop",)
+)
 
 
 @pytest.mark.parametrize(("name", "section", "entry"), ENTRIES)
@@ -32,7 +35,7 @@ def test_examples(name, section, entry):
 @pytest.mark.parametrize(("name", "section", "entry"), ENTRIES)
 def test_an_example_depends_on_its_entry(name, section, entry):
     others = [each for each in DOCUMENTS[name][section] if each is not entry]
-    policy = Policy(built_in=AllowList((DOCUMENTS | {name: DOCUMENTS[name] | {section: others}}).values()))
+    policy = replace(POLICY, built_in=AllowList((DOCUMENTS | {name: DOCUMENTS[name] | {section: others}}).values()))
     assert any(judge(each, policy).verdict != "allow" for each in entry["allowed"])
 
 

@@ -19,7 +19,7 @@ RIGHT = {"allow": {"allow"}, "ask": {"ask"}, "deny": {"deny"}, "never": {"ask", 
 
 
 def judge(command, allow=(), deny=()):
-    return commands.judge(command, Policy(allow, deny, built_in=load_allow_list()))
+    return commands.judge(command, Policy(allow, deny, built_in=load_allow_list(), folder="/home/ann/shop"))
 
 
 @pytest.mark.parametrize(("group", "command"), [(group, command) for group in CASES for command in CASES[group]])
