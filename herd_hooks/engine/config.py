@@ -92,6 +92,12 @@ class Config:
             home=self.home,
             project=self.project_key(root) if root else "",
             project_roots=(root, checkout.root or root) if root else (),
+            deny_in=self._denied_in if any(each.settings.guard.deny for each in self.projects) else None,
+        )
+
+    def _denied_in(self, folder: str) -> tuple[str, ...]:
+        return tuple(
+            entry for each in self.memberships(folder, _NO_CHECKOUT) for entry in each.project.settings.guard.deny
         )
 
     def allowing(self, command: str) -> "Config":

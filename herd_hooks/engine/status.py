@@ -169,7 +169,7 @@ def describe_reading(ctx: Context, pane: Pane) -> Report:
             "highlight": dialog.highlight,
             "subject": _shown(dialog.subject) or None,
             "truncated": dialog.truncated,
-            "guard": asdict(judge_dialog(ctx, pane, dialog)),
+            "guard": judge_dialog(ctx, pane, dialog).as_json(),
         },
         "input_box": reading.input_box and reading.input_box.content,
         "last_message": _shown(reading.last_message) or None,

@@ -23,6 +23,9 @@ class Judgement:
     runs_git_hooks: bool = False  # if the repository has any
     own_list: Literal["none", "some", "all"] = "none"  # how many of its commands `allow` or `allow_exact` holds
 
+    def as_json(self) -> dict[str, str]:
+        return {"verdict": self.verdict, "reason": self.reason}
+
 
 @dataclass(frozen=True)
 class SimpleCommand:

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from dataclasses import asdict
 
 import click
 
@@ -41,6 +40,6 @@ def command(words: tuple[str, ...], place: str, as_json: bool) -> None:
     policy = loaded.config.policy_for(folder, find_checkout(folder))
     judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), policy))
     click.echo(
-        json.dumps(asdict(judgement)) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
+        json.dumps(judgement.as_json()) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
     )
     raise SystemExit(judgement.verdict != "allow")
