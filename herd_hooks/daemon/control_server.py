@@ -15,14 +15,16 @@ from herd_hooks.daemon import hooks, inbox, queue
 from herd_hooks.daemon.addressing import find_host
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.probe import probe
-from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Rearm, Tick
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys
 
 if TYPE_CHECKING:
@@ -42,12 +44,14 @@ class ControlServer:
         driver: Driver,
         tracker: PaneTracker,
         fifos: Fifos,
-        publisher: Publisher,
+        batches: Batches,
+        journal: Journal,
+        optional: OptionalParts,
         reloader: Reloader,
     ) -> None:
         self._about = {"pid": os.getpid(), "version": __version__, **about}
         self._driver, self._tracker, self._fifos = driver, tracker, fifos
-        self._publisher, self._reloader = publisher, reloader
+        self._batches, self._journal, self._optional, self._reloader = batches, journal, optional, reloader
         self._feeds: list[Feed] = []
         self._under_way: list[float] = []  # the time limits of other hosts' requests
 
@@ -74,11 +78,11 @@ class ControlServer:
     async def _serve(
         self, asked: Message, reader: asyncio.StreamReader, push: Push, until: contextlib.ExitStack
     ) -> None:
-        host, asked = find_host(asked, self._driver, self._publisher.hub)
-        if host and self._publisher.hub:
+        host, asked = find_host(asked, self._driver.engine, self._optional.hub)
+        if host and self._optional.hub:
             from herd_hooks.daemon.hosts.routing import relay
 
-            await relay(self._publisher.hub, host, asked, push, reader)
+            await relay(self._optional.hub, host, asked, push, reader)
             return
         if "limit" in asked and asked["request"] != "fate":
             from herd_hooks.system.remote.wire import refuse_if_late
@@ -92,25 +96,31 @@ class ControlServer:
                 await reader.read(1)
             case "answer":
                 push({})  # which lifts the client's time limit
-                push(await inbox.answer(self._driver, asked))
+                push(await inbox.answer(self._driver.engine, self._driver.tickets, self._journal, asked))
             case "wait":
                 push({})
                 await queue.while_client_stays(reader, self._wait(asked, push))
             case "link":
                 from herd_hooks.daemon.hosts.feed import Feed
 
-                push({"daemon": self._driver.identity, "server": self._about["server"]})
-                await Feed(self._driver, self._own_status, push, self._feeds).serve(reader, self._publisher)
+                push({"daemon": self._optional.identity, "server": self._about["server"]})
+                await Feed(self._driver.engine, self._journal, self._own_status, push, self._feeds).serve(
+                    reader, self._driver.changes
+                )
             case "fate":
                 from herd_hooks.daemon.hosts.outcome import look_up_outcome
 
                 push({})
-                push(await look_up_outcome(self._driver, self._under_way, asked))
+                push(
+                    await look_up_outcome(
+                        self._driver.engine, self._journal, self._batches.tmux.socket, self._under_way, asked
+                    )
+                )
             case _:
                 push(await self._reply(asked))
 
     async def _reply(self, asked: Message) -> Message:
-        driver, hub = self._driver, self._publisher.hub
+        driver, hub = self._driver, self._optional.hub
         match asked["request"]:
             case "status":
                 return self._status(asked)
@@ -120,7 +130,7 @@ class ControlServer:
                 return {"hosts": hub.describe() if hub else []}
             case "inbox":
                 driver.feed(Tick())
-                own = inbox.list_questions(driver)
+                own = inbox.list_questions(driver.engine)
                 return {"questions": hub.with_questions(own), "hosts": hub.describe()} if hub else {"questions": own}
             case "queue":
                 own = driver.engine.queue()
@@ -130,10 +140,17 @@ class ControlServer:
                     else {"queue": own}
                 )
             case "dequeue":
-                return queue.remove(driver, asked["ids"])
+                return queue.remove(driver.engine, driver.feed, asked["ids"])
             case "send":
                 panes = [await self._captured(pane) for pane in dict.fromkeys(asked["panes"])]
-                return queue.send(driver, [await self._pane(pane) for pane in panes], asked["text"], asked.get("ids"))
+                return queue.send(
+                    driver.engine,
+                    driver.feed,
+                    driver.saver,
+                    [await self._pane(pane) for pane in panes],
+                    asked["text"],
+                    asked.get("ids"),
+                )
             case "rearm":
                 panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
                 rearmed = [{"pane": pane, "rule": rule} for pane in panes for rule in driver.engine.held_back(pane)]
@@ -146,7 +163,7 @@ class ControlServer:
                 await self._until_captured(driver.engine.pane_ids())
                 return {}
             case "bind":
-                await bind_keys(driver.batches)
+                await bind_keys(self._batches)
                 return {}
             case "why":
                 return self._with_cause(driver.engine.explain(await self._captured(asked["pane"])))
@@ -158,9 +175,9 @@ class ControlServer:
                 return {}
             case "hook":
                 await self._meet_agent(asked["agent"], asked["pane"])
-                return {"approves": await hooks.take_report(driver, asked)}
+                return {"approves": await hooks.take_report(driver.engine, driver.feed, driver.tickets, asked)}
             case "probe":
-                return await probe(driver.batches, self._fifos, asked["pane"])
+                return await probe(self._batches, self._fifos, asked["pane"])
             case "cancel":
                 panes = [await self._pane(asked["pane"])] if asked.get("pane") else driver.engine.pane_ids()
                 cancelled = [
@@ -172,7 +189,7 @@ class ControlServer:
         raise KeyError
 
     def _status(self, asked: Message) -> Message:
-        status, hub = {"daemon": self._about} | self._own_status(), self._publisher.hub
+        status, hub = {"daemon": self._about} | self._own_status(), self._optional.hub
         if not asked.get("all"):
             return status
         return hub.with_status(status) if hub else status | {"hosts": []}
@@ -183,10 +200,10 @@ class ControlServer:
         return {
             "summary": engine.summary(),
             "modes": sorted(engine.config.modes),
-            "timed": [each.as_json() for each in self._driver.timed.changes],
+            "timed": [each.as_json() for each in self._driver.capturer.timed.changes],
             "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
             "panes": list(map(self._with_cause, engine.status(panes))),
-            "questions": inbox.list_questions(self._driver),
+            "questions": inbox.list_questions(self._driver.engine),
             "queue": engine.queue(),
         }
 
@@ -215,7 +232,7 @@ class ControlServer:
 
     async def _wait(self, asked: Message, push: Push) -> None:
         pane = await self._captured(asked["pane"])
-        push(await queue.wait(self._driver, self._publisher, pane, asked["states"], asked["seconds"]))
+        push(await queue.wait(self._driver.engine, self._driver.changes, pane, asked["states"], asked["seconds"]))
 
     async def _until_captured(self, panes: list[str]) -> None:
         def have_all_been_seen() -> bool:
@@ -235,16 +252,14 @@ class ControlServer:
             push({"bytes": base64.b64encode(data).decode()})
 
         if asked["request"] != "record":
-            self._driver.journal.listeners.add(on_entry)
-            until.callback(self._driver.journal.listeners.discard, on_entry)
+            self._journal.listeners.add(on_entry)
+            until.callback(self._journal.listeners.discard, on_entry)
         if asked["request"] != "record" and asked.get("all"):
-            self._publisher.remote_entry_listeners.add(on_entry)
-            until.callback(self._publisher.remote_entry_listeners.discard, on_entry)
+            until.enter_context(self._driver.changes.remote_entry.calling(on_entry))
         if asked["request"] == "events":
             push({})
         elif asked["request"] == "watch":
-            self._publisher.listeners.add(on_status)
-            until.callback(self._publisher.listeners.discard, on_status)
+            until.enter_context(self._driver.changes.gathered.calling(on_status))
             on_status()
         elif (pane := asked["pane"]) in self._fifos:
             until.callback(self._fifos.tap(pane, on_bytes))

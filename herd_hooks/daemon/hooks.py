@@ -2,13 +2,15 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
 
-from herd_hooks.daemon.driver import Driver
-from herd_hooks.engine.events import Call, Ending, Hooked, TurnEnded
+from herd_hooks.daemon.tickets import Tickets
+from herd_hooks.engine.events import Call, Ending, Event, Hooked, TurnEnded
 from herd_hooks.engine.facts import Occupant
+from herd_hooks.engine.queries import Queries
 from herd_hooks.system.machine.lineage import agent_behind
 
 _REPLY_TAKES = 0.3  # an approval that the hook no longer waits for would be logged, yet never given
@@ -24,25 +26,27 @@ class _Report(BaseModel):
     ending: Ending | None = None
 
 
-async def take_report(driver: Driver, asked: dict[str, Any]) -> bool:
+async def take_report(
+    engine: Queries, feed: Callable[[Event], object], tickets: Tickets, asked: dict[str, Any]
+) -> bool:
     """Whether the hook is to approve."""
     report = _Report.model_validate(asked)
     left = report.gives_up - time.monotonic()
-    owner = _find_owner(driver, report) if left > 0 else None
+    owner = _find_owner(engine, report) if left > 0 else None
     if owner and report.ending:
-        driver.feed(TurnEnded(owner.pane, report.ending))
+        feed(TurnEnded(owner.pane, report.ending))
     if owner is None or report.call is None:
         return False
     call, within = report.call, report.gives_up - time.monotonic() - _REPLY_TAKES
-    ended = driver.submit(lambda ticket: Hooked(owner.pane, owner.program, call, ticket, within))
+    ended = tickets.submit(lambda ticket: Hooked(owner.pane, owner.program, call, ticket, within))
     await asyncio.wait([ended], timeout=left)
     return ended.done() and not ended.result().error
 
 
-def _find_owner(driver: Driver, report: _Report) -> Occupant | None:
+def _find_owner(engine: Queries, report: _Report) -> Occupant | None:
     """`TMUX_PANE` proves nothing: a nested agent inherits it, and Codex's shared daemon keeps its first pane's."""
-    occupants = driver.engine.occupants(report.agent)
-    profiles, mark = driver.engine.config.profiles.values(), (report.session or "")[:_ID_IN_TITLE]
+    occupants = engine.occupants(report.agent)
+    profiles, mark = engine.config.profiles.values(), (report.session or "")[:_ID_IN_TITLE]
     by_process = {each.process: each for each in occupants}
     if process := agent_behind(report.pid, report.agent, by_process, profiles):
         return by_process[process]

@@ -1,56 +1,101 @@
 """Run a part of the daemon only while the settings ask for it, and start it afresh when they change."""
 
 import asyncio
+import secrets
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.rules.settings import NtfySettings, Settings
 from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.tmux.batch import Batches
+
+if TYPE_CHECKING:
+    from herd_hooks.daemon.hosts.hub import Hub
 
 Wanted = TypeVar("Wanted")
 
 _AFTER_A_FAULT = 30
 
 
-def start_optional_parts(driver: Driver, publisher: Publisher) -> None:
-    async def run_phone(settings: NtfySettings) -> None:
+class OptionalParts:
+    """Each `_run_...` imports what it needs, so a part that is off costs nothing."""
+
+    def __init__(self, driver: Driver, batches: Batches, journal: Journal) -> None:
+        self.identity = secrets.token_hex(8)  # by which a link knows this daemon under any name
+        self.hub: Hub | None = None  # while the settings have hosts
+        self._driver, self._batches, self._journal = driver, batches, journal
+        self._folder = state_dir(batches.tmux.socket)
+
+    def start(self) -> None:
+        self._run_while_set(lambda settings: settings.notify.ntfy, self._run_phone)
+        self._run_while_set(lambda settings: bool(settings.hosts), self._run_hosts)
+
+    def summary(self) -> str:
+        """The status line, for this host and the linked ones."""
+        own = self._driver.engine.summary()
+        return self.hub.summary(own) if self.hub else own
+
+    async def _run_phone(self, settings: NtfySettings) -> None:
         from herd_hooks.daemon.phone.link import PhoneLink
 
-        await PhoneLink(driver, publisher, state_dir(driver.batches.tmux.socket), settings).run()
+        driver = self._driver
+        await PhoneLink(
+            driver.engine,
+            driver.feed,
+            driver.tickets,
+            self._batches,
+            self._journal,
+            driver.changes,
+            self._folder,
+            settings,
+        ).run()
 
-    async def run_hosts(_: bool) -> None:
+    async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub
+        from herd_hooks.daemon.hosts.notifications import RemoteNotifications
+        from herd_hooks.daemon.hosts.unconfirmed import UnconfirmedRequests
 
-        await Hub(driver, publisher).run()
+        driver, journal = self._driver, self._journal
+        unconfirmed = UnconfirmedRequests(self._folder / "hosts.json", journal)
+        notifications = RemoteNotifications(driver.engine, journal, driver.notify)
+        self.hub = Hub(
+            self.identity,
+            driver.engine,
+            journal,
+            driver.background,
+            driver.changes,
+            unconfirmed,
+            notifications,
+            driver.warn,
+        )
+        try:
+            await self.hub.run()
+        finally:
+            self.hub = None
 
-    run_while_set(driver, lambda settings: settings.notify.ntfy, run_phone)
-    run_while_set(driver, lambda settings: bool(settings.hosts), run_hosts)
+    def _run_while_set(
+        self, pick: Callable[[Settings], Wanted | None], run: Callable[[Wanted], Coroutine[Any, Any, None]]
+    ) -> None:
+        current: tuple[Wanted, asyncio.Task[None]] | None = None
 
+        async def keep_running(wanted: Wanted) -> None:
+            while True:
+                try:
+                    await run(wanted)
+                except Exception as error:
+                    self._journal.fault(None, error)
+                await asyncio.sleep(_AFTER_A_FAULT)
 
-def run_while_set(
-    driver: Driver, pick: Callable[[Settings], Wanted | None], run: Callable[[Wanted], Coroutine[Any, Any, None]]
-) -> None:
-    """`run` imports what it needs, so a part that is off costs nothing."""
-    current: tuple[Wanted, asyncio.Task[None]] | None = None
+        def follow_settings() -> None:
+            nonlocal current
+            wanted = pick(self._driver.engine.config.settings)
+            if current and current[0] != wanted:
+                current[1].cancel()
+                current = None
+            if wanted and not current:
+                current = wanted, self._driver.background.spawn(keep_running(wanted))
 
-    async def keep_running(wanted: Wanted) -> None:
-        while True:
-            try:
-                await run(wanted)
-            except Exception as error:
-                driver.journal.fault(None, error)
-            await asyncio.sleep(_AFTER_A_FAULT)
-
-    def follow_settings() -> None:
-        nonlocal current
-        wanted = pick(driver.engine.config.settings)
-        if current and current[0] != wanted:
-            current[1].cancel()
-            current = None
-        if wanted and not current:
-            current = wanted, driver.spawn(keep_running(wanted))
-
-    driver.reload_listeners.append(follow_settings)
-    follow_settings()
+        self._driver.changes.config.add(follow_settings)
+        follow_settings()

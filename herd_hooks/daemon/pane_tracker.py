@@ -7,17 +7,21 @@ the start, whenever a FIFO ends, and every few seconds unless tmux has slept sin
 import asyncio
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 
-from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.capturer import Capturer
+from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.fifos import Fifos
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.engine.events import Event, Gone, Noticed
 from herd_hooks.engine.facts import Checkout
+from herd_hooks.engine.queries import Queries
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.descriptors import PipeRoom
 from herd_hooks.system.machine.processes import times_run
 from herd_hooks.system.tmux import pipes
+from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import MARK, command
 from herd_hooks.system.tmux.options import READ_TIMED
 from herd_hooks.system.tmux.pipes import Listed
@@ -39,10 +43,23 @@ HAS_NO_ROOM = "descriptors are short, so it is captured once a second; raise `ul
 
 
 class PaneTracker:
-    def __init__(self, driver: Driver, fifos: Fifos, room: PipeRoom) -> None:
+    def __init__(
+        self,
+        engine: Queries,
+        feed: Callable[[Event], object],
+        batches: Batches,
+        capturer: Capturer,
+        fifos: Fifos,
+        room: PipeRoom,
+        journal: Journal,
+        changes: Changes,
+        warn: Callable[[str], None],
+    ) -> None:
         self.causes: dict[str, str] = {}  # why a pane has no pipe of ours
-        self._driver, self._fifos, self._room = driver, fifos, room
-        self._socket, self._server = driver.batches.tmux.socket, driver.batches.server
+        self._engine, self._feed, self._batches, self._fifos, self._room = engine, feed, batches, fifos, room
+        self._journal, self._changes, self._warn = journal, changes, warn
+        self._timed, self._checkouts = capturer.timed, capturer.checkouts
+        self._socket, self._server = batches.tmux.socket, batches.server
         self._listing: dict[str, Listed] = {}
         self._last_output = ""
         self._awaited_since: dict[str, float] = {}
@@ -51,20 +68,21 @@ class PaneTracker:
         self._is_accepting = True
         self._wanted = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
-        fifos.on_open, fifos.on_end, driver.before_gone = self._on_open, self._on_end, fifos.drain
-        driver.timed.on_change = self.invalidate
+        fifos.on_open, fifos.on_end, capturer.before_gone = self._on_open, self._on_end, fifos.drain
+        capturer.timed.on_change = self.invalidate
 
-    async def start(self) -> None:
-        output = await self._driver.batches.run(f"{pipes.install_hooks(self._socket)}\n{command(*pipes.LIST_PANES)}")
+    async def start(self, restore: Callable[[Collection[str]], None]) -> None:
+        """Attach the panes, after `restore` has been given their ids."""
+        output = await self._batches.run(f"{pipes.install_hooks(self._socket)}\n{command(*pipes.LIST_PANES)}")
         listing = pipes.parse_listing(output)
-        self._driver.saver.restore(listing)
+        restore(listing)
         # An earlier daemon's relays write into FIFOs that are gone.
         stale = [pipes.detach(self._server, pane) for pane, listed in listing.items() if listed.own]
-        await self._driver.batches.run("\n".join(stale))
+        await self._batches.run("\n".join(stale))
         await self.reconcile()
 
     async def wait_until_due(self) -> None:
-        due = clock.steady() + min(1 if self._awaited_since or self._ended_at else LIST_EVERY, self._driver.timed.left)
+        due = clock.steady() + min(1 if self._awaited_since or self._ended_at else LIST_EVERY, self._timed.left)
         while (left := due - clock.steady()) > 0 and not self._wanted.is_set():
             # No relay rings for new panes now, yet each takes a descriptor, so our pipes must make way in time.
             is_tight = not self._is_accepting and len(self._fifos) > 0
@@ -83,8 +101,8 @@ class PaneTracker:
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
         listed = self._listing.get(pane)
-        self._driver.feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen)))
-        self._driver.on_change(pane)
+        self._feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen)))
+        self._changes.note(pane)
         if listed is None and self._room.left(len(self._fifos)) < _SPARE_PIPES:
             self.invalidate()
 
@@ -99,7 +117,7 @@ class PaneTracker:
     async def reconcile_unless_asleep(self) -> None:
         before, (asleep_at, trusted_until) = times_run(self._server.pid), self._asleep
         has_slept = before == asleep_at and clock.steady() < trusted_until and os.access(self._socket, os.F_OK)
-        if has_slept and self._last_output and self._is_settled() and not self._driver.timed.is_due:
+        if has_slept and self._last_output and self._is_settled() and not self._timed.is_due:
             return
         await self.reconcile()
         await asyncio.sleep(_FALLS_ASLEEP_WITHIN)
@@ -108,24 +126,24 @@ class PaneTracker:
             self._asleep = (after, clock.steady() + LIST_ASLEEP_EVERY - 1)
 
     def _is_settled(self) -> bool:
-        is_in_step = set(self._driver.engine.pane_ids()) == self._listing.keys()
+        is_in_step = set(self._engine.pane_ids()) == self._listing.keys()
         return is_in_step and self._is_accepting and not self._awaited_since and not self._ended_at
 
     async def reconcile(self) -> None:
         async with self._one_at_a_time:
-            await self._driver.timed.end_due()
-            known, ended = set(self._driver.engine.pane_ids()), set(self._ended_at)
+            await self._timed.end_due()
+            known, ended = set(self._engine.pane_ids()), set(self._ended_at)
             hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
-            output = await self._driver.batches.query([*hooks, READ_TIMED, pipes.LIST_PANES])
+            output = await self._batches.query([*hooks, READ_TIMED, pipes.LIST_PANES])
             if output == self._last_output and self._is_settled():
                 return
-            await self._driver.timed.follow(output.partition(MARK)[0])
+            await self._timed.follow(output.partition(MARK)[0])
             listing = pipes.parse_listing(output)
             self._last_output = output
-            if self._driver.engine.config.projects:
+            if self._engine.config.projects:
                 folders = {listed.folder for listed in listing.values()}
-                await self._driver.checkouts.update(folders, only_unknown=False)
-                if None in map(self._driver.checkouts.get, folders):
+                await self._checkouts.update(folders, only_unknown=False)
+                if None in map(self._checkouts.get, folders):
                     self._last_output = ""  # its project may turn a pane on, once the folder answers
             before, self._listing = self._listing, listing
             for pane, listed in listing.items():
@@ -135,18 +153,18 @@ class PaneTracker:
                 self._forget(pane)
             script = list(self._mend(before, ended))
             if not all(hook in output.partition(MARK)[0] for hook in pipes.HOOKS):
-                self._driver.journal.say_once("warning", "a `set-hook` wiped our hooks; they are back now")
+                self._journal.say_once("warning", "a `set-hook` wiped our hooks; they are back now")
                 script.insert(0, pipes.install_hooks(self._socket))
                 self._is_accepting = True
             if script:
-                await self._driver.batches.run("\n".join(script))
+                await self._batches.run("\n".join(script))
 
     def _forget(self, pane: str) -> None:
         self._fifos.drain(pane)
         self._fifos.drop(pane)
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
-        self._driver.feed(Gone(pane))
+        self._feed(Gone(pane))
 
     def _mend(self, before: dict[str, Listed], ended: set[str]) -> Iterator[str]:
         room = self._room.left(len(self._fifos))
@@ -170,17 +188,17 @@ class PaneTracker:
                 if cause in (None, IS_STARTING) and self._is_due_for_pipe(pane, listed):
                     room -= 1
                     yield pipes.attach(self._server, pane)
-            if listed.unseen and pane in self._driver.engine:
+            if listed.unseen and pane in self._engine:
                 yield pipes.unset(pane, "@herd-unseen")
             self._notify_engine(pane, listed, cause, has_changed=_differs(before.get(pane), listed))
         if self._is_accepting and room <= 0:
             self._is_accepting = False
             yield pipes.accept_pipes(self._socket, False)
-            self._driver.tell("tmux is short of descriptors, so further panes are polled; raise `ulimit -n`")
+            self._warn("tmux is short of descriptors, so further panes are polled; raise `ulimit -n`")
 
     def _is_off(self, listed: Listed) -> bool:
-        checkout = self._driver.checkouts.get(listed.folder) or Checkout()
-        return any(self._driver.engine.config.mode_name(mode, listed.folder, checkout) == OFF for mode in listed.modes)
+        checkout = self._checkouts.get(listed.folder) or Checkout()
+        return any(self._engine.config.mode_name(mode, listed.folder, checkout) == OFF for mode in listed.modes)
 
     def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
         now = clock.steady()
@@ -211,12 +229,12 @@ class PaneTracker:
         if cause:
             self.causes[pane] = cause
         if is_new_cause and cause in (IS_FOREIGN, IS_STARTING, HAS_NO_ROOM):
-            self._driver.journal.say("warning", cause, pane)
+            self._journal.say("warning", cause, pane)
         is_streamed = pane in self._fifos
-        is_missing = pane not in self._driver.engine
+        is_missing = pane not in self._engine
         if (is_streamed or cause) and (has_changed or is_new_cause or is_missing):
-            self._driver.feed(Noticed(pane, streamed=is_streamed, unseen=listed.unseen and is_missing))
-            self._driver.on_change(pane)
+            self._feed(Noticed(pane, streamed=is_streamed, unseen=listed.unseen and is_missing))
+            self._changes.note(pane)
 
 
 def _differs(old: Listed | None, new: Listed) -> bool:

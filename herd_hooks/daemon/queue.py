@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import secrets
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
-from herd_hooks.daemon.driver import Driver
-from herd_hooks.daemon.publisher import Publisher
-from herd_hooks.engine.events import Dequeue, Enqueue
+from herd_hooks.daemon.changes import Changes
+from herd_hooks.daemon.state_saver import StateSaver
+from herd_hooks.engine.events import Dequeue, Enqueue, Event
+from herd_hooks.engine.queries import Queries
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.rules.values import MAX_TEXT_LENGTH, STATES
@@ -16,7 +17,14 @@ from herd_hooks.rules.values import MAX_TEXT_LENGTH, STATES
 Message = dict[str, Any]
 
 
-def send(driver: Driver, panes: list[str], text: str, ids: list[str] | None = None) -> Message:
+def send(
+    engine: Queries,
+    feed: Callable[[Event], object],
+    saver: StateSaver,
+    panes: list[str],
+    text: str,
+    ids: list[str] | None = None,
+) -> Message:
     """Queue the text for all of the panes or for none. It is on disk when this returns."""
     text = "\n".join(without_controls(line.expandtabs(4)).rstrip() for line in text.splitlines()).strip()
     if not text or len(text) > MAX_TEXT_LENGTH:
@@ -26,41 +34,37 @@ def send(driver: Driver, panes: list[str], text: str, ids: list[str] | None = No
             else "is empty; add text"
         )
         raise HerdError(f"the message {fix}")
-    if refusal := next(filter(None, map(driver.engine.queue_refusal, panes)), None):
+    if refusal := next(filter(None, map(engine.queue_refusal, panes)), None):
         raise HerdError(refusal)
     ids = ids or [f"m{secrets.token_hex(4)}" for _ in panes]
     for pane, message_id in zip(panes, ids, strict=True):
-        driver.feed(Enqueue(pane, message_id, text))
-    driver.saver.flush()
-    return {"queue": [each for each in driver.engine.queue() if each["id"] in ids]}
+        feed(Enqueue(pane, message_id, text))
+    saver.flush()
+    return {"queue": [each for each in engine.queue() if each["id"] in ids]}
 
 
-def remove(driver: Driver, ids: list[str]) -> Message:
-    found = {each["id"]: each for each in driver.engine.queue() if each["id"] in ids}
+def remove(engine: Queries, feed: Callable[[Event], object], ids: list[str]) -> Message:
+    found = {each["id"]: each for each in engine.queue() if each["id"] in ids}
     if missing := [each for each in ids if each not in found]:
         raise HerdError(f"{missing[0]} is not waiting; it may have been sent, and `herd-hooks queue` lists the rest")
     for message in found.values():
-        driver.feed(Dequeue(message["pane"], message["id"]))
+        feed(Dequeue(message["pane"], message["id"]))
     return {"removed": list(found.values())}
 
 
-async def wait(driver: Driver, publisher: Publisher, pane: str, states: list[str], seconds: float | None) -> Message:
+async def wait(engine: Queries, changes: Changes, pane: str, states: list[str], seconds: float | None) -> Message:
     if unknown := [state for state in states if state not in STATES]:
         raise HerdError(f"{unknown[0]!r} is not a state; use one of {', '.join(STATES)}")
     changed = asyncio.Event()
-    publisher.listeners.add(changed.set)
-    try:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while pane in driver.engine and not driver.engine.has_reached(pane, states):
-                    changed.clear()
-                    await changed.wait()
-    finally:
-        publisher.listeners.discard(changed.set)
-    if pane not in driver.engine:
+    with changes.gathered.calling(changed.set), contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while pane in engine and not engine.has_reached(pane, states):
+                changed.clear()
+                await changed.wait()
+    if pane not in engine:
         raise HerdError(f"{pane} has closed")
-    status = driver.engine.describe(pane)
-    if not driver.engine.has_reached(pane, states):
+    status = engine.describe(pane)
+    if not engine.has_reached(pane, states):
         raise HerdError(f"the time is up, and {pane} is still {status['state']}")
     return status
 

@@ -11,7 +11,9 @@ from typing import cast
 
 from watchfiles import awatch
 
-from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.background import Background
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.config import Config
 from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files, watched_folders
 from herd_hooks.system.config.loading import Loaded, load_config
 from herd_hooks.system.machine.places import config_dir
@@ -35,9 +37,16 @@ async def load_beside_loop(previous: Loaded | None = None) -> Loaded:
 
 
 class Reloader:
-    def __init__(self, driver: Driver, loaded: Loaded, on_reload: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        loaded: Loaded,
+        apply: Callable[[Config], None],
+        journal: Journal,
+        background: Background,
+        warn: Callable[[str], None],
+    ) -> None:
         self.loaded = loaded
-        self._driver, self._on_reload = driver, on_reload
+        self._apply, self._journal, self._background, self._warn = apply, journal, background, warn
         self._stopped = False
         self._is_outdated = threading.Event()
         self._one_at_a_time = asyncio.Lock()
@@ -51,7 +60,7 @@ class Reloader:
                 await self._watch(await in_own_thread(watched_folders))
             except (OSError, RuntimeError) as error:
                 reason = f"cannot watch the config ({error}); checking it every {_CHECK_EVERY} s"
-                self._driver.journal.say_once("warning", reason)
+                self._journal.say_once("warning", reason)
                 await asyncio.sleep(_CHECK_EVERY)
 
     async def _watch(self, folders: list[Path]) -> None:
@@ -86,7 +95,7 @@ class Reloader:
 
     async def refresh(self) -> None:
         """Take up any change now. A load that takes long goes on after this returns."""
-        await asyncio.wait([self._driver.spawn(self._check())], timeout=1)
+        await asyncio.wait([self._background.spawn(self._check())], timeout=1)
 
     async def _check(self, *, surely_changed: bool = False) -> None:
         async with self._one_at_a_time:
@@ -96,18 +105,16 @@ class Reloader:
             before, self.loaded = self.loaded, await load_beside_loop(self.loaded)
             self._report(before)
             if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
-                self._driver.journal.say("daemon", "the config was reloaded")
-                self._driver.reload(self.loaded.config)
-                self._driver.on_change("")  # the summary names broken files
-                self._on_reload()
+                self._journal.say("daemon", "the config was reloaded")
+                self._apply(self.loaded.config)
 
     def _report(self, before: Loaded) -> None:
         new = [problem for problem in self.loaded.problems if problem not in before.problems]
         for problem in new:
-            self._driver.journal.say("warning" if problem.is_warning else "error", str(problem))
+            self._journal.say("warning" if problem.is_warning else "error", str(problem))
         if errors := [problem for problem in new if not problem.is_warning]:
             is_held = any(mode.lacks for mode in self.loaded.config.modes.values())
-            self._driver.tell(f"{errors[0]}{'. The modes that need it only watch until then.' * is_held}")
+            self._warn(f"{errors[0]}{'. The modes that need it only watch until then.' * is_held}")
 
 
 def _contents(loaded: Loaded) -> dict[Path, object]:

@@ -16,7 +16,7 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.first_load import load_at_start
 from herd_hooks.daemon.journal import Entry, Journal
-from herd_hooks.daemon.optional import start_optional_parts
+from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
@@ -66,14 +66,19 @@ class Worker:
         journal.listeners.update(filter(None, [on_entry]))
         journal.say("daemon", self._greeting)
         state = SavedState(state_dir(socket), self._server.identity)
-        driver = Driver(loaded.config, Batches(self._tmux, self._server), state, journal)
-        fifos, publisher = Fifos(folder, driver.feed), Publisher(driver)
-        tracker = PaneTracker(driver, fifos, room)
-        reloader = Reloader(driver, loaded, tracker.invalidate)
-        control = ControlServer(about, driver, tracker, fifos, publisher, reloader)
+        batches = Batches(self._tmux, self._server)
+        self._journal, self._batches = journal, batches
+        driver = Driver(loaded.config, batches, state, journal)
+        engine, feed, changes = driver.engine, driver.feed, driver.changes
+        fifos, optional = Fifos(folder, feed), OptionalParts(driver, batches, journal)
+        Publisher(engine, batches, driver.background, optional.summary).follow(changes)
+        tracker = PaneTracker(engine, feed, batches, driver.capturer, fifos, room, journal, changes, driver.warn)
+        changes.config.add(tracker.invalidate)
+        reloader = Reloader(loaded, driver.reload, journal, driver.background, driver.warn)
+        control = ControlServer(about, driver, tracker, fifos, batches, journal, optional, reloader)
 
-        chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, publisher), reloader.watch()]
-        chores.append(follow_visits(driver, publisher))
+        chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, optional), reloader.watch()]
+        chores.append(follow_visits(engine, feed, batches, changes))
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -116,16 +121,16 @@ class Worker:
             if not LIKE_LINUX:
                 fifos.find_ends()
             driver.tick()
-            driver.batches.reap()
+            self._batches.reap()
             await asyncio.sleep(1)
 
     async def _keep_in_step(
-        self, driver: Driver, tracker: PaneTracker, control: ControlServer, publisher: Publisher
+        self, driver: Driver, tracker: PaneTracker, control: ControlServer, optional: OptionalParts
     ) -> None:
         with contextlib.suppress(NoServerError):
-            await tracker.start()
-            await bind_keys(driver.batches)
-            start_optional_parts(driver, publisher)
+            await tracker.start(driver.saver.restore)
+            await bind_keys(self._batches)
+            optional.start()
             Path(SOCKET_NAME).unlink(missing_ok=True)
             server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
             with contextlib.closing(server):
@@ -147,7 +152,7 @@ class Worker:
                 self._note_socket(driver, is_there=Path(self._tmux.socket).exists())
                 continue
             except TmuxError as error:
-                driver.journal.say_once("error", str(error))
+                self._journal.say_once("error", str(error))
             # Seen twice, so that the installer has finished.
             if (build := build_stamp()) not in (None, self._build) and build == new_build and self._heartbeat:
                 self._end(Ending.UPGRADED)
@@ -159,13 +164,13 @@ class Worker:
             return
         self._has_socket = is_there
         if is_there:
-            driver.journal.say("daemon", "tmux's socket is back")
+            self._journal.say("daemon", "tmux's socket is back")
             for pane in driver.engine.pane_ids():
                 driver.feed(Noticed(pane))
         else:
             text = f"tmux's socket was deleted, so no pane is answered; run `kill -USR1 {self._server.pid}`"
-            driver.journal.say("warning", text)
-            driver.tell(text)
+            self._journal.say("warning", text)
+            driver.warn(text)
 
 
 def main() -> int:

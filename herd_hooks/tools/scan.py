@@ -24,14 +24,15 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     journal.listeners.add(on_entry)
     for problem in loaded.problems:
         journal.say("warning" if problem.is_warning else "error", str(problem))
-    driver = Driver(loaded.config, Batches(tmux, server), SavedState(state_dir(socket), server.identity), journal)
+    batches = Batches(tmux, server)
+    driver = Driver(loaded.config, batches, SavedState(state_dir(socket), server.identity), journal)
     try:
-        listing = pipes.parse_listing(await driver.batches.query([pipes.LIST_PANES]))
+        listing = pipes.parse_listing(await batches.query([pipes.LIST_PANES]))
         driver.saver.restore(listing)
         for pane in listing:
             driver.feed(Noticed(pane, streamed=True))
         await await_for(
-            lambda: not driver.is_busy and not driver.engine.has_work(within=LONGEST_WAIT), 3 * LONGEST_WAIT
+            lambda: not driver.background.is_busy and not driver.engine.has_work(within=LONGEST_WAIT), 3 * LONGEST_WAIT
         )
     finally:
         await driver.close()

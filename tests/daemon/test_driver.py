@@ -5,6 +5,7 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
+from herd_hooks.daemon import capturer
 from herd_hooks.daemon import driver as module
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine import effects, events
@@ -25,18 +26,18 @@ REQUESTS = {
 
 def answers_to(wanted, work, folder, monkeypatch):
     """The events that come back when all outside work is `work`."""
-    for name in ("send", "capture_panes"):
-        monkeypatch.setattr(module, name, work)
+    monkeypatch.setattr(module, "send", work)
+    monkeypatch.setattr(capturer, "capture_panes", work)
     for name in ("run", "ask_person", "ask_llm"):
         monkeypatch.setattr(module.OutsideEffects, name, work)
-    monkeypatch.setattr(module.TimedOptions, "end_due", AsyncMock())
+    monkeypatch.setattr(capturer.TimedOptions, "end_due", AsyncMock())
 
     async def drive():
         journal, fed = Journal(folder), []
         driver = module.Driver(config_of(), Mock(), SavedState(folder, "1-1"), journal)
         driver.engine.handle = lambda event, now: wanted if event == events.Tick() else fed.append(event) or []
         driver.tick()
-        assert await await_for(lambda: fed and not driver.is_busy, 30)
+        assert await await_for(lambda: fed and not driver.background.is_busy, 30)
         await driver.close()
         journal.close()
         return fed

@@ -21,10 +21,10 @@ CASES = {
 def test_when_the_panes_are_listed(tmp_path, monkeypatch, turns, later, listings):
     monkeypatch.setattr(pane_tracker, "times_run", Mock(side_effect=turns()))
     monkeypatch.setattr(pane_tracker.clock, "steady", clock := Mock(return_value=0))
-    driver = Mock(**{"batches.tmux.socket": tmp_path, "engine.pane_ids.return_value": [], "timed.is_due": False})
+    engine, batches, capturer = Mock(pane_ids=list), Mock(**{"tmux.socket": tmp_path}), Mock(**{"timed.is_due": False})
 
     async def twice():
-        tracker = pane_tracker.PaneTracker(driver, Mock(), Mock())
+        tracker = pane_tracker.PaneTracker(engine, Mock(), batches, capturer, *(Mock() for _ in range(5)))
         tracker.reconcile, tracker._last_output = AsyncMock(), "listed"
         await tracker.reconcile_unless_asleep()
         clock.return_value = later

@@ -27,14 +27,14 @@ def gate(folder, monkeypatch):
 
 def test_the_old_rules_hold_while_a_long_load_goes_on(folder, gate):
     async def scenario():
-        driver = Mock(spawn=asyncio.create_task)
-        under_test = reloader.Reloader(driver, load_config(), lambda: None)
+        apply = Mock()
+        under_test = reloader.Reloader(load_config(), apply, Mock(), Mock(spawn=asyncio.create_task), Mock())
         folder.write("rules/a.json", [rule("a")])
         await under_test.refresh()
-        assert not driver.reload.called
+        assert not apply.called
         gate.set()
-        assert await await_for(lambda: driver.reload.called, 30)
-        return driver.reload.call_args.args[0].mode("")
+        assert await await_for(lambda: apply.called, 30)
+        return apply.call_args.args[0].mode("")
 
     mode = asyncio.run(scenario())
     assert "a" in mode.by_id and "prefilter" in vars(mode)

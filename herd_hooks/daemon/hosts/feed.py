@@ -9,8 +9,9 @@ from typing import Any
 
 import orjson
 
-from herd_hooks.daemon.driver import Driver
-from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.daemon.changes import Changes
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.queries import Queries
 from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.log.reader import is_routine
 from herd_hooks.system.machine import clock
@@ -39,12 +40,14 @@ class Feed:
 
     def __init__(
         self,
-        driver: Driver,
+        engine: Queries,
+        journal: Journal,
         own_status: Callable[[Collection[str]], Message],
         push: Callable[[Message], None],
         feeds: list["Feed"],
     ) -> None:
-        self._driver, self._own_status, self._push, self._feeds = driver, own_status, push, feeds
+        self._engine, self._journal = engine, journal
+        self._own_status, self._push, self._feeds = own_status, push, feeds
         self._loop = asyncio.get_running_loop()
         self._channels: list[str] = []  # that the other host has
         self._sent: dict[str, Message] = {"panes": {}, "questions": {}, "queue": {}, "about": {}}
@@ -53,22 +56,21 @@ class Feed:
         self._due: asyncio.TimerHandle | None = None
         self._sent_at = self._pinged_at = self._whole_at = -math.inf
 
-    async def serve(self, reader: asyncio.StreamReader, publisher: Publisher) -> None:
+    async def serve(self, reader: asyncio.StreamReader, changes: Changes) -> None:
         """Until the other host goes. A pong follows all changes before it, so it proves the other's view current."""
         with contextlib.ExitStack() as stack:
             self._feeds.append(self)
             stack.callback(self._feeds.remove, self)
             stack.callback(self._cancel_timer)
-            publisher.pane_listeners.add(self._note)
-            stack.callback(publisher.pane_listeners.discard, self._note)
-            self._driver.journal.listeners.add(self._take_entry)
-            stack.callback(self._driver.journal.listeners.discard, self._take_entry)
+            stack.enter_context(changes.pane.calling(self._note))
+            self._journal.listeners.add(self._take_entry)
+            stack.callback(self._journal.listeners.discard, self._take_entry)
             while line := await reader.readline():
                 ping = orjson.loads(line)
                 self._channels, self._pinged_at = list(ping["channels"]), self._loop.time()
                 if self._pinged_at > self._whole_at + _WHOLE_EVERY:
                     self._whole_at = self._pinged_at
-                    self._changed.update(self._driver.engine.pane_ids())
+                    self._changed.update(self._engine.pane_ids())
                 self._send_changes()
                 self._push({"pong": ping["ping"], "steady": clock.steady()})
 
@@ -90,7 +92,7 @@ class Feed:
         """The channels that this host lacks, and that no earlier link has either."""
         others = self._feeds[: self._feeds.index(self)]
         live = (each for each in others if self._loop.time() < each._pinged_at + 2 * wire.BEAT)
-        taken = outside_channels(self._driver.engine.config.settings.notify)
+        taken = outside_channels(self._engine.config.settings.notify)
         taken += [name for each in live for name in each._channels]
         return [name for name in self._channels if name not in taken]
 

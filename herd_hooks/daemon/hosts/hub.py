@@ -2,18 +2,20 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.background import Background
+from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.hosts.feed import outside_channels
 from herd_hooks.daemon.hosts.link import CONNECTING, Link
 from herd_hooks.daemon.hosts.notifications import RemoteNotifications
 from herd_hooks.daemon.hosts.summary import joint_summary
 from herd_hooks.daemon.hosts.unconfirmed import Outcome, Unconfirmed, UnconfirmedRequests, find_outcome
-from herd_hooks.daemon.publisher import Publisher
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.queries import Queries
 from herd_hooks.errors import HerdError
-from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.remote.ssh import RefusedError
 
 Message = dict[str, Any]
@@ -22,25 +24,35 @@ _TRIES_WITHIN = 6
 
 
 class Hub:
-    def __init__(self, driver: Driver, publisher: Publisher) -> None:
-        self.unconfirmed = UnconfirmedRequests(state_dir(driver.batches.tmux.socket) / "hosts.json", driver.journal)
-        self._driver, self._publisher, self._notifications = driver, publisher, RemoteNotifications(driver)
+    """`identity` is how a link knows this daemon under any name."""
+
+    def __init__(
+        self,
+        identity: str,
+        engine: Queries,
+        journal: Journal,
+        background: Background,
+        changes: Changes,
+        unconfirmed: UnconfirmedRequests,
+        notifications: RemoteNotifications,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.unconfirmed = unconfirmed
+        self._identity, self._engine, self._journal, self._background = identity, engine, journal, background
+        self._changes, self._notifications, self._warn = changes, notifications, warn
         self._links: dict[str, Link] = {}
         self._running: dict[str, asyncio.Task[None]] = {}
         self._ourselves: set[Link] = set()  # settings are shared between servers, and often between machines
         self._inquiries: dict[Unconfirmed, asyncio.Task[Outcome]] = {}
 
     async def run(self) -> None:
-        self._driver.reload_listeners.append(self._follow_settings)
-        self._publisher.hub = self
         try:
-            self._follow_settings()
-            for request in self.unconfirmed.open:
-                self.notify_when_known(request)
-            await asyncio.Future()
+            with self._changes.config.calling(self._follow_settings):
+                self._follow_settings()
+                for request in self.unconfirmed.open:
+                    self.notify_when_known(request)
+                await asyncio.Future()
         finally:
-            self._publisher.hub = None
-            self._driver.reload_listeners.remove(self._follow_settings)
             for task in self._inquiries.values():
                 task.cancel()
             for name in list(self._links):
@@ -48,14 +60,14 @@ class Hub:
 
     def _follow_settings(self) -> None:
         """A link whose entry has not changed stays open."""
-        wanted = self._driver.engine.config.settings.hosts
+        wanted = self._engine.config.settings.hosts
         for name in [name for name, link in self._links.items() if link.settings != wanted.get(name)]:
             self._drop(name)
         for link in self._links.values():
             link.ping()  # which names our channels for notices
         for name in sorted(wanted.keys() - self._links.keys()):
             self._links[name] = link = Link(name, wanted[name], self)
-            self._running[name] = self._driver.spawn(link.run())
+            self._running[name] = self._background.spawn(link.run())
             self.on_change()
 
     def _drop(self, name: str) -> None:
@@ -84,7 +96,7 @@ class Hub:
         return found[0] if found else None
 
     def admit(self, link: Link) -> None:
-        if link.greeting["daemon"] == self._driver.identity:
+        if link.greeting["daemon"] == self._identity:
             self._ourselves.add(link)
             self._running[link.name].cancel()
             self.on_change()
@@ -94,23 +106,22 @@ class Hub:
                 raise RefusedError(f"it is the same tmux server as {other.name}; remove one of them")
 
     def channels(self) -> list[str]:
-        return outside_channels(self._driver.engine.config.settings.notify)
+        return outside_channels(self._engine.config.settings.notify)
 
     def on_change(self) -> None:
-        self._publisher.publish_soon()
+        self._changes.gather()
 
     def on_entry(self, link: Link, entry: Message) -> None:
         if entry["event"] == "notify":
             self._notifications.pass_on(link, entry)
-        for listener in list(self._publisher.remote_entry_listeners):
-            listener(entry)
+        self._changes.remote_entry.announce(entry)
 
     def on_reach(self, link: Link) -> None:
         self._notifications.follow_reach(link)
         self.on_change()
 
     def on_fault(self, error: Exception) -> None:
-        self._driver.journal.fault(None, error)
+        self._journal.fault(None, error)
 
     async def try_all(self) -> None:
         await asyncio.gather(*(link.next_try(_TRIES_WITHIN) for link in self.links))
@@ -120,19 +131,19 @@ class Hub:
 
         async def settle() -> Outcome:
             outcome = await find_outcome(self._links, request)
-            self._driver.journal.say("daemon" if outcome.has_happened else "warning", outcome.words)
+            self._journal.say("daemon" if outcome.has_happened else "warning", outcome.words)
             self.unconfirmed.remove(request)
             del self._inquiries[request]
             return outcome
 
         if request not in self._inquiries:
-            self._inquiries[request] = self._driver.spawn(settle())
+            self._inquiries[request] = self._background.spawn(settle())
         return self._inquiries[request]
 
     def notify_when_known(self, request: Unconfirmed) -> None:
         def tell(inquiry: asyncio.Task[Outcome]) -> None:
             with contextlib.suppress(asyncio.CancelledError):
-                self._driver.tell(inquiry.result().words)
+                self._warn(inquiry.result().words)
 
         self.inquire(request).add_done_callback(tell)
 

@@ -1,13 +1,15 @@
 """Tell the person here of what happens on other hosts, without repeating what those hosts tell them."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
-from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.hosts.feed import desktop_channel
 from herd_hooks.daemon.hosts.link import Link
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.queries import Queries
+from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.machine import clock
 from herd_hooks.text.printable import printable, shorten
 
@@ -17,8 +19,8 @@ _OFF = {"desktop": False, "webhook": None, "apprise": ()}
 
 
 class RemoteNotifications:
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
+    def __init__(self, engine: Queries, journal: Journal, notify: Callable[[Notice, NotifySettings], None]) -> None:
+        self._engine, self._journal, self._notify = engine, journal, notify
         self._reasons: dict[Link, str | None] = {}
         self._away: dict[Link, set[str]] = {}  # each with the questions that it had
         self._untold: dict[Link, asyncio.TimerHandle] = {}
@@ -29,7 +31,7 @@ class RemoteNotifications:
         now = clock.steady()
         recent = self._told_at[link] = [at for at in self._told_at.get(link, ()) if at > now - 60]
         if len(recent) >= _MOST_PER_MINUTE:
-            self._driver.journal.say_once("warning", f"{link.name} sends many notices, so some are left to its log")
+            self._journal.say_once("warning", f"{link.name} sends many notices, so some are left to its log")
             return
         recent.append(now)
         keys = ("session", "window", "rule", "index", "agent", "folder", "branch")
@@ -45,14 +47,14 @@ class RemoteNotifications:
             return
         self._reasons[link] = reason
         if reason is None:
-            self._driver.journal.say("daemon", f"linked to {link.name}")
+            self._journal.say("daemon", f"linked to {link.name}")
             self._welcome_back(link)
         elif was_reachable:
-            self._driver.journal.say("warning", f"lost the link to {link.name}: {reason}")
+            self._journal.say("warning", f"lost the link to {link.name}: {reason}")
             self._away[link] = set(link.mirror.questions)
             self._untold[link] = asyncio.get_running_loop().call_later(_TELL_ABSENCE_AFTER, self._tell_absences)
         else:
-            self._driver.journal.say_once("warning", f"cannot reach {link.name}: {reason}")
+            self._journal.say_once("warning", f"cannot reach {link.name}: {reason}")
 
     def forget(self, link: Link) -> None:
         if timer := self._untold.pop(link, None):
@@ -80,6 +82,6 @@ class RemoteNotifications:
         self._tell(Notice(None, None, None, None, text), ["desktop"])
 
     def _tell(self, notice: Notice, channels: Collection[object]) -> None:
-        settings = self._driver.engine.config.settings.notify
+        settings = self._engine.config.settings.notify
         off = {name: value for name, value in _OFF.items() if name not in channels}
-        self._driver.notify(notice, settings.model_copy(update=off))
+        self._notify(notice, settings.model_copy(update=off))

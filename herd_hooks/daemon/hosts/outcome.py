@@ -5,7 +5,8 @@ from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
-from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.core import Engine
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
 from herd_hooks.system.machine import clock
@@ -18,23 +19,25 @@ _SETTLES_WITHIN = 15
 _MOST_SEARCHED = 20_000
 
 
-async def look_up_outcome(driver: Driver, under_way: Collection[float], asked: dict[str, Any]) -> dict[str, Any]:
+async def look_up_outcome(
+    engine: Engine, journal: Journal, socket: str, under_way: Collection[float], asked: dict[str, Any]
+) -> dict[str, Any]:
     """Replies only once the lost request can no longer arrive, and is not at work. Its time limit names it."""
     key, limit = asked["about"], asked["limit"]
     await asyncio.sleep(min(limit - clock.steady(), GOOD_FOR))
 
     def is_waiting() -> bool:
-        return any(each["id"] == key for each in driver.engine.questions())
+        return any(each["id"] == key for each in engine.questions())
 
     def is_settled() -> bool:
-        return limit not in under_way and (is_waiting() or key not in driver.engine.open_question_ids())
+        return limit not in under_way and (is_waiting() or key not in engine.open_question_ids())
 
     if not await await_for(is_settled, _SETTLES_WITHIN):
         raise HerdError("it is still being answered")
     if is_waiting():
         return {"is_open": True, "entry": None}
-    driver.journal.flush()
-    return {"is_open": False, "entry": await in_own_thread(lambda: _logged(driver.batches.tmux.socket, key))}
+    journal.flush()
+    return {"is_open": False, "entry": await in_own_thread(lambda: _logged(socket, key))}
 
 
 def _logged(socket: str, key: str) -> Entry | None:

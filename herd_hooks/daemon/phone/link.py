@@ -9,16 +9,20 @@ import contextlib
 import secrets
 import time
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from herd_hooks.daemon.driver import Driver
+from herd_hooks.daemon.changes import Changes
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.phone.ledger import Ledger, Push
 from herd_hooks.daemon.phone.wording import late_push, notice_push, question_push
-from herd_hooks.daemon.publisher import Publisher
-from herd_hooks.engine.events import Reply, Tick
+from herd_hooks.daemon.tickets import Tickets
+from herd_hooks.engine.core import Engine
+from herd_hooks.engine.events import Event, Reply, Tick
 from herd_hooks.notify.ntfy import Ntfy, NtfyError
 from herd_hooks.rules.settings import NtfySettings
+from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError
 from herd_hooks.system.tmux.people import list_clients
 
@@ -31,24 +35,34 @@ _MOST_NOTICES = 100
 
 
 class PhoneLink:
-    def __init__(self, driver: Driver, publisher: Publisher, folder: Path, settings: NtfySettings) -> None:
-        self._driver, self._publisher, self._settings = driver, publisher, settings
+    def __init__(
+        self,
+        engine: Engine,
+        feed: Callable[[Event], object],
+        tickets: Tickets,
+        batches: Batches,
+        journal: Journal,
+        changes: Changes,
+        folder: Path,
+        settings: NtfySettings,
+    ) -> None:
+        self._engine, self._feed, self._tickets, self._batches = engine, feed, tickets, batches
+        self._journal, self._changes, self._settings = journal, changes, settings
         self._ntfy, self._path = Ntfy(settings), folder / "phone.json"
         self._ledger = Ledger.load(self._path, self._ntfy.topic_url)
         self._notices: deque[Message] = deque()
         self._changed = asyncio.Event()
 
     async def run(self) -> None:
-        self._publisher.listeners.add(self._changed.set)
-        self._driver.journal.listeners.add(self._take_entry)
+        self._journal.listeners.add(self._take_entry)
         try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._push())
-                if self._settings.answers:
-                    tasks.create_task(self._listen(tasks))
+            with self._changes.gathered.calling(self._changed.set):
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._push())
+                    if self._settings.answers:
+                        tasks.create_task(self._listen(tasks))
         finally:
-            self._publisher.listeners.discard(self._changed.set)
-            self._driver.journal.listeners.discard(self._take_entry)
+            self._journal.listeners.discard(self._take_entry)
 
     def _take_entry(self, entry: Message) -> None:
         if entry["event"] != "notify":
@@ -63,7 +77,7 @@ class PhoneLink:
     def _tell(self, message: Message) -> None:
         if len(self._notices) >= _MOST_NOTICES:
             del self._notices[1]  # the first may be on its way
-            self._driver.journal.say_once("warning", "notices pile up for ntfy, so the oldest are left to the log")
+            self._journal.say_once("warning", "notices pile up for ntfy, so the oldest are left to the log")
         self._notices.append(message)
         self._changed.set()
 
@@ -80,20 +94,20 @@ class PhoneLink:
                 await asyncio.wait_for(self._changed.wait(), next_due)
 
     def _pause_after(self, error: NtfyError, last: float) -> float:
-        self._driver.journal.say_once("error", f"notify.ntfy: {error}")
+        self._journal.say_once("error", f"notify.ntfy: {error}")
         return min(max(2 * last, _AFTER_REFUSAL if error.status else _FIRST_RETRY), _LONGEST_RETRY)
 
     async def _catch_up(self) -> float | None:
         """Send all that is due. Returns the seconds until a question that is held back falls due."""
-        self._driver.feed(Tick())
+        self._feed(Tick())
         pushes, waits = self._ledger.pushes, []
-        for question in self._driver.engine.questions():
+        for question in self._engine.questions():
             if question["id"] not in pushes and (left := await self._left_to_the_desk(question)) > 0:
                 waits.append(left)
-            elif question["id"] in self._driver.engine.open_question_ids():
+            elif question["id"] in self._engine.open_question_ids():
                 await self._push_question(question, pushes.setdefault(question["id"], Push()))
         for id_, push in list(pushes.items()):
-            if not push.is_closed and id_ not in self._driver.engine.open_question_ids():
+            if not push.is_closed and id_ not in self._engine.open_question_ids():
                 push.spend()
                 push.is_closed = push.is_due = True
             if push.is_closed and push.is_due:
@@ -108,7 +122,7 @@ class PhoneLink:
     async def _left_to_the_desk(self, question: Message) -> float:
         """Someone at a client has a minute to answer there."""
         try:
-            clients = await list_clients(self._driver.batches)
+            clients = await list_clients(self._batches)
         except TmuxError:
             return 0
         idle = time.time() - max((client.activity for client in clients), default=0)
@@ -140,7 +154,7 @@ class PhoneLink:
         except NtfyError as error:
             if not error.is_about_the_message:
                 raise
-            self._driver.journal.say("error", f"notify.ntfy: a push was refused with HTTP {error.status}, and dropped")
+            self._journal.say("error", f"notify.ntfy: a push was refused with HTTP {error.status}, and dropped")
 
     async def _listen(self, tasks: asyncio.TaskGroup) -> None:
         pause = 0.0
@@ -170,9 +184,9 @@ class PhoneLink:
         self._save()
 
     async def _answer(self, question: str, push: Push, reply: Reply) -> None:
-        if not (error := (await self._driver.answer(question, "ntfy", reply)).error):
+        if not (error := (await self._tickets.answer(question, "ntfy", reply)).error):
             return
-        if question in self._driver.engine.open_question_ids():
+        if question in self._engine.open_question_ids():
             push.is_due, push.note = True, f"Your press at {time.strftime('%H:%M:%S')} did not work: {error}."
             self._changed.set()
         else:
@@ -182,6 +196,4 @@ class PhoneLink:
         try:
             self._ledger.save(self._path)
         except OSError as error:
-            self._driver.journal.say_once(
-                "warning", f"cannot save the pushes ({error.strerror}); a restart repeats them"
-            )
+            self._journal.say_once("warning", f"cannot save the pushes ({error.strerror}); a restart repeats them")

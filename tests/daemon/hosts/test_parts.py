@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from herd_hooks.client import steering
+from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.hosts.feed import Feed, desktop_channel
 from herd_hooks.daemon.hosts.summary import joint_summary
 from herd_hooks.daemon.hosts.unconfirmed import Unconfirmed, judge_outcome
@@ -68,7 +69,9 @@ async def test_each_shared_channel_is_left_to_one_link(anyio_backend):
     async def link(*channels):
         reader, pushed = asyncio.StreamReader(), []
         reader.feed_data(json.dumps({"ping": 1, "channels": channels}).encode() + b"\n")
-        feeds.append(asyncio.ensure_future(Feed(driver, status, pushed.append, open_feeds).serve(reader, publisher)))
+        feeds.append(
+            asyncio.ensure_future(Feed(engine, journal, status, pushed.append, open_feeds).serve(reader, Changes()))
+        )
         await await_for(lambda: pushed, 30)
         return pushed
 
@@ -76,12 +79,10 @@ async def test_each_shared_channel_is_left_to_one_link(anyio_backend):
         return {"panes": [], "questions": [], "queue": []}
 
     config = SimpleNamespace(settings=Settings(notify={"desktop": True, "apprise": ["json://localhost"]}))
-    driver = SimpleNamespace(
-        engine=SimpleNamespace(config=config, pane_ids=list), journal=SimpleNamespace(listeners=set())
-    )
-    publisher, feeds, open_feeds = SimpleNamespace(pane_listeners=set()), [], []
+    engine, journal = SimpleNamespace(config=config, pane_ids=list), SimpleNamespace(listeners=set())
+    feeds, open_feeds = [], []
     links = [await link("webhook", "apprise", desktop_channel()), await link("webhook", "desktop of the laptop")]
-    for listener in driver.journal.listeners:
+    for listener in journal.listeners:
         listener({"event": "notify"})
     await await_for(lambda: all("log" in pushed[-1] for pushed in links), 30)
     assert [pushed[-1]["log"][0]["tell"] for pushed in links] == [["webhook"], ["desktop of the laptop"]]

@@ -1,0 +1,85 @@
+"""Capture the panes that the engine asks for, many in one batch, and feed it what they show."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+
+from herd_hooks.daemon.background import Background
+from herd_hooks.daemon.journal import Journal
+from herd_hooks.daemon.timed_options import TimedOptions
+from herd_hooks.engine import effects, events
+from herd_hooks.system.machine.checkouts import Checkouts
+from herd_hooks.system.machine.programs import Programs
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
+from herd_hooks.system.tmux.client import TmuxError
+
+# tmux serves nothing else during a batch, so a crowd is captured in parts with room for an answer in between.
+_PANES_PER_BATCH = 16
+_MOST_BATCHES = 8
+
+
+class Capturer:
+    def __init__(
+        self,
+        batches: Batches,
+        programs: Programs,
+        journal: Journal,
+        background: Background,
+        feed: Callable[[events.Event], object],
+    ) -> None:
+        self.timed = TimedOptions(batches.tmux, journal)
+        self.checkouts = Checkouts()
+        self.before_gone: Callable[[str], None] = lambda pane: None
+        self._batches, self._programs, self._journal = batches, programs, journal
+        self._background, self._feed = background, feed
+        self._loop = asyncio.get_running_loop()
+        self._batch_slots = asyncio.Semaphore(_MOST_BATCHES)
+        self._captures: list[effects.TakeCapture] = []
+
+    def request(self, wanted: effects.TakeCapture) -> None:
+        """Capture the pane soon, together with the others that are asked for in this turn of the loop."""
+        if not self._captures:
+            self._background.spawn(self._capture())
+        if wanted.expects_send:
+            self._batches.start_spare()  # for the capture
+        self._captures.append(wanted)
+
+    async def _capture(self) -> None:
+        captures, self._captures = self._captures, []
+        if any(wanted.expects_send for wanted in captures):
+            self._loop.call_soon(self._batches.start_spare)  # once the capture is under way
+        for start in range(0, len(captures), _PANES_PER_BATCH):
+            await self._capture_part(captures[start : start + _PANES_PER_BATCH])
+
+    async def _capture_part(self, part: list[effects.TakeCapture]) -> None:
+        answers: list[events.Event] = [events.CaptureFailed(wanted.pane) for wanted in part]
+        try:
+            await self.timed.end_due()
+            async with self._batch_slots:
+                seen = await capture_panes(self._batches, self._programs, part)
+            folders = (each.facts.path for each in seen if isinstance(each, events.Captured))
+            await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
+            answers = list(map(self._with_checkout, seen))
+        except TmuxError:
+            pass  # the next listing tells whether the server has gone
+        except Exception as error:
+            self._journal.fault(part[0].pane if len(part) == 1 else None, error)
+            if len(part) > 1:  # one by one, so that only the pane at fault goes unread
+                await asyncio.gather(*(self._capture_part([wanted]) for wanted in part))
+                return
+        for answer in answers:
+            if isinstance(answer, events.Gone):
+                self._loop.call_soon(self.before_gone, answer.pane)
+                self._loop.call_soon(self._feed, answer)
+            else:
+                self._feed(answer)
+
+    def _with_checkout(self, seen: events.Captured | events.Gone) -> events.Event:
+        """Which policy holds depends on the checkout, so a pane is not read until that is known."""
+        if isinstance(seen, events.Gone):
+            return seen
+        if (checkout := self.checkouts.get(seen.facts.path)) is None:
+            self._journal.say_once("warning", f"{seen.facts.path} does not answer, so its panes wait; check its mount")
+            return events.CaptureFailed(seen.pane)
+        return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen
