@@ -5,11 +5,13 @@ Each of its requests gets exactly one answer, also when the work raises or is wi
 
 import asyncio
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any, assert_never
 
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.capturer import Capturer
 from herd_hooks.daemon.changes import Changes
+from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.outside_effects import OutsideEffects
 from herd_hooks.daemon.state_saver import StateSaver
@@ -29,7 +31,11 @@ from herd_hooks.system.tmux.keyboard import send
 class Driver:
     """Only `worker.py` and `scan` hold this. They hand each other part the pieces that it needs."""
 
-    def __init__(self, config: Config, batches: Batches, state: SavedState, journal: Journal) -> None:
+    def __init__(
+        self, config: Config, batches: Batches, state: SavedState, journal: Journal, committer: Committer
+    ) -> None:
+        self.committer = committer
+        committer.on_warning, committer.on_fault = self._warn_of_store, partial(journal.fault, None)
         self._batches, self._journal = batches, journal
         self._programs = Programs(config.profiles.values())
         self.engine = Engine(config, clock.local_zone())
@@ -88,6 +94,14 @@ class Driver:
         await self.background.close()
         await self._outside.close()
 
+    def _commit(self) -> None:
+        self.saver.flush()
+        self.committer.commit()
+
+    def _warn_of_store(self, text: str) -> None:
+        if self._journal.say_once("warning", text) and not self._is_closed:
+            self.warn(text)
+
     def _carry_out(self, effect: effects.Effect) -> None:
         settings = self.engine.config.settings
         match effect:
@@ -100,9 +114,9 @@ class Driver:
             case effects.Changed():
                 self.changes.note(effect.pane)
             case effects.Send():
-                self._serve(effect, send(self._batches, self._programs, effect, self.saver.flush))
+                self._serve(effect, send(self._batches, self._programs, effect, self._commit))
             case effects.Run():
-                self.saver.flush()
+                self._commit()
                 running = self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
                 self._withdrawable[effect.token] = self._serve(effect, running)
             case effects.Menu():

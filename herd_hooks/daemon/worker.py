@@ -11,6 +11,7 @@ from pathlib import Path
 
 from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon import supervisor
+from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
@@ -23,6 +24,7 @@ from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.daemon.visits import follow_visits
 from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.store.database import Store
 from herd_hooks.system.machine.address import runtime_dir
 from herd_hooks.system.machine.descriptors import PipeRoom, raise_own_limit
 from herd_hooks.system.machine.files import make_private_dir
@@ -62,13 +64,14 @@ class Worker:
         about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
         if (loaded := await load_at_start(about, self._show_life, self._ending)) is None:
             return self._ending.result()
+        committer = Committer(Store(state_dir(socket)))
         journal = Journal(state_dir(socket), self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.say("daemon", self._greeting)
         state = SavedState(state_dir(socket), self._server.identity)
         batches = Batches(self._tmux, self._server)
         self._journal, self._batches = journal, batches
-        driver = Driver(loaded.config, batches, state, journal)
+        driver = Driver(loaded.config, batches, state, journal, committer)
         engine, feed, changes = driver.engine, driver.feed, driver.changes
         fifos, optional = Fifos(folder, feed), OptionalParts(driver, batches, journal)
         Publisher(engine, batches, driver.background, optional.summary).follow(changes)
@@ -78,7 +81,7 @@ class Worker:
         control = ControlServer(about, driver, tracker, fifos, batches, journal, optional, reloader)
 
         chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, optional), reloader.watch()]
-        chores.append(follow_visits(engine, feed, batches, changes))
+        chores += [follow_visits(engine, feed, batches, changes), committer.keep_up()]
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -95,6 +98,7 @@ class Worker:
             await driver.close()
             await asyncio.gather(*tasks, return_exceptions=True)
             journal.close()
+            committer.close()
 
     def _end(self, ending: Ending) -> None:
         if not self._ending.done():

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Entry, Journal
 from herd_hooks.engine.events import Noticed
+from herd_hooks.store.database import Store
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.machine.waiting import await_for
@@ -20,12 +22,13 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     """The caller holds the server's lock. Cooldowns and longer waits are saved for the next pass or daemon."""
     tmux = Tmux(socket)
     server, loaded = tmux.server(), load_config()
+    committer = Committer(Store(state_dir(socket)))
     journal = Journal(state_dir(socket), server.identity)
     journal.listeners.add(on_entry)
     for problem in loaded.problems:
         journal.say("warning" if problem.is_warning else "error", str(problem))
     batches = Batches(tmux, server)
-    driver = Driver(loaded.config, batches, SavedState(state_dir(socket), server.identity), journal)
+    driver = Driver(loaded.config, batches, SavedState(state_dir(socket), server.identity), journal, committer)
     try:
         listing = pipes.parse_listing(await batches.query([pipes.LIST_PANES]))
         driver.saver.restore(listing)
@@ -37,3 +40,4 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     finally:
         await driver.close()
         journal.close()
+        committer.close()
