@@ -35,6 +35,7 @@ from herd_hooks.engine.state.pane import Intake, Pane, Status
 from herd_hooks.engine.state.records import Memory
 from herd_hooks.engine.state.timers import Timer
 from herd_hooks.engine.status import waiting_questions
+from herd_hooks.log import events as logged
 
 _AFTER_FAULT = 3
 
@@ -131,7 +132,7 @@ class Engine(Queries):
                 capture_schedule.end_capture(pane)
                 capture_schedule.capture_at(ctx, pane, ctx.now.steady + 1)
             case events.Skipped():
-                ctx.log("gap", pane, None, f"{event.size:,} bytes came too fast to be matched")
+                ctx.log(pane, logged.Gap(f"{event.size:,} bytes came too fast to be matched"))
                 intake.take_output(ctx, pane, b"\n")
                 pane.stream.skip()
             case events.Finished():
@@ -157,7 +158,7 @@ class Engine(Queries):
                 capture_schedule.capture_now(ctx, pane)
             case events.Dequeue():
                 if queue.remove(ctx, pane, event.message):
-                    ctx.log("cancelled", pane, None, "removed from the queue", message=event.message, ok=False)
+                    ctx.log(pane, logged.Cancelled("removed from the queue", subject=None, message=event.message))
                 for job in [job for job in pane.memory.jobs if job.message == event.message]:
                     sending.cancel(ctx, pane, job, "removed from the queue")
             case events.Gone():
@@ -283,7 +284,7 @@ class Engine(Queries):
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)
         if pane.view.agent or pane.memory.last_action or pane.memory.declared:  # others would crowd the log
-            ctx.log("closed", pane, None, f"the pane has closed while {pane.status.state}", state=pane.status.state)
+            ctx.log(pane, logged.Closed(f"the pane has closed while {pane.status.state}", state=pane.status.state))
 
 
 def _shown(pane: Pane) -> object:

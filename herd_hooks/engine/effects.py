@@ -1,11 +1,13 @@
 """What the engine asks the system to do. A `Request` must get exactly one event as its answer."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
+from herd_hooks.log.conversion import Entry, as_entry
+from herd_hooks.log.events import Record
 
 FAULT = "herd-hooks had an internal error"
 
@@ -99,7 +101,11 @@ class Signal:
 
 @dataclass(frozen=True, slots=True)
 class Log:
-    entry: dict[str, Any]
+    record: Record
+
+    @property
+    def entry(self) -> Entry:
+        return as_entry(self.record)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,12 +12,13 @@ from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.queue import give_back
 from herd_hooks.engine.act.sending import mark_typed
 from herd_hooks.engine.decide.firing import take_verdict
-from herd_hooks.engine.observe.questions import open_prompt
+from herd_hooks.engine.observe.questions import claimed_by, open_prompt
 from herd_hooks.engine.observe.states import resume_activity
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane
 from herd_hooks.engine.state.records import PERSON, HookCall, Job, Memory, Question, SharedMemory
 from herd_hooks.guard.secrets import redact
+from herd_hooks.log import events as logged
 from herd_hooks.rules.llm_verdict import LlmVerdict
 
 
@@ -138,10 +139,14 @@ def _settle(ctx: Context, pane: Pane, job: Job) -> None:
         return
     is_half_done = bool(step.types and (pane.reading.dialog or (box and box.content == "draft")))
     if step.types:
-        mark_typed(ctx, pane, job, has_decided=not is_half_done)
+        # The dialog on the screen may well be the next one.
+        was_answer = any(each.claim and each.claim.deciding == pane.facts.last_send for each in claimed_by(pane, job))
+        mark_typed(ctx, pane, job, has_decided=not is_half_done or (was_answer and bool(pane.facts.last_send)))
     if is_half_done:
         ctx.notify(pane, job.rule, f"a restart interrupted {step}; it is not repeated")
         jobs.end(ctx, pane, job, "a restart interrupted it")
     else:
-        ctx.log("warning", pane, job.rule, f"a restart came during {step}; it is not repeated")
+        ctx.log(pane, logged.Warning(f"a restart came during {step}; it is not repeated", rule=job.rule))
+        if step.types:
+            jobs.record_send(ctx, pane, job, None, ok=True)
         jobs.finish_step(ctx, pane, job)

@@ -13,7 +13,9 @@ def as_entry(record: Record) -> Entry:
     """Lay a record out as an entry. Its texts are not redacted yet, and its `time` is still a number."""
     event, place = record.event, record.place
     entry: Entry = {"time": record.time, "event": event.name}
-    entry["pane"], entry["session"], entry["window"] = (place.pane, place.session, place.window) if place else [None] * 3
+    entry["pane"], entry["session"], entry["window"] = (
+        (place.pane, place.session, place.window) if place else [None] * 3
+    )
     entry["rule"], entry["reason"] = event.rule or None, event.reason
     if place and place.is_described:
         entry |= {"index": place.index, "agent": place.agent, "folder": place.folder, "branch": place.branch}

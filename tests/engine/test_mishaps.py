@@ -69,7 +69,8 @@ class Chaos(Simulation):
             before = len(ctx.effects)
             end(ctx, pane, job, *reason, **how)
             is_logged = any(
-                isinstance(each, effects.Log) and each.entry.get("ok") is False for each in ctx.effects[before:]
+                isinstance(each, effects.Log) and getattr(each.record.event, "ok", None) is False
+                for each in ctx.effects[before:]
             )
             self.ended[pane.id, job.serial] = is_logged or not job.steps
 

@@ -12,6 +12,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.engine.notice import Notice
+from herd_hooks.log.conversion import as_entry
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.screen.model import Capture
 from herd_hooks.system.config.loading import load_config
@@ -191,7 +192,7 @@ class Simulation:
                 case effects.Save() if content := engine.dump(effect.pane):
                     self.disk[effect.pane] = content
                 case effects.Log():
-                    self.log.append(effect.entry)
+                    self.log.append(as_entry(effect.record))
                 case effects.Fault():
                     self.on_fault(effect)
                 case effects.Answered():

@@ -7,6 +7,7 @@ from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Cancelled
+from herd_hooks.log import events as logged
 
 CANCELLED = "cancelled by the person"
 
@@ -35,7 +36,7 @@ def rearm(ctx: Context, pane: Pane) -> None:
         if incident := pane.memory.incident(each.incident):
             incident.reopen(each.rule)
             refund_firing(pane, each.rule, each.started)
-            ctx.log("action", pane, each.rule, "rearmed by the person", sent="rearm", ok=True)
+            ctx.log(pane, logged.Action("rearmed by the person", rule=each.rule, sent="rearm", ok=True, subject=None))
     pane.memory.cancelled = []
     queue.set_cancelled(pane, False)
     if pane.memory.queue:

@@ -9,7 +9,8 @@ from herd_hooks.engine.observe.notifying import give_message_back, notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, LastAction, Phase
-from herd_hooks.rules.steps import Step
+from herd_hooks.log import events as logged
+from herd_hooks.rules.steps import LITERAL, Step
 
 # A job is `ready` between two steps, and `held` while something keeps its next step from beginning.
 TRANSITIONS: dict[Phase, set[Phase]] = {
@@ -67,7 +68,7 @@ def hold(ctx: Context, pane: Pane, job: Job, reason: str, until: float | None = 
     job.held_since = now if job.held_since is None else job.held_since
     if reason != job.held_because:
         job.held_because = reason
-        ctx.log("skip", pane, job.rule, f"held back: {reason}", ok=False)
+        ctx.log(pane, logged.Skip(f"held back: {reason}", rule=job.rule, ok=False))
         ctx.effects.append(Changed(pane.id))
     capture_at(ctx, pane, until or now + min(0.25 + (now - job.held_since) / 4, 10))
 
@@ -85,11 +86,42 @@ def leave_incident(job: Job, *, has_typed: bool) -> None:
     job.incident, job.has_typed = None, job.has_typed or has_typed
 
 
-def record(ctx: Context, pane: Pane, job: Job, event: str, reason: str | None, *, ok: bool) -> None:
+def record_send(ctx: Context, pane: Pane, job: Job, reason: str | None, *, ok: bool) -> None:
+    """Log that the job's first step has typed."""
+    step, question = job.steps[0], next((each.id for each in reversed(questions.claimed_by(pane, job))), None)
+    sent = logged.Sent(
+        reason,
+        rule=job.rule,
+        sent=_note_action(ctx, pane, job, ok=ok),
+        ok=ok,
+        subject=job.subject or None,
+        matched=None if job.message else job.matched,
+        job=job.serial,
+        trigger=job.trigger,
+        question=question,
+        approves=True if question is None and not job.message and _is_plain_yes(step) else None,
+        message=job.message or None,
+        text=step.args[0] if job.message else None,
+    )
+    ctx.log(pane, sent)
+
+
+def record_program(ctx: Context, pane: Pane, job: Job, error: str) -> None:
+    """Log the end of the job's `run` or `tmux` step."""
+    sent, subject = _note_action(ctx, pane, job, ok=not error), job.subject or None
+    ran = logged.Action(error or None, rule=job.rule, sent=sent, ok=not error, subject=subject, matched=job.matched)
+    ctx.log(pane, ran)
+
+
+def _note_action(ctx: Context, pane: Pane, job: Job, *, ok: bool) -> str:
     action = str(job.steps[0])
     pane.memory.last_action = LastAction(ctx.now.wall, job.author, action[:200], ok)
-    about = {"message": job.message} if job.message else {"matched": job.matched}
-    ctx.log(event, pane, job.rule, reason, sent=action, ok=ok, subject=job.subject or None, **about)
+    return action
+
+
+def _is_plain_yes(step: Step) -> bool:
+    words = [each.removeprefix(LITERAL).lower() for each in step.args if each != "Enter"]
+    return words in (["y"], ["yes"])
 
 
 def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
@@ -114,7 +146,7 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
     move(ctx, pane, job, "ended")
     pane.memory.jobs.remove(job)
     if job.steps:
-        ctx.log(event, pane, job.rule, reason, matched=job.matched, ok=False, subject=job.subject or None)
+        ctx.log(pane, _left_undone(job, reason, is_blocked=event == "blocked"))
     if event == "blocked" and job.rule:
         notify_stop(ctx, pane, job.rule, f"the rule {job.rule} is blocked: {reason}")
     if reason and job.rule:
@@ -132,6 +164,15 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
             capture_now(ctx, pane)
     elif job.types and incident and incident is pane.memory.incidents.get("prompt"):
         questions.open_prompt(ctx, pane)  # it is left to the person
+
+
+def _left_undone(job: Job, reason: str, *, is_blocked: bool) -> logged.Event:
+    rule, matched, subject = job.rule, job.matched, job.subject or None
+    if is_blocked:
+        return logged.Blocked(
+            reason, rule=rule, matched=matched, ok=False, subject=subject, job=job.serial, trigger=job.trigger
+        )
+    return logged.Cancelled(reason, rule=rule, matched=matched, subject=subject, job=job.serial)
 
 
 def _reply_to_person(ctx: Context, job: Job, error: str) -> None:

@@ -8,6 +8,7 @@ from herd_hooks.engine.observe.notifying import give_message_back
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Message, Turn
+from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import TextStep
 
 MAX_QUEUED = 100
@@ -37,7 +38,7 @@ def add(ctx: Context, pane: Pane, message_id: str, text: str) -> None:
     """A new message is the person's word after an interruption, so the queue goes on."""
     if refusal(pane) is None:
         pane.memory.queue.append(Message(message_id, text, pane.memory.program, ctx.now.wall))
-        ctx.log("queued", pane, None, None, message=message_id, text=text)
+        ctx.log(pane, logged.Queued(message=message_id, text=text))
         if pane.memory.turn.ending == "interrupted" or _has_dropped(pane):
             turns.take_up(pane)
         set_cancelled(pane, False)

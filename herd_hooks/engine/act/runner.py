@@ -10,6 +10,7 @@ from herd_hooks.engine.observe.states import declare
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
+from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import AskStep, LogStep, NotifyStep, RunStep, SignalStep, TmuxStep, WaitStep
 
 # A step waits here for its turn, where `cancel`, `pause` and a new capture still reach it.
@@ -90,7 +91,7 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
             case NotifyStep(text):
                 ctx.notify(pane, job.rule, text, **_question_notified_of(pane, job))
             case LogStep(text):
-                ctx.log("log", pane, job.rule, text, text=text)
+                ctx.log(pane, logged.Note(text, rule=job.rule, text=text))
             case SignalStep(state, data):
                 declare(ctx, pane, state, data, job.rule)
             case TmuxStep() | RunStep():
@@ -117,7 +118,7 @@ def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -
         jobs.hold(ctx, pane, job, "it waits for the pane's earlier programs")
         return
     jobs.move(ctx, pane, job, "running", ctx.new_token())
-    ctx.log("dispatch", pane, job.rule, str(step))
+    ctx.log(pane, logged.Dispatch(str(step), rule=job.rule))
     folder = pane.facts.raw_path or pane.facts.path
     ctx.effects.append(Run(pane.id, job.underway, "run" if isinstance(step, RunStep) else "tmux", step.argv, folder))
 
@@ -125,7 +126,7 @@ def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -
 def take_result(ctx: Context, pane: Pane, finished: Finished) -> None:
     job = next((job for job in pane.memory.jobs if job.underway == finished.token), None)
     if job and job.phase == "running":
-        jobs.record(ctx, pane, job, "action", finished.error or None, ok=not finished.error)
+        jobs.record_program(ctx, pane, job, finished.error)
         jobs.finish_step(ctx, pane, job, finished.error)
     elif job and finished.answer is not None:
         answers.take_menu_answer(ctx, pane, job, finished.answer)

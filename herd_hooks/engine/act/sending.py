@@ -13,7 +13,8 @@ from herd_hooks.engine.observe.echoes import expect_echo
 from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Delivery, Pane
-from herd_hooks.engine.state.records import Incident, Job
+from herd_hooks.engine.state.records import Incident, Job, Question
+from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
 
 OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its job
@@ -48,7 +49,7 @@ def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
         _hold_back(ctx, pane, job, blocker)
         return
     if not job.attempts:
-        ctx.log("dispatch", pane, job.rule, str(step), matched=job.matched)
+        ctx.log(pane, logged.Dispatch(str(step), rule=job.rule, matched=job.matched))
     if isinstance(step, AskStep):
         jobs.move(ctx, pane, job, "asking", ctx.new_token())
         ctx.effects.append(Menu(pane.id, job.underway, step.question, step.options))
@@ -149,7 +150,7 @@ def cancel(ctx: Context, pane: Pane, job: Job, reason: str) -> None:
         return
     pane.delivery = None if delivery else pane.delivery
     if delivery and delivery.has_sent:
-        jobs.record(ctx, pane, job, "sent", reason, ok=delivery.has_decided)
+        jobs.record_send(ctx, pane, job, reason, ok=delivery.has_decided)
         if delivery.has_decided:
             jobs.finish_step(ctx, pane, job)
         elif isinstance(job.steps[0], TextStep) and not pane.is_closed:
@@ -176,6 +177,8 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
     if not delivery.has_sent:
         expect_echo(ctx, pane, job, _typed_text(job.steps[0]))
     jobs.move(ctx, pane, job, "typing", ctx.new_token())
+    if request.decides and (claimed := questions.claimed_by(pane, job)):
+        questions.log_answering(ctx, pane, job, claimed[-1], *_answer_in(pane, claimed[-1], job.steps[0]))
     checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
     ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule"))
     delivery.capture_after, delivery.is_deciding = None, request.decides
@@ -191,13 +194,17 @@ def _typed_text(step: Step) -> str:
     return ""
 
 
+def _answer_in(pane: Pane, question: Question, step: Step) -> tuple[str, bool | None]:
+    """The words with which a step answers the question, and whether they approve."""
+    if isinstance(step, ChooseStep) and (at := find_option(question.options, step.labels)) is not None:
+        step = ChooseStep((question.options[at],))
+    return " ".join(step.args), approval_in(pane, question, step)
+
+
 def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None:
     """Keys have reached the pane. Whatever happens next, rules do not answer this incident again."""
     for question in questions.claimed_by(pane, job)[-1:] if has_decided else ():
-        step = job.steps[0]
-        if isinstance(step, ChooseStep) and (at := find_option(question.options, step.labels)) is not None:
-            step = ChooseStep((question.options[at],))
-        questions.note_answer(pane, job, " ".join(step.args), approval_in(pane, question, step))
+        questions.note_answer(pane, job, *_answer_in(pane, question, job.steps[0]))
     if job.has_typed:
         return
     if active := pane.mode and pane.mode.by_id.get(job.rule):
@@ -231,7 +238,7 @@ def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome, *, was_taken
         jobs.end(ctx, pane, job, outcome.reason, event="blocked")
         return
     is_done = outcome.kind == "done"
-    jobs.record(ctx, pane, job, "sent", outcome.reason or None, ok=is_done)
+    jobs.record_send(ctx, pane, job, outcome.reason or None, ok=is_done)
     if not is_done:
         ctx.notify(pane, job.rule, f"{step} did not work: {outcome.reason}")
     jobs.finish_step(ctx, pane, job, "" if is_done else outcome.reason or "it did not work")

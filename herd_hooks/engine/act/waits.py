@@ -4,6 +4,7 @@ from herd_hooks.engine.act import jobs
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
+from herd_hooks.log import events as logged
 from herd_hooks.rules.values import format_duration
 
 NOTIFY_AFTER_FAILURES = 5
@@ -26,7 +27,8 @@ def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
     until_wall = reset_at + ctx.config.settings.reset_margin if reset_at else 0 if how == "reset" else None
     jobs.wait(ctx, pane, job, seconds, until_wall=until_wall, is_retry=how in ("backoff", "reset"))
     cause = {"backoff": ", then trying again", "reset": " for the limit to reset"}.get(how, "")
-    ctx.log("wait", pane, job.rule, f"waiting {format_duration(time_left(ctx, job))}{cause}")
+    reason = f"waiting {format_duration(time_left(ctx, job))}{cause}"
+    ctx.log(pane, logged.Wait(reason, rule=job.rule, job=job.serial, trigger=job.trigger))
     if cause and pane.memory.failures == NOTIFY_AFTER_FAILURES:
         ctx.notify(pane, job.rule, f"{NOTIFY_AFTER_FAILURES} attempts to resume have failed; still trying")
 

@@ -19,6 +19,7 @@ from herd_hooks.engine.scan.stream_matches import RuleMatch
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Candidate, Pane, Round
 from herd_hooks.engine.state.records import Incident, Job, Slot
+from herd_hooks.log import events as logged
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.steps import AskStep, NotifyStep, Step, WaitStep
@@ -27,7 +28,6 @@ MAX_WAITING_JOBS = 32
 _MAX_VERDICTS = 64
 _MAX_MATCHED = 500
 _OUTPUT_IS_JUDGED_WITHIN = 1.5
-_LOG_EVENTS = {"blocked": "blocked", "error": "error"}
 
 
 def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, rule_matches: list[RuleMatch]) -> None:
@@ -86,7 +86,7 @@ def _in_force(mode: Mode, active: ActiveRule) -> ActiveRule | None:
 
 def drop(ctx: Context, pane: Pane, rule_match: RuleMatch, reason: str) -> None:
     pane.decisions.last_skips[rule_match.rule.id] = reason
-    ctx.log("skip", pane, rule_match.rule.id, reason, matched=rule_match.found.text[:_MAX_MATCHED], ok=False)
+    ctx.log(pane, logged.Skip(reason, rule=rule_match.rule.id, matched=rule_match.found.text[:_MAX_MATCHED], ok=False))
 
 
 def drop_waiting(ctx: Context, pane: Pane, reason: str) -> None:
@@ -222,7 +222,7 @@ def _ask_llm(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
     verdicts[skip.llm_key] = None
     count_llm_call(ctx)
     ctx.remember(pane)
-    ctx.log("start", pane, active.id, "asking the LLM")
+    ctx.log(pane, logged.Start("asking the LLM", rule=active.id))
 
 
 def _log_skip(
@@ -237,13 +237,19 @@ def _log_skip(
         return
     _log_start(ctx, pane, active, incident)
     incident.notes[active.id] = pane.decisions.last_skips[active.id] = skip.reason
-    more = {} if skip.matched is None else {"matched": skip.matched[:_MAX_MATCHED], "ok": False}
-    about = {"subject": pane.subject or None} if skip.why == "blocked" else {}
-    ctx.log(_LOG_EVENTS.get(skip.why, "skip"), pane, active.id, skip.reason, **more, **about)
+    ctx.log(pane, _event_for(pane, active, skip))
     _notify_if_stopped(ctx, pane, active, skip)
     if skip.reason == NUDGES_SPENT and incident.is_first_notice():
         ctx.remember(pane)
         ctx.notify(pane, active.id, f"still stalled after {pane.memory.nudges} nudges")
+
+
+def _event_for(pane: Pane, active: ActiveRule, skip: Skip) -> logged.Event:
+    matched, ok = (None, None) if skip.matched is None else (skip.matched[:_MAX_MATCHED], False)
+    if skip.why == "blocked":
+        subject, trigger = pane.subject or None, active.rule.on
+        return logged.Blocked(skip.reason, rule=active.id, matched=matched, ok=ok, subject=subject, trigger=trigger)
+    return (logged.Error if skip.why == "error" else logged.Skip)(skip.reason, rule=active.id, matched=matched, ok=ok)
 
 
 def _notify_if_stopped(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
@@ -261,22 +267,22 @@ def _notifies(active: ActiveRule) -> bool:
 
 def _log_start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident) -> None:
     if active.id not in incident.notes:
-        ctx.log("start", pane, active.id, f"on {active.rule.on}")
+        ctx.log(pane, logged.Start(f"on {active.rule.on}", rule=active.id))
 
 
 def _start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, plan: Plan, is_dry: bool) -> None:
     rule, memory, matched, steps = active.rule, pane.memory, plan.matched[:_MAX_MATCHED], plan.steps
     _log_start(ctx, pane, active, incident)
-    ctx.log("match", pane, rule.id, "unguarded" if rule.unguarded else None, matched=matched)
+    ctx.log(pane, logged.Match("unguarded" if rule.unguarded else None, rule=rule.id, matched=matched))
     if withheld := [step for step in steps if is_dry and not step.is_instant and not isinstance(step, WaitStep)]:
         cause = "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry
         pane.decisions.last_skips[rule.id] = cause
-        ctx.log("skip", pane, rule.id, f"{cause}; it would {', '.join(map(str, withheld))}", ok=False)
+        ctx.log(pane, logged.Skip(f"{cause}; it would {', '.join(map(str, withheld))}", rule=rule.id, ok=False))
         incident.rehearsed.append(rule.id)
         steps = tuple(step for step in steps if step.is_instant)
     elif _can_wait(steps) and sum(_can_wait(job.steps) for job in memory.jobs) >= MAX_WAITING_JOBS:
         pane.decisions.last_skips[rule.id] = cause = f"{MAX_WAITING_JOBS} actions are already waiting in the pane"
-        ctx.log("skip", pane, rule.id, cause, ok=False)
+        ctx.log(pane, logged.Skip(cause, rule=rule.id, ok=False))
         return
     else:
         incident.fired[rule.id] = matched

@@ -16,6 +16,7 @@ from herd_hooks.engine.observe.reading import amend
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import HookDialog, Pane, WaitingHook, as_seen
 from herd_hooks.engine.state.records import HookCall, Incident
+from herd_hooks.log import events as logged
 from herd_hooks.screen.limits import read_failure
 from herd_hooks.screen.model import Dialog, Reading
 
@@ -43,7 +44,7 @@ def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
     hooks.failure, hooks.failure_marks = ending.message * ending.has_failed, None
     hooks.failure_counts_from = ctx.now.steady + _FAILURE_SHOWS_WITHIN
     if ending.has_failed:
-        ctx.log("warning", pane, None, f"its hook reports a failure: {ending.message[:500]}")
+        ctx.log(pane, logged.Warning(f"its hook reports a failure: {ending.message[:500]}"))
         capture_at(ctx, pane, hooks.failure_counts_from)
     else:
         turns.take_report(ctx, pane, ending.message, ending.has_background_work)

@@ -13,6 +13,7 @@ from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Claim, Incident, Job, Question
+from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import AskStep
 from herd_hooks.screen.model import Dialog
 
@@ -101,8 +102,8 @@ def asked_by(pane: Pane, job: Job) -> Question | None:
 def _open(ctx: Context, pane: Pane, question: Question) -> None:
     question.id, question.since = f"q{ctx.new_token()[:8]}", ctx.now.wall
     pane.memory.questions.append(question)
-    about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
-    ctx.log("asked", pane, None, None, question=question.id, **about)
+    subject = question.subject or None
+    ctx.log(pane, logged.Asked(question=question.id, kind=question.kind, text=question.text, subject=subject))
     ctx.remember(pane, at_once=question.kind != "prompt")
 
 
@@ -114,6 +115,24 @@ def claim(question: Question, job: Job) -> bool:
 
 def claimed_by(pane: Pane, job: Job) -> list[Question]:
     return [each for each in pane.memory.questions if each.claim and each.claim.job == job.serial]
+
+
+def log_answering(ctx: Context, pane: Pane, job: Job, question: Question, answer: str, approves: bool | None) -> None:
+    """Put an answer on record before its deciding key leaves, in the send that the job has under way."""
+    if question.claim and question.claim.answer is None:
+        question.claim.deciding = job.underway
+        answering = logged.Answering(
+            rule=job.rule,
+            question=question.id,
+            kind=question.kind,
+            text=question.text,
+            subject=question.subject or None,
+            by=job.by,
+            answer=answer,
+            approves=approves,
+            job=job.serial,
+        )
+        ctx.log(pane, answering)
 
 
 def note_answer(pane: Pane, job: Job, answer: str, approves: bool | None) -> None:
@@ -153,13 +172,26 @@ def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> 
     given = question.claim
     if given is None or given.answer is None:
         given = Claim(0, "pane", "", None if reason else _typed_at_pane(pane, question))
-    about = {"kind": question.kind, "text": question.text, "subject": question.subject or None}
-    answer = {"by": given.by, "answer": given.answer, "approves": given.approves}
-    if given.by != "pane" or not reason:
+    is_gone = given.by == "pane" and bool(reason)
+    if not is_gone:
         repeats.count_answer(pane, question, given)
-    waited = round(max(0, ctx.now.wall - question.since), 3)
-    scope = {"truncated": question.truncated, "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout)}
-    ctx.log("answered", pane, given.rule, reason, question=question.id, **about, **scope, **answer, waited=waited)
+    answered = logged.Answered(
+        reason,
+        rule=given.rule,
+        question=question.id,
+        kind=question.kind,
+        text=question.text,
+        subject=question.subject or None,
+        truncated=question.truncated,
+        project=ctx.config.project_root(pane.facts.path, pane.facts.checkout),
+        by=given.by,
+        answer=given.answer,
+        approves=given.approves,
+        waited=round(max(0, ctx.now.wall - question.since), 3),
+        job=given.job or None,
+        is_gone=is_gone or None,
+    )
+    ctx.log(pane, answered)
     ctx.remember(pane, at_once=True)
 
 

@@ -10,6 +10,7 @@ from herd_hooks.engine.observe.motion import follow_motion
 from herd_hooks.engine.observe.sharing import with_shared_mode
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent
@@ -44,12 +45,12 @@ def take_facts(ctx: Context, pane: Pane, captured: Captured) -> Mode:
         pane.view.agent_left_at = ctx.now.steady
     if is_new_mode and facts.mode_option and not ctx.config.has_mode(facts.mode_option):
         known = ", ".join(sorted(ctx.config.modes))
-        ctx.log("warning", pane, None, f"no mode {facts.mode_option!r}, so it is only watched; use one of {known}")
+        ctx.log(pane, logged.Warning(f"no mode {facts.mode_option!r}, so it is only watched; use one of {known}"))
     if had_interface and not pane.view.interface:
         pane.stream.skip()
     if was_unread and pane.stream.ring.end:
         if pane.stream.ring.start > pane.stream.scanned:
-            ctx.log("gap", pane, None, "its first output came faster than the pane could be identified")
+            ctx.log(pane, logged.Gap("its first output came faster than the pane could be identified"))
         scan_stream(ctx, pane, mode, pane.stream.ring.since(pane.stream.scanned))
     return mode
 

@@ -7,6 +7,7 @@ from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.log import events as logged
 
 # Each mode does all that the one before it does.
 _LADDERS = (("recover", "auto", "drive"), ("recover", "auto", "edit"))
@@ -20,7 +21,7 @@ def with_shared_mode(ctx: Context, pane: Pane, facts: PaneFacts) -> PaneFacts:
     holds = _strictest(ctx.config, names)
     if len(names) > 1 and facts.session_modes != pane.facts.session_modes:
         text = f"its window is in sessions with the modes {' and '.join(sorted(names))}, so {holds} holds"
-        ctx.log("warning", pane, None, f"{text}; choose one with `herd-hooks mode NAME --window`")
+        ctx.log(pane, logged.Warning(f"{text}; choose one with `herd-hooks mode NAME --window`"))
     return replace(facts, mode_option=holds)
 
 

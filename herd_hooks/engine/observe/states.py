@@ -12,6 +12,7 @@ from herd_hooks.engine.observe.intake import forget_announcement
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Incident, Job, Slot
+from herd_hooks.log import events as logged
 from herd_hooks.rules.values import State, format_duration
 
 PERSON_TYPING = 3  # tmux reports a client's activity to the second
@@ -90,7 +91,8 @@ def note_step_typed(ctx: Context, pane: Pane, job: Job, *, is_message: bool) -> 
 
 def declare(ctx: Context, pane: Pane, state: State, data: str, rule: str | None = None) -> None:
     pane.memory.declared, pane.memory.declared_at = state, ctx.now.steady
-    ctx.log("action", pane, rule, "declared", sent=f"signal {state}", ok=True, data=orjson.loads(data))
+    step = f"signal {state}"
+    ctx.log(pane, logged.Action("declared", rule=rule, sent=step, ok=True, subject=None, data=orjson.loads(data)))
     ctx.effects.append(Signal(pane.facts.session, state, data))
     ctx.remember(pane)
     _set_status(ctx, pane, Finding(state, 100, "it was declared"))
@@ -172,14 +174,15 @@ def announce_state(ctx: Context, pane: Pane) -> None:
     status = pane.status
     if _is_off(pane):  # it is not read any more, so the log must not leave it in its last state
         if pane.view.agent and status.logged_state:
-            ctx.log("state", pane, None, "its mode is off", state="unknown", agent=pane.view.agent)
+            ctx.log(pane, logged.State("its mode is off", state="unknown"))
         status.logged_state = None
     elif ctx.now.steady < status.since + _ANNOUNCE_AFTER:
         ctx.timers.set(pane.id, "announce", status.since + _ANNOUNCE_AFTER)
     elif status.state != pane.status.logged_state:
         # A shell changes state with every command, which would push all else out of the log.
         if pane.view.agent or pane.memory.declared or not {status.state, pane.status.logged_state} <= _EVERYDAY:
-            ctx.log("state", pane, None, status.reason, state=status.state, agent=pane.view.agent)
+            is_declared = status.state == pane.memory.declared
+            ctx.log(pane, logged.State(status.reason, state=status.state, is_declared=is_declared or None))
         pane.status.logged_state = status.state
         ctx.effects.append(Changed(pane.id))
 

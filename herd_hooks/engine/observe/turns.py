@@ -8,6 +8,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Turn
 from herd_hooks.guard.secrets import redact
+from herd_hooks.log import events as logged
 from herd_hooks.rules.values import format_duration
 from herd_hooks.screen.endings import judge_reply, last_words
 from herd_hooks.screen.model import TurnEnding
@@ -83,7 +84,7 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
         return
     lasted, turn.began = turn.idle_since - turn.began, None
     said = last_words(_reply(pane))
-    ctx.log("turn", pane, None, said, ending=turn.ending, seconds=round(lasted, 1))
+    ctx.log(pane, logged.Turn(said, ending=turn.ending, seconds=round(lasted, 1), words=said or None))
     ctx.remember(pane)
     shortest = ctx.config.settings.notify_done_after
     if shortest is not None and lasted >= shortest and turn.ending in ("done", "drifted", "background"):

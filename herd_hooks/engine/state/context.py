@@ -13,10 +13,11 @@ from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import SharedMemory
 from herd_hooks.engine.state.timers import Timers
+from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import ActiveRule
 
 _NOTIFY_SLOW_EVERY = 600
-_FREQUENT = ("start", "dispatch")  # so they do not say where the pane is
+_FREQUENT = (logged.Start, logged.Dispatch)  # so they do not say where the pane is
 
 
 @dataclass(slots=True)
@@ -36,24 +37,21 @@ class Context:
     def local_time(self) -> datetime:
         return datetime.fromtimestamp(self.now.wall, self.zone)
 
-    def log(self, event: str, pane: Pane | None, rule: str | None, reason: str | None, **more: object) -> None:
-        entry = {
-            "time": self.now.wall,
-            "event": event,
-            "pane": pane and pane.id,
-            "session": pane and pane.facts.session,
-            "window": pane and pane.facts.window,
-            "rule": rule or None,
-            "reason": reason,
-        }
-        if pane and event not in _FREQUENT:
-            facts = pane.facts
-            entry |= {"index": facts.index, "agent": pane.view.agent, "folder": facts.path}
-            entry["branch"] = facts.checkout.branch or None
-        self.effects.append(Log(entry | more))
+    def log(self, pane: Pane | None, event: logged.Event) -> None:
+        place = _place_of(pane, event) if pane else None
+        self.effects.append(Log(logged.Record(self.now.wall, event, place, self.now.steady)))
 
-    def notify(self, pane: Pane, rule: str | None, text: str, **more: object) -> None:
-        self.log("notify", pane, rule, text, text=text, **more)
+    def notify(
+        self,
+        pane: Pane,
+        rule: str | None,
+        text: str,
+        *,
+        about: str | None = None,
+        question: str | None = None,
+        message: str | None = None,
+    ) -> None:
+        self.log(pane, logged.Notify(text, rule=rule, text=text, about=about, question=question, message=message))
         facts = pane.facts
         who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
         self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who))
@@ -83,7 +81,15 @@ class Context:
     def _report_slow(self, pane_id: str, active: ActiveRule) -> None:
         self.slow_until = {key: until for key, until in self.slow_until.items() if until > self.now.steady}
         reason = f"its pattern is too slow for some text in {pane_id}, which it skips; simplify the pattern"
-        self.log("error", None, active.id, reason)
+        self.log(None, logged.Error(reason, rule=active.id))
         if all(digest != active.digest for _, digest in self.slow_until):
             self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}"))
         self.slow_until[pane_id, active.digest] = self.now.steady + _NOTIFY_SLOW_EVERY
+
+
+def _place_of(pane: Pane, event: logged.Event) -> logged.Place:
+    facts = pane.facts
+    if isinstance(event, _FREQUENT):
+        return logged.Place(pane.id, facts.session, facts.window)
+    branch = facts.checkout.branch or None
+    return logged.Place(pane.id, facts.session, facts.window, facts.index, pane.view.agent, facts.path, branch, True)

@@ -65,6 +65,7 @@ class Claim:
     rule: str
     answer: str | None = None  # once the deciding key has left
     approves: bool | None = None
+    deciding: str = ""  # the token of the send that has that key
 
 
 @dataclass(slots=True)

@@ -42,7 +42,7 @@ def is_routine(entry: Entry) -> bool:
         return entry.get("agent", "") is None
     if event == "answered":  # a rule's answer has its `sent`
         return entry.get("by") == "rule"
-    return event in ("start", "dispatch", "asked") or (event == "skip" and entry.get("ok") is not False)
+    return event in ("start", "dispatch", "asked", "answering") or (event == "skip" and entry.get("ok") is not False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
+from herd_hooks.log.conversion import as_entry
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.machine.clock import local_zone
 from herd_hooks.tools.recording.asciicast import INPUT, MARKER, OUTPUT, Cast, CastEvent
@@ -145,7 +146,7 @@ class _Run:
             case effects.AskLlm():
                 return events.LlmAnswered(_PANE, effect.key, "a replay asks no LLM")
             case effects.Log():
-                self._note_entry(effect.entry)
+                self._note_entry(as_entry(effect.record))
         return None
 
     def _note_keys(self, send: effects.Send) -> None:
