@@ -15,7 +15,6 @@ from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux import options
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.text.naming import HOST_NAME, split_address
-from herd_hooks.text.timed import expiry_entry
 
 Message = dict[str, Any]
 Value = TypeVar("Value")
@@ -132,9 +131,14 @@ def _catch_up(tmux: Tmux) -> list[options.Timed]:
     """End and log what is over, as no daemon may be there to do it. Returns the changes that go on."""
     ended, going_on = options.end_timed(tmux)
     if ended:
+        from herd_hooks.log.conversion import as_entry
+        from herd_hooks.log.events import Place, Record
+        from herd_hooks.log.expiry import expiry
         from herd_hooks.system.log.writer import LogWriter  # late, as it brings in the guard
 
         with closing(LogWriter(state_dir(tmux.socket))) as writer:
             for each in ended:
-                writer.write(expiry_entry(each.as_json(), time.time()) | {"server": tmux.server().identity})
+                event, pane = expiry(each.as_json())
+                record = Record(time.time(), event, Place(pane) if pane else None)
+                writer.write(as_entry(record) | {"server": tmux.server().identity})
     return going_on

@@ -8,6 +8,7 @@ from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.timed_options import TimedOptions
 from herd_hooks.engine import effects, events
+from herd_hooks.log import events as logged
 from herd_hooks.system.machine.checkouts import Checkouts
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
@@ -80,6 +81,8 @@ class Capturer:
         if isinstance(seen, events.Gone):
             return seen
         if (checkout := self.checkouts.get(seen.facts.path)) is None:
-            self._journal.say_once("warning", f"{seen.facts.path} does not answer, so its panes wait; check its mount")
+            self._journal.log_once(
+                logged.Warning(f"{seen.facts.path} does not answer, so its panes wait; check its mount")
+            )
             return events.CaptureFailed(seen.pane)
         return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen

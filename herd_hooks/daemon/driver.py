@@ -20,6 +20,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
+from herd_hooks.log import events as logged
 from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.programs import Programs
@@ -99,7 +100,7 @@ class Driver:
         self.committer.commit()
 
     def _warn_of_store(self, text: str) -> None:
-        if self._journal.say_once("warning", text) and not self._is_closed:
+        if self._journal.log_once(logged.Warning(text)) and not self._is_closed:
             self.warn(text)
 
     def _carry_out(self, effect: effects.Effect) -> None:
@@ -108,7 +109,7 @@ class Driver:
             case effects.TakeCapture():
                 self.capturer.request(effect)
             case effects.Log():
-                self._journal.add(effect.entry)
+                self._journal.add(effect.record)
             case effects.Save():
                 self.saver.save_soon(effect.pane, at_once=effect.at_once)
             case effects.Changed():

@@ -12,6 +12,7 @@ from herd_hooks.engine.events import Answerer, Reply
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.queries import Queries
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.log import events as logged
 from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.text.naming import address
 
@@ -64,5 +65,5 @@ async def _allow(engine: Queries, journal: Journal, question: Message, *, previe
         outcome = "no key was sent, as it cannot be" if preview else "the yes was sent, but it could not be"
         raise HerdError(f"{outcome} allowed for good: {error}") from None
     if change.files and not preview:
-        journal.say("daemon", f"{command!r} is allowed in {root} from now on", question["pane"])
+        journal.log(logged.Daemon(f"{command!r} is allowed in {root} from now on"), question["pane"])
         await await_for(lambda: command in engine.config.policy_for(root, Checkout()).exact, _RELOADS_WITHIN)

@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from herd_hooks.guard.secrets import redact
+from herd_hooks.log import events as logged
+from herd_hooks.log.conversion import as_entry
 from herd_hooks.system.log.writer import LogWriter
+from herd_hooks.system.machine import clock
 
 Entry = dict[str, Any]
 
@@ -23,32 +26,30 @@ class Journal:
         self._writer = LogWriter(folder)
         self._server = {"server": server}
         self._waiting: list[Entry] = []
-        self._said: dict[tuple[str, str | None], float] = {}
+        self._said: dict[tuple[str | None, str | None], float] = {}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, record: logged.Record) -> None:
         if not self._waiting:
             asyncio.get_running_loop().call_later(0.001, self.flush)
-        self._waiting.append(entry)
+        self._waiting.append(as_entry(record))
 
-    def say(self, event: str, reason: str, pane: str | None = None) -> None:
-        nothing = {"session": None, "window": None, "rule": None}
-        self.add({"time": time.time(), "event": event, "pane": pane, **nothing, "reason": reason})
+    def log(self, event: logged.Event, pane: str | None = None) -> None:
+        self.add(logged.Record(time.time(), event, logged.Place(pane) if pane else None, clock.steady()))
 
-    def say_once(self, event: str, reason: str, pane: str | None = None, *, per_pane: bool = False) -> bool:
+    def log_once(self, event: logged.Event, pane: str | None = None, *, per_pane: bool = False) -> bool:
         """Log a trouble that would repeat, at most once in ten minutes."""
-        now, key = time.monotonic(), (reason, pane if per_pane else None)
+        now, key = time.monotonic(), (event.reason, pane if per_pane else None)
         self._said = {said: at for said, at in self._said.items() if at > now - 600}
         if key in self._said:
             return False
         self._said[key] = now
-        self.say(event, reason, pane)
+        self.log(event, pane)
         return True
 
     def fault(self, pane: str | None, error: BaseException) -> None:
         trace = "".join(traceback.format_exception(error))
-        if self.say_once(
-            "error", f"internal error, details in daemon.err: {trace.splitlines()[-1]}", pane, per_pane=True
-        ):
+        reason = f"internal error, details in daemon.err: {trace.splitlines()[-1]}"
+        if self.log_once(logged.Error(reason), pane, per_pane=True):
             with contextlib.suppress(OSError):  # on a full disk
                 print(redact(trace), file=sys.stderr, flush=True)
 

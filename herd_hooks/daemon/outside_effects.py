@@ -11,6 +11,7 @@ from herd_hooks.engine.events import Finished, LlmAnswered
 from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.secrets import redact
+from herd_hooks.log import events as logged
 from herd_hooks.notify.queues import Queues
 from herd_hooks.rules.settings import LlmSettings, NotifySettings
 from herd_hooks.rules.tmux_actions import aimed_at
@@ -68,7 +69,7 @@ class OutsideEffects:
             from herd_hooks.notify.channels import deliver
 
             for failure in await deliver(settings, notice, queues=self._queues):
-                self._journal.say_once("error", failure, notice.pane)
+                self._journal.log_once(logged.Error(failure), notice.pane)
 
         await asyncio.gather(self._tell_in_tmux(settings, notice), tell_elsewhere())
 
@@ -81,14 +82,14 @@ class OutsideEffects:
                 with contextlib.suppress(TmuxError):
                     await people.tell(self._batches, text, message=settings.tmux, bell=settings.bell)
         except HerdError as error:
-            self._journal.say_once("warning", str(error))
+            self._journal.log_once(logged.Warning(str(error)))
 
     def signal(self, folder: str | None, declared: Signal) -> None:
         try:
             if folder:
                 write_signal(folder, declared)
         except OSError as error:
-            self._journal.say_once("error", f"cannot write to `signal_dir` {folder}: {error.strerror}; create it")
+            self._journal.log_once(logged.Error(f"cannot write to `signal_dir` {folder}: {error.strerror}; create it"))
 
     async def close(self) -> None:
         for client in self._llms.values():

@@ -17,6 +17,7 @@ from herd_hooks.engine.config import OFF
 from herd_hooks.engine.events import Event, Gone, Noticed
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.queries import Queries
+from herd_hooks.log import events as logged
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.descriptors import PipeRoom
 from herd_hooks.system.machine.processes import times_run
@@ -153,7 +154,7 @@ class PaneTracker:
                 self._forget(pane)
             script = list(self._mend(before, ended))
             if not all(hook in output.partition(MARK)[0] for hook in pipes.HOOKS):
-                self._journal.say_once("warning", "a `set-hook` wiped our hooks; they are back now")
+                self._journal.log_once(logged.Warning("a `set-hook` wiped our hooks; they are back now"))
                 script.insert(0, pipes.install_hooks(self._socket))
                 self._is_accepting = True
             if script:
@@ -229,7 +230,7 @@ class PaneTracker:
         if cause:
             self.causes[pane] = cause
         if is_new_cause and cause in (IS_FOREIGN, IS_STARTING, HAS_NO_ROOM):
-            self._journal.say("warning", cause, pane)
+            self._journal.log(logged.Warning(cause), pane)
         is_streamed = pane in self._fifos
         is_missing = pane not in self._engine
         if (is_streamed or cause) and (has_changed or is_new_cause or is_missing):

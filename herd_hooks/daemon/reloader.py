@@ -14,6 +14,7 @@ from watchfiles import awatch
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.config import Config
+from herd_hooks.log import events as logged
 from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_files, watched_folders
 from herd_hooks.system.config.loading import Loaded, load_config
 from herd_hooks.system.machine.places import config_dir
@@ -60,7 +61,7 @@ class Reloader:
                 await self._watch(await in_own_thread(watched_folders))
             except (OSError, RuntimeError) as error:
                 reason = f"cannot watch the config ({error}); checking it every {_CHECK_EVERY} s"
-                self._journal.say_once("warning", reason)
+                self._journal.log_once(logged.Warning(reason))
                 await asyncio.sleep(_CHECK_EVERY)
 
     async def _watch(self, folders: list[Path]) -> None:
@@ -105,13 +106,13 @@ class Reloader:
             before, self.loaded = self.loaded, await load_beside_loop(self.loaded)
             self._report(before)
             if _contents(before) != _contents(self.loaded) or before.problems != self.loaded.problems:
-                self._journal.say("daemon", "the config was reloaded")
+                self._journal.log(logged.Daemon("the config was reloaded"))
                 self._apply(self.loaded.config)
 
     def _report(self, before: Loaded) -> None:
         new = [problem for problem in self.loaded.problems if problem not in before.problems]
         for problem in new:
-            self._journal.say("warning" if problem.is_warning else "error", str(problem))
+            self._journal.log((logged.Warning if problem.is_warning else logged.Error)(str(problem)))
         if errors := [problem for problem in new if not problem.is_warning]:
             is_held = any(mode.lacks for mode in self.loaded.config.modes.values())
             self._warn(f"{errors[0]}{'. The modes that need it only watch until then.' * is_held}")

@@ -8,6 +8,7 @@ from herd_hooks.engine.core import Engine
 from herd_hooks.engine.effects import GiveBack
 from herd_hooks.engine.events import Event, Gone
 from herd_hooks.errors import HerdError
+from herd_hooks.log import events as logged
 from herd_hooks.system.dropped import keep_dropped
 from herd_hooks.system.saved_state import SavedState
 
@@ -28,7 +29,9 @@ class StateSaver:
                 self._engine.load(pane, content)
             except ValueError:
                 self._state.set_aside(pane)
-                self._journal.say("warning", "its saved state is torn or from a newer version; starting afresh", pane)
+                self._journal.log(
+                    logged.Warning("its saved state is torn or from a newer version; starting afresh"), pane
+                )
             if pane not in living:
                 self._feed(Gone(pane))  # so that what it left open is told
 
@@ -36,7 +39,7 @@ class StateSaver:
         try:
             keep_dropped(self._state.state_dir, dropped)
         except (OSError, HerdError) as error:
-            self._journal.say_once("warning", f"cannot keep a dropped message ({error}); the log has its start")
+            self._journal.log_once(logged.Warning(f"cannot keep a dropped message ({error}); the log has its start"))
 
     def save_soon(self, pane: str, *, at_once: bool = False) -> None:
         if at_once:
@@ -56,7 +59,9 @@ class StateSaver:
             except (OSError, HerdError) as error:
                 self._state.mark_outdated(pane)
                 cause = error.strerror if isinstance(error, OSError) else error
-                self._journal.say_once("warning", f"cannot save state ({cause}); a restart would drop pending actions")
+                self._journal.log_once(
+                    logged.Warning(f"cannot save state ({cause}); a restart would drop pending actions")
+                )
             except Exception as error:
                 self._state.mark_outdated(pane)
                 self._journal.fault(pane, error)

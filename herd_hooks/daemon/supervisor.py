@@ -18,6 +18,7 @@ _STARTUP_SECONDS = 60
 _HEALTHY_AFTER = 10
 _FREE_RESTARTS = 2
 _LONGEST_PAUSE = 60
+STARTED = "started"  # the greeting of a first worker
 
 
 class Ending(IntEnum):
@@ -40,7 +41,7 @@ def become(socket: str) -> NoReturn:
 
 
 def supervise(socket: str, lock: int) -> None:
-    tmux, crashes, greeting = Tmux(socket), 0, "started"
+    tmux, crashes, greeting = Tmux(socket), 0, STARTED
     while True:
         began = time.monotonic()
         status, was_hung = _run_worker(socket, lock, greeting)

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from herd_hooks.daemon.journal import Journal
+from herd_hooks.log.expiry import expiry
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.options import Timed, end_timed
-from herd_hooks.text.timed import expiry_entry
 
 
 class TimedOptions:
@@ -46,6 +46,6 @@ class TimedOptions:
             ended, self.changes = await asyncio.to_thread(end_timed, self._tmux)
             had_end, self._next_end = self._next_end, min((each.until for each in self.changes), default=math.inf)
         for each in ended:
-            self._journal.add(expiry_entry(each.as_json(), time.time()))
+            self._journal.log(*expiry(each.as_json()))
         if ended or -math.inf < had_end != self._next_end:
             self.on_change()

@@ -21,9 +21,10 @@ from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
-from herd_hooks.daemon.supervisor import Ending
+from herd_hooks.daemon.supervisor import STARTED, Ending
 from herd_hooks.daemon.visits import follow_visits
 from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.log import events as logged
 from herd_hooks.store.database import Store
 from herd_hooks.system.machine.address import runtime_dir
 from herd_hooks.system.machine.descriptors import PipeRoom, raise_own_limit
@@ -37,9 +38,17 @@ from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys
 from herd_hooks.system.tmux.client import NoServerError, OtherServerError, Tmux, TmuxError
 
+_CHANGES: dict[Ending, logged.DaemonChange] = {
+    Ending.STOPPED: "stopped",
+    Ending.TMUX_HAS_ENDED: "tmux-has-ended",
+    Ending.UPGRADED: "upgraded",
+    Ending.LOST_ITS_FOLDER: "lost-its-folder",
+    Ending.LOST_ITS_SUPERVISOR: "lost-its-supervisor",
+}
+
 
 class Worker:
-    def __init__(self, socket: str, lock: int, *, heartbeat: int | None = None, greeting: str = "started") -> None:
+    def __init__(self, socket: str, lock: int, *, heartbeat: int | None = None, greeting: str = STARTED) -> None:
         self._tmux, self._heartbeat, self._greeting = Tmux(socket), heartbeat, greeting
         self._server = self._tmux.server()
         self._lock, self._build = lock, build_stamp()
@@ -67,7 +76,7 @@ class Worker:
         committer = Committer(Store(state_dir(socket)))
         journal = Journal(state_dir(socket), self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
-        journal.say("daemon", self._greeting)
+        journal.log(logged.Daemon(self._greeting, change="started" if self._greeting == STARTED else "restarted"))
         state = SavedState(state_dir(socket), self._server.identity)
         batches = Batches(self._tmux, self._server)
         self._journal, self._batches = journal, batches
@@ -88,7 +97,8 @@ class Worker:
         gc.freeze()  # the rules live for good, so the collector need not walk them
         try:
             await self._ending
-            journal.say("daemon", self._ending.result().name.lower().replace("_", " "))
+            change = _CHANGES[self._ending.result()]
+            journal.log(logged.Daemon(change.replace("-", " "), change=change))
             return self._ending.result()
         finally:
             reloader.stop()
@@ -156,7 +166,7 @@ class Worker:
                 self._note_socket(driver, is_there=Path(self._tmux.socket).exists())
                 continue
             except TmuxError as error:
-                self._journal.say_once("error", str(error))
+                self._journal.log_once(logged.Error(str(error)))
             # Seen twice, so that the installer has finished.
             if (build := build_stamp()) not in (None, self._build) and build == new_build and self._heartbeat:
                 self._end(Ending.UPGRADED)
@@ -168,12 +178,12 @@ class Worker:
             return
         self._has_socket = is_there
         if is_there:
-            self._journal.say("daemon", "tmux's socket is back")
+            self._journal.log(logged.Daemon("tmux's socket is back"))
             for pane in driver.engine.pane_ids():
                 driver.feed(Noticed(pane))
         else:
             text = f"tmux's socket was deleted, so no pane is answered; run `kill -USR1 {self._server.pid}`"
-            self._journal.say("warning", text)
+            self._journal.log(logged.Warning(text))
             driver.warn(text)
 
 

@@ -6,7 +6,6 @@ from typing import Literal
 from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
-from herd_hooks.log.conversion import Entry, as_entry
 from herd_hooks.log.events import Record
 
 FAULT = "herd-hooks had an internal error"
@@ -102,10 +101,6 @@ class Signal:
 @dataclass(frozen=True, slots=True)
 class Log:
     record: Record
-
-    @property
-    def entry(self) -> Entry:
-        return as_entry(self.record)
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,16 +23,3 @@ def change_label(change: Change) -> str:
     what = f"mode {change['value'] or 'inherited'}" if change["option"] == "@herd-mode" else "pause"
     on_host = f" on {change['host']}" if change.get("host") else ""
     return f"{what} for {where or '{scope} {target}'.format_map(change)}{on_host}"
-
-
-def expiry_entry(change: Change, now: float) -> dict[str, Any]:
-    """For the log."""
-    back = f"; it is {change['before']} again" if change["option"] == "@herd-mode" and change["before"] else ""
-    pane = change["target"] if change["scope"] == "pane" else None
-    return {
-        "time": now,
-        "event": "expired",
-        "pane": pane,
-        "reason": f"the {change_label(change)} has ended{back}",
-        **change,
-    }

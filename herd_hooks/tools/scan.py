@@ -6,6 +6,7 @@ from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Entry, Journal
 from herd_hooks.engine.events import Noticed
+from herd_hooks.log import events as logged
 from herd_hooks.store.database import Store
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
@@ -26,7 +27,7 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     journal = Journal(state_dir(socket), server.identity)
     journal.listeners.add(on_entry)
     for problem in loaded.problems:
-        journal.say("warning" if problem.is_warning else "error", str(problem))
+        journal.log((logged.Warning if problem.is_warning else logged.Error)(str(problem)))
     batches = Batches(tmux, server)
     driver = Driver(loaded.config, batches, SavedState(state_dir(socket), server.identity), journal, committer)
     try:

@@ -16,6 +16,7 @@ from herd_hooks.daemon.hosts.unconfirmed import Outcome, Unconfirmed, Unconfirme
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.queries import Queries
 from herd_hooks.errors import HerdError
+from herd_hooks.log import events as logged
 from herd_hooks.system.remote.ssh import RefusedError
 
 Message = dict[str, Any]
@@ -131,7 +132,7 @@ class Hub:
 
         async def settle() -> Outcome:
             outcome = await find_outcome(self._links, request)
-            self._journal.say("daemon" if outcome.has_happened else "warning", outcome.words)
+            self._journal.log((logged.Daemon if outcome.has_happened else logged.Warning)(outcome.words))
             self.unconfirmed.remove(request)
             del self._inquiries[request]
             return outcome

@@ -9,6 +9,7 @@ from herd_hooks.daemon.hosts.link import Link
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.queries import Queries
+from herd_hooks.log import events as logged
 from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.machine import clock
 from herd_hooks.text.printable import printable, shorten
@@ -31,7 +32,7 @@ class RemoteNotifications:
         now = clock.steady()
         recent = self._told_at[link] = [at for at in self._told_at.get(link, ()) if at > now - 60]
         if len(recent) >= _MOST_PER_MINUTE:
-            self._journal.say_once("warning", f"{link.name} sends many notices, so some are left to its log")
+            self._journal.log_once(logged.Warning(f"{link.name} sends many notices, so some are left to its log"))
             return
         recent.append(now)
         keys = ("session", "window", "rule", "index", "agent", "folder", "branch")
@@ -47,14 +48,14 @@ class RemoteNotifications:
             return
         self._reasons[link] = reason
         if reason is None:
-            self._journal.say("daemon", f"linked to {link.name}")
+            self._journal.log(logged.Daemon(f"linked to {link.name}"))
             self._welcome_back(link)
         elif was_reachable:
-            self._journal.say("warning", f"lost the link to {link.name}: {reason}")
+            self._journal.log(logged.Warning(f"lost the link to {link.name}: {reason}"))
             self._away[link] = set(link.mirror.questions)
             self._untold[link] = asyncio.get_running_loop().call_later(_TELL_ABSENCE_AFTER, self._tell_absences)
         else:
-            self._journal.say_once("warning", f"cannot reach {link.name}: {reason}")
+            self._journal.log_once(logged.Warning(f"cannot reach {link.name}: {reason}"))
 
     def forget(self, link: Link) -> None:
         if timer := self._untold.pop(link, None):

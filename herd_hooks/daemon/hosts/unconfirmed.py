@@ -13,6 +13,7 @@ from herd_hooks.daemon.hosts.link import Link
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.act.clearance import plain_label
 from herd_hooks.errors import HerdError
+from herd_hooks.log import events as logged
 from herd_hooks.system.machine.files import write_atomically
 
 Message = dict[str, Any]
@@ -97,4 +98,4 @@ class UnconfirmedRequests:
         try:
             write_atomically(self._path, content, durable=False)
         except OSError as error:
-            self._journal.say_once("warning", f"cannot write {self._path}: {error.strerror}; free some space")
+            self._journal.log_once(logged.Warning(f"cannot write {self._path}: {error.strerror}; free some space"))

@@ -20,6 +20,7 @@ from herd_hooks.daemon.phone.wording import late_push, notice_push, question_pus
 from herd_hooks.daemon.tickets import Tickets
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.events import Event, Reply, Tick
+from herd_hooks.log import events as logged
 from herd_hooks.notify.ntfy import Ntfy, NtfyError
 from herd_hooks.rules.settings import NtfySettings
 from herd_hooks.system.tmux.batch import Batches
@@ -77,7 +78,7 @@ class PhoneLink:
     def _tell(self, message: Message) -> None:
         if len(self._notices) >= _MOST_NOTICES:
             del self._notices[1]  # the first may be on its way
-            self._journal.say_once("warning", "notices pile up for ntfy, so the oldest are left to the log")
+            self._journal.log_once(logged.Warning("notices pile up for ntfy, so the oldest are left to the log"))
         self._notices.append(message)
         self._changed.set()
 
@@ -94,7 +95,7 @@ class PhoneLink:
                 await asyncio.wait_for(self._changed.wait(), next_due)
 
     def _pause_after(self, error: NtfyError, last: float) -> float:
-        self._journal.say_once("error", f"notify.ntfy: {error}")
+        self._journal.log_once(logged.Error(f"notify.ntfy: {error}"))
         return min(max(2 * last, _AFTER_REFUSAL if error.status else _FIRST_RETRY), _LONGEST_RETRY)
 
     async def _catch_up(self) -> float | None:
@@ -154,7 +155,7 @@ class PhoneLink:
         except NtfyError as error:
             if not error.is_about_the_message:
                 raise
-            self._journal.say("error", f"notify.ntfy: a push was refused with HTTP {error.status}, and dropped")
+            self._journal.log(logged.Error(f"notify.ntfy: a push was refused with HTTP {error.status}, and dropped"))
 
     async def _listen(self, tasks: asyncio.TaskGroup) -> None:
         pause = 0.0
@@ -196,4 +197,4 @@ class PhoneLink:
         try:
             self._ledger.save(self._path)
         except OSError as error:
-            self._journal.say_once("warning", f"cannot save the pushes ({error.strerror}); a restart repeats them")
+            self._journal.log_once(logged.Warning(f"cannot save the pushes ({error.strerror}); a restart repeats them"))
