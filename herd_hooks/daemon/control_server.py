@@ -21,6 +21,7 @@ from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.probe import probe
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.engine.events import Cancel, Declared, Noticed, Rearm, Tick
+from herd_hooks.engine.status_types import PaneStatus
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.values import STATES
 from herd_hooks.system.machine.waiting import await_for
@@ -133,7 +134,7 @@ class ControlServer:
                 own = inbox.list_questions(driver.engine)
                 return {"questions": hub.with_questions(own), "hosts": hub.describe()} if hub else {"questions": own}
             case "queue":
-                own = driver.engine.queue()
+                own = list(map(dict, driver.engine.queue()))
                 return (
                     {"queue": hub.with_queue(own), "hosts": hub.describe()}
                     if hub and asked.get("all")
@@ -207,8 +208,8 @@ class ControlServer:
             "queue": engine.queue(),
         }
 
-    def _with_cause(self, report: Message) -> Message:
-        return report | {"unwatched": self._tracker.causes.get(report["pane"])}
+    def _with_cause(self, report: PaneStatus) -> Message:
+        return dict(report) | {"unwatched": self._tracker.causes.get(report["pane"])}
 
     async def _pane(self, pane: str) -> str:
         """Wait until the pane has been read: an agent's first hook can run before that."""

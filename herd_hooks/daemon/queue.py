@@ -66,7 +66,7 @@ async def wait(engine: Queries, changes: Changes, pane: str, states: list[str], 
     status = engine.describe(pane)
     if not engine.has_reached(pane, states):
         raise HerdError(f"the time is up, and {pane} is still {status['state']}")
-    return status
+    return dict(status)
 
 
 async def while_client_stays(client: asyncio.StreamReader, work: Coroutine[Any, Any, None]) -> None:

@@ -1,8 +1,8 @@
 """All that the outside may ask of the engine. Nothing here changes a pane."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Container
+from typing import Any, TypeVar
 
 from herd_hooks.engine.act import cancelling, queue
 from herd_hooks.engine.act.waits import time_left
@@ -12,16 +12,23 @@ from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import (
-    SUMMARY_WORDS,
-    Report,
     describe,
     describe_job,
     describe_question,
     describe_queue,
     explain,
-    summary_word,
+    is_counted,
     waiting_questions,
 )
+from herd_hooks.engine.status_types import Explanation, PaneStatus, PendingAction, QueuedTask
+from herd_hooks.engine.summary import Tally, summary_line, summary_word
+
+Item = TypeVar("Item")
+
+
+class PendingJob(PendingAction):
+    due_in: float | None
+    has_begun: bool
 
 
 class Queries:
@@ -64,32 +71,38 @@ class Queries:
         return pane.status.logged_state if pane and pane.mode and pane.mode.name != OFF else None
 
     def summary(self) -> str:
-        counts = Counter(map(summary_word, self._read_panes()))
-        parts = [f"{counts[word]} {word}" for word in (*SUMMARY_WORDS.values(), "done") if counts[word]]
-        watched = [pane.facts.paused for pane in self._read_panes() if pane.mode and pane.mode.name != OFF]
-        if any(watched):
-            parts.insert(0, "paused" if all(watched) else f"{sum(watched)} paused")
-        if broken := self.config.broken:
-            name = re.sub(r"[^\w./ -]", "?", broken[0])[-40:]  # a status line would read `#[` as a style
-            parts.insert(0, f"{len(broken)} config files are broken" if broken[1:] else f"{name} is broken")
-        return ", ".join(parts)
+        return summary_line(self.tally(), {}, [])
+
+    def tally(self) -> Tally:
+        panes = self._read_panes()
+        words = Counter(
+            summary_word(
+                pane.status.state,
+                is_counted=is_counted(pane),
+                is_asking=bool(waiting_questions(pane)),
+                is_unread=pane.memory.turn.is_unread,
+            )
+            for pane in panes
+        )
+        pauses = [pane.facts.paused for pane in panes if pane.mode and pane.mode.name != OFF]
+        return Tally(words, pauses, self.config.broken)
 
     def asking_panes(self) -> dict[str, str]:
         """Those with a question that waits for the person, each with its place."""
         asking = (pane for pane in self._read_panes() if waiting_questions(pane))
         return {pane.id: f"{pane.facts.session}:{pane.facts.index}" for pane in asking}
 
-    def status(self, only: Container[str] | None = None) -> list[Report]:
+    def status(self, only: Container[str] | None = None) -> list[PaneStatus]:
         return self._gather(lambda pane: [describe(self._ctx, pane)] if only is None or pane.id in only else [])
 
-    def questions(self) -> list[Report]:
+    def questions(self) -> list[Any]:
         """Those that wait for the person, oldest first."""
         return sorted(
             self._gather(lambda pane: [describe_question(self._ctx, pane, each) for each in waiting_questions(pane)]),
             key=lambda each: -each["waited"],
         )
 
-    def queue(self) -> list[Report]:
+    def queue(self) -> list[QueuedTask]:
         return self._gather(lambda pane: describe_queue(self._ctx, pane))
 
     def unread_panes(self) -> list[str]:
@@ -110,25 +123,27 @@ class Queries:
         is_busy = memory.turn.began is not None or any(job.message for job in memory.jobs)
         return not is_busy and not (memory.queue and not queue.waits_for(pane)) and bool({state, "idle"} & set(states))
 
-    def describe(self, pane_id: str) -> Report:
+    def describe(self, pane_id: str) -> PaneStatus:
         return describe(self._ctx, self._panes[pane_id])
 
-    def explain(self, pane_id: str) -> Report:
+    def explain(self, pane_id: str) -> Explanation:
         return explain(self._ctx, self._panes[pane_id])
 
-    def pending(self, pane_id: str) -> list[Report]:
+    def pending(self, pane_id: str) -> list[PendingJob]:
         """The pane's jobs, each with its next action."""
         return [
-            describe_job(self._ctx, job)
-            | {"due_in": None if job.due is None else round(time_left(self._ctx, job), 1)}
-            | {"has_begun": job.phase == "typing" and job.has_typed}
+            {
+                **describe_job(self._ctx, job),
+                "due_in": None if job.due is None else round(time_left(self._ctx, job), 1),
+                "has_begun": job.phase == "typing" and job.has_typed,
+            }
             for job in self._panes[pane_id].memory.jobs
         ]
 
     def _read_panes(self) -> list[Pane]:
         return [self._panes[each] for each in sorted(self._panes, key=lambda id_: int(id_[1:])) if self.has_read(each)]
 
-    def _gather(self, ask: Callable[[Pane], list[Report]]) -> list[Report]:
+    def _gather(self, ask: Callable[[Pane], list[Item]]) -> list[Item]:
         reports = []
         for pane in self._read_panes():
             try:

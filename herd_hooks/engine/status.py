@@ -1,8 +1,7 @@
-"""What `status`, `why` and the inbox say about one pane, as JSON values."""
+"""What `status`, `why` and the inbox say about one pane, as JSON values of the types in `status_types.py`."""
 
-from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Any
+from typing import cast
 
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
@@ -14,14 +13,25 @@ from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Question, Slot
+from herd_hooks.engine.status_types import (
+    DialogStatus,
+    Explanation,
+    Identity,
+    PaneStatus,
+    PendingAction,
+    QuestionStatus,
+    QueuedTask,
+    RuleVerdict,
+    ScreenReading,
+    Verdict,
+)
+from herd_hooks.engine.summary import SUMMARY_WORDS
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
 from herd_hooks.rules.templates import without_controls
+from herd_hooks.screen.model import Dialog
 
-Report = dict[str, Any]
-
-SUMMARY_WORDS = {"needs-input": "waiting", "rate-limited": "limited", "error": "failed", "stalled": "stalled"}
 _NOTHING_OPEN = {
     "prompt": "there is no prompt at the cursor",
     "state": "the pane has no state yet",
@@ -50,13 +60,6 @@ def is_counted(pane: Pane) -> bool:
     return bool(is_of_note) and pane.mode is not None and pane.mode.name != OFF
 
 
-def summary_word(pane: Pane) -> str | None:
-    word = SUMMARY_WORDS.get(pane.status.state) if is_counted(pane) else None
-    if word in (None, "stalled") and waiting_questions(pane):
-        return "waiting"
-    return word or ("done" if pane.memory.turn.is_unread else None)
-
-
 def needs_person(pane: Pane) -> bool:
     is_handled = any(job.types and not job.held_because for job in pane.memory.jobs)
     is_waiting = pane.status.state in (*SUMMARY_WORDS, "ready-for-review") and pane.reading.limit.cause != "automatic"
@@ -68,8 +71,7 @@ def needs_person(pane: Pane) -> bool:
     )
 
 
-def identify(pane: Pane) -> Report:
-    """What tells one pane from another."""
+def identify(pane: Pane) -> Identity:
     facts = pane.facts
     return {
         "pane": pane.id,
@@ -84,15 +86,17 @@ def identify(pane: Pane) -> Report:
     }
 
 
-def describe(ctx: Context, pane: Pane) -> Report:
+def describe(ctx: Context, pane: Pane) -> PaneStatus:
     status, last = pane.status, pane.memory.last_action
     is_asking = status.state == "needs-input" or pane.reading.dialog is not None
-    return identify(pane) | {
+    return {
+        **identify(pane),
         "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
         "attached": pane.attention.streamed,
-        "mode": pane.mode.name if pane.mode else None,
+        "mode": pane.mode.name if pane.mode else OFF,
         "paused": pane.facts.paused,
         "state": status.state,
+        "declared": bool(pane.memory.declared),
         "confidence": status.confidence,
         "reason": _shown(status.reason),
         "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
@@ -101,12 +105,16 @@ def describe(ctx: Context, pane: Pane) -> Report:
         "unread": pane.memory.turn.is_unread,
         "queued": len(pane.memory.queue),
         "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
-        "last_action": last and asdict(replace(last, action=_shown(last.action))) | {"time": _iso(ctx, last.time)},
+        "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": _shown(last.action), "ok": last.ok}
+        if last
+        else None,
         "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
+        "unwatched": None,
+        "stale": False,
     }
 
 
-def describe_job(ctx: Context, job: Job) -> Report:
+def describe_job(ctx: Context, job: Job) -> PendingAction:
     step = next((step for step in job.steps if not isinstance(step, WaitStep)), job.steps[0])
     return {
         "rule": job.author,
@@ -116,7 +124,7 @@ def describe_job(ctx: Context, job: Job) -> Report:
     }
 
 
-def describe_queue(ctx: Context, pane: Pane) -> list[Report]:
+def describe_queue(ctx: Context, pane: Pane) -> list[QueuedTask]:
     held = waits_for(pane) or next((job.held_because for job in pane.memory.jobs if job.message), None) or None
     return [
         {
@@ -131,12 +139,13 @@ def describe_queue(ctx: Context, pane: Pane) -> list[Report]:
     ]
 
 
-def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
+def describe_question(ctx: Context, pane: Pane, question: Question) -> QuestionStatus:
     """Its words are whole and not redacted, since the person must judge them."""
     judgement = judge_question(ctx, pane, question)
     yes, no = (None if at is None else question.options[at] for at in yes_and_no(pane, question))
     return {
         "id": question.id,
+        "host": None,
         **identify(pane),
         "kind": question.kind,
         "text": question.text,
@@ -154,44 +163,52 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> Report:
         "text_option": text_option(pane, question),
         "since": _iso(ctx, question.since),
         "waited": round(max(0, ctx.now.wall - question.since), 3),
+        "is_cut": False,
     }
 
 
-def describe_reading(ctx: Context, pane: Pane) -> Report:
+def describe_reading(ctx: Context, pane: Pane) -> ScreenReading:
     reading, dialog, limit = pane.reading, pane.reading.dialog, pane.reading.limit
     return {
         "prompt": _shown(reading.prompt) or None,
-        "dialog": dialog
-        and {
-            "kind": dialog.kind,
-            "question": _shown(dialog.question),
-            "options": [_shown(option.label) for option in dialog.options],
-            "highlight": dialog.highlight,
-            "subject": _shown(dialog.subject) or None,
-            "truncated": dialog.truncated,
-            "guard": judge_dialog(ctx, pane, dialog).as_json(),
-        },
-        "input_box": reading.input_box and reading.input_box.content,
+        "dialog": _describe_dialog(ctx, pane, dialog) if dialog else None,
+        "input_box": reading.input_box.content if reading.input_box else None,
         "last_message": _shown(reading.last_message) or None,
         "limit": {
             "kind": limit.kind,
             "cause": limit.cause or None,
-            "reset_at": limit.reset_at and limit.reset_at.isoformat(),
+            "reset_at": limit.reset_at.isoformat() if limit.reset_at else None,
         },
     }
 
 
-def explain(ctx: Context, pane: Pane) -> Report:
-    rules = [
-        {"rule": active.id, "on": active.rule.on, "source": active.source} | _explain_rule(ctx, pane, active)
-        for active in (pane.mode.rules if pane.mode else ())
-    ]
-    return describe(ctx, pane) | describe_reading(ctx, pane) | {"rules": rules}
+def _describe_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> DialogStatus:
+    judgement = judge_dialog(ctx, pane, dialog)
+    return {
+        "kind": dialog.kind,
+        "question": _shown(dialog.question),
+        "options": [_shown(option.label) for option in dialog.options],
+        "highlight": dialog.highlight,
+        "subject": _shown(dialog.subject) or None,
+        "truncated": dialog.truncated,
+        "guard": {"verdict": judgement.verdict, "reason": judgement.reason},
+    }
 
 
-def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
-    def verdict(name: str, reason: str) -> Report:
-        return {"verdict": name, "reason": _shown(reason)}
+def explain(ctx: Context, pane: Pane) -> Explanation:
+    rules = [_explain_rule(ctx, pane, active) for active in (pane.mode.rules if pane.mode else ())]
+    return {**describe(ctx, pane), **describe_reading(ctx, pane), "rules": rules}
+
+
+def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> RuleVerdict:
+    def verdict(name: Verdict, reason: str) -> RuleVerdict:
+        return {
+            "rule": active.id,
+            "on": active.rule.on,
+            "source": active.source,
+            "verdict": name,
+            "reason": _shown(reason),
+        }
 
     on, memory = active.rule.on, pane.memory
     if job := next((job for job in memory.jobs if job.rule == active.id and job.steps), None):
@@ -201,7 +218,7 @@ def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> Report:
     setback, note = memory.setbacks.get(active.id), pane.decisions.last_skips.get(active.id)
     has_fired = incident is not None and active.id in incident.fired
     if setback and (has_fired or (on == "output" and not note)):
-        return verdict(*setback)
+        return verdict(cast(Verdict, setback[0]), setback[1])
     if has_fired:
         return verdict("fired", f"it has already acted on this {slot}")
     if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from random import Random
-from typing import Literal
+from typing import Any, Literal
 
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.decide.conditions import Plan, Skip, examine, why_unfit
@@ -16,7 +16,7 @@ from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Attention, CommandTrail, Pane
 from herd_hooks.engine.state.records import Turn
-from herd_hooks.engine.status import Report, describe_reading
+from herd_hooks.engine.status import describe_reading
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.settings import LlmSettings, Settings
@@ -67,7 +67,7 @@ class Trial:
         facts = PaneFacts(session="main", window="main", path=EXAMPLE_FOLDER, agent_option=agent or "", program=program)
         return cls(config, Captured("%0", facts, Capture(text), strip_styles(text)), now)
 
-    def report(self) -> Report:
+    def report(self) -> dict[str, Any]:
         status = self._pane.status
         about = {"agent": self._pane.view.agent, "state": status.state, "confidence": status.confidence}
         return about | {"reason": status.reason} | describe_reading(self._ctx, self._pane)

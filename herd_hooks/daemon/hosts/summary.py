@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from herd_hooks.engine.status import SUMMARY_WORDS
+from herd_hooks.engine.summary import SUMMARY_WORDS
 
 _WORDS = (*SUMMARY_WORDS.values(), "done")
 _COUNT = re.compile(rf"([0-9]{{1,6}}) ({'|'.join(_WORDS)})")

@@ -10,9 +10,12 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from herd_hooks.system.tmux.client import Tmux, TmuxError, command, quote
+
+if TYPE_CHECKING:
+    from herd_hooks.engine.status_types import TimedChange
 
 Scope = Literal["pane", "window", "session", "server"]
 MODE, PAUSED, TIMED = "@herd-mode", "@herd-paused", "@herd-timed"
@@ -46,10 +49,16 @@ class Timed:
     before: str | None
     until: float
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> "TimedChange":
         until = datetime.fromtimestamp(self.until).astimezone().isoformat(timespec="seconds")
-        where = {"option": self.option.name, "scope": self.option.scope, "target": self.option.target}
-        return where | {"value": self.value, "before": self.before, "until": until}
+        return {
+            "option": self.option.name,
+            "scope": self.option.scope,
+            "target": self.option.target,
+            "value": self.value,
+            "before": self.before,
+            "until": until,
+        }
 
 
 def is_on(paused: str | None) -> bool:
