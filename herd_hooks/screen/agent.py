@@ -8,8 +8,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from herd_hooks.screen.dialog import Found, find_dialog, find_overflowing, find_unfocused, find_unreadable
+from herd_hooks.screen.endings import length_of_sleep
 from herd_hooks.screen.input_box import Box, find_box
 from herd_hooks.screen.limits import Failure, Known, limited, read_failure, read_limit, read_reset_time
+from herd_hooks.screen.menuless import find_menuless, find_silent_command
 from herd_hooks.screen.messages import Ending, read_conversation, read_ending, role_of
 from herd_hooks.screen.model import Capture, Dialog, Limit, Reading
 from herd_hooks.screen.page import Page, context
@@ -74,6 +76,8 @@ def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]
         return box, None if box else find_question(profile, profile.questions, page)
     if profile.panels and (panel := find_panel(profile, profile.panels, page)):
         return None, panel
+    if menuless := find_menuless(profile, page):
+        return None, menuless
     box = find_box(profile, page)
     if box is None:
         return None, find_dialog(profile, page, 0) or find_unreadable(profile, page) or find_overflowing(profile, page)
@@ -145,6 +149,10 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     last = ending.last.text if ending.last.role != "user" else ""
     if profile.input.starting.search(_footer(page, box)):
         return Reading("starting", 90, "the agent shows that it is loading")
+    if silent := find_silent_command(profile, page, ending.last.row, box.row):
+        if silent.asks:
+            return Reading("needs-input", 90, silent.dialog.question, dialog=silent.dialog)
+        return Reading("working", 90, "a command runs, and prints nothing", dialog_if_lasting=silent.dialog)
     if ending.spinning or _shows_work(profile, page, box):
         return Reading("working", 95, "the agent shows that it is working", last_message=last)
     title, announced = page.capture.title, page.capture.announced
@@ -154,8 +162,9 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     # A toast repeats the error, and may hide the one in the transcript.
     has_replied = ending.last.role == "reply" and not ending.last.is_headless
     toast = "" if has_replied else "\n".join(page.toast.values()).strip()
-    in_toast = read_failure(profile, toast, now) if toast else None
-    if failure := in_toast or _failure(profile, ending, _footer(page, box), now, known):
+    is_final = not (says_working or box.busy)
+    in_toast = read_failure(profile, toast, now, is_final=is_final) if toast else None
+    if failure := in_toast or _failure(profile, ending, _footer(page, box), now, known, is_final):
         return _failed(failure, 90, last)
     if box.busy:
         return Reading("working", 80, "the prompt sign is grey", last_message=last)
@@ -166,13 +175,18 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
         return Reading("needs-input", 70, reason, last_message=last, is_unexplained=True)
     if profile.announced.blocked.search(announced):
         return Reading("idle", 50, "the input box shows, but the agent announces a question", last_message=last)
-    has_more = profile.input.background.search(_foot(page, box)) is not None
-    return Reading("idle", 90, "the input box is waiting", last_message=last, has_background_work=has_more)
+    scheduled = profile.input.scheduled.search("\n".join(page.rows[: box.top]))
+    sleep = length_of_sleep(scheduled.groupdict().get("every") or "") if scheduled else 0
+    has_more = bool(scheduled or profile.input.background.search(_foot(page, box)))
+    waiting = Reading("idle", 90, "the input box is waiting", last_message=last)
+    return replace(waiting, has_background_work=has_more, sleeps_for=sleep)
 
 
-def _failure(profile: Profile, ending: Ending, footer: str, now: datetime, known: Known) -> Failure | None:
+def _failure(
+    profile: Profile, ending: Ending, footer: str, now: datetime, known: Known, is_final: bool
+) -> Failure | None:
     last = ending.last
-    failure = read_failure(profile, last.text, now, known) if last.role == "notice" else None
+    failure = read_failure(profile, last.text, now, known, is_final=is_final) if last.role == "notice" else None
     if profile.wordings.lifted.search(footer):
         return read_failure(profile, footer, now)
     if (failure is None or failure.limit.kind == "wait") and (armed := profile.wordings.automatic.search(footer)):

@@ -12,7 +12,8 @@ def program_of(argv: Sequence[str]) -> tuple[str, Sequence[str]]:
     """The executable, script or module, and its own arguments."""
     if not argv:
         return "", ()
-    if not _INTERPRETER.fullmatch(argv[0].rpartition("/")[2]):
+    is_renamed_node = "--use-system-ca" in argv[1:2]  # Cursor's launcher gives Node the name `agent`
+    if not (is_renamed_node or _INTERPRETER.fullmatch(argv[0].rpartition("/")[2])):
         return argv[0].rstrip(), argv[1:]  # a process that renames itself pads the name
     index = 1
     while index < len(argv) and not _INLINE_CODE.fullmatch(argv[index]):

@@ -36,6 +36,18 @@ _BACKGROUND = re.compile(
     rf"|{_I}(?:'ll| will) (?:continue|resume|pick (?:it|this) up) (?:when|once|as soon as)",
     re.IGNORECASE,
 )
+_NEXT_ROUND = re.compile(
+    r"^\W*(?:the )?next (?:check(?:-in)?|wake-?up|poll|tick|iteration|run|update)(?: is| will be)?"
+    r"(?: scheduled| due)?:? (?:in|at|for|~?\d)"
+    rf"|(?:^|{_I}(?:'ll| will|'m| am) )(?:will )?(?:(?:check|look|poll|try)(?:ing)? (?:it )?(?:again|back)"
+    r"|re-?check(?:ing)?|wak(?:e|ing)(?: up)?(?: again)?) (?:in|at) (?:about |~)?(?:\d|an? (?:hour|minute))"
+    r"|^sleeping (?:for |until )?~?\d|\b(?:wake-?up|next check) (?:is )?(?:scheduled|armed|set) (?:for|in)\b"
+    r"|\bscheduled (?:a|the) (?:next )?(?:wake-?up|check)\b",
+    re.IGNORECASE,
+)
+_SPAN = re.compile(r"(?<![\d:.])(\d{1,5}(?:\.\d)?) ?(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|(?:ou)?r|ay)?s?(?![a-z])", re.I)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_LONGEST_UNSTATED_SLEEP = 3600  # Claude Code wakes a loop that sets its own pace within an hour
 _UNFINISHED = re.compile(
     rf"{_I}(?:'ll| will|'m going to| am going to| still (?:need|have)| (?:now )?need to)\b|\blet(?: me(?! know)|'s)\b"
     r"|^(?:next|now),? (?:I|we|to|for|up|comes)\b|\b(?:moving|continuing|proceeding) (?:on|with|to)\b|:$"
@@ -71,11 +83,23 @@ def judge_reply(reply: str, markers: tuple[str, ...]) -> tuple[TurnEnding, str]:
         return "done", marker
     if found := next(filter(_BACKGROUND.search, last), None):
         return "background", found
+    if last and _NEXT_ROUND.search(last[-1]):
+        return "background", last[-1]
     # A summary often says first that the work is done, and then what was changed.
     found = next(filter(_DONE.search, [*last, *sentences[:1]]), None)
     if found and not any(map(_UNFINISHED.search, [found, *last])):
         return "done", found
     return "drifted", " ".join(last[-1:])
+
+
+def sleep_named_in(words: str) -> float:
+    """The seconds until the next round that these words announce, or 0 if they announce none."""
+    return length_of_sleep(words[found.start() :]) if (found := _NEXT_ROUND.search(words)) else 0
+
+
+def length_of_sleep(words: str) -> float:
+    spans = [float(amount) * _SECONDS[unit.lower()] for amount, unit in _SPAN.findall(words)]
+    return sum(spans) or _LONGEST_UNSTATED_SLEEP
 
 
 def _blocks(reply: str) -> list[str]:

@@ -45,10 +45,16 @@ def read_reset_time(profile: Profile, message: str, now: datetime) -> datetime |
     return _reset_time(profile.wordings, _unwrapped(message), now)
 
 
-def read_failure(profile: Profile, message: str, now: datetime, known: Known = None) -> Failure | None:
-    """The state in which this message leaves an agent, if it reports a failure."""
+def read_failure(
+    profile: Profile, message: str, now: datetime, known: Known = None, *, is_final: bool = False
+) -> Failure | None:
+    """The state in which this message leaves an agent, if it reports a failure.
+
+    With `is_final`, the agent shows that its turn is over, so words about a retry are some service's advice.
+    """
     wordings, texts = profile.wordings, _unwrapped(message)
-    limit = _limit(wordings, texts, now)
+    is_final = is_final and not _says(wordings.countdown, texts)
+    limit = _limit(wordings, texts, now, is_final=is_final)
     if limit.cause == "retrying":
         return Failure("working", "the agent is retrying by itself", limit)
     if limit.cause in _REASONS:
@@ -59,7 +65,7 @@ def read_failure(profile: Profile, message: str, now: datetime, known: Known = N
         return Failure("error", "the agent gave up after an error")
     if _says(wordings.interrupted, texts) or limit.cause == "warning":
         return None
-    if known == "error" or _says(wordings.unplaced, texts):
+    if known == "error" or _says(wordings.unplaced, texts) or _says(wordings.retrying, texts):
         return Failure("error", f"the agent gave up after an error of no known kind: {_gist(texts)}", is_unplaced=True)
     return Failure("needs-input", f"the agent has stopped: {_gist(texts)}") if known else None
 
@@ -90,7 +96,7 @@ def _says(wording: re.Pattern[str], texts: list[str]) -> bool:
     return any(map(wording.search, texts))
 
 
-def _limit(wordings: Wordings, texts: list[str], now: datetime) -> Limit:
+def _limit(wordings: Wordings, texts: list[str], now: datetime, *, is_final: bool = False) -> Limit:
     if _says(wordings.billing, texts):
         return Limit("human", "billing")
     if _says(wordings.stopped, texts):
@@ -103,13 +109,19 @@ def _limit(wordings: Wordings, texts: list[str], now: datetime) -> Limit:
         return Limit("wait", "usage", reset_at=now.astimezone(UTC))
     if _says(wordings.automatic, texts):
         return Limit("none", "automatic", resumes_at=_reset_time(wordings, texts, now))
-    if _says(wordings.retrying, texts):
+    if _says(wordings.retrying, texts) and not is_final:
         return Limit("none", "retrying")
-    if _says(wordings.warning, texts):
+    if _says(wordings.warning, texts) and not (is_final and _follows_an_error(wordings, texts)):
         return Limit("none", "warning")
     if _says(wordings.usage, texts):
         return Limit("wait", "usage", reset_at=_reset_time(wordings, texts, now))
     return Limit()
+
+
+def _follows_an_error(wordings: Wordings, texts: list[str]) -> bool:
+    """Whether the warning is only a note on an error, such as that another model will serve the next turn."""
+    before = [text[: found.start()] for text in texts if (found := wordings.warning.search(text))]
+    return _says(wordings.unplaced, before) or _says(wordings.error, before)
 
 
 def _reset_time(wordings: Wordings, texts: list[str], now: datetime) -> datetime | None:

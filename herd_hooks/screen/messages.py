@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from herd_hooks.screen.model import Conversation
@@ -52,7 +52,12 @@ def _fits(message: MessageStart, page: Page, row: int, column: int) -> bool:
         and (not (message.alarming and page.styled) or page.alarming(row, column))
         and _has_tone(page, row, 0, message.sign)
         and _has_tone(page, row, column, message.text)
+        and (not message.holds or message.holds.search(_indented_below(page, row)) is not None)
     )
+
+
+def _indented_below(page: Page, row: int) -> str:
+    return "\n".join(takewhile(lambda line: line[:1] in ("", " "), page.rows[row + 1 :]))
 
 
 def _has_tone(page: Page, row: int, column: int, tone: Tone | None) -> bool:

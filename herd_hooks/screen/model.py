@@ -108,6 +108,8 @@ class Reading:
     limit: Limit = Limit()
     conversation: Conversation = Conversation()
     has_background_work: bool = False
+    sleeps_for: float = 0  # seconds, if the agent has arranged to wake itself
+    dialog_if_lasting: Dialog | None = None  # what seems to be work may be a wait for the keyboard
     is_unplaced: bool = False  # the error is known neither to pass nor to last
     is_unexplained: bool = False  # the agent announces a failure that is not on view
     is_covered: bool = False  # a known view, such as a transcript that is scrolled back, hides the agent's state

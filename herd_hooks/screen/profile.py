@@ -125,6 +125,9 @@ class Input(_Data):
     working: Wording = NEVER  # in the footer
     starting: Wording = NEVER  # likewise
     background: Shape = NEVER  # at the foot of the screen: something that the agent started still runs
+    scheduled: Shape = NEVER  # in the transcript: the agent will wake itself, after a group `every` if that is known
+    silent_command: Shape = NEVER  # from the last message down: the turn goes on, in a command that prints nothing
+    attachment: Shape = NEVER  # what the box shows in place of an image's path
     modes: tuple[EditingMode, ...] = ()
 
 
@@ -136,6 +139,7 @@ class MessageStart(_Data):
     sign: Tone | None = None  # only if the row's first character has this tone
     text: Tone | None = None  # likewise for the text after `start`
     after: Shape | None = None  # searched in the two rows above
+    holds: Shape | None = None  # searched in the indented rows below
     stops: bool = False  # drawn only when a turn has ended badly, so even unknown words are told
 
 
@@ -210,6 +214,13 @@ class DialogShape(_Data):
     field: FieldShape | None = None
 
 
+class Menuless(_Data):
+    """A dialog without options, such as a field for a text."""
+
+    kind: DialogKind
+    shows: Annotated[Shape, _with_groups("question")]  # searched in the screen; it must prove that it is at the foot
+
+
 class Evidence(_Data):
     """What a title or an OSC 7501 payload says."""
 
@@ -228,6 +239,7 @@ class Wordings(_Data):
     lifted: Wording = NEVER  # the limit has reset, and the agent waits to be told to go on
     automatic: Wording = NEVER
     retrying: Wording = NEVER
+    countdown: Wording = NEVER  # the agent's own count of its tries, which holds even over an idle input box
     warning: Wording = NEVER
     usage: Wording = NEVER
     short_window: Wording = NEVER  # a limit that never lasts half a day
@@ -262,6 +274,7 @@ class Profile(_Data):
     panels: Panels | None = None
     questions: Questions | None = None
     dialogs: tuple[DialogShape, ...] = ()
+    menuless: tuple[Menuless, ...] = ()
     title: Evidence = Evidence()
     announced: Evidence = Evidence()
     wordings: Wordings = Wordings()

@@ -18,13 +18,13 @@ from herd_hooks.engine.state.records import Job
 from herd_hooks.rules.model import Rule
 from herd_hooks.rules.steps import LITERAL, ChooseStep, FillStep, Step, TextStep
 from herd_hooks.screen.model import Dialog, TextField
+from herd_hooks.screen.pasting import FOLDED_PASTE, as_message, before_enter, is_only
 from herd_hooks.screen.plain import is_question
 from herd_hooks.screen.profile import Profile
 
 PATIENCE = 3
 _STALL = 7  # on a busy machine, Qwen Code may draw nothing for seconds after a turn
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
-_FOLDED_PASTE = re.compile(r"\[[^\]]*past[^\]]*\]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,9 +99,9 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
             return opened
         if not (yield from _until(ctx, pane, lambda: _takes_text(pane) and find_passing_blocker(pane, job) is None)):
             return Outcome("failed", f"the input box took no text after {' '.join(box.opening_keys)}")
-    text = text.replace("\x1b", "")
-    typed = f"{text} " if profile.completes.search(text) else text
-    typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.splitlines())
+    text = as_message(profile, text)
+    typed = before_enter(profile, text)
+    typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.expandtabs(4).splitlines())
     pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working", decides=False)))
     if pasted.kind != "done":
         return pasted
@@ -141,10 +141,7 @@ def _holds_only(pane: Pane, text: str) -> bool:
     box = pane.reading.input_box
     if pane.reading.dialog or box is None or box.content != "draft":
         return False
-    shown, ours = "".join(box.text.split()), "".join(text.split())
-    is_long = len(ours) > 100 or "\n" in text
-    # A long message scrolls in the box, or is folded into a note.
-    return shown == ours or (is_long and (ours.endswith(shown) or _FOLDED_PASTE.fullmatch(shown) is not None))
+    return pane.view.interface is not None and is_only(pane.view.interface, box.text, text)
 
 
 def _has_taken(pane: Pane, text: str) -> bool:
@@ -254,9 +251,10 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
             return False
         last_row = _ink(shown.options[field.at].label).lstrip(">")  # all that a field of one row shows
         is_the_end = bool(last_row) and _ink(text).endswith(last_row)
-        return is_the_end or _ink(text)[-20:] in _ink(new) or _FOLDED_PASTE.search(new) is not None
+        return is_the_end or _ink(text)[-20:] in _ink(new) or FOLDED_PASTE.search(new) is not None
 
-    typing = [((f"{LITERAL}{_PASTE_START}{text}{_PASTE_END}",), shows_the_text, "the text did not appear in the field")]
+    paste = f"{LITERAL}{_PASTE_START}{before_enter(None, text)}{_PASTE_END}"
+    typing = [((paste,), shows_the_text, "the text did not appear in the field")]
     opening = [(field.opening_keys, is_drawn_anew, "the field did not open")] if field.opening_keys else []
     delay = pane.view.interface.submit_delay if pane.view.interface else 0
     for keys, has_worked, failure in (*opening, *typing):

@@ -8,6 +8,7 @@ from herd_hooks.engine.events import Reply
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Question
 from herd_hooks.rules.steps import AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
+from herd_hooks.rules.task_text import plain_text
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.rules.values import MAX_TEXT_LENGTH
 from herd_hooks.screen.model import TextField
@@ -47,7 +48,7 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
         return (_message_for(question, reply),)
     field = pane.reading.dialog.field if is_dialog and pane.reading.dialog else None
     if field and reply.text and reply.text.strip() and _goes_into(field, question, reply):
-        return (FillStep(" ".join(_text(reply.text, is_message=True).text.split("\n"))),)
+        return (FillStep(" ".join(_text(reply.text, is_message=True).text.replace("\t", " ").split("\n"))),)
     if reply.yes is None and reply.option is None:
         if field and question.takes_text:
             raise ReplyError("the reply is empty; write something")
@@ -110,8 +111,10 @@ def approval_in(pane: Pane, question: Question, step: Step) -> bool | None:
 def _text(text: str, *, is_message: bool) -> TextStep:
     if len(text) > MAX_TEXT_LENGTH:
         raise ReplyError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters; shorten it")
+    if is_message:
+        return TextStep(plain_text(text))
     lines = [without_controls(line) for line in text.splitlines()]
-    if len(lines) > 1 and not is_message:
+    if len(lines) > 1:
         raise ReplyError("a prompt takes one line, and the next would answer whatever follows; give one line")
     return TextStep("\n".join(lines))
 
