@@ -11,6 +11,8 @@ REDACTED = "[redacted]"
 _HINT = re.compile(
     r"pass|pwd|secret|token|key|auth|bearer|cookie|credential|://|eyj|[sr]k[-_]|gh[pousr]_|github_pat_|glpat-"
     r"|xox|xapp-|akia|asia|aiza|ya29|npm_|pypi-|hf_|tk_|xai-|sg\.|whsec_|do[por]_v1|curl|mysql|mariadb"
+    r"|redis|login|mongo|sqlcmd|identified|ldap|zip|7z|smbclient|influx|cqlsh|rabbitmqctl|\bpin\b|\bpw\b|\bhttps? |lftp"
+    r"|valkey|bcp |mosquitto|twine|openssl|jarsigner|put-parameter|variable set"
 )
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)", re.DOTALL
@@ -34,6 +36,35 @@ _NAME = (
     r"|(?:api|access|private|auth|signing|encryption|account|master|license)[_-]?key|(?-i:_KEY)|_auth)"
 )
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)++"?|'[^'\n]++'?|[^\s"'][^\s"]*+)"""
+_BARE = r"""(?:"(?:[^"\\\n]|\\.)++"?|'[^'\n]++'?|[^\s"'<|&;-][^\s"']*+)"""  # a word of a command, but no flag
+_SAME_COMMAND = r"[^\n|&;]{0,200}?(?<= )"
+# Programs that take a password after a flag that does not say so.
+_PASSWORD_FLAGS = {
+    r"(?:redis|valkey|keydb)-(?:cli|benchmark)": r"-a +|--pass +|(?i:auth +(?:[\w-]{1,40} +(?=[^\s|&;]))?)",
+    r"(?:docker|podman|nerdctl|buildah|skopeo|oras|crane|registry|az|acr|oc|cf) login": r"-p[ =]?",
+    r"mongo\w{0,8}|cqlsh|7z[arz]?|twine": r"-p ?",
+    r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub": r"-P ?",
+    r"ldap\w{3,8}": r"-w ?",
+    r"(?:gh|glab) (?:secret|variable) set": r"-[bv] ?|--(?:body|value)[ =]",
+    r"(?:put-parameter|secret set|secrets? create)": r"--value[ =]",
+    r"create secret": r"--from-literal[ =][\"']?[\w.-]{1,100}=",
+    r"secretsmanager": r"--secret-(?:string|binary)[ =]",
+    r"openssl": r"-k +|pass:",
+    r"keytool|jarsigner": r"-(?:src|dest)?(?:store|key)pass +",
+    r"https?|lftp|smbclient": r"(?:-[auU]|--auth) +[\w.@-]{1,100}[:,%]",
+    r"htpasswd -\w{0,5}b\w{0,5}|rabbitmqctl (?:add_user|change_password)": r"(?=[^\s|&;]++ *+(?:$|[\n|&;]))",
+}
+_SAID = r"(?:pass(?:word|phrase|code)|\bpw\b|(?-i:\bPIN\b)|\bsecret|\btoken|(?:api|access|secret|license)[ _-]?key)"
+# What follows "the password is" in a sentence that names none is an ordinary word, a variable or a path.
+_PROSE_VALUE = (
+    r"""(?:`[^`\n]{1,200}`|"[^"\n]{1,200}"|'[^'\s]{1,200}'|\*\*[^*\n]{1,200}\*\*"""
+    r"""|(?![$<(/~.]|(?-i:[A-Z]+(?:_[A-Z]+)+\b)|\d{1,3}\b)(?=[^\s]{0,60}?(?:\d|[!@#$%^&*+_]\w|(?-i:[a-z][A-Z])))"""
+    r"""[^\s`"']{3,200}(?<![.,;:)])"""
+    r"""|(?:(?<! to )|(?<=(?:set|ged) to ))"""
+    r"""(?!\w{1,20}(?:ed|ing|ly|less|ble)\b|(?:wrong|right|(?:in)?correct|(?:in)?valid|empty|blank|set|unset|weak|strong"""
+    r"""|short|long|null|none|optional|secret|safe|(?:in)?secure|hidden|unknown|fine|ok|gone|stale|new|old|there|here|sent"""
+    r"""|reset|absent|present|random|public|private|bad|good|shown|kept|lost|not|now)\b)[a-z][a-z-]{3,60}(?=[.,;]?$|[.,;]\s))"""
+)
 # Group 1 is kept and the rest of the match goes.
 _LABELLED = tuple(
     re.compile(pattern, re.IGNORECASE)
@@ -54,23 +85,60 @@ _LABELLED = tuple(
         rf"((?:\bsshpass -p ?|\b(?:mysql|mariadb)\w{{0,8}} [^\n]{{0,200}}?(?<= )(?-i:-p))){_VALUE}",
     )
 )
+# Each is compiled and tried only if the lower-cased text fits the regex before it.
+_RARE = (
+    *(
+        (program, rf"((?<![\w-])(?:{program})(?= ){_SAME_COMMAND}(?-i:{flags}))(?!\[redacted\]){_BARE}")
+        for program, flags in _PASSWORD_FLAGS.items()
+    ),
+    (
+        r"password|identified",
+        r"""((?:\bpassword|\bidentified(?: with \w{1,40})? by)(?: ?\(| for \S{1,80} =)? {0,4}\\?)"""
+        r"""(?:'[^'\n]++'|"[^"\s]++")""",
+    ),
+    (
+        r"set |config|requirepass",
+        rf"((?:\b(?:config(?:ure)? set|set|config|setx)(?: --?[\w-]{{1,20}})? {{1,4}}[\w./:@-]{{0,80}}?"
+        rf"(?:{_NAME}|requirepass)|--requirepass) {{1,4}})(?!\[redacted\]|(?:to|for|is|in|on|and|as)\b){_BARE}",
+    ),
+    (
+        r"echo ",
+        r"""(\becho (?:-n )?)(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s"'|]{1,300}+)"""
+        r"(?= ?\|[^\n|]{0,200}?(?:--password-stdin|--with-token|sudo -S|chpasswd|passwd|secret (?:set|put|create)))",
+    ),
+    (
+        r"pass|pw|pin|secret|token|key",
+        rf"({_SAID}s?\b(?: (?:for|of|to|on) [^\n,;]{{1,60}}?)?\**(?: (?:is|was|are|remains|will be)(?: now| still)?"
+        rf"(?: (?:set|reset|changed) to)?:?| (?:has been |have been )?(?:set |reset |changed )?to|:)\**[ \t\n]{{1,8}})"
+        rf"(?!\W{{0,2}}\[redacted\]){_PROSE_VALUE}",
+    ),
+    (
+        r"pass",
+        # Without a verb, only what cannot be a word counts: "log in as admin with the password hunter2".
+        r"(\bpass(?:word|phrase)\**[ |]{1,8})(?!\W?\[redacted\])"
+        r"(?:`[^`\s]{1,200}`|(?=[a-z!@#%^&*+]{1,60}\d)[\w!@#$%^&*+-]{6,200}+(?![./(]\w))",
+    ),
+)
 
 
 def redact(text: str) -> str:
     """Replace keys, tokens and passwords with "[redacted]". Redacting twice changes nothing more."""
-    if not _HINT.search(text.lower()):
+    if not _HINT.search(lowered := text.lower()):
         return text
     if "PRIVATE KEY" in text:
         text = _KEY_TAIL.sub(REDACTED, _KEY_BLOCK.sub(REDACTED, text))
     text = _TOKEN.sub(REDACTED, text)
     for pattern in _LABELLED:
         text = pattern.sub(_keep_label, text)
+    for hint, rare in _RARE:
+        if re.search(hint, lowered):
+            text = re.sub(rare, _keep_label, text, flags=re.IGNORECASE | re.MULTILINE)
     return text
 
 
 def _keep_label(match: re.Match[str]) -> str:
     label = match[1]
     value = match[0][len(label) :]
-    quote = value[0] if value[0] in "\"'" else ""
+    quote = value[0] if value[0] in "\"'`" else ""
     closed = len(value) > 1 and value.endswith(quote)
     return label + quote + REDACTED + (quote if closed else "")
