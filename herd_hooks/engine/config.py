@@ -92,6 +92,7 @@ class Config:
             home=self.home,
             project=self.project_key(root) if root else "",
             project_roots=(root, checkout.root or root) if root else (),
+            secret_files=checkout.secret_files,
             deny_in=self._denied_in if any(each.settings.guard.deny for each in self.projects) else None,
         )
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from herd_hooks.guard.verdict import SecretFile
+
 
 class Now(NamedTuple):
     steady: float  # never set back, and runs on through a laptop's sleep
@@ -42,11 +44,12 @@ class Occupant(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Checkout:
-    """The git working tree that holds a folder. All are empty outside one."""
+    """The git working tree that holds a folder. Its names are empty outside one."""
 
     root: str = ""
     main: str = ""  # the root of the checkout that this is a worktree of; else its own
     branch: str = ""  # or the start of a detached commit
+    secret_files: tuple[SecretFile, ...] = ()  # in the tree, or else in the folder; see `with_secret_files`
 
 
 @dataclass(frozen=True, slots=True)

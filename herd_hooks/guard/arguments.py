@@ -10,6 +10,8 @@ from herd_hooks.guard.allow_list import Usage
 from herd_hooks.guard.verdict import quoted
 
 _LOOKS_LIKE_FLAG = re.compile(r"--?[a-zA-Z]|--$")
+# Any other value of a switch may be a file to write, as in `--coverage-text=README.md`.
+_SETTING = re.compile(r"\d+%?|true|false|yes|no|on|off|always|never|auto")
 
 
 class NotListedError(Exception):
@@ -80,7 +82,7 @@ def _read_flag(name: str, usage: Usage, word: str, rest: deque[str]) -> Iterator
             if "*" not in accepted and (".." in value or not _matches(value, accepted)):
                 raise refusal(name, word if attached else f"{word} {value}")
             yield flag, value
-        elif (flag in usage.requires and attached is None) or flag == "--help" or _is_switch(flag, usage):
+        elif _is_switch(flag, attached, usage):
             yield flag, attached or ""
         else:
             raise refusal(name, word)
@@ -100,12 +102,18 @@ def _split(word: str, usage: Usage) -> Iterator[tuple[str, str | None]]:
 
 
 def _accepted_values(flag: str, usage: Usage) -> list[str]:
-    options = (pattern.partition("=") for pattern in usage.flags if "=" in pattern)
+    options = (pattern.partition("=") for pattern in usage.flags if "=" in pattern and not pattern.endswith("=?"))
     return [value or "*" for pattern, _, value in options if _matches(flag, [pattern])]
 
 
-def _is_switch(flag: str, usage: Usage) -> bool:
-    return _matches(flag, [pattern for pattern in usage.flags if "=" not in pattern])
+def _is_switch(flag: str, attached: str | None, usage: Usage) -> bool:
+    """Whether the flag is listed as one that takes no next word, and may have the value that is attached to it."""
+    if "-*" in usage.flags or _matches(flag, [each[:-2] for each in usage.flags if each.endswith("=?")]):
+        return True
+    if flag in usage.requires or flag == "--help":
+        return attached is None  # `--check=false` checks nothing
+    is_listed = _matches(flag, [pattern for pattern in usage.flags if "=" not in pattern])
+    return is_listed and (attached is None or bool(_SETTING.fullmatch(attached)))
 
 
 def _is_excluded(flag: str, usage: Usage) -> bool:

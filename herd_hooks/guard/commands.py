@@ -13,11 +13,12 @@ from herd_hooks.guard.denial import denied_by_user, find_denial, find_denial_in_
 from herd_hooks.guard.exposure import why_secrets_in_reach
 from herd_hooks.guard.feeding import fed_names, why_not_fed
 from herd_hooks.guard.files import folder_after
-from herd_hooks.guard.reach import as_simple_command, why_outside_project
+from herd_hooks.guard.reach import as_simple_command, why_outside_project, working_folder
 from herd_hooks.guard.scanner import Command, Script, scan
+from herd_hooks.guard.searches import why_reads_secret_file
 from herd_hooks.guard.secrets import redact
 from herd_hooks.guard.stand_ins import given_names, marks_in, why_not_given
-from herd_hooks.guard.syntax import why_not_plain, why_not_whole, with_stand_ins, without_keywords
+from herd_hooks.guard.syntax import why_not_plain, why_not_whole, with_plain_message, with_stand_ins, without_keywords
 from herd_hooks.guard.unrolling import MARK, NotUnrolledError, Unrolled, unroll
 from herd_hooks.guard.verdict import Judgement, Policy, SimpleCommand
 
@@ -83,6 +84,13 @@ class _Checked:
     folder: str
     is_users: bool
 
+    def why_not_here(self, policy: Policy) -> str | None:
+        """The doubts that depend on where the project is and what it holds."""
+        if self.is_users:
+            return None
+        outside = why_outside_project(self.call, self.given, policy, self.folder)
+        return outside or why_reads_secret_file(self.call, self.given, policy, working_folder(self.call, self.folder))
+
 
 class _DeniedError(Exception):
     """A denied command that showed only once the variables were written out, or the folder was known."""
@@ -110,7 +118,9 @@ class _Review:
             return doubt
         if MARK.search(text):
             return "the text does not parse as a command"
-        written_out = with_stand_ins(text, policy.built_in.expansions) if scan(text).expands else text
+        written_out = with_plain_message(text) if policy.allows_safe_writes else text
+        if scan(written_out).expands:
+            written_out = with_stand_ins(written_out, policy.built_in.expansions)
         try:
             unrolled = unroll(written_out, policy.built_in.is_local_variable)
         except NotUnrolledError as error:
@@ -158,8 +168,7 @@ class _Review:
                 given = given_names(command, unrolled.stand_ins, policy.built_in)
                 checked = [_Checked(call, command, given, folder, bool(is_users))]
                 checked += [_Checked(inner, command, fed or (), folder, bool(is_users)) for inner in call.runs]
-                doubts = (why_outside_project(each.call, each.given, policy, folder) for each in checked)
-                if not is_users and (doubt := next(filter(None, doubts), None)):
+                if doubt := next(filter(None, (each.why_not_here(policy) for each in checked)), None):
                     return doubt
                 if words[0] != ":":  # what unrolling leaves of a loop or a group
                     self.checked += checked

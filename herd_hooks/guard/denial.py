@@ -212,6 +212,8 @@ class _Search:
         in_place = name == "sed" and any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in words)
         if (name in _WRITERS or in_place) and any(map(is_own_config, paths)):
             return deny_list.CHANGES_HERD
+        if name == "openssl" and "x509" in words[1:2]:
+            return None  # it prints only a certificate
         sources = paths[:-1] if name in ("cp", "mv") else paths
         return deny_list.READS_SECRETS if (name in _READERS or shows) and any(map(is_secret, sources)) else None
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from herd_hooks.guard.own_commands import OWN_NAMES, only_reads
+
 DELETES = "deletes files"
 TRUNCATES = "truncates a file"
 LOSES_WORK = "can lose git work"
@@ -52,12 +54,17 @@ _deny(DELETES, "rclone", "delete|deletefile|purge|sync|rmdirs?")
 _deny(TRUNCATES, "truncate", "-.+")
 _deny(TRUNCATES, "cp", "/dev/null|/dev/zero")
 
+# A branch may be named after a library: `upgrade-next.js`.
+_SOURCE_FILE = (
+    r"(?!.*[-_](?:next|node|vue|nuxt|nest|three|chart|d3|ember|express)\.js$)"
+    r".+\.(py|[jt]sx?|go|rs|rb|java|[ch]|cpp|md|json|ya?ml|toml|css|html)"
+)
 # git takes any unambiguous start of a long flag.
 _deny(LOSES_WORK, "git:push", f"--force.*|--mi(r|rr|rro|rror)?|--de(l|le|let|lete)?|--pru(ne?)?|[+:].+|{_short('fd')}")
 _deny(LOSES_WORK, "git:reset", "--h(a|ar|ard)?|--me(r|rg|rge)?")
 _deny(LOSES_WORK, "git:clean", unless=f"--dry-run|{_short('n')}")
 _deny(LOSES_WORK, "git:checkout", r"--|\.|\./.*|--f(o|or|orc|orce)?|--ours|--theirs|-[qm]*(f[qm]*b?|B)|--pathspec-.*")
-_deny(LOSES_WORK, "git:checkout", r".+\.(py|[jt]sx?|go|rs|rb|java|[ch]|cpp|md|json|ya?ml|toml|css|html)", unless="-b")
+_deny(LOSES_WORK, "git:checkout", _SOURCE_FILE, unless="-b")
 _deny(LOSES_WORK, "git:switch", "--di(s.*)?|--force(-c.*)?|-[qdm]*(f[qdm]*c?|C.*)")
 _deny(LOSES_WORK, "git:restore", unless="--staged|-S")
 _deny(LOSES_WORK, "git:restore", f"--worktree|{_short('W')}")
@@ -138,22 +145,16 @@ _deny(READS_SECRETS, "vault op bw pass secret-tool", "read|get|show|lookup")
 _deny(READS_SECRETS, "git:credential")
 
 _deny(CHANGES_HERD, "pkill killall", r"(?i).*(tmux|herd.hooks).*")
-_deny(
-    CHANGES_HERD,
-    "herd-hooks herd_hooks",
-    "mode|pause|resume|cancel|stop|start|restart|init|install|uninstall|import|scan|reload"
-    "|answer|send|connect|disconnect|hook|suggest|hosts|phone|web",
-)
 
 # After these first arguments, a word such as `delete` is something to look for or ask about.
 _ONLY_LOOKS = {
     name: re.compile(rf"(?:{pattern})(?: |$)")
     for names, pattern in {
-        "gh glab": r"search|(?:pr|issue|mr|run|repo|release|workflow|label) (?:list|view|diff|checks)",
+        "gh glab": r"search|(?:pr|issue|mr|run|repo|release|workflow|label) (?:list|view|diff|checks)"
+        r"|(?:pr|issue|mr) (?:create|review)",
         "kubectl oc": "auth can-i|explain|logs|api-resources",
         "docker podman": "logs|ps|images|search|(?:compose )?(?:logs|ps)",
         "npm pnpm yarn": "view|info|search|ls|list|why|explain",
-        "herd-hooks herd_hooks": "guard",
     }.items()
     for name in names.split()
 }
@@ -174,12 +175,14 @@ _DELETING_CODE = re.compile(
     r"\b(?:rmtree|os\.remove|os\.truncate|unlink|unlinkSync|rmSync|rmdirSync|rmdir|rm_rf?"
     r"|File\.delete|fs\.rm|rm -[rf]+)\b"
 )
-PROGRAMS = frozenset(_RULES) | _DATABASES | INTERPRETERS | {"git", "tmux", "printenv", "drop", "delete"}
+PROGRAMS = frozenset(_RULES) | OWN_NAMES | _DATABASES | INTERPRETERS | {"git", "tmux", "printenv", "drop", "delete"}
 
 
 def program_name(word: str) -> str:
     """`/usr/bin/python3.12` is `python`, and `mkfs.ext4` is `mkfs`. Case is ignored, as macOS does."""
     name = word.rpartition("/")[2].lower().partition("@")[0]
+    if name.startswith(("herd_hooks.cli", "herd_hooks.__main__", "-mherd_hooks", "herd-hooks==")):
+        return "herd_hooks"
     family = re.fullmatch(r"(python)[\d.]+|(mkfs)\.\w+", name)
     return (family[1] or family[2]) if family else name
 
@@ -216,6 +219,8 @@ def harm_of(words: Sequence[str], stdin: str) -> str | None:
     for rule in _RULES.get(name, ()):
         if rule.applies(arguments):
             return rule.harm
+    if name in OWN_NAMES:
+        return None if only_reads(skip_options(arguments, ("-L", "-S"))) else CHANGES_HERD
     if name == "tmux" and (rest := skip_options(arguments, ("-L", "-S", "-f"))):
         return None if _TMUX_READS.fullmatch(rest[0]) and ";" not in "".join(rest) else CHANGES_HERD
     if name == "printenv" and any(map(SECRET_VARIABLE.search, arguments)):

@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from herd_hooks.guard.approval import Call
-from herd_hooks.guard.files import SEARCHERS, named_files, split_search
+from herd_hooks.guard.files import SEARCHERS, is_recursive, named_files, split_search
 from herd_hooks.guard.paths import glob_may_match_secret, is_broad, is_private, is_secret, normalise
 from herd_hooks.guard.scanner import Command
 from herd_hooks.guard.verdict import quoted
@@ -18,6 +18,7 @@ def why_secrets_in_reach(call: Call, command: Command, folder: str) -> str | Non
     words = call.words
     # wc and du quote the lines of a `--files0-from` file in their errors.
     shows_content = call.usage.shows == "content" or (words[0] in ("wc", "du") and " --f" in " ".join(words))
+    shows_content &= call.name != "openssl x509"  # even of a file that holds a key too
     inputs = [target for _, target in command.redirects]
     for path in [*named_files(words), *call.wrapper_values, *inputs]:
         resolved = normalise(path, folder)
@@ -45,11 +46,18 @@ def why_secrets_in_reach(call: Call, command: Command, folder: str) -> str | Non
     return None
 
 
+def prints_no_lines(call: Call) -> bool:
+    """Whether a search or a comparison prints only names or counts."""
+    if call.words[0] in SEARCHERS:
+        return call.arguments.has(*_NO_LINES)
+    return call.words[0] in ("diff", "colordiff") and call.arguments.has("-q", "--brief")
+
+
 def prints_any_line(call: Call) -> bool:
     """Whether the command would show what is in a file of secrets, if it were given one."""
     if call.words[0] not in SEARCHERS:
         return call.usage.shows == "content"
-    if call.arguments.has(*_NO_LINES):
+    if prints_no_lines(call):
         return False
     patterns = split_search(call.words)[0]
     inverted = any(re.match(r"-[a-zA-Z]*v|--invert|--passthru", word) for word in call.words)
@@ -69,7 +77,7 @@ def _has_a_word(pattern: str) -> bool:
 def _why_search_reaches_secrets(call: Call, folder: str) -> str | None:
     words = call.words
     is_grep = words[0].endswith("grep")
-    if is_grep and not any(re.match(r"-[a-zA-Z0-9]*[rR]|--recursive", word) for word in words):
+    if not is_recursive(words):
         return None
     _, paths, filters = split_search(words)
     roots = [normalise(path, folder) for path in paths or ["."]]

@@ -20,6 +20,8 @@ _SKIPPED_BEFORE_SCRIPT: dict[str, dict[str, int]] = {
     "awk": {"-F": 1, "-v": 1},
 }
 _FOLDER_FLAG = re.compile(r"(-C|--(?:git-dir|work-tree|prefix|cwd|dir|(?:project-)?directory|chdir)|-chdir)(?:=(.*))?")
+# A folder of source code, though a file of this name holds secrets.
+_PACKAGE = re.compile(r"(?:\./)?(?:\w[\w-]*/)+credentials/?")
 _GIT_TEXT = re.compile(r"-[mSG]|--(?:grep|author|message|format|pretty)")
 
 
@@ -50,6 +52,13 @@ def split_search(command: Sequence[str]) -> tuple[list[str], list[str], list[str
     return patterns, operands, [name for name in filters if not name.startswith("!")]
 
 
+def is_recursive(words: Sequence[str]) -> bool:
+    """Whether a search or a comparison goes into folders."""
+    if program_name(words[0]) in ("rg", "ag", "ack"):
+        return True
+    return any(re.match(r"-[a-zA-Z0-9]*[rR]|--(?:dereference-)?recursive", word) for word in words[1:])
+
+
 def named_files(words: Sequence[str]) -> list[str]:
     """Every argument that may be a path; search patterns, messages and printed text are left out."""
     name, arguments = program_name(words[0]), words[1:]
@@ -59,7 +68,9 @@ def named_files(words: Sequence[str]) -> list[str]:
         return []
     if name in SEARCHERS:
         _, paths, filters = split_search([name, *arguments])
-        return paths + filters
+        return [path for path in paths if not (is_recursive(words) and _PACKAGE.fullmatch(path))] + filters
+    if name in ("go", "pytest"):
+        arguments = [word for word in arguments if not _PACKAGE.fullmatch(word)]
     if name in _SKIPPED_BEFORE_SCRIPT:
         arguments = _without_script(name, arguments)
     files: list[str] = []

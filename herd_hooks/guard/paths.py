@@ -1,16 +1,15 @@
-"""Which paths hold secrets or settings, and whether an agent may edit one. Names only: no file is read."""
+"""Which paths hold secrets or settings. Names only: no file is read."""
 
 import re
 from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
-
-from herd_hooks.guard.verdict import Judgement
 
 _SECRET = re.compile(
     r"""(?:^|/)(?:
         \.(?:ssh|aws|gnupg|azure|kube|password-store|secrets?)(?:/|$)
       | (?:\.config/(?:gcloud|gh|op|rclone|sops)|keychains|keyrings|run/secrets|etc/ssl/private)(?:/|$)
-      | (?: \.env(?:rc|[._-][^/]{0,60}|\*)? | [^/]{1,100}\.(?:env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate)
+      | (?: \.env(?:rc|[._-][^/]{0,60}|\*)? | [^/]{1,100}\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk)
+          | [^/]{1,100}\.(?:tfvars(?:\.json)?|tfstate(?:\.backup)?) | \.?vault[_-]pass(?:word)?(?:\.txt)?
+          | \.(?:flaskenv|dev\.vars|terraformrc|boto|Renviron|sentryclirc|authinfo)
           | id_(?:rsa|dsa|ecdsa|ed25519)[\w*-]{0,30} | ssh_host_\w{1,20}_key | [._]netrc
           | \.(?:npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|dockercfg|\w{1,20}_history)
           | \.?(?:credentials?|secrets?)\.(?:json|ya?ml|toml|ini|txt|xml|csv|tfrc\.json) | \.?credentials
@@ -27,14 +26,6 @@ _OWN_CONFIG = re.compile(
     r"|(?:\.config|\$\{?XDG_\w{1,12}\}?)/tmux(?:/|$)|tmux/tmux\.conf$"
     r"|(?:\.config|\.local/state|etc|Application Support|\$\{?XDG_\w{1,12}\}?)/herd-hooks(?:/|$)"
     r"|herd-hooks/(?:config|settings|rules)\.json[c5]?$)",
-    re.IGNORECASE,
-)
-# An edit to one of these runs code later, or widens what an agent may do.
-_RUNS_LATER = re.compile(
-    r"(?:^|/)(?:\.(?:git|hg|claude|codex|gemini|cursor|husky|githooks|vscode|devcontainer)(?:/|$)|\.aider[^/]{0,40}$"
-    r"|\.(?:opencode|copilot|qwen|pi)(?:/|$)|opencode\.jsonc?$|\.github/(?:hooks|copilot|extensions)/"
-    r"|\.github/workflows/|\.config/(?:fish|git|autostart|systemd)/|(?:\.mcp\.json|\.gitconfig|\.gitlab-ci\.yml"
-    r"|\.pre-commit-config\.yaml|\.(?:bashrc|bash_\w{1,10}|profile|zshrc|zshenv|zprofile|zlog(?:in|out)|t?cshrc|kshrc))$)",
     re.IGNORECASE,
 )
 _HOME = r"(?:~[^/]*|/root|/var/root|(?:/var|/usr|/export)?/(?:home|Users)(?:/[^/]+)?)"
@@ -68,6 +59,10 @@ def is_private(path: str) -> bool:
 def is_own_config(path: str) -> bool:
     """Whether the path configures tmux or herd-hooks."""
     return bool(_OWN_CONFIG.search(path))
+
+
+def is_home_or_root(folder: str) -> bool:
+    return bool(_HOME_OR_ROOT.fullmatch(folder))
 
 
 def is_broad(folder: str) -> bool:
@@ -105,22 +100,3 @@ def normalise(path: str, folder: str = "") -> str:
         elif part not in ("", ".") and not (part == ".." and path.startswith("/")):
             parts.append(part)
     return ("/" if path.startswith("/") else "") + "/".join(parts) or "."
-
-
-def judge_edit(path: str, project: str) -> Judgement:
-    """Judge an edit to `path`. Both arguments are absolute, with symbolic links already resolved."""
-    file, root = PurePosixPath(normalise(path)), PurePosixPath(normalise(project))
-    if is_secret(str(file)):
-        return Judgement("deny", "the file holds secrets")
-    if is_own_config(str(file)):
-        return Judgement("deny", "the file configures tmux or herd-hooks")
-    if not (file.is_absolute() and root.is_absolute() and path.isprintable()) or "…" in path:
-        return Judgement("ask", "the file's full path is not known")
-    if _HOME_OR_ROOT.fullmatch(str(root)):
-        return Judgement("ask", "the pane is in / or a home folder, not in a project")
-    if root not in file.parents:
-        return Judgement("ask", "the file is outside the project")
-    # Agents keep work trees under their own folders, and those are ordinary projects.
-    if _RUNS_LATER.search(re.sub(r"/\.(?:claude|codex|cursor|gemini)/worktrees/", "/", str(file))):
-        return Judgement("ask", "the file controls git, CI, a shell, an editor or an agent")
-    return Judgement("allow", "the file is inside the project")

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 
 from herd_hooks.guard.approval import UNKNOWN, Call
+from herd_hooks.guard.edits import judge_edit
 from herd_hooks.guard.feeding import ANY_FILE
-from herd_hooks.guard.files import SEARCHERS, named_files, split_search, without_folder_flags
-from herd_hooks.guard.paths import judge_edit, normalise
+from herd_hooks.guard.files import named_files, without_folder_flags
+from herd_hooks.guard.paths import normalise
 from herd_hooks.guard.scanner import Command
+from herd_hooks.guard.searches import searched_folders
 from herd_hooks.guard.verdict import Policy, SimpleCommand, quoted
 
 # Their values are patterns, messages, or outputs that the allow list has checked.
@@ -63,19 +65,6 @@ def working_folder(call: Call, folder: str) -> str:
     """The folder that the command works in, after flags such as `git -C`."""
     folders = without_folder_flags(call.outer[1] if call.outer else call.words, folder)[1]
     return folders[-1] if folders else folder
-
-
-def searched_folders(call: Call) -> list[str]:
-    """The paths that the command reads to any depth."""
-    words = call.words
-    is_recursive = any(re.match(r"-[a-zA-Z0-9]*[rR]|--(?:dereference-)?recursive", word) for word in words[1:])
-    if call.name == "git grep":
-        return split_search(words[1:])[1] or ["."]
-    if words[0] in SEARCHERS and (is_recursive or not words[0].endswith("grep")):
-        return split_search(words)[1] or ["."]
-    if (words[0] in ("diff", "colordiff") and is_recursive) or call.arguments.has("--no-index"):
-        return list(call.arguments.operands)
-    return []
 
 
 def as_simple_command(call: Call, command: Command, given: Sequence[str], policy: Policy, folder: str) -> SimpleCommand:

@@ -7,7 +7,7 @@ from itertools import dropwhile
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from herd_hooks.guard.scanner import Script
+from herd_hooks.guard.scanner import Script, scan
 
 MAX_LENGTH = 4000
 
@@ -26,6 +26,7 @@ _KEYWORDS = ("!", "if", "then", "elif", "else", "fi")
 # Three dots count only as a word's end, and not after a slash: `./...` and `main...HEAD` are whole.
 _TRUNCATED = re.compile(r"…|⋯|(?<![/.])\.\.\.(?:\s|$)|\[\.\.\.\]|\[truncated\]|\+\d+ (?:more )?lines|\d lines hidden")
 _CHOICES = r"(?<= )(?P<before>[\w./*=-]++)\{(?P<choices>[\w./*-]*+(?:,[\w./*-]*+)++)\}(?P<after>[\w./*-]*+)(?![^\s;])"
+_MESSAGE = re.compile(r"""(?<= )"\$\(cat <<'(\w+)'\n(.*?)\n\1\n[ \t]*\)\"""", re.DOTALL)
 _SINKS = ("/dev/null", "/dev/stdout", "/dev/stderr")
 
 
@@ -51,6 +52,20 @@ def with_stand_ins(text: str, expansions: Sequence[tuple[str, str]]) -> str:
 
     literal = r"""\\.|\$\$|'[^']*+'|"(?:[^"\\]|\\.)*+"|(?<![^\s;&|(])#[^\n]*+"""
     return re.sub(f"{literal}|{_CHOICES}|{known}", replace, text, flags=re.DOTALL)
+
+
+def with_plain_message(text: str) -> str:
+    """The text with a word in place of a commit message that is given as `"$(cat <<'EOF' ... EOF)"`."""
+    if not (found := _MESSAGE.search(text)):
+        return text
+    # An old bash looks for the closing bracket even within the here-document.
+    body = re.sub(r"""\([^()'"`\\#]*\)""", "", found[2])
+    before = scan(text[: found.start()] + "⟩")
+    words = before.commands[-1].words if before.commands else []
+    is_message = words[:1] == ["git"] and words[-1] == "⟩" and words[-2] in ("-m", "-am", "--message")
+    if not is_message or before.unbalanced or ")" in body or re.search(f"(?m)^{found[1]}", body):
+        return text
+    return f"{text[: found.start()]}message{text[found.end() :]}"
 
 
 def parse(text: str) -> Node:

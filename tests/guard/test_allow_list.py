@@ -28,14 +28,18 @@ POLICY = Policy(
 @pytest.mark.parametrize(("name", "section", "entry"), ENTRIES)
 def test_examples(name, section, entry):
     assert all(entry.get(kind) for kind in EXAMPLES), "an entry needs `allowed` and `refused` examples"
-    assert {each: judgement for each in entry["allowed"] if (judgement := judge(each, POLICY)).verdict != "allow"} == {}
-    assert [each for each in entry["refused"] if judge(each, POLICY).verdict == "allow"] == []
+    policy = replace(POLICY, allows_safe_writes="writes" in entry)
+    assert {each: judgement for each in entry["allowed"] if (judgement := judge(each, policy)).verdict != "allow"} == {}
+    assert [each for each in entry["refused"] if judge(each, policy).verdict == "allow"] == []
+    if "writes" in entry:
+        assert [each for each in entry["allowed"] if judge(each, POLICY).verdict == "allow"] == []
 
 
 @pytest.mark.parametrize(("name", "section", "entry"), ENTRIES)
 def test_an_example_depends_on_its_entry(name, section, entry):
     others = [each for each in DOCUMENTS[name][section] if each is not entry]
     policy = replace(POLICY, built_in=AllowList((DOCUMENTS | {name: DOCUMENTS[name] | {section: others}}).values()))
+    policy = replace(policy, allows_safe_writes="writes" in entry)
     assert any(judge(each, policy).verdict != "allow" for each in entry["allowed"])
 
 

@@ -40,8 +40,23 @@ def test_everyday_commands_are_allowed_and_their_harmful_look_alikes_are_not():
 
 
 @pytest.mark.parametrize(
-    "name", ["answer", "send", "connect", "disconnect", "suggest", "hosts", "phone", "web", "mode"]
+    "arguments",
+    [
+        *("tail --clear", "tail -fn 5 --clear", "queue --remove 1", "queue --retry 1", "rules disable a", "rearm %1"),
+        *("-L work signal finished", "export -f a.json", "status --brand-new", "queue retry", "send -t %1 -- --help"),
+    ],
 )
+def test_our_own_commands_are_denied_unless_they_only_read(arguments):
+    for program in ("herd-hooks", "uv run herd-hooks", ".venv/bin/herd-hooks", "python3 -m herd_hooks"):
+        assert judge(f"{program} {arguments}").verdict == "deny"
+
+
+@pytest.mark.parametrize("arguments", ["status --json", "-L work tail -n5 --rule send", "rules show a", "why %1"])
+def test_our_reading_commands_are_not_denied(arguments):
+    assert judge(f"herd-hooks {arguments}").verdict == "ask"
+
+
+@pytest.mark.parametrize("name", ["answer", "send", "connect", "suggest", "hosts", "web", "mode", "brand-new"])
 def test_an_agent_may_not_steer_herd_hooks(name):
     for command in (f"herd-hooks {name}", f"herd-hooks {name} 1 guard", f"python -m herd_hooks {name}"):
         assert judge(command).verdict == "deny"

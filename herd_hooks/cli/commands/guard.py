@@ -10,7 +10,7 @@ from herd_hooks.guard.commands import judge
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.system.config.loading import load_config
-from herd_hooks.system.machine.checkouts import find_checkout
+from herd_hooks.system.machine.checkouts import find_checkout, with_secret_files
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -37,7 +37,7 @@ def command(words: tuple[str, ...], place: str, as_json: bool) -> None:
     loaded = load_config()
     for problem in errors_in(loaded.problems):
         click.echo(f"broken: {problem}", err=True)
-    policy = loaded.config.policy_for(folder, find_checkout(folder))
+    policy = loaded.config.policy_for(folder, with_secret_files(find_checkout(folder), folder))
     judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), policy))
     click.echo(
         json.dumps(judgement.as_json()) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"

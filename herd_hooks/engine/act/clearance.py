@@ -15,7 +15,7 @@ from herd_hooks.engine.state.pane import HookDialog, Pane
 from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
-from herd_hooks.guard.paths import judge_edit
+from herd_hooks.guard.edits import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, RunStep, Step, TextStep, TmuxStep

@@ -4,13 +4,18 @@ import asyncio
 import os
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from herd_hooks.engine.facts import Checkout
+from herd_hooks.guard.verdict import SecretFile
+from herd_hooks.system.machine.secret_files import find_secret_files
 from herd_hooks.text.printable import without_surrogates
 
 _FRESH_FOR = 0.25
 _ANSWERS_WITHIN = 0.5
 _REMEMBERED = 1024
+_SECRETS_FRESH_FOR = 2.0
+_SECRETS_SHARE_OF_CPU = 0.003  # a large tree is listed less often
 
 
 def find_checkout(folder: str) -> Checkout:
@@ -29,7 +34,12 @@ def find_checkout(folder: str) -> Checkout:
     # With the reftable format, HEAD holds only a stand-in.
     branch = head.removeprefix("ref: refs/heads/").removesuffix(".invalid") if head.startswith("ref:") else head[:7]
     main = common.removesuffix("/.git") if is_worktree else root
-    return Checkout(*map(without_surrogates, (root, main, branch)))
+    return Checkout(without_surrogates(root), without_surrogates(main), without_surrogates(branch))
+
+
+def with_secret_files(checkout: Checkout, folder: str) -> Checkout:
+    """Add what the guard needs to judge a search. This lists the tree, so `find_checkout` leaves it out."""
+    return replace(checkout, secret_files=find_secret_files(checkout.root or os.path.realpath(folder)))
 
 
 def _first_line(path: str) -> str:
@@ -46,6 +56,7 @@ class Checkouts:
     def __init__(self) -> None:
         self._known: dict[str, tuple[Checkout, float]] = {}
         self._reading: dict[str, tuple[asyncio.Future[Checkout], float]] = {}
+        self._secrets: dict[str, tuple[tuple[SecretFile, ...], float]] = {}  # by tree, with the time to list it again
 
     def get(self, folder: str) -> Checkout | None:
         """None if the folder has never answered."""
@@ -63,9 +74,22 @@ class Checkouts:
         if awaited:
             await asyncio.wait(awaited, timeout=_ANSWERS_WITHIN)
 
+    def _find(self, folder: str) -> Checkout:
+        checkout = find_checkout(folder)
+        tree = checkout.root or folder
+        files, due = self._secrets.get(tree, ((), 0.0))
+        if time.monotonic() >= due:
+            began = time.thread_time()
+            files = with_secret_files(checkout, folder).secret_files
+            pause = max(_SECRETS_FRESH_FOR, (time.thread_time() - began) / _SECRETS_SHARE_OF_CPU)
+            if len(self._secrets) > _REMEMBERED:
+                self._secrets.clear()
+            self._secrets[tree] = (files, time.monotonic() + pause)
+        return replace(checkout, secret_files=files)
+
     async def _read(self, folder: str) -> Checkout:
         try:
-            checkout = await asyncio.to_thread(find_checkout, folder)
+            checkout = await asyncio.to_thread(self._find, folder)
         finally:
             del self._reading[folder]
         self._known.pop(folder, None)

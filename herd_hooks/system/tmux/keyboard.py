@@ -9,7 +9,7 @@ from herd_hooks.engine.effects import Send
 from herd_hooks.engine.events import Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.errors import HerdError
-from herd_hooks.guard.paths import judge_edit
+from herd_hooks.guard.edits import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.machine.programs import Programs
