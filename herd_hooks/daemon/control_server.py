@@ -198,11 +198,12 @@ class ControlServer:
     def _own_status(self, panes: Collection[str] | None = None) -> Message:
         engine = self._driver.engine
         self._driver.feed(Tick())
+        broken_files = [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning]
         return {
             "summary": engine.summary(),
             "modes": sorted(engine.config.modes),
             "timed": [each.as_json() for each in self._driver.capturer.timed.changes],
-            "problems": [str(problem) for problem in self._reloader.loaded.problems if not problem.is_warning],
+            "problems": [*broken_files, *self._driver.notifier.problems()],
             "panes": list(map(self._with_cause, engine.status(panes))),
             "questions": inbox.list_questions(self._driver.engine),
             "queue": engine.queue(),

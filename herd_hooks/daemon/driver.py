@@ -21,7 +21,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
 from herd_hooks.log import events as logged
-from herd_hooks.rules.settings import NotifySettings
+from herd_hooks.notify.notifier import Notifier
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.saved_state import SavedState
@@ -43,6 +43,8 @@ class Driver:
         self.background, self.changes, self.tickets = Background(journal), Changes(), Tickets(self.feed)
         self.capturer = Capturer(batches, self._programs, journal, self.background, self.feed)
         self.saver = StateSaver(self.engine, state, journal, self.feed)
+        self.notifier = Notifier(committer, batches, journal, partial(self.changes.note, ""))
+        self.notifier.follow_settings(config.settings.notify)
         self._outside = OutsideEffects(batches, journal)
         self._loop = asyncio.get_running_loop()
         self._withdrawable: dict[str, asyncio.Task[Any]] = {}
@@ -76,16 +78,10 @@ class Driver:
 
     def reload(self, config: Config) -> None:
         self._programs.use_profiles(config.profiles.values())
+        self.notifier.follow_settings(config.settings.notify)
         self.feed(events.Reloaded(config))
         self.changes.config.announce()
         self.changes.note("")  # the summary names broken files
-
-    def warn(self, text: str) -> None:
-        """Notify the person of a trouble of the daemon's own."""
-        self._carry_out(Notice(None, None, None, None, text))
-
-    def notify(self, notice: Notice, channels: NotifySettings) -> None:
-        self.background.spawn(self._outside.notify(channels, notice))
 
     async def close(self) -> None:
         self._is_closed = True
@@ -93,6 +89,7 @@ class Driver:
         if self._timer:
             self._timer.cancel()
         await self.background.close()
+        await self.notifier.close()
         await self._outside.close()
 
     def _commit(self) -> None:
@@ -101,7 +98,7 @@ class Driver:
 
     def _warn_of_store(self, text: str) -> None:
         if self._journal.log_once(logged.Warning(text)) and not self._is_closed:
-            self.warn(text)
+            self.notifier.warn(text)
 
     def _carry_out(self, effect: effects.Effect) -> None:
         settings = self.engine.config.settings
@@ -136,7 +133,7 @@ class Driver:
             case effects.Signal():
                 self._outside.signal(settings.signal_dir, effect)
             case Notice():
-                self.notify(effect, settings.notify)
+                self.notifier.notify(effect)
             case _:
                 assert_never(effect)
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Journal
-from herd_hooks.rules.settings import NtfySettings, Settings
+from herd_hooks.daemon.phone_inbox import PhoneInbox
+from herd_hooks.rules.settings import Settings
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.batch import Batches
 
@@ -29,28 +30,16 @@ class OptionalParts:
         self._folder = state_dir(batches.tmux.socket)
 
     def start(self) -> None:
-        self._run_while_set(lambda settings: settings.notify.ntfy, self._run_phone)
+        driver = self._driver
+        inbox = PhoneInbox(driver.engine, driver.tick, driver.tickets, self._batches, lambda: self.hub)
+        driver.notifier.follow_inbox(inbox)
+        driver.changes.gathered.add(driver.notifier.questions_changed)
         self._run_while_set(lambda settings: bool(settings.hosts), self._run_hosts)
 
     def summary(self) -> str:
         """The status line, for this host and the linked ones."""
         own = self._driver.engine.summary()
         return self.hub.summary(own) if self.hub else own
-
-    async def _run_phone(self, settings: NtfySettings) -> None:
-        from herd_hooks.daemon.phone.link import PhoneLink
-
-        driver = self._driver
-        await PhoneLink(
-            driver.engine,
-            driver.feed,
-            driver.tickets,
-            self._batches,
-            self._journal,
-            driver.changes,
-            self._folder,
-            settings,
-        ).run()
 
     async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub
@@ -59,7 +48,7 @@ class OptionalParts:
 
         driver, journal = self._driver, self._journal
         unconfirmed = UnconfirmedRequests(self._folder / "hosts.json", journal)
-        notifications = RemoteNotifications(driver.engine, journal, driver.notify)
+        notifications = RemoteNotifications(journal, driver.notifier)
         self.hub = Hub(
             self.identity,
             driver.engine,
@@ -68,7 +57,7 @@ class OptionalParts:
             driver.changes,
             unconfirmed,
             notifications,
-            driver.warn,
+            driver.notifier.warn,
         )
         try:
             await self.hub.run()

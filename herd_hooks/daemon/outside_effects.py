@@ -1,22 +1,18 @@
 """The effects that reach beyond the pane: programs, people and LLMs. None of them can hold up another pane."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.effects import AskLlm, Menu, Run, Signal
 from herd_hooks.engine.events import Finished, LlmAnswered
-from herd_hooks.engine.notice import Notice
 from herd_hooks.errors import HerdError
-from herd_hooks.guard.secrets import redact
 from herd_hooks.log import events as logged
-from herd_hooks.notify.queues import Queues
-from herd_hooks.rules.settings import LlmSettings, NotifySettings
+from herd_hooks.rules.settings import LlmSettings
 from herd_hooks.rules.tmux_actions import aimed_at
 from herd_hooks.system.actions import RUN_TIME_LIMIT, run_program, write_signal
-from herd_hooks.system.tmux import menus, people
+from herd_hooks.system.tmux import menus
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
 
@@ -28,7 +24,6 @@ class OutsideEffects:
     def __init__(self, batches: Batches, journal: Journal) -> None:
         self._batches, self._journal = batches, journal
         self._llms: dict[LlmSettings, LlmClient] = {}
-        self._queues = Queues()
         self._one_menu = asyncio.Lock()
 
     async def run(self, run: Run, *, on_begin: Callable[[], object]) -> Finished:
@@ -61,28 +56,6 @@ class OutsideEffects:
             )
         except HerdError as error:
             return LlmAnswered(call.pane, call.key, str(error))
-
-    async def notify(self, settings: NotifySettings, notice: Notice) -> None:
-        async def tell_elsewhere() -> None:
-            if not (settings.desktop or settings.webhook or settings.apprise):
-                return
-            from herd_hooks.notify.channels import deliver
-
-            for failure in await deliver(settings, notice, queues=self._queues):
-                self._journal.log_once(logged.Error(failure), notice.pane)
-
-        await asyncio.gather(self._tell_in_tmux(settings, notice), tell_elsewhere())
-
-    async def _tell_in_tmux(self, settings: NotifySettings, notice: Notice) -> None:
-        if not (settings.tmux or settings.bell):
-            return
-        try:
-            async with self._queues.turn("tmux", notice.pane):
-                text = redact(f"{notice.title}: {notice.text}")
-                with contextlib.suppress(TmuxError):
-                    await people.tell(self._batches, text, message=settings.tmux, bell=settings.bell)
-        except HerdError as error:
-            self._journal.log_once(logged.Warning(str(error)))
 
     def signal(self, folder: str | None, declared: Signal) -> None:
         try:

@@ -84,9 +84,11 @@ class Worker:
         engine, feed, changes = driver.engine, driver.feed, driver.changes
         fifos, optional = Fifos(folder, feed), OptionalParts(driver, batches, journal)
         Publisher(engine, batches, driver.background, optional.summary).follow(changes)
-        tracker = PaneTracker(engine, feed, batches, driver.capturer, fifos, room, journal, changes, driver.warn)
+        tracker = PaneTracker(
+            engine, feed, batches, driver.capturer, fifos, room, journal, changes, driver.notifier.warn
+        )
         changes.config.add(tracker.invalidate)
-        reloader = Reloader(loaded, driver.reload, journal, driver.background, driver.warn)
+        reloader = Reloader(loaded, driver.reload, journal, driver.background, driver.notifier.warn)
         control = ControlServer(about, driver, tracker, fifos, batches, journal, optional, reloader)
 
         chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, optional), reloader.watch()]
@@ -184,7 +186,7 @@ class Worker:
         else:
             text = f"tmux's socket was deleted, so no pane is answered; run `kill -USR1 {self._server.pid}`"
             self._journal.log(logged.Warning(text))
-            driver.warn(text)
+            driver.notifier.warn(text)
 
 
 def main() -> int:

@@ -16,6 +16,9 @@ class Notice:
     agent: str | None = None
     folder: str | None = None
     branch: str | None = None
+    about: str | None = None  # as in the log's `notify` event
+    question: str | None = None  # the id of the one that it announces
+    quotes_pane: bool = True  # the text may hold what a pane has printed, or a task
 
     @property
     def title(self) -> str:

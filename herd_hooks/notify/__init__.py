@@ -1,1 +1,1 @@
-"""Tell the person, by each channel that they have set up."""
+"""Notify the person: one outbox, and a class for each channel that they have set up."""

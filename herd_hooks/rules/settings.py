@@ -59,6 +59,11 @@ class NtfySettings(Model):
     answers: bool = False
     page: str | None = Field(default=None, pattern=r"^https?://[^\s?#]+$", description="a URL without the page's token")
 
+    @property
+    def is_public(self) -> bool:
+        """Whether the server is ntfy's own, which strangers run and which passes each message on to Google."""
+        return re.match(r"https?://(?:[^/]*\.)?ntfy\.sh\.?(?:[:/]|$)", self.server, re.IGNORECASE) is not None
+
 
 class NotifySettings(Model):
     tmux: bool = True

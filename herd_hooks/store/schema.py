@@ -13,6 +13,7 @@ VERSION = 1
 # Modules of this package, each with a `PART`. They go by name, since they may import `database`, which imports this.
 PARTS: tuple[str, ...] = (
     # one line for each part
+    "outbox",
 )  # fmt: skip
 
 _OWN = Part({1: ("CREATE TABLE imported_files (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",)})

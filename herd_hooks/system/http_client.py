@@ -27,6 +27,10 @@ class WebError(Exception):
     """The message completes the words `the server`."""
 
 
+class UnreachableError(WebError):
+    """No connection was made, so the request has surely not arrived."""
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -63,7 +67,7 @@ async def open_reply(
     except httpx.ConnectError as error:
         untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
         problem = "has a certificate that is not trusted (SSL_CERT_FILE adds one)" if untrusted else "cannot be reached"
-        raise WebError(problem) from None
+        raise UnreachableError(problem) from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
         raise WebError(f"gave no complete reply ({type(error).__name__})") from None
 

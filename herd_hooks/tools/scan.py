@@ -36,7 +36,12 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
         for pane in listing:
             driver.feed(Noticed(pane, streamed=True))
         await await_for(
-            lambda: not driver.background.is_busy and not driver.engine.has_work(within=LONGEST_WAIT), 3 * LONGEST_WAIT
+            lambda: (
+                not (
+                    driver.background.is_busy or driver.notifier.is_busy or driver.engine.has_work(within=LONGEST_WAIT)
+                )
+            ),
+            3 * LONGEST_WAIT,
         )
     finally:
         await driver.close()

@@ -1,15 +1,18 @@
 import asyncio
+import re
+import subprocess
 import sys
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from herd_hooks.engine.notice import Notice
-from herd_hooks.notify import channels as notifiers
-from herd_hooks.notify.channels import deliver
-from herd_hooks.notify.queues import Queues
-from herd_hooks.rules.settings import NotifySettings
-from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.notify import sender
+from herd_hooks.notify.channel import Channel, OutageError
+from herd_hooks.notify.channels import desktop
+from tests.support.notifying import notifier_in, soon
 from tests.support.web_server import Answer, refusing_url, web_server
 
 # Apprise imports it.
@@ -20,8 +23,17 @@ TITLE = "herd-hooks: work:api %3"
 TEXT = "needs you: password=[redacted]"
 
 
-def send(notice=NOTICE, time_limit=20, **settings):
-    return asyncio.run(deliver(NotifySettings(**settings), notice, time_limit=time_limit))
+def send(notice=NOTICE, **settings):
+    """The channels' problems, once each has tried."""
+
+    async def scenario(folder):
+        async with notifier_in(folder, **settings) as notifier:
+            notifier.notify(notice)
+            await soon(lambda: not notifier.is_busy)
+            return notifier.problems()
+
+    with tempfile.TemporaryDirectory() as folder:
+        return asyncio.run(scenario(Path(folder)))
 
 
 def apprise_url(url):
@@ -43,7 +55,7 @@ def programs(tmp_path, monkeypatch):
 
 @pytest.fixture
 def linux(monkeypatch):
-    monkeypatch.setattr(notifiers, "ON_MACOS", False)
+    monkeypatch.setattr(desktop, "ON_MACOS", False)
 
 
 def test_titles():
@@ -66,7 +78,7 @@ def test_notify_send_gets_text_as_data(programs, linux):
 
 
 def test_osascript_gets_text_as_data(programs, monkeypatch):
-    monkeypatch.setattr(notifiers, "ON_MACOS", True)
+    monkeypatch.setattr(desktop, "ON_MACOS", True)
     argv = programs("osascript")
     assert send(replace(NOTICE, text='say "beep"'), desktop=True) == []
     option, script, *data = argv()
@@ -117,25 +129,59 @@ def test_ntfy_is_told_what_to_show_unless_the_url_does_that():
     assert "x-message" not in posted("/alerts?tpl=yes&m={{.rule}}", "x").headers
 
 
-def test_neither_a_silent_channel_nor_a_noisy_pane_holds_up_another(monkeypatch):
+def test_neither_a_silent_channel_nor_a_noisy_pane_holds_up_another(monkeypatch, tmp_path):
     shown = []
 
-    async def show(notice):
-        shown.append(notice.text)
+    async def show(_, message):
+        shown.append(message.text)
 
     async def scenario(server):
-        queues, settings = Queues(), NotifySettings(desktop=True, webhook=server.url)
-        notices = [*(replace(NOTICE, text=str(number)) for number in range(30)), replace(NOTICE, pane="%4")]
-        sending = asyncio.gather(*(deliver(settings, each, queues=queues, time_limit=60) for each in notices))
-        assert await await_for(lambda: len(shown) == 31 and len(server.requests) == 2, 30)
-        assert {request.json["pane"] for request in server.requests} == {"%3", "%4"}
-        server.released.set()
-        assert not any(await sending)
+        async with notifier_in(tmp_path, desktop=True, webhook=server.url) as notifier:
+            for notice in [*(replace(NOTICE, text=str(number)) for number in range(30)), replace(NOTICE, pane="%4")]:
+                notifier.notify(notice)
+            await soon(lambda: len(shown) == 31 and len(server.requests) == 2)
+            assert {request.json["pane"] for request in server.requests} == {"%3", "%4"}
+            server.released.set()
+            await soon(lambda: not notifier.is_busy)
 
-    monkeypatch.setattr(notifiers, "_show_on_desktop", show)
+    monkeypatch.setattr(desktop.Desktop, "post", show)
     with web_server(Answer(hang=True)) as server:
         asyncio.run(scenario(server))
     assert [each.json["text"] for each in server.requests if each.json["pane"] == "%3"] == list(map(str, range(30)))
+
+
+def test_a_webhook_that_was_down_gets_each_notification_once(monkeypatch, tmp_path):
+    async def scenario(server):
+        async with notifier_in(tmp_path, webhook=server.url) as notifier:
+            notifier.notify(replace(NOTICE, text="one")), notifier.notify(replace(NOTICE, text="two"))
+            await soon(lambda: len(server.requests) == 4 and not notifier.problems())
+
+    monkeypatch.setitem(sender._PAUSES, OutageError, (0.01, 1, 0.01))
+    with web_server(Answer(status=503), Answer(status=502), Answer()) as server:
+        asyncio.run(scenario(server))
+    assert [each.json["text"] for each in server.requests] == ["one", "one", "one", "two"]
+
+
+def test_a_noisy_pane_pushes_out_only_its_own_notifications(tmp_path):
+    async def scenario(server):
+        async with notifier_in(tmp_path, webhook=server.url) as notifier:
+            for notice in [replace(NOTICE, pane="%4"), *(replace(NOTICE, text=str(number)) for number in range(150))]:
+                notifier.notify(notice)
+            await soon(lambda: not notifier.is_busy)
+            assert "pile up" in notifier.log.reasons("warning")[0]
+
+    with web_server(Answer()) as server:
+        asyncio.run(scenario(server))
+    assert sorted(each.json["text"] for each in server.requests) == sorted([TEXT, *map(str, range(50, 150))])
+
+
+def test_a_channel_that_is_off_is_not_imported():
+    program = "import sys, herd_hooks.daemon.worker; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "herd_hooks.notify.notifier" in loaded
+    assert not [
+        name for name in loaded if re.match(r"httpx|apprise|herd_hooks.notify.(channels\.|pushes|replies)", name)
+    ]
 
 
 WEBHOOK_FAILURES = {
@@ -164,8 +210,9 @@ def test_each_failed_channel_gets_a_line_without_its_url(capfd):
         lines = send(webhook=f"{url}/s3cret", apprise=["nonsense://s3cret", apprise_url(server.url), apprise_url(url)])
     assert [line.partition(":")[0] for line in lines] == ["notify.webhook", "notify.apprise[0]", "notify.apprise[2]"]
     assert all("; " in line for line in lines)
-    assert "s3cret" not in f"{lines}{capfd.readouterr()}"
-    assert len(server.requests) == 1
+    assert "s3cret" not in f"{lines}{capfd.readouterr()}{[each.json for each in server.requests]}"
+    texts = sorted(each.json["message"].partition(":")[0] for each in server.requests)
+    assert texts == ["needs you", "notify.apprise[0]", "notify.apprise[2]"]  # the one that works says so
 
 
 def test_apprise_not_installed(monkeypatch):
@@ -174,22 +221,9 @@ def test_apprise_not_installed(monkeypatch):
     assert "herd-hooks[apprise]" in line
 
 
-def test_time_limit(programs, linux):
+def test_time_limit(programs, linux, monkeypatch):
+    monkeypatch.setattr(Channel, "time_limit", 0.3)
     programs("notify-send", "/bin/sleep 600")
     with web_server(Answer(hang=True)) as server:
-        lines = send(time_limit=0.3, desktop=True, webhook=server.url, apprise=[apprise_url(server.url)])
+        lines = send(desktop=True, webhook=server.url, apprise=[apprise_url(server.url)])
     assert ["no answer within 0.3 s" in line for line in lines] == [True] * 3
-
-
-def test_channels_run_in_parallel():
-    async def scenario(server):
-        sending = asyncio.create_task(
-            deliver(NotifySettings(webhook=server.url, apprise=[apprise_url(server.url)]), NOTICE)
-        )
-        while len(server.requests) < 2 and not sending.done():
-            await asyncio.sleep(0.005)
-        server.released.set()
-        return await sending
-
-    with web_server(Answer(hang=True)) as server:
-        assert asyncio.run(scenario(server)) == []

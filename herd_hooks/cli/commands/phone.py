@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from herd_hooks.api import get_settings, update_settings
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
-from herd_hooks.notify.ntfy import Ntfy
+from herd_hooks.notify.channels.ntfy import Ntfy
 from herd_hooks.rules.settings import NtfySettings
 from herd_hooks.tools.phone_setup import new_topic, try_out
 from herd_hooks.tools.qr import qr_code

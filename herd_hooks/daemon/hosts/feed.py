@@ -26,9 +26,12 @@ _ITEMS_PER_MESSAGE = 20
 
 
 def outside_channels(settings: NotifySettings) -> list[str]:
-    """Those that several daemons can share, so that one's telling is enough. A desktop is shared on one machine."""
-    names = {"webhook": "webhook", "apprise": "apprise", "desktop": desktop_channel()}
-    return [name for key, name in names.items() if getattr(settings, key)]
+    """Those that several daemons can share, so that one's notification is enough. A desktop is shared on one machine.
+
+    ntfy is left out, since each host pushes its own questions there.
+    """
+    keys = [key for key, setting in settings if setting and key not in ("tmux", "bell", "ntfy")]
+    return [desktop_channel() if key == "desktop" else key for key in keys]
 
 
 def desktop_channel() -> str:

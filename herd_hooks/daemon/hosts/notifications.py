@@ -1,27 +1,24 @@
 """Tell the person here of what happens on other hosts, without repeating what those hosts tell them."""
 
 import asyncio
-from collections.abc import Callable, Collection
 from typing import Any
 
 from herd_hooks.daemon.hosts.feed import desktop_channel
 from herd_hooks.daemon.hosts.link import Link
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.notice import Notice
-from herd_hooks.engine.queries import Queries
 from herd_hooks.log import events as logged
-from herd_hooks.rules.settings import NotifySettings
+from herd_hooks.notify.notifier import Notifier
 from herd_hooks.system.machine import clock
 from herd_hooks.text.printable import printable, shorten
 
 _TELL_ABSENCE_AFTER = 60
 _MOST_PER_MINUTE = 30
-_OFF = {"desktop": False, "webhook": None, "apprise": ()}
 
 
 class RemoteNotifications:
-    def __init__(self, engine: Queries, journal: Journal, notify: Callable[[Notice, NotifySettings], None]) -> None:
-        self._engine, self._journal, self._notify = engine, journal, notify
+    def __init__(self, journal: Journal, notifier: Notifier) -> None:
+        self._journal, self._notifier = journal, notifier
         self._reasons: dict[Link, str | None] = {}
         self._away: dict[Link, set[str]] = {}  # each with the questions that it had
         self._untold: dict[Link, asyncio.TimerHandle] = {}
@@ -35,11 +32,14 @@ class RemoteNotifications:
             self._journal.log_once(logged.Warning(f"{link.name} sends many notices, so some are left to its log"))
             return
         recent.append(now)
-        keys = ("session", "window", "rule", "index", "agent", "folder", "branch")
+        keys = ("session", "window", "rule", "index", "agent", "folder", "branch", "about", "question")
         who = {key: shorten(printable(str(entry[key])), 200) if entry.get(key) else None for key in keys}
-        notice = Notice(f"{link.name}/{entry['pane'] or ''}", text=shorten(str(entry.get("text")), 2000), **who)
+        pane, text = f"{link.name}/{entry['pane'] or ''}", shorten(str(entry.get("text")), 2000)
+        notice = Notice(pane, text=text, quotes_pane=True, **who)
         left = entry["tell"] if isinstance(entry.get("tell"), list) else []
-        self._tell(notice, ["desktop" if each == desktop_channel() else each for each in left])
+        self._notifier.notify(
+            notice, only=["tmux", *("desktop" if each == desktop_channel() else each for each in left)]
+        )
 
     def follow_reach(self, link: Link) -> None:
         """Logs each loss and return, and a failure's reason once. A loss is told only if it lasts."""
@@ -67,7 +67,8 @@ class RemoteNotifications:
         if timer := self._untold.pop(link, None):
             timer.cancel()
         if link in self._away and (new := len(link.mirror.questions.keys() - self._away.pop(link))):
-            self._tell_at_the_desk(f"{link.name} is back, with {new} new question{'s' * (new > 1)}")
+            text = f"{link.name} is back, with {new} new question{'s' if new > 1 else ''}"
+            self._notifier.notify(Notice(None, None, None, None, text), only=["tmux", "desktop"])
 
     def _tell_absences(self) -> None:
         """In one notice, since a network that fails takes all hosts along."""
@@ -75,14 +76,4 @@ class RemoteNotifications:
         for timer in untold.values():
             timer.cancel()
         names = ", ".join(link.name for link in untold)
-        self._tell_at_the_desk(
-            f"cannot reach {names}, so questions there are not in this inbox; see `herd-hooks hosts`"
-        )
-
-    def _tell_at_the_desk(self, text: str) -> None:
-        self._tell(Notice(None, None, None, None, text), ["desktop"])
-
-    def _tell(self, notice: Notice, channels: Collection[object]) -> None:
-        settings = self._engine.config.settings.notify
-        off = {name: value for name, value in _OFF.items() if name not in channels}
-        self._notify(notice, settings.model_copy(update=off))
+        self._notifier.warn(f"cannot reach {names}, so questions there are not in this inbox; see `herd-hooks hosts`")

@@ -54,7 +54,7 @@ class Context:
         self.log(pane, logged.Notify(text, rule=rule, text=text, about=about, question=question, message=message))
         facts = pane.facts
         who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
-        self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who))
+        self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who, about, question))
 
     def remember(self, pane: Pane, *, at_once: bool = False) -> None:
         self.effects += (Save(pane.id, at_once), Changed(pane.id))
@@ -83,7 +83,7 @@ class Context:
         reason = f"its pattern is too slow for some text in {pane_id}, which it skips; simplify the pattern"
         self.log(None, logged.Error(reason, rule=active.id))
         if all(digest != active.digest for _, digest in self.slow_until):
-            self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}"))
+            self.effects.append(Notice("", "", "", active.id, f"rule {active.id}: {reason}", quotes_pane=False))
         self.slow_until[pane_id, active.digest] = self.now.steady + _NOTIFY_SLOW_EVERY
 
 

@@ -3,6 +3,7 @@ import os
 import re
 import signal
 
+from herd_hooks.store.database import write_store
 from tests.support.herd import QUESTION, YES, needs, until
 from tests.support.ntfy_server import TOPIC, NtfyServer
 from tests.support.web_server import Answer, web_server
@@ -41,8 +42,8 @@ def test_a_button_answers_once_across_an_outage_a_crash_and_a_replay(herd):
         server.pushes("too late")
 
         herd.cli("stop")
-        (path,) = herd.home.glob("state/*/*/phone.json")
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"since": "forgotten123"}))
+        with write_store(next(herd.home.glob("state/*/*/store.db")).parent) as db:
+            db.execute("UPDATE outbox SET data = json_set(data, '$.cursor', 'forgotten123') WHERE kind = 'contact'")
         herd.start()
         os.kill(herd.daemon_pid, signal.SIGKILL)
         server.press(second, "No")
@@ -87,11 +88,11 @@ def test_setting_up_a_server_with_accounts(herd):
         assert (pane.reads(), token in json.dumps(push)) == (["y"], False)
 
 
-def test_a_429_is_logged_and_the_push_stays_due(herd):
-    with web_server(Answer(status=429)) as server:
-        herd.settings(notify={"ntfy": {"server": server.url, "topic": TOPIC}})
+def test_a_spent_quota_shows_in_status_and_reaches_the_other_channels(herd):
+    with web_server(Answer({"code": 42908}, 429)) as server, web_server(Answer()) as webhook:
+        herd.settings(notify={"ntfy": {"server": server.url, "topic": TOPIC}, "webhook": webhook.url})
         herd.start(TELL)
         herd.asker()
-        assert TOPIC not in herd.logs("error", "HTTP 429")["reason"]
-    (path,) = herd.home.glob("state/*/*/phone.json")
-    assert [push["is_due"] for push in json.loads(path.read_text())["pushes"].values()] == [True]
+        until(lambda: any("quota is spent" in each.json["text"] for each in webhook.requests))
+        assert "broken: notify.ntfy: the ntfy server's daily quota is spent" in herd.cli("status").stdout
+        assert len(server.requests) == 1
