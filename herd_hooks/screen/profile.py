@@ -1,17 +1,16 @@
 """An agent's profile: the wordings and shapes in `rules/agents/NAME.json`. See docs/agents.md."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, WrapValidator
+from pydantic import BaseModel, ConfigDict, Field
 
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.model import DialogKind
+from herd_hooks.screen.regexes import BUILTIN, Shape, Wording, with_groups
+from herd_hooks.screen.regexes import NEVER as NEVER
 
-NEVER = re.compile(r"\A(?!)")
-_BUILTIN = "built in"
 _PLAIN_YES = re.compile(
     r"Yes(?:, (?:proceed|continue|just this once))?|(?:Yes, )?Allow once|(?:Yes, I )?Trust (?:this )?folder(?: \(.*)?",
     re.IGNORECASE,
@@ -19,50 +18,6 @@ _PLAIN_YES = re.compile(
 _PLAIN_NO = re.compile(r"No(?:, (?!.*(?:ask again|always|future)).*)?|Reject|Deny|Cancel|Don't trust", re.IGNORECASE)
 
 
-# A load compiles more regexes than `re` remembers, and the dashboard loads again for each edit.
-_regex = lru_cache(maxsize=2048)(re.compile)
-
-
-class _CompiledOnUse:
-    """Stands for a built-in regex. Most are never used, and compiling them all takes a sixth of the daemon's start."""
-
-    def __init__(self, source: str, flags: int) -> None:
-        self._source, self._flags = source, flags
-
-    def __getattr__(self, name: str) -> Any:
-        setattr(self, name, found := getattr(_regex(self._source, self._flags), name))
-        return found
-
-
-def _compile(value: object, _: Callable[[object], object], info: ValidationInfo, flags: int) -> object:
-    """A regex, or a list of them of which any may match."""
-    parts = [value] if isinstance(value, str) else value
-    if not isinstance(parts, list) or not all(isinstance(part, str) for part in parts):
-        raise ValueError("write a regex or a list of regexes")
-    if parts and info.context == _BUILTIN:
-        return _CompiledOnUse("|".join(parts), flags)
-    source = ""
-    try:
-        for source in parts:  # alone, as one part's open bracket could be closed by the next
-            _regex(source)
-        source = "|".join(parts)
-        return _regex(source, flags) if parts else NEVER
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"mend the regex {source!r}: {error}") from None
-
-
-def _with_groups(*names: str) -> AfterValidator:
-    def check(pattern: re.Pattern[str], info: ValidationInfo) -> re.Pattern[str]:
-        for name in names if info.context != _BUILTIN else ():
-            if pattern is not NEVER and name not in pattern.groupindex:
-                raise ValueError(f"add a group (?P<{name}>...) to the regex")
-        return pattern
-
-    return AfterValidator(check)
-
-
-Shape = Annotated[re.Pattern[str], WrapValidator(partial(_compile, flags=re.MULTILINE))]
-Wording = Annotated[re.Pattern[str], WrapValidator(partial(_compile, flags=re.IGNORECASE))]
 Role = Literal["user", "reply", "paragraph", "tool", "result", "notice", "spinner", "aside", "closing"]
 Tone = Literal["alarming", "calm", "faint"]  # red, orange or yellow; any other colour; dim or grey
 
@@ -76,6 +31,25 @@ class Process(_Data):
     batch_flags: tuple[str, ...] = ()  # these and the subcommands below run without an interface
     batch_commands: tuple[str, ...] = ()
     value_flags: tuple[str, ...] = ()  # flags whose value must not be taken for a subcommand
+
+
+class Folder(_Data):
+    """How to tell the folder that the agent works in, where that may not be its process's."""
+
+    flags: tuple[str, ...] = ()  # whose value it is
+    resumes: tuple[str, ...] = ()  # flags and subcommands after which only the screen tells
+    shows: Annotated[Shape, with_groups("folder")] | None = None  # searched in the last four rows
+
+
+class Permissions(_Data):
+    """Where the agent keeps the person's own rules."""
+
+    format: Literal["claude", "qwen", "codex", "gemini", "opencode"] | None = None
+    files: tuple[str, ...] = ()  # globs, which may hold `~`, `{project}` and `${VARIABLE:-default}`
+    file_flags: tuple[str, ...] = ()  # whose value names another
+    deny_flags: tuple[str, ...] = ()  # whose values are rules
+    names_hooks: bool = True  # a dialog says so if the person's own hook has asked for it
+    leaves_sandbox: bool = False  # its usual dialog for a command is also how it asks to leave its sandbox
 
 
 class Margins(_Data):
@@ -147,7 +121,7 @@ class Menus(_Data):
     selector: Shape = NEVER
     unselected: Shape = NEVER  # a sign in front of the other options
     top: Shape = NEVER  # the frame's first row
-    side: Annotated[Shape, _with_groups("inside")] = NEVER
+    side: Annotated[Shape, with_groups("inside")] = NEVER
     bottom: Shape | None = None  # the frame's last row, where a command could imitate the options without it
     first: Shape = NEVER  # in place of a frame, a first row that nothing inside the dialog can imitate
     heading: Shape = NEVER  # the first row of a dialog that has no frame
@@ -165,22 +139,22 @@ class Menus(_Data):
 class Panels(_Data):
     """The dialogs of an agent that draws them at the foot of the screen, and highlights by a background alone."""
 
-    side: Annotated[Shape, _with_groups("inside")]  # every row of one
+    side: Annotated[Shape, with_groups("inside")]  # every row of one
     hint: Wording  # tells it from any other block
-    buttons: Annotated[Shape, _with_groups("buttons")] = NEVER  # a row of options, two or more spaces apart
+    buttons: Annotated[Shape, with_groups("buttons")] = NEVER  # a row of options, two or more spaces apart
 
 
 class Questions(_Data):
     """The questions of an agent that asks line by line."""
 
-    line: Annotated[Shape, _with_groups("question", "options", "typed")]
-    option: Annotated[Shape, _with_groups("key", "rest")]
+    line: Annotated[Shape, with_groups("question", "options", "typed")]
+    option: Annotated[Shape, with_groups("key", "rest")]
     after: Shape = NEVER  # the agent's own last line before a subject
     margin: int = Field(default=1, ge=0)
 
 
 class SubjectShape(_Data):
-    regex: Annotated[Shape, _with_groups("subject")]  # searched in the dialog's text over its options
+    regex: Annotated[Shape, with_groups("subject")]  # searched in the dialog's text over its options
     trim: Shape = NEVER  # removed from each row
     margin: int = Field(default=8, ge=0)  # at most this many columns of the pane are not the subject's
     whole: bool = True  # false if the regex does not prove that both ends are visible
@@ -190,12 +164,12 @@ class SubjectShape(_Data):
     most_rows: int | None = Field(default=None, gt=0)  # a taller dialog may have been clipped without a mark
     described: bool = False  # faint rows at the end are the model's description
     # Where colour does not set the description apart: the call over the dialog, which repeats the subject.
-    echo: Annotated[Shape, _with_groups("subject")] = NEVER
+    echo: Annotated[Shape, with_groups("subject")] = NEVER
     # Where rows may be clipped without a mark: a second copy that must agree, apart from a remark in brackets.
-    repeated: Annotated[Shape, _with_groups("subject")] = NEVER
+    repeated: Annotated[Shape, with_groups("subject")] = NEVER
     # These two tell a wrap from a newline. Both are searched in the dialog and the lines over it.
-    one_line: tuple[Annotated[Shape, _with_groups("subject")], ...] = ()  # a copy of its start that has no newline
-    one_command: Annotated[Shape, _with_groups("subject")] = NEVER  # the start of the only command that needs a yes
+    one_line: tuple[Annotated[Shape, with_groups("subject")], ...] = ()  # a copy of its start that has no newline
+    one_command: Annotated[Shape, with_groups("subject")] = NEVER  # the start of the only command that needs a yes
 
 
 class FieldShape(_Data):
@@ -218,7 +192,7 @@ class Menuless(_Data):
     """A dialog without options, such as a field for a text."""
 
     kind: DialogKind
-    shows: Annotated[Shape, _with_groups("question")]  # searched in the screen; it must prove that it is at the foot
+    shows: Annotated[Shape, with_groups("question")]  # searched in the screen; it must prove that it is at the foot
 
 
 class Evidence(_Data):
@@ -261,6 +235,8 @@ class Profile(_Data):
     description: str = ""
     revised: Annotated[str, Field(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""  # tells `doctor` that a copy is outdated
     process: Process = Process()
+    folder: Folder = Folder()
+    permissions: Permissions = Permissions()
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
@@ -289,13 +265,19 @@ def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, i
     own, inherited = data.get("wordings", {}), generic.get("wordings", {})
     if isinstance(own, dict) and isinstance(inherited, dict) and own != inherited:
         own = {key: _listed(own.get(key, [])) + _listed(inherited.get(key, [])) for key in inherited | own}
-    return Profile.model_validate({**data, "name": name, "wordings": own}, context=_BUILTIN if is_builtin else None)
+    return Profile.model_validate({**data, "name": name, "wordings": own}, context=BUILTIN if is_builtin else name)
 
 
 def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
     """A user's generic profile may be older than some kinds of wording, which the built-in profiles rely on."""
-    later = {key: shipped["wordings"][key] for key in ("oversize", "lifted", "interrupted", "sandbox", "welcome")}
-    return own | {"wordings": later | own.get("wordings", {})}
+    kinds = ("oversize", "lifted", "interrupted", "sandbox", "reserved", "welcome")
+    return own | {"wordings": {key: shipped["wordings"][key] for key in kinds} | own.get("wordings", {})}
+
+
+def with_protections(own: Profile, shipped: Profile) -> Profile:
+    """A user's copy of a profile that says nothing of the agent's folder or rules keeps what the built-in one says."""
+    lacking = {"folder", "permissions"} - own.model_fields_set
+    return own.model_copy(update={key: getattr(shipped, key) for key in lacking})
 
 
 def _listed(value: object) -> list[object]:

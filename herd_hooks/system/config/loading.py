@@ -22,7 +22,7 @@ from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.projects import Project
 from herd_hooks.rules.settings import Settings
-from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings
+from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings, with_protections
 from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import SETTINGS, builtin_files, is_absent, json_files, named_files, read_content
 from herd_hooks.system.machine.places import config_dir
@@ -192,6 +192,8 @@ class Loader:
                 self.note_if_unknown(path)
             if name == GENERIC and name in own and (shipped := self.load_profile(builtin[name], name, None)):
                 generic = with_later_wordings(generic, shipped[1])
+            elif name in own and name in builtin and (shipped := self.load_profile(builtin[name], name, generic)):
+                profiles[name] = with_protections(profiles[name], shipped[0])
         return profiles
 
     def load_profile(

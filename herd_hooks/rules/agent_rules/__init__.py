@@ -1,0 +1,1 @@
+"""The permission rules that the person has given an agent in its own settings. No file is read here."""
