@@ -14,6 +14,7 @@ _SECRET = re.compile(
           | \.(?:npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|dockercfg|\w{1,20}_history)
           | \.?(?:credentials?|secrets?)\.(?:json|ya?ml|toml|ini|txt|xml|csv|tfrc\.json) | \.?credentials
           | (?:service[-_]account|client_secret)[^/]{0,100}\.json | kubeconfig | oauth_creds\.json
+          | [^/]{0,100}firebase-adminsdk[^/]{0,100}\.json | (?:local\.settings|token)\.json | wp-config\.php
           | \.docker/config\.json | \.codex/auth\.json | \.claude\.json | \.m2/settings\.xml
           | etc/(?:g?shadow-?|sudoers) | proc/[^/]{1,20}/environ
         )$
