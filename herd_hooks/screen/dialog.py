@@ -170,9 +170,17 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
         readings=subject.readings,
         truncated=truncated,
         has_focus=end == len(rows),
+        may_remove_file=not _keeps_files(shape, rows[:top], subject.text),
         above=context(rows, top),
     )
     return Found(with_meaning(profile, shape, head, dialog), top, head, menu.numbered)
+
+
+def _keeps_files(shape: DialogShape, above: Sequence[str], subject: str) -> bool:
+    if shape.keeps_files is None:
+        return True
+    found = shape.keeps_files.search("".join(row + "\n" for row in above))
+    return found is not None and found.groupdict().get("subject", "") in subject.replace("\n", "")
 
 
 def subject_in(page: Page, shape: DialogShape, head: str, top: int, end: int) -> Subject:

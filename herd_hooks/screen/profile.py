@@ -183,6 +183,9 @@ class DialogShape(_Data):
     text: Shape | None = None  # searched in the text over the options
     option: Shape | None = None  # searched in the labels, one to a line
     subjects: tuple[SubjectShape, ...] = ()
+    # For an agent whose edits can delete or move files: searched in the rows over the dialog, to prove that this one
+    # does neither. The group `subject`, if it has one, must be part of the dialog's subject.
+    keeps_files: Shape | None = None
     yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
     no: Wording = _PLAIN_NO  # and of the one that declines
     field: FieldShape | None = None
