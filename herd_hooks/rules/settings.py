@@ -73,6 +73,11 @@ class NotifySettings(Model):
     apprise: tuple[str, ...] = ()
     ntfy: NtfySettings | None = None
 
+    @property
+    def holds_secret(self) -> bool:
+        """A topic can press Yes, and a service's URL holds its token."""
+        return bool(self.ntfy or self.webhook or self.apprise)
+
 
 class HostSettings(Model):
     ssh: str | None = Field(

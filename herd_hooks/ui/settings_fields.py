@@ -49,7 +49,11 @@ _SECTIONS = {
     ),
     "Phone": (
         Field("notify.ntfy.topic", "Topic", "`herd-hooks phone` makes a secret one. Empty turns pushes off."),
-        Field("notify.ntfy.server", "Server", "An ntfy server's URL."),
+        Field(
+            "notify.ntfy.server",
+            "Server",
+            "An ntfy server's URL. ntfy.sh is public, and passes each push on to Google.",
+        ),
         Field("notify.ntfy.token_env", "Token variable", "The name of the variable with the token, never the token."),
         Field(
             "notify.ntfy.answers", "Yes and No", "Buttons on a push. Whoever can read the topic can press them.", SWITCH

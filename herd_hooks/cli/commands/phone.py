@@ -15,11 +15,21 @@ from herd_hooks.rules.settings import NtfySettings
 from herd_hooks.tools.phone_setup import new_topic, try_out
 from herd_hooks.tools.qr import qr_code
 
-_WARNING = "Whoever can read the topic sees your agents' commands{}. Keep it as you would a password."
+_WARNING = "Whoever can read the topic sees your pushes{}. Keep it as you would a password."
+_PUBLIC = """ntfy.sh is a public server. It keeps each push for 12 hours, and passes it on to Google's push service.
+It gets the names of this host and of each agent's folder, branch and window, and never an agent's replies.
+{}
+For a server of your own, give --server."""
+_COMMANDS = {
+    True: "For the buttons it also gets each dialog and its command, with known kinds of secret taken out.",
+    False: "It gets no commands either, unless you turn the buttons on with --answers.",
+}
+_IPHONE = """On an iPhone, the app takes no push back and shows the newest push's buttons on older ones.
+Do not answer with its buttons there: run `herd-hooks phone --no-answers --page URL`, and answer on the page."""
 
 
 @click.command()
-@click.option("--server", metavar="URL", help="The ntfy server. [https://ntfy.sh]")
+@click.option("--server", metavar="URL", help="The ntfy server. [asked: https://ntfy.sh]")
 @click.option("--topic", metavar="NAME", help="Use this topic, as your other hosts do.")
 @click.option("--new-topic", "is_renewed", is_flag=True, help="Replace the topic; the old buttons stop working.")
 @click.option("--token-env", metavar="NAME", help="The variable with the token, for a server with accounts.")
@@ -54,10 +64,21 @@ def command(socket: str, /, is_renewed: bool, off: bool, **given: str | bool | N
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         raise HerdError(f"--{name.replace('_', '-')} must be {NtfySettings.model_fields[name].description}") from None
+    if settings.is_public:
+        click.echo(_PUBLIC.format(_COMMANDS[settings.answers]))
+        if before is None and given["server"] is None:
+            _ask_for_consent()
     asyncio.run(try_out(settings))
     update_settings({"notify.ntfy": settings.model_dump(exclude_defaults=True)})
     refresh(socket)
     _explain(settings)
+
+
+def _ask_for_consent() -> None:
+    if not sys.stdin.isatty():
+        raise HerdError("nothing was sent; to use the public server, give --server https://ntfy.sh")
+    if not click.confirm("Use ntfy.sh?"):
+        raise HerdError("nothing was sent; name a server of your own with --server")
 
 
 def _explain(settings: NtfySettings) -> None:
@@ -65,6 +86,8 @@ def _explain(settings: NtfySettings) -> None:
     click.echo(qr_code(f"ntfy://{url.netloc}{url.path}{'?secure=false' * (url.scheme == 'http')}"))
     click.echo("Install the ntfy app. On Android, scan the code; on an iPhone, add this subscription:")
     click.echo(f"  server  {settings.server}\n  topic   {settings.topic}\nA test message is waiting there.\n")
-    click.secho(_WARNING.format(", and can press Yes" * settings.answers), bold=True)
-    if not settings.answers:
+    click.secho(_WARNING.format(", and can press Yes" if settings.answers else ""), bold=True)
+    if settings.answers:
+        click.echo(_IPHONE)
+    else:
         click.echo("For Yes and No buttons, run `herd-hooks phone --answers`.")

@@ -18,7 +18,7 @@ from herd_hooks.rules.files.layout import Location, comments, tokens
 from herd_hooks.rules.files.problem import Problem, errors_in
 from herd_hooks.rules.files.reader import Reading, read_rules, read_settings, rules_location
 from herd_hooks.system.config.files import SETTINGS, builtin_files, read_content
-from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.system.machine.files import make_private, write_atomically
 from herd_hooks.system.machine.places import config_dir
 
 NEW_RULE_FILE = b'{\n  "version": 1,\n  "rules": []\n}\n'
@@ -52,6 +52,11 @@ class Draft:
     @property
     def lost_comments(self) -> Counter[str]:
         return self._comments - Counter(comments(self.document.text))
+
+    @property
+    def holds_secret(self) -> bool:
+        settings = read_settings(str(self.path), self.content)[0] if self.name == SETTINGS else None
+        return settings is not None and settings.notify.holds_secret
 
     def read(self) -> Reading:
         if self._reading.document is None or self._reading.document.text != self.document.text:
@@ -123,6 +128,8 @@ class FolderEditor:
                 self.notes.append(f"{loss}; the old {draft.name} is kept as {backups[-1]}")
         for draft in () if self.preview else changed:
             draft.path.parent.mkdir(exist_ok=True)
+            if draft.before is not None and draft.holds_secret:
+                make_private(draft.path)  # the new file takes the old one's permissions
             write_atomically(draft.path, draft.content)
         return Change(tuple(draft.path for draft in changed), tuple(self.notes), tuple(backups), rule_id)
 

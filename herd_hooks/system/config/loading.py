@@ -25,6 +25,7 @@ from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings, with_protections
 from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import SETTINGS, builtin_files, is_absent, json_files, named_files, read_content
+from herd_hooks.system.machine.files import make_private
 from herd_hooks.system.machine.places import config_dir
 
 GENERIC = "generic"
@@ -166,7 +167,19 @@ class Loader:
         settings = self.load(path, lambda content: read_settings(str(path), content))
         if settings is None:
             self.unknown.append(str(path))
+        elif settings.notify.holds_secret:
+            self._keep_private(path)
         return settings or Settings(default_mode=FALLBACK_MODE)
+
+    def _keep_private(self, path: Path) -> None:
+        """Done at each load, since an editor or a checkout may put a readable file in its place."""
+        try:
+            make_private(path)
+        except OSError as error:
+            text = (
+                f"other users can read the secrets in `notify`, and chmod failed ({error.strerror}); make it mode 600"
+            )
+            self.problems.append(Problem(str(path), 1, text, is_warning=True))
 
     def check_named_modes(self, config: Config) -> None:
         path = self.folder / SETTINGS

@@ -29,6 +29,12 @@ def write_atomically(path: Path | str, content: bytes, *, durable: bool = True) 
         raise
 
 
+def make_private(path: Path) -> None:
+    """Take a file's permissions from all but its owner. Raises OSError."""
+    if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+        path.chmod(mode & 0o700)
+
+
 def cannot_create(path: Path, error: OSError) -> HerdError:
     is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
     fix = "free some space there" if is_full else "make its parent folder writable"

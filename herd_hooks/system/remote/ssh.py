@@ -20,6 +20,7 @@ _UNATTENDED = (
     "PermitLocalCommand=no",
     "RemoteCommand=none",
     "ConnectTimeout=10",
+    "LogLevel=ERROR",  # under QUIET, a refused login could not be told from an outage
     "ServerAliveInterval=20",  # so that ssh ends even if the daemon was killed while the host was silent
 )
 
@@ -81,7 +82,8 @@ def _explain_ssh(destination: str, complaints: str, last: str) -> LinkError:
         return RefusedError(f"its host key has changed; find out why, then see what `ssh {destination}` advises")
     if "Host key verification failed" in complaints:
         return RefusedError(f"its host key is not known; run `ssh {destination}` once, and check the fingerprint")
-    if re.search("Permission denied|Too many authentication failures", last):
+    # Not always the last line: a jump host's refusal, and a disconnect, are followed by more.
+    if re.search(r"Permission denied(?: \(|, please)|Too many authentication failures", complaints):
         fix = f"run `ssh-copy-id {destination}`, or load the key with `ssh-add`"
         return RefusedError(f"it takes none of the keys that ssh can use without asking; {fix}")
     return LinkError(f"ssh failed ({last or 'no reason given'}); try `ssh {destination}`")
