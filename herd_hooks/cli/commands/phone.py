@@ -24,7 +24,7 @@ _COMMANDS = {
     True: "For the buttons it also gets each dialog and its command, with known kinds of secret taken out.",
     False: "It gets no commands either, unless you turn the buttons on with --answers.",
 }
-_IPHONE = """On an iPhone, the app takes no push back and shows the newest push's buttons on older ones.
+_IPHONE = """On an iPhone, the app takes no push back, and may show the newest push's buttons on older ones.
 Do not answer with its buttons there: run `herd-hooks phone --no-answers --page URL`, and answer on the page."""
 
 

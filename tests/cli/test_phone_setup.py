@@ -8,6 +8,7 @@ import pytest
 from herd_hooks.cli.commands import phone
 from herd_hooks.system.config import editing
 from herd_hooks.system.config.loading import load_config
+from tests.support.config_folder import config_folder  # noqa: F401
 
 
 @pytest.fixture
