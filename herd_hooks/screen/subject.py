@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, product
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from herd_hooks.screen.page import columns, may_wrap
 
 _MOST_READINGS = 256
 _BREAKS_AFTER = ("-", "/")  # some agents wrap inside a word after these
+_NO_PROGRAM = re.compile(r"-|\|\|?$|&&$|\d?>&\d$|[\w.-]+,[\w.,-]+$|\d+$")
+_SCRIPT = re.compile(r"\.(?:ba|z)?sh$")
 
 
 class Subject(NamedTuple):
@@ -59,8 +62,30 @@ def _proven_wraps(lines: Sequence[str], witness: Witness) -> Iterator[int]:
     is_one_command = bool(witness.one_command) and whole.startswith(_squeezed(witness.one_command))
     for n, offset in enumerate(accumulate(map(len, squeezed[:-1]))):
         # An agent names a program once, however often the command runs it.
-        if offset < reach or (is_one_command and program not in whole[offset:]):
+        is_named_alone = is_one_command and not _names(program, lines[n + 1 :])
+        # Claude leaves the other programs out if one command is long, so the row must not look like a command either.
+        if offset < reach or (is_named_alone and _goes_on_with_arguments(lines[: n + 1], lines[n + 1])):
             yield n
+
+
+def _goes_on_with_arguments(before: Sequence[str], row: str) -> bool:
+    """Whether a row begins with what names no program, or with a path like an earlier argument."""
+    word, arguments = "".join(row.split()[:1]), " ".join(before).split()[1:]
+    if _NO_PROGRAM.match(word):
+        return True
+    return not _SCRIPT.search(word) and _kind_of_path(word) in set(map(_kind_of_path, arguments)) - {""}
+
+
+def _kind_of_path(word: str) -> str:
+    """Its ending, or for a folder its first part."""
+    path = PurePosixPath(word.partition("::")[0])
+    return "".join(path.suffixes[-1:]) or (path.parts[0] if len(path.parts) > 1 and not path.is_absolute() else "")
+
+
+def _names(program: str, lines: Sequence[str]) -> bool:
+    """Whether these rows hold the program as a word, whether or not they were wrapped inside one."""
+    word = re.compile(rf"(?<![\w.-]){re.escape(program)}(?![\w-])")
+    return any(word.search(joint.join(lines)) for joint in (" ", ""))
 
 
 def agrees(lines: Sequence[str], copy: str) -> bool:
