@@ -53,6 +53,7 @@ def examine(socket: str) -> Iterator[Finding]:
         yield Finding("tmux", "failed", str(error))
         return
     yield _startup(tmux)
+    yield from _continuum(tmux)
     try:
         request(socket, "refresh")
         status = request(socket, "status")
@@ -152,6 +153,19 @@ def _startup(tmux: Tmux) -> Finding:
         return Finding("tmux.conf", "ok", f"{path} loads herd-hooks")
     text = "it does not mention herd-hooks, so the next tmux server may go unwatched; run `herd-hooks install`"
     return Finding("tmux.conf", "warning", text)
+
+
+def _continuum(tmux: Tmux) -> Iterator[Finding]:
+    """tmux-continuum saves from a command in the status line, which a later `set status-right` drops in silence."""
+    options = _lines(tmux, "show-options", "-g")
+    if not any(line.startswith("@continuum-") for line in options) or "@continuum-save-interval 0" in options:
+        return
+    if any(line.startswith("status-") and "continuum_save.sh" in line for line in options):
+        yield Finding("continuum", "ok", "its autosave is in the status line")
+        return
+    cause = "tmux-continuum saves nothing, as status-right lacks its command"
+    fix = "set status-right before the plugin loads, or add to it with `set -ag`"
+    yield Finding("continuum", "warning", f"{cause}; {fix} (it also stands down if another tmux server ran first)")
 
 
 def _why_no_daemon(socket: str, error: HerdError) -> str:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +96,17 @@ def test_a_profile_that_overrides_a_newer_one_is_named(herd):
     herd.write("agents/pilot.json", {"version": 1})
     [text] = texts(doctor(herd), "warning", "profiles")
     assert text.startswith(f"{herd.config}/agents/claude.json overrides the built-in profile")
+
+
+def test_the_manuals_status_line_keeps_the_autosave_of_continuum_and_its_loss_is_noticed(herd):
+    autosave = "#(/plugins/tmux-continuum/scripts/continuum_save.sh)"
+    manual = (Path(__file__).parents[2] / "docs/dashboard.md").read_text(encoding="utf-8")
+    (conf := herd.home / "status.conf").write_text(manual.split("```tmux\n")[1].split("```")[0], encoding="utf-8")
+    assert texts(doctor(herd), "warning", "continuum") == []
+    herd.tmux("set", "-g", "@continuum-save-last-timestamp", "1", ";", "set", "-g", "status-right", f"{autosave}%H")
+    herd.tmux("source-file", conf, ";", "source-file", conf)
+    shown = herd.tmux("show", "-gv", "status-right")
+    assert (shown.startswith(autosave), shown.count("#{@herd-summary}")) == (True, 1)
+    assert texts(doctor(herd), "ok", "continuum")
+    herd.tmux("set", "-g", "status-right", "%H")
+    assert "saves nothing" in texts(doctor(herd), "warning", "continuum")[0]
