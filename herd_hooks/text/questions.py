@@ -32,6 +32,15 @@ def describe_question(question: Mapping[str, Any]) -> QuestionText:
     )
 
 
+def how_to_answer(question: Mapping[str, Any]) -> str | None:
+    """The arguments of `herd-hooks answer ID` that this question takes, or None if only its pane can answer it."""
+    if question["yes"] is not None:
+        return "yes"
+    if question["options"]:
+        return "--option LABEL"
+    return "--text TEXT" if question["takes_text"] else None
+
+
 def who(pane: Mapping[str, Any]) -> str:
     """Such as `claude in shop (fix-cart), work:2 %3`, from a pane's status or from its question."""
     place, window = folder_label(pane["folder"], pane["branch"]), window_label(pane["session"], pane["index"])

@@ -7,7 +7,7 @@ import click
 
 from herd_hooks.cli.host_notes import absence_lines
 from herd_hooks.client.control import request
-from herd_hooks.text.questions import describe_question
+from herd_hooks.text.questions import describe_question, how_to_answer
 
 _VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 
@@ -30,7 +30,14 @@ def command(socket: str, as_json: bool) -> None:
     for line in (absent := absence_lines(reply.get("hosts", ()))):
         click.secho(line, fg="yellow")
     nothing = "Nothing waits for you" + " on the hosts that can be reached" * bool(absent)
-    click.echo("Reply with `herd-hooks answer ID yes`." if reply["questions"] else f"{nothing}.")
+    click.echo(_advice(reply["questions"]) if reply["questions"] else f"{nothing}.")
+
+
+def _advice(questions: list[dict[str, Any]]) -> str:
+    ways = dict.fromkeys(filter(None, map(how_to_answer, questions)))
+    if not ways:
+        return "Answer at the pane; `herd-hooks next` goes there."
+    return f"Reply with {' or '.join(f'`herd-hooks answer ID {way}`' for way in ways)}."
 
 
 def print_questions(questions: list[dict[str, Any]]) -> None:
