@@ -34,6 +34,23 @@ PROCESSES = {
     "node /x/@qwen-code/qwen-code/cli.js": "qwen",
     "pi": "pi",
     "node /x/pi-coding-agent/dist/bundle/cli.js": "pi",
+    "agy": "antigravity",
+    "/x/bin/cursor-agent --model fast": "cursor",
+    "/x/bin/agent --use-system-ca /x/share/cursor-agent/versions/2026.10.19-6bbf2c4/index.js": "cursor",
+    "node --no-warnings /x/@sourcegraph/amp/dist/main.js": "amp",
+    "/x/.amp/bin/amp threads continue": "amp",
+    "goose session --resume": "goose",
+    "kiro-cli chat": "kiro",
+    "/x/bin/kiro-cli-chat chat": "kiro",
+    "droid": "droid",
+    "agent --serve": None,
+    "/x/bin/agent --use-system-ca /x/share/cursor-agent/versions/1/index.js -p hello": None,
+    "cursor .": None,
+    "amp -x hello": None,
+    "goose postgres dsn up": None,
+    "/x/go/bin/goose fix": None,
+    "kiro-cli chat --no-interactive hello": None,
+    "droid exec hello": None,
     "opencode run hello": None,
     "copilot -p hello": None,
     "copilot svc deploy": None,
@@ -62,8 +79,9 @@ def test_identify(command):
     assert identify(PROFILES.values(), shlex.split(command)) == PROCESSES[command]
 
 
-def test_only_the_generic_profile_has_no_interface():
-    assert [name for name, profile in PROFILES.items() if not profile.has_interface] == ["generic"]
+def test_only_the_watched_agents_have_no_interface():
+    watched = {name for name, profile in PROFILES.items() if not profile.has_interface}
+    assert watched == {"generic", "amp", "antigravity", "cursor", "droid", "goose", "kiro"}
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "aider"])

@@ -60,6 +60,9 @@ def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Blocker | No
         return Blocker(reason)
     if isinstance(step, FillStep) and not (pane.reading.dialog and pane.reading.dialog.field):
         return Blocker("no dialog has an empty field for a text")
+    if pane.view.interface is None and pane.reading.dialog:
+        is_persons_choice = rule is PERSONS_RULE and isinstance(step, ChooseStep)
+        return None if is_persons_choice else Blocker(f"{pane.view.agent} shows a dialog; answer it at the pane")
     if pane.view.interface is None:
         return _at_plain_program(pane, rule, step)
     if pane.reading.dialog:
@@ -123,6 +126,8 @@ def _wrong_program(pane: Pane, rule: Rule) -> str | None:
         return "the pane is asking for a password"
     if program.kind == "viewer":
         return "the pane shows herd-hooks itself"
+    if _is_only_watched(pane, rule) and not is_named:
+        return f'{pane.view.agent} is only watched; to allow it, add "panes": {{"agent": "{pane.view.agent}"}}'
     if is_named or pane.view.agent:
         return None
     fix = f'to allow it, add "panes": {{"command": "{program.name}"}}'
@@ -133,6 +138,14 @@ def _wrong_program(pane: Pane, rule: Rule) -> str | None:
     if program.kind == "relay" and rule.on != "prompt":
         return f"{program.name} gets only `prompt` rules; {fix}"
     return None
+
+
+def _is_only_watched(pane: Pane, rule: Rule) -> bool:
+    """Text could answer a dialog that went unseen, so the person must have named an agent that has no interface."""
+    agent = pane.view.agent
+    if not agent or pane.view.interface or pane.facts.agent_option or rule is PERSONS_RULE:
+        return False
+    return not _fits(agent.lower(), tuple(glob for glob in rule.panes.agent if glob.strip("*?")))
 
 
 def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Blocker | None:

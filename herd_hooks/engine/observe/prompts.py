@@ -19,10 +19,10 @@ _NAME = re.compile(r"\b[^\W\d]\w*")
 
 def update_prompt(ctx: Context, pane: Pane) -> Incident | None:
     """The incident of the prompt or dialog that is on the screen now."""
-    if pane.view.interface is None:
-        return _update_line(ctx, pane)
     if pane.reading.dialog:
         return _update_dialog(ctx, pane, pane.reading.dialog)
+    if pane.view.interface is None:
+        return _update_line(ctx, pane)
     if pane.reading.state not in ("unknown", "starting"):
         _close(ctx, pane)
     return None

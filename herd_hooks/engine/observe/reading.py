@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from herd_hooks.engine.events import Captured
-from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, hurry, note_output, note_seen
+from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, capture_at, hurry, note_output, note_seen
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
 from herd_hooks.engine.observe.motion import follow_motion
@@ -14,11 +14,14 @@ from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent
-from herd_hooks.screen.limits import read_failure
+from herd_hooks.screen.banners import read_banner
 from herd_hooks.screen.model import Reading
-from herd_hooks.screen.plain import Markers, read_plain
+from herd_hooks.screen.plain import Markers, is_question, read_plain
+from herd_hooks.screen.watched import find_waiting_dialog
 
 MOST_BLIND_TRIES = 2
+STILL_AFTER = 1  # a reply that streams by may look like a dialog for a moment
+SILENT_COMMAND_WAITS = 600
 _BANNER_LINES = 6
 
 
@@ -86,13 +89,42 @@ def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
         pane.view.reading = read_agent(pane.view.interface, capture, ctx.local_time)
         _check_steadiness(ctx, pane)
         pane.view.reading = _after_tries(pane, follow_limit(ctx, pane, follow_motion(ctx, pane, pane.reading)))
+        pane.view.reading = _after_silence(ctx, pane, pane.reading)
     else:
         pane.view.reading = read_plain(capture, markers_of(ctx.config.settings), quiet=pane.view.is_quiet)
         pane.view.is_steady = True
-        if pane.view.agent and pane.view.is_quiet:
-            pane.view.reading = _with_banner(ctx, pane, pane.reading)
+        if pane.view.agent:
+            _read_watched_agent(ctx, pane)
     pane.view.capture = capture
-    pane.view.last_message = (pane.reading.last_message or pane.view.last_message) if pane.view.agent else ""
+    has_spoken = pane.view.agent and not _shows_greeting(pane)
+    pane.view.last_message = (pane.reading.last_message or pane.view.last_message) if has_spoken else ""
+
+
+def _shows_greeting(pane: Pane) -> bool:
+    """Whether the agent's last words are its logo or its tips, as before its first task."""
+    profile, reading = pane.view.interface, pane.reading
+    if profile is None or pane.memory.turn.has_worked or len(reading.conversation.marks) > 1:
+        return reading.conversation.view == "empty"
+    return reading.conversation.view == "empty" or any(map(profile.wordings.welcome.search, reading.transcript))
+
+
+def _read_watched_agent(ctx: Context, pane: Pane) -> None:
+    """Add what can be seen without an interface. A dialog bars keys at once, and is believed once it stands still."""
+    view, dialog = pane.view, find_waiting_dialog(pane.reading.lines)
+    has_no_profile = ctx.config.profile(view.agent or "").name == "generic"
+    if dialog and dialog.options and has_no_profile and is_question(pane.reading.prompt):
+        dialog = None  # `@herd-agent` also names ordinary programs, whose `[y/n]` is a plain prompt for rules
+    signature = dialog and "".join(filter(str.isalpha, dialog.text))  # a spinner or a clock may run beside it
+    if signature != view.signature:
+        view.signature, view.signature_since = signature, ctx.now.steady
+    if dialog is None:
+        view.reading = _with_banner(ctx, pane, pane.reading) if view.is_quiet else pane.reading
+        return
+    reason = f"a dialog seems to wait: {dialog.question}"
+    view.reading = replace(pane.reading, state="needs-input", confidence=75, reason=reason, dialog=dialog)
+    view.is_steady = ctx.now.steady >= view.signature_since + STILL_AFTER
+    if not view.is_steady:
+        capture_at(ctx, pane, view.signature_since + STILL_AFTER)
 
 
 def _check_steadiness(ctx: Context, pane: Pane) -> None:
@@ -100,6 +132,7 @@ def _check_steadiness(ctx: Context, pane: Pane) -> None:
     signature = (
         reading.state,
         reading.limit.cause,
+        reading.dialog_if_lasting,
         reading.input_box and reading.input_box.content,
         dialog and (dialog.kind, dialog.question, dialog.readings, dialog.options, dialog.highlight, dialog.truncated),
         dialog and (dialog.widens_sandbox, dialog.is_reserved),
@@ -119,13 +152,22 @@ def _after_tries(pane: Pane, reading: Reading) -> Reading:
     return replace(reading, state="needs-input", reason=reason)
 
 
+def _after_silence(ctx: Context, pane: Pane, reading: Reading) -> Reading:
+    """A command may wait for a key without asking, so one that stays silent for long becomes the person's."""
+    dialog, due = reading.dialog_if_lasting, pane.view.signature_since + SILENT_COMMAND_WAITS
+    if dialog and ctx.now.steady >= due:
+        return replace(reading, state="needs-input", confidence=70, reason=dialog.question, dialog=dialog)
+    if dialog:
+        capture_at(ctx, pane, due)
+    return reading
+
+
 def _with_banner(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     """An agent without a profile still shows its limit in its last lines, after anything that we typed."""
     lines = [line for line in reading.lines if line][-_BANNER_LINES:]
     for text in filter(None, (echo.text for echo in pane.echoes)):
         lines = lines[max((number + 1 for number, line in enumerate(lines) if text in line), default=0) :]
-    failure = read_failure(ctx.config.profile(pane.view.agent or ""), "\n".join(lines), ctx.local_time)
-    # With no input box to go by, an error could be any tool's output; a limit's wording is its own.
-    if failure is None or failure.state != "rate-limited":
+    failure = read_banner(ctx.config.profile(pane.view.agent or ""), lines, ctx.local_time)
+    if failure is None:
         return reading
     return replace(reading, state=failure.state, confidence=70, reason=failure.reason, limit=failure.limit)

@@ -277,7 +277,7 @@ def _read_status(ctx: Context, pane: Pane) -> Finding:
             return Finding("finished", min(reading.confidence, 85), f'its last message says "{turn.words[-120:]}"')
         if turn.ending in _IDLE_REASONS:
             return Finding("idle", reading.confidence, _IDLE_REASONS[turn.ending])
-        can_stall = pane.status.activity == "idle"
+        can_stall = pane.status.activity == "idle" and turn.ending != "unbegun"
     else:
         can_stall = pane.view.interface is None and reading.state == "working"
     if can_stall and _has_lasted(ctx, pane, settings.stall_after):

@@ -10,7 +10,7 @@ from herd_hooks.engine.state.records import Turn
 from herd_hooks.guard.secrets import redact
 from herd_hooks.log import events as logged
 from herd_hooks.rules.values import format_duration
-from herd_hooks.screen.endings import judge_reply, last_words
+from herd_hooks.screen.endings import judge_reply, last_words, sleep_named_in
 from herd_hooks.screen.model import TurnEnding
 
 PERSON_WATCHING = 60
@@ -117,7 +117,8 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     # A server may run for good, so what the screen shows only holds back a nudge.
     if pane.reading.has_background_work and ending == "drifted" and conversation.speaker != "user":
         ending = "background"
-    if ending == "background" and ctx.now.steady < (due := (turn.idle_since or 0) + LONGEST_BACKGROUND):
+    wakes_at = (turn.idle_since or 0) + (sleep_named_in(words) or pane.reading.sleeps_for)
+    if ending == "background" and ctx.now.steady < (due := wakes_at + LONGEST_BACKGROUND):
         capture_at(ctx, pane, due)
     elif ending == "background":
         ending = "drifted"
