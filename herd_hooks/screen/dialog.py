@@ -170,13 +170,14 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
         readings=subject.readings,
         truncated=truncated,
         has_focus=end == len(rows),
-        may_remove_file=not _keeps_files(shape, rows[:top], subject.text),
+        may_remove_file=not keeps_files(shape, rows[:top], subject.text),
         above=context(rows, top),
     )
     return Found(with_meaning(profile, shape, head, dialog), top, head, menu.numbered)
 
 
-def _keeps_files(shape: DialogShape, above: Sequence[str], subject: str) -> bool:
+def keeps_files(shape: DialogShape, above: Sequence[str], subject: str) -> bool:
+    """Whether the rows over a dialog prove that its edit deletes and moves no file."""
     if shape.keeps_files is None:
         return True
     found = shape.keeps_files.search("".join(row + "\n" for row in above))

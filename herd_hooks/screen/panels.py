@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from herd_hooks.screen.dialog import Found, question_in, shape_of, subject_in, text_of, with_meaning
+from herd_hooks.screen.dialog import Found, keeps_files, question_in, shape_of, subject_in, text_of, with_meaning
 from herd_hooks.screen.menu import NUMBER, read_menu
 from herd_hooks.screen.model import Dialog, Option
 from herd_hooks.screen.page import Page, context
@@ -47,6 +47,7 @@ def find_panel(profile: Profile, panels: Panels, page: Page) -> Found | None:
         readings=subject.readings,
         truncated=not is_whole if shape.subjects else not choices.options,
         above=context(rows, top),
+        may_remove_file=not keeps_files(shape, rows[:top], subject.text),
         was_moved=bool(highlight),
         moves=choices.moves,
     )
