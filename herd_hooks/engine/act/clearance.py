@@ -239,7 +239,10 @@ def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
             return Judgement("allow", "the folder is in `trusted_folders`")
         return Judgement("ask", "the folder is not in `trusted_folders`")
     path = edited_path(pane, dialog)
-    return judge_edit(path, pane.facts.path) if path else Judgement("ask", "the file's path is not visible whole")
+    judgement = judge_edit(path, pane.facts.path) if path else Judgement("ask", "the file's path is not visible whole")
+    if dialog.may_remove_file and judgement.verdict != "deny":
+        return Judgement("ask", "the patch may delete or move a file")
+    return judgement
 
 
 _judge_command = lru_cache(maxsize=256)(judge_readings)
