@@ -50,7 +50,8 @@ SYSTEMS = {
         tools={"Bash": _COMMAND, "apply_patch": ("edit", "command")},
         message_key="last_assistant_message",
         takes_effect="Codex asks you to trust it at its next start. Under its shared daemon it counts only with "
-        '`terminal_title = ["activity", "session-id"]` under `[tui]` in its config.toml.',
+        '`terminal_title = ["activity", "session-id"]` in the `[tui]` table of its config.toml. '
+        "Add that table only if there is none.",
     ),
     # It ignores an approval, and the message in its payload repeats words.
     "gemini": HookSystem(

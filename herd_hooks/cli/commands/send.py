@@ -7,9 +7,9 @@ import click
 
 from herd_hooks.client.queue import agents_in, send_to
 from herd_hooks.client.steering import find_pane
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.task_text import MAX_TASK_BYTES, TOO_LONG, clean_task
 from herd_hooks.text.naming import address
-
-_MOST_READ = 100_000  # enough for the daemon to see that it is too long
 
 
 @click.command()
@@ -32,8 +32,10 @@ def command(
       herd-hooks send --project ~/work/shop - < task.md
     """
     if text == "-":
-        content = sys.stdin.buffer.read(_MOST_READ)
-        text = content.decode(json.detect_encoding(content), errors="replace")
+        content = sys.stdin.buffer.read(MAX_TASK_BYTES + 1)
+        if len(content) > MAX_TASK_BYTES:
+            raise HerdError(TOO_LONG)
+        text = clean_task(content.decode(json.detect_encoding(content), errors="replace"))
     named = [find_pane(socket, each) for each in targets or ([] if project or session else [None])]
     panes = [*named, *agents_in(socket, project=project, session=session)]
     reply = {"queue": send_to(socket, panes, text.encode(errors="replace").decode())}
