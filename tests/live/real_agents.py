@@ -114,6 +114,10 @@ class Codex(Agent):
         patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{OLD_LINE}\n+{NEW_LINE}\n*** End Patch"
         return "exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"}
 
+    def patches(self, change):
+        command = f"apply_patch <<'END'\n*** Begin Patch\n{change}\n*** End Patch\nEND"
+        return Reply("I will tidy up.", (("exec_command", {"cmd": command}),))
+
     def usage_limit(self, resets_at):
         return Refusal(429, {"error": {"type": "usage_limit_reached", "resets_at": resets_at}})
 

@@ -243,6 +243,28 @@ def test_the_edit_preset_leaves_a_secret_file_to_the_person(bench):
     assert (bench.events("dispatch"), secret.read_text()) == ([], f"{OLD_LINE}\n")
 
 
+@on(Claude, Codex)
+def test_the_edit_preset_leaves_a_makefile_to_the_person(bench):
+    put(makefile := bench.project / "Makefile", f"{OLD_LINE}\n")
+    bench.start("recover", include=["edit"])
+    bench.say("Mend the build", *bench.agent.edits(makefile))
+    bench.logs("blocked", "what a test, lint or build command runs")
+    assert (bench.events("dispatch"), makefile.read_text()) == ([], f"{OLD_LINE}\n")
+
+
+@on(Codex)
+@pytest.mark.parametrize(
+    "change",
+    ["*** Delete File: cart.js", f"*** Update File: cart.js\n*** Move to: b.js\n@@\n-{OLD_LINE}\n+{NEW_LINE}"],
+    ids=["delete", "move"],
+)
+def test_the_edit_preset_leaves_a_removal_to_the_person(bench, change):
+    bench.start("recover", include=["edit"])
+    bench.say("Tidy up", bench.agent.patches(change))
+    bench.logs("blocked", "may delete or move a file")
+    assert (bench.events("dispatch"), (bench.project / "cart.js").exists()) == ([], True)
+
+
 @on(Claude, Codex, Gemini, Copilot, Qwen)
 def test_the_trust_preset_trusts_only_a_listed_folder(bench):
     bench.launch("recover", include=["trust"], trusted=False)

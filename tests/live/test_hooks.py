@@ -145,6 +145,14 @@ def test_the_persons_own_ask_rule_holds(bench):
     assert (bench.events("dispatch"), bench.test_runs) == ([], 0)
 
 
+@on(Codex)
+def test_a_reported_removal_is_left_to_the_person(bench):
+    start_connected(bench, "auto", include=["edit"])
+    bench.say("Tidy up", bench.agent.patches("*** Delete File: cart.js"))
+    bench.logs("blocked", "may delete or move a file")
+    assert (bench.events("dispatch"), (bench.project / "cart.js").exists()) == ([], True)
+
+
 @on_hooked_agents
 def test_an_edit_is_approved_once(bench):
     start_connected(bench, "auto", include=["edit"])
