@@ -8,7 +8,6 @@ import click
 from herd_hooks.client.queue import agents_in, send_to
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
-from herd_hooks.rules.task_text import MAX_TASK_BYTES, TOO_LONG, clean_task
 from herd_hooks.text.naming import address
 
 
@@ -32,6 +31,8 @@ def command(
       herd-hooks send --project ~/work/shop - < task.md
     """
     if text == "-":
+        from herd_hooks.rules.task_text import MAX_TASK_BYTES, TOO_LONG, clean_task  # it loads pydantic
+
         content = sys.stdin.buffer.read(MAX_TASK_BYTES + 1)
         if len(content) > MAX_TASK_BYTES:
             raise HerdError(TOO_LONG)
