@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from herd_hooks.engine.events import Noticed
+from herd_hooks.store.panes import upgrade_state
 from herd_hooks.system.log.reader import read_last
 from herd_hooks.tools.recording.asciicast import CastEvent, Origin, read_cast
 from tests.support.herd import QUESTION, read_lines
@@ -16,7 +17,7 @@ def restored(name, prompt):
     simulation = Simulation(*json.loads((STORED / "rules.json").read_bytes())["rules"])
     pane = simulation.panes["%0"] = PlainPane(simulation, "%0")
     pane.rows, simulation.steady = [prompt], 1100
-    simulation.engine.load(pane.id, (STORED / name).read_bytes())
+    simulation.engine.load(pane.id, upgrade_state((STORED / name).read_bytes(), "1-1", pane.id, 0)[0])
     simulation.feed(Noticed(pane.id, streamed=True))
     return simulation, pane
 

@@ -86,6 +86,10 @@ class Committer:
         """Commit, and return once that would outlive a power cut. Raises StoreError."""
         if not self.commit() and self.failure:
             raise self.failure
+        await self.sync()
+
+    async def sync(self) -> None:
+        """Return once what has been committed would outlive a power cut. Raises StoreError."""
         await in_own_thread(self.store.sync)
 
     def sync_soon(self) -> None:

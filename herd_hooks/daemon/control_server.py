@@ -144,9 +144,8 @@ class ControlServer:
                 return queue.remove(driver.engine, driver.feed, asked["ids"])
             case "send":
                 panes = [await self._captured(pane) for pane in dict.fromkeys(asked["panes"])]
-                return queue.send(
+                return await queue.send(
                     driver.engine,
-                    driver.feed,
                     driver.saver,
                     [await self._pane(pane) for pane in panes],
                     asked["text"],

@@ -24,7 +24,6 @@ from herd_hooks.log import events as logged
 from herd_hooks.notify.notifier import Notifier
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.programs import Programs
-from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.keyboard import send
 
@@ -32,9 +31,7 @@ from herd_hooks.system.tmux.keyboard import send
 class Driver:
     """Only `worker.py` and `scan` hold this. They hand each other part the pieces that it needs."""
 
-    def __init__(
-        self, config: Config, batches: Batches, state: SavedState, journal: Journal, committer: Committer
-    ) -> None:
+    def __init__(self, config: Config, batches: Batches, journal: Journal, committer: Committer) -> None:
         self.committer = committer
         committer.on_warning, committer.on_fault = self._warn_of_store, partial(journal.fault, None)
         self._batches, self._journal = batches, journal
@@ -42,7 +39,7 @@ class Driver:
         self.engine = Engine(config, clock.local_zone())
         self.background, self.changes, self.tickets = Background(journal), Changes(), Tickets(self.feed)
         self.capturer = Capturer(batches, self._programs, journal, self.background, self.feed)
-        self.saver = StateSaver(self.engine, state, journal, self.feed)
+        self.saver = StateSaver(self.engine, committer, batches, journal, self.feed)
         self.notifier = Notifier(committer, batches, journal, partial(self.changes.note, ""))
         self.notifier.follow_settings(config.settings.notify)
         self._outside = OutsideEffects(batches, journal)
@@ -85,7 +82,7 @@ class Driver:
 
     async def close(self) -> None:
         self._is_closed = True
-        self.saver.flush()
+        self.saver.close()
         if self._timer:
             self._timer.cancel()
         await self.background.close()
@@ -93,8 +90,11 @@ class Driver:
         await self._outside.close()
 
     def _commit(self) -> None:
-        self.saver.flush()
         self.committer.commit()
+
+    async def _run(self, effect: effects.Run) -> events.Event:
+        self._commit()  # only now are all effects of its event pending
+        return await self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
 
     def _warn_of_store(self, text: str) -> None:
         if self._journal.log_once(logged.Warning(text)) and not self._is_closed:
@@ -108,15 +108,13 @@ class Driver:
             case effects.Log():
                 self._journal.add(effect.record)
             case effects.Save():
-                self.saver.save_soon(effect.pane, at_once=effect.at_once)
+                self.saver.save_pane(effect.pane, at_once=effect.at_once)
             case effects.Changed():
                 self.changes.note(effect.pane)
             case effects.Send():
                 self._serve(effect, send(self._batches, self._programs, effect, self._commit))
             case effects.Run():
-                self._commit()
-                running = self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
-                self._withdrawable[effect.token] = self._serve(effect, running)
+                self._withdrawable[effect.token] = self._serve(effect, self._run(effect))
             case effects.Menu():
                 self._withdrawable[effect.token] = self._serve(effect, self._outside.ask_person(effect))
             case effects.Withdraw():
@@ -124,8 +122,8 @@ class Driver:
                     task.cancel()
             case effects.Answered():
                 self.tickets.settle(effect)
-            case effects.GiveBack():
-                self.saver.keep_dropped(effect)
+            case effects.SaveWork():
+                self.saver.save_work(effect.record)
             case effects.Fault():
                 self._journal.fault(effect.pane or None, effect.error)
             case effects.AskLlm():

@@ -11,44 +11,36 @@ from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.engine.events import Dequeue, Enqueue, Event
 from herd_hooks.engine.queries import Queries
 from herd_hooks.errors import HerdError
-from herd_hooks.rules.templates import without_controls
-from herd_hooks.rules.values import MAX_TEXT_LENGTH, STATES
+from herd_hooks.rules.task_text import clean_task
+from herd_hooks.rules.values import STATES
+from herd_hooks.store.database import StoreError
 
 Message = dict[str, Any]
 
 
-def send(
-    engine: Queries,
-    feed: Callable[[Event], object],
-    saver: StateSaver,
-    panes: list[str],
-    text: str,
-    ids: list[str] | None = None,
+async def send(
+    engine: Queries, saver: StateSaver, panes: list[str], text: str, ids: list[str] | None = None
 ) -> Message:
-    """Queue the text for all of the panes or for none. It is on disk when this returns."""
-    text = "\n".join(without_controls(line.expandtabs(4)).rstrip() for line in text.splitlines()).strip()
-    if not text or len(text) > MAX_TEXT_LENGTH:
-        fix = (
-            f"has over {MAX_TEXT_LENGTH:,} characters; put it in a file, and name that"
-            if text
-            else "is empty; add text"
-        )
-        raise HerdError(f"the message {fix}")
+    """Queue the text for all of the panes or for none. It would outlive a power cut when this returns."""
+    text = clean_task(text)
     if refusal := next(filter(None, map(engine.queue_refusal, panes)), None):
         raise HerdError(refusal)
     ids = ids or [f"m{secrets.token_hex(4)}" for _ in panes]
-    for pane, message_id in zip(panes, ids, strict=True):
-        feed(Enqueue(pane, message_id, text))
-    saver.flush()
-    return {"queue": [each for each in engine.queue() if each["id"] in ids]}
+    saver.enqueue([Enqueue(pane, task_id, text) for pane, task_id in zip(panes, ids, strict=True)])
+    queued = [each for each in engine.queue() if each["id"] in ids]
+    try:
+        await saver.sync()
+    except StoreError as error:
+        raise HerdError(f"queued {', '.join(ids)}, which a power cut could lose: {error}") from None
+    return {"queue": queued}
 
 
 def remove(engine: Queries, feed: Callable[[Event], object], ids: list[str]) -> Message:
     found = {each["id"]: each for each in engine.queue() if each["id"] in ids}
     if missing := [each for each in ids if each not in found]:
         raise HerdError(f"{missing[0]} is not waiting; it may have been sent, and `herd-hooks queue` lists the rest")
-    for message in found.values():
-        feed(Dequeue(message["pane"], message["id"]))
+    for task in found.values():
+        feed(Dequeue(task["pane"], task["id"]))
     return {"removed": list(found.values())}
 
 

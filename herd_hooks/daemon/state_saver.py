@@ -1,67 +1,171 @@
-"""Keep the engine's memory of each pane on disk."""
+"""Keep the engine's panes, conversations and tasks in the store, and hand them back to it after a restart."""
 
-import asyncio
+import contextlib
+import time
 from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from sqlite3 import Connection
 
+from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
-from herd_hooks.engine.effects import GiveBack
-from herd_hooks.engine.events import Event, Gone
+from herd_hooks.engine.events import Enqueue, Event, Gone
+from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
+from herd_hooks.store import panes, work
+from herd_hooks.store.database import StoreError
+from herd_hooks.store.marks import Marks
 from herd_hooks.system.dropped import keep_dropped
-from herd_hooks.system.saved_state import SavedState
+from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.system.tmux.batch import Batches
 
-_SAVE_WITHIN = 0.02
+_UNSAVED_OPTION = "@herd-unsaved"  # holds the marks that even an empty file could not
 
 
 class StateSaver:
-    def __init__(self, engine: Engine, state: SavedState, journal: Journal, feed: Callable[[Event], object]) -> None:
-        self._feed = feed
-        self._engine, self._state, self._journal = engine, state, journal
+    def __init__(
+        self, engine: Engine, committer: Committer, batches: Batches, journal: Journal, feed: Callable[[Event], object]
+    ) -> None:
+        self._engine, self._committer, self._journal, self._feed = engine, committer, journal, feed
+        self._tmux, self._server = batches.tmux, batches.server.identity
+        self._marks = Marks(committer.store.path, self._server)
         self._unsaved: set[str] = set()
+        self._marked: set[str] = set()
+        self._marked_in_tmux: set[str] = set()
+        committer.on_failure.append(self._mark_unsaved)
+        committer.on_loss.append(self._save_all)
 
     def restore(self, living: Collection[str]) -> None:
-        for pane in self._state.outdated.intersection(living):
-            self._engine.distrust_saved(pane)
-        for pane, content in list(self._state.read_all()):
-            try:
-                self._engine.load(pane, content)
-            except ValueError:
-                self._state.set_aside(pane)
-                self._journal.log(
-                    logged.Warning("its saved state is torn or from a newer version; starting afresh"), pane
-                )
-            if pane not in living:
-                self._feed(Gone(pane))  # so that what it left open is told
-
-    def keep_dropped(self, dropped: GiveBack) -> None:
+        """Load what this server's last daemon has left, and give back the tasks of servers that have ended."""
+        states: dict[str, bytes] = {}
+        found: list[work.OpenWork] = []
+        servers, outdated = self._marks.servers(), self._marks.unsaved()
         try:
-            keep_dropped(self._state.state_dir, dropped)
-        except (OSError, HerdError) as error:
-            self._journal.log_once(logged.Warning(f"cannot keep a dropped message ({error}); the log has its start"))
+            with self._committer.store.reading() as db:
+                states, found = panes.read_states(db, self._server), work.open_work(db)
+                servers, outdated = servers | panes.servers(db), outdated | panes.read_outdated(db)
+        except StoreError as error:
+            self._committer.on_warning(f"no saved state was loaded: {error}")
+        self._marks.hold()
+        self._marked_in_tmux = set(self._tmux.run("show", "-gqv", _UNSAVED_OPTION).split())
+        self._marked = {pane for server, pane in outdated if server == self._server} | self._marked_in_tmux
+        for pane in self._marked:
+            self._engine.distrust_saved(pane)
+        for pane, state in states.items():
+            self._load(pane, state)
+        latest = {each.conversation.pane: each for each in found if each.server == self._server}
+        for each in latest.values():
+            self._engine.load_work(each.conversation, each.tasks)
+        ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
+        left = [each for each in found if each.server in ended]
+        self._give_back(left, "its tmux server has ended", outdated)
+        replaced = [each for each in found if each.server == self._server and each not in latest.values()]
+        self._give_back(replaced, "its agent has gone", outdated)
+        for server in ended:
+            remove = partial(panes.remove_server, server=server)
+            self._committer.put(("server", server), remove, partial(self._marks.remove_server, server))
+        for pane in sorted({*states, *latest, *self._marked} - set(living)):
+            self._feed(Gone(pane))  # so that the person hears of what it left open
+            self.save_pane(pane)
 
-    def save_soon(self, pane: str, *, at_once: bool = False) -> None:
-        if at_once:
-            asyncio.get_running_loop().call_soon(self.flush)
-        elif not self._unsaved:
-            asyncio.get_running_loop().call_later(_SAVE_WITHIN, self.flush)
+    def save_pane(self, pane: str, *, at_once: bool = False) -> None:
         self._unsaved.add(pane)
+        self._committer.put(
+            ("pane", pane), partial(self._write_pane, pane), partial(self._on_saved, pane), at_once=at_once
+        )
 
-    def flush(self) -> None:
-        unsaved, self._unsaved = self._unsaved, set()
-        for pane in unsaved:
-            try:
-                if pane not in self._engine:
-                    self._state.remove(pane)
-                elif content := self._engine.dump(pane):
-                    self._state.write(pane, content)
-            except (OSError, HerdError) as error:
-                self._state.mark_outdated(pane)
-                cause = error.strerror if isinstance(error, OSError) else error
-                self._journal.log_once(
-                    logged.Warning(f"cannot save state ({cause}); a restart would drop pending actions")
-                )
-            except Exception as error:
-                self._state.mark_outdated(pane)
-                self._journal.fault(pane, error)
+    def save_work(self, record: Conversation | Task, server: str | None = None) -> None:
+        if isinstance(record, Task) and record.state == "dropped":  # `queue --dropped` still reads these files
+            with contextlib.suppress(OSError, HerdError):
+                keep_dropped(self._committer.store.folder, record)
+        write = partial(work.save, record=record, server=server or self._server)
+        self._committer.put(("work", record.id), write, self._committer.sync_soon, at_once=isinstance(record, Task))
+
+    def enqueue(self, requests: list[Enqueue]) -> None:
+        """Queue all of the tasks or none. They are stored first, so that one which is refused is never typed."""
+        for each in requests:
+            self.save_work(self._engine.new_task(each.pane, each.task, each.text, time.time()))
+        if not self._committer.commit():
+            for each in requests:
+                self._committer.withdraw(("work", each.task))
+            raise HerdError(f"nothing was queued: {self._committer.failure}")
+        for each in requests:
+            self._feed(each)
+
+    async def sync(self) -> None:
+        """Return once the queue, as it is now, would outlive a power cut. Raises StoreError."""
+        self._committer.commit()
+        await self._committer.sync()
+
+    def close(self) -> None:
+        self._committer.commit()
+        self._marks.release()
+
+    def _is_alive(self, server: str) -> bool:
+        return server == self._server or self._marks.is_alive(server)
+
+    def _load(self, pane: str, state: bytes) -> None:
+        try:
+            self._engine.load(pane, state)
+        except ValueError:
+            kept = self._committer.store.folder / f"pane-{pane}.unreadable"
+            with contextlib.suppress(OSError):
+                write_atomically(kept, state, durable=False)
+            self._journal.log(logged.Warning(f"its saved state cannot be read, so it starts afresh; see {kept}"), pane)
+            self.save_pane(pane)
+
+    def _give_back(self, left: list[work.OpenWork], reason: str, outdated: set[tuple[str, str]]) -> None:
+        """End conversations that are in no pane any more, and drop their tasks."""
+        now = time.time()
+        for each in left:
+            if each.conversation.ended_at is None:
+                self.save_work(replace(each.conversation, ended_at=now, ended_because=reason), each.server)
+            for task in each.tasks:
+                is_unsure = task.state == "in_flight" or (each.server, task.pane) in outdated
+                self.save_work(replace(task, state="dropped", ended_at=now, reason=reason, may_have_arrived=is_unsure))
+        if count := sum(len(each.tasks) for each in left):
+            what = "1 task was" if count == 1 else f"{count} tasks were"
+            why = reason if count == 1 else reason.replace("its ", "their ")
+            self._committer.on_warning(f"{what} given back ({why}); see `herd-hooks queue --dropped`")
+
+    def _write_pane(self, pane: str, db: Connection) -> None:
+        if pane not in self._engine:
+            panes.remove(db, self._server, pane)
+            return
+        try:
+            state = self._engine.dump(pane)
+        except Exception:
+            self._mark({pane})
+            raise
+        if state:
+            panes.save(db, self._server, pane, state)
+
+    def _on_saved(self, pane: str) -> None:
+        self._unsaved.discard(pane)
+        if pane in self._marked and (pane not in self._engine or self._engine.dump(pane)):
+            self._marked.discard(pane)
+            self._marks.mark_saved(pane)
+            if pane in self._marked_in_tmux:
+                self._mark_in_tmux(self._marked_in_tmux - {pane})
+
+    def _mark_unsaved(self) -> None:
+        self._mark(self._unsaved)
+
+    def _mark(self, unsaved: set[str]) -> None:
+        """Let the next daemon know that more has happened in these panes than the store says."""
+        if refused := {pane for pane in unsaved - self._marked if not self._marks.mark_unsaved(pane)}:
+            self._mark_in_tmux(self._marked_in_tmux | refused)
+        self._marked |= unsaved
+
+    def _mark_in_tmux(self, marked: set[str]) -> None:
+        self._marked_in_tmux = marked
+        with contextlib.suppress(HerdError):
+            self._tmux.run("set", "-g", _UNSAVED_OPTION, " ".join(marked))
+
+    def _save_all(self) -> None:
+        for pane in self._engine.pane_ids():
+            self.save_pane(pane)
+            for record in self._engine.work_in(pane):
+                self.save_work(record)

@@ -33,7 +33,6 @@ from herd_hooks.system.machine.lock import is_still_at, lock_path
 from herd_hooks.system.machine.places import build_stamp, state_dir
 from herd_hooks.system.machine.platform import LIKE_LINUX
 from herd_hooks.system.machine.processes import is_running
-from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.bindings import bind_keys
 from herd_hooks.system.tmux.client import NoServerError, OtherServerError, Tmux, TmuxError
@@ -77,10 +76,9 @@ class Worker:
         journal = Journal(state_dir(socket), self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.log(logged.Daemon(self._greeting, change="started" if self._greeting == STARTED else "restarted"))
-        state = SavedState(state_dir(socket), self._server.identity)
         batches = Batches(self._tmux, self._server)
         self._journal, self._batches = journal, batches
-        driver = Driver(loaded.config, batches, state, journal, committer)
+        driver = Driver(loaded.config, batches, journal, committer)
         engine, feed, changes = driver.engine, driver.feed, driver.changes
         fifos, optional = Fifos(folder, feed), OptionalParts(driver, batches, journal)
         Publisher(engine, batches, driver.background, optional.summary).follow(changes)

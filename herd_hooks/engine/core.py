@@ -9,32 +9,29 @@ from datetime import tzinfo
 from random import Random
 from typing import Any, assert_never
 
-from herd_hooks.engine import events, saved
-from herd_hooks.engine.act import answers, cancelling, queue, runner, sending
+from herd_hooks.engine import capture_steps, events
+from herd_hooks.engine.act import answers, cancelling, runner, sending
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.decide import firing, hook_calls
-from herd_hooks.engine.effects import FAULT, Answered, Changed, Effect, Fault
+from herd_hooks.engine.decide import firing
+from herd_hooks.engine.effects import FAULT, Answered, Effect, Fault
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.observe import (
     capture_schedule,
-    exits,
     hook_reports,
     intake,
-    notifying,
-    prompts,
     questions,
     reading,
     states,
     turns,
-    unreadable,
 )
 from herd_hooks.engine.queries import Queries
+from herd_hooks.engine.saved import Restart
 from herd_hooks.engine.scan.stream_matches import StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
-from herd_hooks.engine.state.records import Memory
 from herd_hooks.engine.state.timers import Timer
-from herd_hooks.engine.status import waiting_questions
+from herd_hooks.engine.tasks import conversations, holds, queue
+from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.log import events as logged
 
 _AFTER_FAULT = 3
@@ -43,28 +40,28 @@ _AFTER_FAULT = 3
 class Engine(Queries):
     def __init__(self, config: Config, zone: tzinfo, *, seed: int | None = None) -> None:
         super().__init__(Context(config, zone, Random(seed)))
-        self._saved: dict[str, saved.SavedPane] = {}
-        self._outdated: set[str] = set()
+        self._restart = Restart()
 
     def load(self, pane_id: str, content: bytes) -> None:
         """Take a pane's saved state before the pane is noticed. Raises ValueError if it cannot be read."""
-        self._saved[pane_id] = found = saved.decode(content)
-        if found.saved_at >= max(other.saved_at for other in self._saved.values()):
-            self._ctx.shared = found.shared
+        self._restart.load(self._ctx, pane_id, content)
+
+    def load_work(self, conversation: Conversation, tasks: list[Task]) -> None:
+        """Take the conversation that was in a pane, and its open tasks in their order, before the pane is noticed."""
+        self._restart.load_work(conversation, tasks)
 
     def distrust_saved(self, pane_id: str) -> None:
         """The last daemon acted in the pane while it could not save."""
-        self._outdated.add(pane_id)
+        self._restart.distrust(pane_id)
 
     def dump(self, pane_id: str) -> bytes | None:
         """None for a pane that is gone, or whose outdated state must stay marked as such."""
-        if pane_id not in self or pane_id in self._outdated:
-            return None
-        return saved.encode(self._ctx, self._panes[pane_id], self._saved.get(pane_id))
+        return self._restart.dump(self._ctx, self._panes[pane_id]) if pane_id in self else None
 
     def open_question_ids(self) -> set[str]:
         """Also those that are being answered, and those of panes that have not been read since a restart."""
-        return {question.id for each in (self._saved | self._panes).values() for question in each.memory.questions}
+        memories = self._restart.memories() | {pane.id: pane.memory for pane in self._panes.values()}
+        return {question.id for memory in memories.values() for question in memory.questions}
 
     def next_due(self) -> float | None:
         """When to send a `Tick`, on the steady clock."""
@@ -83,7 +80,7 @@ class Engine(Queries):
         elif isinstance(event, events.Answer):
             self._on_answer(event)
         else:
-            if event.pane in self._saved and isinstance(event, events.Gone):  # it closed while no daemon ran
+            if event.pane in self._restart and isinstance(event, events.Gone):  # it closed while no daemon ran
                 self._add_pane(event.pane)
             self._in_pane(event.pane, self._on_pane_event, event)
         effects, ctx.effects = ctx.effects, []
@@ -96,9 +93,10 @@ class Engine(Queries):
             handler(pane, argument)
         except Exception as error:
             self._recover(pane, error)
+        queue.follow_job(self._ctx, pane)
         if pane.is_closed and not pane.delivery and not any(job.phase == "running" for job in pane.memory.jobs):
             del self._panes[pane_id]
-            self._saved.pop(pane_id, None)
+            self._restart.forget(pane_id)
             self._ctx.timers.drop(pane_id)
 
     def _recover(self, pane: Pane, error: Exception) -> None:
@@ -124,7 +122,7 @@ class Engine(Queries):
             case events.Output():
                 intake.take_output(ctx, pane, event.data, event.repeats_for)
             case events.Captured():
-                self._on_captured(pane, event)
+                capture_steps.take_capture(ctx, pane, event, self._restart)
             case events.Sent():
                 sending.take_sent(ctx, pane, event)
                 self._work(pane)
@@ -150,17 +148,16 @@ class Engine(Queries):
             case events.Cancel():
                 firing.drop_waiting(ctx, pane, cancelling.CANCELLED)
                 cancelling.cancel_all(ctx, pane)
+                queue.follow_job(ctx, pane)
+                holds.cancel(pane)
                 questions.close_gone(ctx, pane)
             case events.Rearm():
+                holds.rearm(pane)
                 cancelling.rearm(ctx, pane)
             case events.Enqueue():
-                queue.add(ctx, pane, event.message, event.text)
-                capture_schedule.capture_now(ctx, pane)
+                queue.add(ctx, pane, event.task, event.text)
             case events.Dequeue():
-                if queue.remove(ctx, pane, event.message):
-                    ctx.log(pane, logged.Cancelled("removed from the queue", subject=None, message=event.message))
-                for job in [job for job in pane.memory.jobs if job.message == event.message]:
-                    sending.cancel(ctx, pane, job, "removed from the queue")
+                queue.remove(ctx, pane, event.task)
             case events.Gone():
                 self._on_gone(pane)
             case _:
@@ -174,9 +171,11 @@ class Engine(Queries):
 
     def _add_pane(self, pane_id: str, *, is_news: bool = False) -> None:
         if pane_id not in self._panes:
-            memory = self._saved[pane_id].memory if pane_id in self._saved else Memory()
+            memory, work = self._restart.take_parts(pane_id)
             news, status = Intake(screen_is_news=is_news), Status(active_at=self._ctx.now.steady)
-            self._panes[pane_id] = Pane(pane_id, StreamScanner(self._ctx.timed(pane_id)), memory, news, status=status)
+            stream = StreamScanner(self._ctx.timed(pane_id))
+            self._panes[pane_id] = pane = Pane(pane_id, stream, memory, news, status=status, work=work)
+            self._restart.take_up_tasks(self._ctx, pane)
 
     def _on_reloaded(self, config: Config) -> None:
         is_new_llm = config.settings.llm != self.config.settings.llm
@@ -215,48 +214,6 @@ class Engine(Queries):
             case "announce":
                 states.announce_state(self._ctx, pane)
 
-    def _on_captured(self, pane: Pane, captured: events.Captured) -> None:
-        ctx, view = self._ctx, pane.view
-        capture_schedule.end_capture(pane)
-        if pane.is_closed:
-            return
-        shown = _shown(pane)
-        mode = reading.take_facts(ctx, pane, captured)
-        if pane.attention.styled != (view.interface is not None):
-            capture_schedule.capture_now(ctx, pane)  # that was the wrong kind of capture for this program
-            return
-        reading.read_screen(ctx, pane, captured)
-        if restored := self._saved.pop(pane.id, None):
-            saved.restore(ctx, pane, restored)
-        queue.follow_launcher(ctx, pane)
-        states.take_program(ctx, pane)
-        hook_reports.apply_reports(ctx, pane)
-        hook_calls.offer_call(ctx, pane, mode)
-        prompt = None
-        if view.is_steady:
-            states.update_state(ctx, pane)
-            unreadable.notify_if_unreadable(ctx, pane)
-            prompt = prompts.update_prompt(ctx, pane)
-            if mode.by_trigger["exit"]:
-                exits.follow_commands(ctx, pane)
-            if pane.id in self._outdated:
-                self._outdated.remove(pane.id)
-                saved.start_over(ctx, pane)
-        sending.take_capture(ctx, pane)
-        questions.close_gone(ctx, pane)
-        if prompt and view.reading.dialog:
-            questions.follow_dialog(ctx, pane, prompt, view.reading.dialog)
-        if view.is_steady:
-            questions.follow_idle_period(ctx, pane)
-            queue.send_next(ctx, pane)
-            firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
-        runner.advance_jobs(ctx, pane, has_captured=view.is_steady)
-        hook_reports.end_capture(ctx, pane, prompt)
-        notifying.remind(ctx, pane, waiting_questions(pane) if pane.memory.questions else [])
-        if shown != _shown(pane):
-            ctx.effects.append(Changed(pane.id))
-        capture_schedule.plan_next_capture(ctx, pane)
-
     def _work(self, pane: Pane) -> None:
         """Go on with the pane's jobs. A closed pane cannot be captured, and waits only for effects under way."""
         runner.advance_jobs(self._ctx, pane, has_captured=pane.is_closed)
@@ -279,16 +236,9 @@ class Engine(Queries):
             firing.drop(ctx, pane, rule_match, "the pane has closed")
         states.close_incidents(pane)
         turns.end_of_agent(ctx, pane, "its pane has closed")
-        queue.give_back(ctx, pane, "its pane has closed")
+        conversations.end(ctx, pane, "its pane has closed")
         firing.fire_rules(ctx, pane, mode, None, [seen for seen in rule_matches if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)
         if pane.view.agent or pane.memory.last_action or pane.memory.declared:  # others would crowd the log
             ctx.log(pane, logged.Closed(f"the pane has closed while {pane.status.state}", state=pane.status.state))
-
-
-def _shown(pane: Pane) -> object:
-    """What `status` shows and no other change announces."""
-    facts, question = pane.facts, pane.status.state == "needs-input" and pane.question
-    place = (facts.session, facts.window, facts.index, facts.path, facts.checkout)
-    return pane.mode, pane.view.agent, place, facts.paused, question

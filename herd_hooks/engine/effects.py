@@ -6,6 +6,7 @@ from typing import Literal
 from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.log.events import Record
 
 FAULT = "herd-hooks had an internal error"
@@ -67,13 +68,10 @@ class Answered:
 
 
 @dataclass(frozen=True, slots=True)
-class GiveBack:
-    """Keep a queued message that could not be sent."""
+class SaveWork:
+    """Store a conversation or a task as it is now."""
 
-    pane: str
-    message: str
-    text: str
-    reason: str
+    record: Conversation | Task
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +117,7 @@ class Changed:
 
 
 Request = TakeCapture | Send | Run | Menu | AskLlm
-Effect = Request | Withdraw | Answered | GiveBack | Signal | Notice | Log | Fault | Save | Changed
+Effect = Request | Withdraw | Answered | SaveWork | Signal | Notice | Log | Fault | Save | Changed
 
 
 def failure_of(request: Request, reason: str) -> PaneEvent:

@@ -165,14 +165,14 @@ class Rearm:
 @dataclass(slots=True)
 class Enqueue:
     pane: str
-    message: str  # its id
+    task: str  # its id
     text: str
 
 
 @dataclass(slots=True)
 class Dequeue:
     pane: str
-    message: str
+    task: str
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
-from herd_hooks.engine.act import cancelling, queue
+from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
@@ -22,6 +22,8 @@ from herd_hooks.engine.status import (
 )
 from herd_hooks.engine.status_types import Explanation, PaneStatus, PendingAction, QueuedTask
 from herd_hooks.engine.summary import Tally, summary_line, summary_word
+from herd_hooks.engine.tasks import holds, queue
+from herd_hooks.engine.work import Conversation, Task
 
 Item = TypeVar("Item")
 
@@ -109,19 +111,29 @@ class Queries:
         return [pane.id for pane in self._panes.values() if pane.memory.turn.is_unread]
 
     def queue_refusal(self, pane_id: str) -> str | None:
-        return queue.refusal(self._panes[pane_id])
+        return holds.refusal(self._panes[pane_id])
+
+    def new_task(self, pane_id: str, task_id: str, text: str, wall: float) -> Task:
+        """The task that `Enqueue` would add."""
+        return queue.new_task(self._panes[pane_id], task_id, text, wall)
+
+    def work_in(self, pane_id: str) -> list[Conversation | Task]:
+        work = self._panes[pane_id].work
+        return [work.conversation, *work.tasks.values()] if work.conversation else []
 
     def held_back(self, pane_id: str) -> list[str | None]:
-        return cancelling.held_back(self._panes[pane_id])
+        """The rules that `rearm` would let try again; None stands for the queue."""
+        pane = self._panes[pane_id]
+        return [*cancelling.held_back(pane), *([None] if holds.is_held(pane) else [])]
 
     def has_reached(self, pane_id: str, states: list[str]) -> bool:
-        """An agent is at rest only once its turn has ended for good, and no queued message is about to go."""
+        """An agent is at rest only once its turn has ended for good, and no task is about to go."""
         pane, rests = self._panes[pane_id], ("idle", "finished", "stalled")
         state, memory = pane.status.state, pane.memory
         if state not in rests:
             return state in states
-        is_busy = memory.turn.began is not None or any(job.message for job in memory.jobs)
-        return not is_busy and not (memory.queue and not queue.waits_for(pane)) and bool({state, "idle"} & set(states))
+        is_busy = memory.turn.began is not None or queue.is_about_to_send(pane)
+        return not is_busy and bool({state, "idle"} & set(states))
 
     def describe(self, pane_id: str) -> PaneStatus:
         return describe(self._ctx, self._panes[pane_id])

@@ -5,7 +5,6 @@ from typing import cast
 
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
-from herd_hooks.engine.act.queue import waits_for
 from herd_hooks.engine.act.replies import text_option, yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
@@ -26,6 +25,7 @@ from herd_hooks.engine.status_types import (
     Verdict,
 )
 from herd_hooks.engine.summary import SUMMARY_WORDS
+from herd_hooks.engine.tasks import queue
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
@@ -103,7 +103,7 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
         "needs_person": needs_person(pane),
         "ending": pane.memory.turn.ending,
         "unread": pane.memory.turn.is_unread,
-        "queued": len(pane.memory.queue),
+        "queued": queue.count_waiting(pane),
         "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
         "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": _shown(last.action), "ok": last.ok}
         if last
@@ -125,17 +125,17 @@ def describe_job(ctx: Context, job: Job) -> PendingAction:
 
 
 def describe_queue(ctx: Context, pane: Pane) -> list[QueuedTask]:
-    held = waits_for(pane) or next((job.held_because for job in pane.memory.jobs if job.message), None) or None
+    held = queue.why_held(pane)
     return [
         {
             "id": each.id,
             "pane": pane.id,
             "text": each.text,
-            "since": _iso(ctx, each.since),
+            "since": _iso(ctx, each.queued_at),
             "place": place,
             "held": held,
         }
-        for place, each in enumerate(pane.memory.queue, 1)
+        for place, each in enumerate(queue.waiting(pane), 1)
     ]
 
 
@@ -228,7 +228,7 @@ def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> RuleVerdict:
     if on == "output" and ctx.was_too_slow(pane.id, active):
         return verdict("skipped", "its pattern was too slow for some text here")
     if on == "output":
-        fired = memory.usage[active.id].total if active.id in memory.usage else 0
+        fired = memory.firings[active.id].total if active.id in memory.firings else 0
         return verdict(
             "skipped", f"last time: {note}" if note else f"no new text has matched (firings so far: {fired})"
         )

@@ -12,7 +12,8 @@ VERSION = 1
 
 # Modules of this package, each with a `PART`. They go by name, since they may import `database`, which imports this.
 PARTS: tuple[str, ...] = (
-    # one line for each part
+    "work",
+    "panes",
     "outbox",
 )  # fmt: skip
 

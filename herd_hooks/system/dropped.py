@@ -9,16 +9,16 @@ import orjson
 from herd_hooks.system.machine.files import make_private_dir, write_atomically
 
 if TYPE_CHECKING:
-    from herd_hooks.engine.effects import GiveBack
+    from herd_hooks.engine.work import Task
 
 _KEPT = 200
 
 
-def keep_dropped(state_dir: Path, dropped: "GiveBack") -> None:
+def keep_dropped(state_dir: Path, dropped: "Task") -> None:
     folder = make_private_dir(state_dir / "dropped")
     content = {
         "version": 1,
-        "id": dropped.message,
+        "id": dropped.id,
         "pane": dropped.pane,
         "text": dropped.text,
         "reason": dropped.reason,

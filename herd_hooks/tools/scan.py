@@ -11,7 +11,6 @@ from herd_hooks.store.database import Store
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.machine.waiting import await_for
-from herd_hooks.system.saved_state import SavedState
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Tmux
@@ -29,7 +28,7 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     for problem in loaded.problems:
         journal.log((logged.Warning if problem.is_warning else logged.Error)(str(problem)))
     batches = Batches(tmux, server)
-    driver = Driver(loaded.config, batches, SavedState(state_dir(socket), server.identity), journal, committer)
+    driver = Driver(loaded.config, batches, journal, committer)
     try:
         listing = pipes.parse_listing(await batches.query([pipes.LIST_PANES]))
         driver.saver.restore(listing)

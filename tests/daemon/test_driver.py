@@ -14,7 +14,6 @@ from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.store.database import Store
 from herd_hooks.system.log.reader import read_last
 from herd_hooks.system.machine.waiting import await_for
-from herd_hooks.system.saved_state import SavedState
 from tests.support.simulation import config_of
 
 REQUESTS = {
@@ -36,7 +35,7 @@ def answers_to(wanted, work, folder, monkeypatch):
 
     async def drive():
         journal, fed = Journal(folder), []
-        driver = module.Driver(config_of(), Mock(), SavedState(folder, "1-1"), journal, Committer(Store(folder)))
+        driver = module.Driver(config_of(), Mock(), journal, Committer(Store(folder)))
         driver.engine.handle = lambda event, now: wanted if event == events.Tick() else fed.append(event) or []
         driver.tick()
         assert await await_for(lambda: fed and not driver.background.is_busy, 30)

@@ -2,14 +2,15 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
 import stat
-from pathlib import Path
 
 import psutil
 import pytest
 
+from herd_hooks.store.database import read_store, write_store
 from herd_hooks.system.machine.address import runtime_dir
 from tests.support.herd import QUESTION, YES, shares_daemon, until
 
@@ -22,8 +23,17 @@ def kill_daemon(herd, how=signal.SIGKILL):
     until(lambda: not psutil.pid_exists(pid))
 
 
-def saved_file(herd, pane):
-    return until(lambda: next(herd.home.glob(f"state/herd-hooks/*/panes-*/{pane.id}.json"), None))
+def saved_state(herd, pane):
+    def read():
+        with read_store(state_folder(herd)) as db:
+            return db.execute("SELECT state FROM panes WHERE pane = ?", [pane.id]).fetchone()
+
+    return json.loads(until(read)["state"])
+
+
+def state_folder(herd):
+    (folder,) = herd.home.glob("state/herd-hooks/*")
+    return folder
 
 
 def test_a_killed_daemon_comes_back_and_finishes_its_wait_without_repeating_an_answer(herd):
@@ -31,7 +41,7 @@ def test_a_killed_daemon_comes_back_and_finishes_its_wait_without_repeating_an_a
     answered = herd.program(f"no_echo(); ask({QUESTION!r})")
     answered.logs("sent")
     waiting = herd.program("ask('Slowly? ')")
-    saved_file(herd, waiting)
+    saved_state(herd, waiting)
     kill_daemon(herd)
     assert waiting.reads() == ["y"]
     herd.settle()
@@ -79,31 +89,33 @@ def test_an_earlier_servers_state_does_not_apply_to_a_reused_pane_id(herd):
     assert (second.id, second.reads()) == (first.id, ["y"])
 
 
-@pytest.mark.parametrize("content", ['{"version": 1, "memo', '{"version": 2, "memory": {}}'], ids=["torn", "newer"])
-def test_unreadable_state_costs_a_warning(herd, content):
+def test_unreadable_state_costs_a_warning(herd):
     herd.start(YES)
     pane = herd.program(f"ask({QUESTION!r}); wait_for(); ask({QUESTION!r})")
-    path = saved_file(herd, pane)
+    saved_state(herd, pane)
     herd.cli("stop")
-    path.write_text(content)
+    with write_store(state_folder(herd)) as db:
+        db.execute("UPDATE panes SET state = ?", [content := b'{"version": 3, "memory": {}}'])
     herd.start()
     pane.logs("warning", "saved state")
     herd.open()
     assert pane.reads(2) == ["y", "y"]
-    assert path.with_suffix(".unreadable").read_text() == content
+    assert (state_folder(herd) / f"pane-{pane.id}.unreadable").read_bytes() == content
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs to limit another process's files")
 def test_a_full_disk_costs_a_warning(herd):
     herd.start(YES)
     pane = herd.program(f"ask({QUESTION!r}); wait_for(); ask({QUESTION!r})")
     pane.logs("sent")
-    pid = herd.daemon_pid
-    (saved := saved_file(herd, pane)).with_name(f".{pane.id}.json.{pid}.tmp").symlink_to("/dev/full")
-    saved.unlink()  # or it would be overwritten in place, which needs no space
+    pid, usual = herd.daemon_pid, resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, usual[1]))
     herd.open()
     assert pane.reads(2) == ["y", "y"]
-    herd.logs("warning", "No space left")
+    (mark,) = state_folder(herd).glob(f"*{pane.id}.mark")
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, usual)
+    until(lambda: not mark.exists())
+    assert saved_state(herd, pane)["memory"]["firings"][YES["id"]]["total"] == 2
     assert herd.daemon_pid == pid
 
 
@@ -112,11 +124,11 @@ def test_the_log_and_state_are_private_and_hold_no_secret_or_raw_output(herd):
     herd.start(YES | {"match": {"regex": r"key \S+ Continue"}})
     pane = herd.program(f"say('private chatter\\n'); no_echo(); ask('key {secret} Continue? ')")
     assert pane.logs("sent")["matched"] == "key [redacted] Continue"
-    assert json.loads(saved_file(herd, pane).read_text())["version"] == 1
+    assert saved_state(herd, pane)["version"] == 2
     herd.cli("stop")
     for path in (herd.home / "state/herd-hooks").rglob("*"):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
-        assert path.is_dir() or not any(text in path.read_text() for text in (secret, "private chatter"))
+        assert path.is_dir() or not any(text.encode() in path.read_bytes() for text in (secret, "private chatter"))
 
 
 @shares_daemon

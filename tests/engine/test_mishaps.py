@@ -246,24 +246,34 @@ def test_each_field_of_a_pane_has_one_writer(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_whatever_happens_a_queued_message_is_sent_once_or_given_back(seed, monkeypatch):
+def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
     chaos, queued = Chaos(seed, monkeypatch), []
     agent, happen = chaos.panes["%2"], chaos.happen
+
+    def end_a_turn():
+        agent.asking = None
+        agent.change(in_mode=False, paused=False)
+        agent.draw(menu=None, draft="", is_working=True, then=0.3)
+        agent.say(f"Turn {chaos.number} is done, and all tests pass.", then=3)
 
     def happen_and_queue():
         happen()
         if chaos.random.random() < 0.2 and not chaos.engine.queue_refusal(agent.id):
             queued.append(f"task {len(queued)};")
             chaos.feed(events.Enqueue(agent.id, f"m{len(queued)}", queued[-1]))
-            agent.asking = None
-            agent.draw(menu=None, is_working=True, then=0.3)
-            agent.say(f"Task {len(queued)} is done, and all tests pass.", then=3)
+            end_a_turn()
 
     chaos.happen = happen_and_queue
     chaos.run()
-    typed = "".join(agent.typed)
-    waiting = [each["text"] for each in chaos.engine.queue()]
-    given_back = "".join(each.text for each in chaos.given_back)
-    assert queued and max(map(typed.count, queued)) <= 1
-    assert [text for text in queued if text not in typed + given_back and text not in waiting] == []
-    assert sorted(sent := [text for text in queued if text in typed], key=typed.index) == sent
+    tasks, typed = list(chaos.tasks.values()), "".join(agent.typed)
+    arrived = [text for text in agent.messages if text in queued]
+    assert [task.text for task in tasks] == queued
+    assert len(arrived) >= len(queued) / 3
+    assert arrived == [text for text in queued if text in arrived]
+    assert max(map(typed.count, queued)) == 1
+    for task in tasks:  # the agent was replaced at the end, so none waits
+        if task.text in arrived:
+            assert task.state == "sent" or (task.state == "dropped" and task.may_have_arrived)
+        else:
+            assert task.state == "dropped"
+            assert any(task.text in notice and "queue --dropped" in notice for notice in chaos.notices)

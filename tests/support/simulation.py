@@ -12,6 +12,7 @@ from herd_hooks.engine import effects, events
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.work import OPEN_STATES, Task
 from herd_hooks.log.conversion import as_entry
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.screen.model import Capture
@@ -138,7 +139,7 @@ class Simulation:
         self.engine = Engine(self.config, UTC, seed=1)
         self.steady, self.wall_offset = 1000.0, NOON - 1000
         self.panes, self.disk, self.log, self.notices, self.outside, self.captures = {}, {}, [], [], [], 0
-        self.results, self.withdrawn, self.given_back = {}, [], []
+        self.results, self.withdrawn, self.conversations, self.tasks = {}, [], {}, {}
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
 
@@ -155,12 +156,22 @@ class Simulation:
         self.config = config_of(*rules, **config)
         self.feed(events.Reloaded(self.config))
 
-    def restart(self, down_for=0.5):
+    @property
+    def given_back(self):
+        return [task for task in self.tasks.values() if task.state == "dropped"]
+
+    def restart(self, down_for=0.5, *, outdated=()):
         self.engine = Engine(self.config, UTC, seed=self._order)
         self._agenda = [item for item in self._agenda if not item[3]]
         self.steady += down_for
         for pane_id, content in self.disk.items():
             self.engine.load(pane_id, content)
+        for each in self.conversations.values():
+            tasks = [task for task in self.tasks.values() if task.conversation == each.id and task.state in OPEN_STATES]
+            if tasks or each.ended_at is None:
+                self.engine.load_work(each, tasks)
+        for pane_id in outdated:
+            self.engine.distrust_saved(pane_id)
         for pane_id in self.panes:
             self.feed(events.Noticed(pane_id, streamed=True))
 
@@ -197,8 +208,8 @@ class Simulation:
                     self.on_fault(effect)
                 case effects.Answered():
                     self.results.setdefault(effect.ticket, []).append(effect)
-                case effects.GiveBack():
-                    self.given_back.append(effect)
+                case effects.SaveWork(record):
+                    (self.tasks if isinstance(record, Task) else self.conversations)[record.id] = record
                 case effects.Withdraw():
                     self.withdrawn.append(effect.token)
                 case Notice():

@@ -3,7 +3,7 @@
 from herd_hooks.engine.act.clearance import Blocker
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Usage
+from herd_hooks.engine.state.records import Cooldown, Firings
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.model import Rule
 
@@ -15,16 +15,16 @@ CAPS = {"`max_per_pane` is reached": 366 * 24 * HOUR, "`max_per_hour` is reached
 def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
     """A rule's own limits in this pane."""
     rule, memory, settings = active.rule, pane.memory, ctx.config.settings
-    usage = memory.usage.get(rule.id) or Usage()
+    firings, cooldowns = memory.firings.get(rule.id) or Firings(), memory.cooldowns.get(_cooldown_key(rule))
     is_nudge = rule.on == "stall" and active.types
-    if rule.max_per_pane and usage.total >= rule.max_per_pane:
+    if rule.max_per_pane and firings.total >= rule.max_per_pane:
         return Blocker("`max_per_pane` is reached")
     if is_nudge and memory.nudges >= settings.max_nudges:
         return Blocker(NUDGES_SPENT)
     return (
-        _cooling(ctx, memory.cooling_since.get(_cooldown_key(rule)), rule.cooldown, "cooldown")
+        _cooling(ctx, cooldowns[-1].since if cooldowns else None, rule.cooldown, "cooldown")
         or _cooling(ctx, memory.last_nudge if is_nudge else None, settings.nudge_cooldown, "nudge_cooldown")
-        or _capped(ctx, usage.recent, rule.max_per_hour, HOUR, "max_per_hour")
+        or _capped(ctx, firings.recent, rule.max_per_hour, HOUR, "max_per_hour")
     )
 
 
@@ -46,21 +46,22 @@ def count_llm_call(ctx: Context) -> None:
     ctx.shared.llm_calls = _with_now(ctx, ctx.shared.llm_calls, HOUR)
 
 
-def count_firing(ctx: Context, pane: Pane, rule: Rule) -> None:
-    usage = pane.memory.usage.setdefault(rule.id, Usage())
-    usage.total += 1
+def count_firing(ctx: Context, pane: Pane, rule: Rule, job: int) -> None:
+    firings = pane.memory.firings.setdefault(rule.id, Firings())
+    firings.total += 1
     if rule.max_per_hour:
-        usage.recent = _with_now(ctx, usage.recent, HOUR)
-    if rule.cooldown:
-        pane.memory.cooling_since[_cooldown_key(rule)] = ctx.now.steady
+        firings.recent = _with_now(ctx, firings.recent, HOUR)
+    begin_cooldown(ctx, pane, rule, job)
 
 
-def refund_firing(pane: Pane, rule: str, started: float) -> None:
-    """A job that was cancelled before it typed has used up nothing."""
-    if usage := pane.memory.usage.get(rule):
-        usage.total -= 1
-        usage.recent = [at for at in usage.recent if at != started]
-    pane.memory.cooling_since = {key: at for key, at in pane.memory.cooling_since.items() if at != started}
+def refund_firing(pane: Pane, rule: str, job: int, started: float) -> None:
+    """Take back what a job has used up, as it was cancelled before it typed. Other jobs' firings still count."""
+    if firings := pane.memory.firings.get(rule):
+        firings.total -= 1
+        if started in firings.recent:
+            firings.recent.remove(started)
+    for cooldowns in pane.memory.cooldowns.values():
+        cooldowns[:] = [each for each in cooldowns if each.job != job]
 
 
 def count_typing(ctx: Context, active: ActiveRule) -> None:
@@ -70,9 +71,15 @@ def count_typing(ctx: Context, active: ActiveRule) -> None:
             ctx.shared.typed[source] = _with_now(ctx, ctx.shared.typed.get(source, []), MINUTE)
 
 
-def count_answer(ctx: Context, pane: Pane, rule: Rule) -> None:
-    if rule.cooldown:
-        pane.memory.cooling_since[_cooldown_key(rule)] = ctx.now.steady
+def begin_cooldown(ctx: Context, pane: Pane, rule: Rule, job: int) -> None:
+    """Start the rule's cooldown. Earlier starts are kept back to the last one that can no longer be refunded."""
+    if not rule.cooldown:
+        return
+    memory, key = pane.memory, _cooldown_key(rule)
+    refundable = {each.serial for each in memory.jobs} | {each.job for each in memory.cancelled}
+    earlier = [each for each in memory.cooldowns.get(key, []) if each.job != job]
+    settled = max((at for at, each in enumerate(earlier) if each.job not in refundable), default=0)
+    memory.cooldowns[key] = [*earlier[settled:], Cooldown(job, ctx.now.steady)]
 
 
 def _cooldown_key(rule: Rule) -> str:

@@ -105,6 +105,21 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
     pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working", decides=False)))
     if pasted.kind != "done":
         return pasted
+    return (yield from _submit(ctx, pane, job, profile, text))
+
+
+def finish_message(ctx: Context, pane: Pane, job: Job, profile: Profile, *, may_press: bool) -> Procedure:
+    """See a message through after a restart. Nothing is pasted again, and a slow agent gets time to show it."""
+    text = as_message(profile, job.steps[0].args[0])
+    if job.has_decided and (yield from _until(ctx, pane, lambda: _has_taken(pane, text), patience=_STALL)):
+        return Outcome("done")
+    if not may_press:
+        return Outcome("failed", "a restart interrupted it")
+    return (yield from _submit(ctx, pane, job, profile, text))
+
+
+def _submit(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) -> Procedure:
+    """Press Enter once the input box holds the text and nothing else, and see that the agent takes it."""
 
     def is_ready() -> bool:
         return _holds_only(pane, text) and find_passing_blocker(pane, job) is None

@@ -5,7 +5,7 @@ from herd_hooks.engine.effects import Answered, Changed, Withdraw
 from herd_hooks.engine.events import Answerer
 from herd_hooks.engine.observe import questions
 from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
-from herd_hooks.engine.observe.notifying import give_message_back, notify_stop
+from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, LastAction, Phase
@@ -38,6 +38,20 @@ def move(ctx: Context, pane: Pane, job: Job, phase: Phase, underway: str = "") -
         ctx.programs.add(underway)
     job.phase, job.underway = phase, underway
     ctx.remember(pane)
+
+
+def begin_send(ctx: Context, pane: Pane, job: Job, *, is_deciding: bool | None) -> None:
+    """Give the job's next send its token. With that and `is_deciding`, a restart can tell how far the step came."""
+    move(ctx, pane, job, "typing", ctx.new_token())
+    job.is_deciding = is_deciding
+
+
+def note_decided(job: Job) -> None:
+    job.has_decided = True
+
+
+def retype(job: Job, steps: tuple[Step, ...]) -> None:
+    job.steps = steps
 
 
 def start(ctx: Context, pane: Pane, job: Job) -> None:
@@ -95,13 +109,13 @@ def record_send(ctx: Context, pane: Pane, job: Job, reason: str | None, *, ok: b
         sent=_note_action(ctx, pane, job, ok=ok),
         ok=ok,
         subject=job.subject or None,
-        matched=None if job.message else job.matched,
+        matched=None if job.task else job.matched,
         job=job.serial,
         trigger=job.trigger,
         question=question,
-        approves=True if question is None and not job.message and _is_plain_yes(step) else None,
-        message=job.message or None,
-        text=step.args[0] if job.message else None,
+        approves=True if question is None and not job.task and _is_plain_yes(step) else None,
+        message=job.task or None,
+        text=step.args[0] if job.task else None,
     )
     ctx.log(pane, sent)
 
@@ -129,6 +143,7 @@ def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
     move(ctx, pane, job, "ready")
     job.steps, job.held_since, job.held_because, job.attempts = job.steps[1:], None, "", 0
     job.due = job.due_on_wall = None
+    job.has_decided = job.has_decided and bool(failure)
     if not job.types or job.by != "rule":
         questions.release(ctx, pane, job, failure or None)
     if failure or not job.steps:
@@ -145,20 +160,18 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
     """With `reopen`, rules may try its incident again, provided that nothing was typed."""
     move(ctx, pane, job, "ended")
     pane.memory.jobs.remove(job)
+    job.ended_because = reason
     if job.steps:
         ctx.log(pane, _left_undone(job, reason, is_blocked=event == "blocked"))
     if event == "blocked" and job.rule:
         notify_stop(ctx, pane, job.rule, f"the rule {job.rule} is blocked: {reason}")
     if reason and job.rule:
         pane.memory.setbacks[job.rule] = (event if job.steps else "error", reason)
-    if job.message and job.has_typed and reason:  # one that was not begun is still in the queue
-        give_message_back(ctx, pane, job.message, job.matched, reason)
-        pane.memory.dropped_during = idle.serial if (idle := pane.memory.incidents.get("turn")) else None
     questions.release(ctx, pane, job, reason or None)
     _reply_to_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
     incident = pane.memory.incident(job.incident)
     if reopen and job.types and not job.has_typed:
-        refund_firing(pane, job.rule, job.started)
+        refund_firing(pane, job.rule, job.serial, job.started)
         if incident:
             incident.reopen(job.rule)
             capture_now(ctx, pane)

@@ -1,6 +1,6 @@
 """Carry a pane's jobs through their steps. A step that follows a wait runs only once a new capture confirms it."""
 
-from herd_hooks.engine.act import answers, jobs, queue, sending, waits
+from herd_hooks.engine.act import answers, jobs, sending, waits
 from herd_hooks.engine.act.clearance import wrong_pane
 from herd_hooks.engine.effects import Run
 from herd_hooks.engine.events import Finished
@@ -43,8 +43,6 @@ def _staleness(ctx: Context, pane: Pane, job: Job) -> str | None:
     if job.types and job.program != pane.memory.program:
         return "the process that it was meant for has gone"
     if job.rule and (reason := _change_of_rule(ctx, pane, job)):
-        return reason
-    if job.message and (reason := queue.waits_for(pane)):
         return reason
     if job.by != "rule" and not job.has_typed and not questions.claimed_by(pane, job):
         return answers.CLOSED

@@ -1,9 +1,9 @@
 """The one way to a pane's keyboard, for rules and people: clear a step, claim its question, deliver it, log it."""
 
-from herd_hooks.engine.act import jobs, queue
-from herd_hooks.engine.act.budgets import count_answer, count_typing, typing_limit
+from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act.budgets import begin_cooldown, count_typing, typing_limit
 from herd_hooks.engine.act.clearance import PERSONS_RULE, Blocker, find_block, find_option, find_passing_blocker
-from herd_hooks.engine.act.delivery import Keys, Outcome, deliver
+from herd_hooks.engine.act.delivery import Keys, Outcome, deliver, finish_message
 from herd_hooks.engine.act.replies import approval_in
 from herd_hooks.engine.effects import Menu, Send
 from herd_hooks.engine.events import Sent
@@ -16,6 +16,7 @@ from herd_hooks.engine.state.pane import Delivery, Pane
 from herd_hooks.engine.state.records import Incident, Job, Question
 from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
+from herd_hooks.screen.profile import Profile
 
 OUTPUT_EXPIRES = 600  # text that scrolled by has no incident that could end its job
 NOTIFY_WHEN_HELD = 60
@@ -58,6 +59,13 @@ def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
         count_typing(ctx, active)
     jobs.move(ctx, pane, job, "typing")
     pane.delivery = Delivery(job, deliver(ctx, pane, job, rule, step), ctx.now.steady)
+    _resume(ctx, pane, pane.delivery, None)
+
+
+def go_on_typing(ctx: Context, pane: Pane, job: Job, profile: Profile, *, may_press: bool) -> None:
+    """Take up a message of which the last daemon had typed a part."""
+    procedure = finish_message(ctx, pane, job, profile, may_press=may_press)
+    pane.delivery = Delivery(job, procedure, ctx.now.steady, has_sent=True, has_decided=job.has_decided)
     _resume(ctx, pane, pane.delivery, None)
 
 
@@ -176,7 +184,7 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
     prompts.note_send(pane)
     if not delivery.has_sent:
         expect_echo(ctx, pane, job, _typed_text(job.steps[0]))
-    jobs.move(ctx, pane, job, "typing", ctx.new_token())
+    jobs.begin_send(ctx, pane, job, is_deciding=request.decides if request.keys else None)  # a hook is told later
     if request.decides and (claimed := questions.claimed_by(pane, job)):
         questions.log_answering(ctx, pane, job, claimed[-1], *_answer_in(pane, claimed[-1], job.steps[0]))
     checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
@@ -203,14 +211,15 @@ def _answer_in(pane: Pane, question: Question, step: Step) -> tuple[str, bool | 
 
 def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None:
     """Keys have reached the pane. Whatever happens next, rules do not answer this incident again."""
-    for question in questions.claimed_by(pane, job)[-1:] if has_decided else ():
-        questions.note_answer(pane, job, *_answer_in(pane, question, job.steps[0]))
+    if has_decided:
+        jobs.note_decided(job)
+        for question in questions.claimed_by(pane, job)[-1:]:
+            questions.note_answer(pane, job, *_answer_in(pane, question, job.steps[0]))
     if job.has_typed:
         return
     if active := pane.mode and pane.mode.by_id.get(job.rule):
-        count_answer(ctx, pane, active.rule)
+        begin_cooldown(ctx, pane, active.rule, job.serial)
     states.note_typing(ctx, pane, job)
-    queue.remove(ctx, pane, job.message)
     if prompt := _prompt_for(pane, job):
         prompts.note_answer(ctx, prompt)
         if not job.rule or (prompt.serial != job.incident and not pane.reading.dialog and job.incident is not None):

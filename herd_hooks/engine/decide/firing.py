@@ -287,12 +287,13 @@ def _start(ctx: Context, pane: Pane, active: ActiveRule, incident: Incident, pla
     else:
         incident.fired[rule.id] = matched
         pane.decisions.last_skips.pop(rule.id, None)
-        count_firing(ctx, pane, rule)
     if active.types or incident.serial:
         reward_haste(pane)
     if any(isinstance(step, NotifyStep) for step in steps) and not any(isinstance(step, AskStep) for step in steps):
         _leave_to_person(ctx, pane, incident)
     job = Job(memory.next_serial(), rule.id, active.digest, rule.on, steps, memory.program, ctx.now.steady)
+    if not withheld:
+        count_firing(ctx, pane, rule, job.serial)
     jobs.start(ctx, pane, replace(job, incident=incident.serial or None, matched=matched, subject=pane.subject))
 
 

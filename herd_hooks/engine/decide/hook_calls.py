@@ -22,9 +22,9 @@ def offer_call(ctx: Context, pane: Pane, mode: Mode) -> None:
     waiting = hook_reports.ready_hook(ctx, pane)
     is_free = pane.view.interface and pane.reading.state in ("working", "idle") and not pane.reading.dialog
     is_busy = "prompt" in pane.memory.incidents or any(job.types for job in pane.memory.jobs)
-    if waiting is None or waiting.told not in pane.memory.told or not is_free or is_busy or mode.dry_run:
+    if waiting is None or waiting.hook_call not in pane.memory.hook_calls or not is_free or is_busy or mode.dry_run:
         return
-    reading = as_asked(pane, waiting.told)
+    reading = as_asked(pane, waiting.hook_call)
     status = replace(pane.status, state=reading.state)
     if _would_approve(ctx, replace(pane, view=replace(pane.view, reading=reading), status=status), mode):
         hook_reports.stand_in(pane, waiting, reading)

@@ -39,11 +39,11 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s│]", "", text)
 
 
-def with_call(pane: Pane, seen: Dialog, told: HookCall) -> HookDialog:
+def with_call(pane: Pane, seen: Dialog, hook_call: HookCall) -> HookDialog:
     """The dialog with the call's whole subject."""
-    whole = _about(pane, seen, told.call)
+    whole = _about(pane, seen, hook_call.call)
     text = f"{seen.text}\n{whole.subject}" if seen.truncated else seen.text
-    return replace(with_rivals(pane, whole, [told.call]), text=text, seen=seen, told=told)
+    return replace(with_rivals(pane, whole, [hook_call.call]), text=text, seen=seen, hook_call=hook_call)
 
 
 def with_rivals(pane: Pane, seen: Dialog, calls: Iterable[Call]) -> HookDialog:
@@ -66,9 +66,9 @@ def _about(pane: Pane, dialog: Dialog, call: Call) -> Dialog:
     return replace(dialog, subject=subject, readings=(subject,), truncated=not call.is_whole, widens_sandbox=widens)
 
 
-def as_asked(pane: Pane, told: HookCall) -> Reading:
+def as_asked(pane: Pane, hook_call: HookCall) -> Reading:
     """The pane's reading, as if it showed a dialog about the call."""
-    question, options = _QUESTIONS[told.call.kind], (Option("Yes"), Option("No"))
-    bare = _about(pane, Dialog(told.call.kind, question, "", options, 0, yes=0, no=1), told.call)
-    dialog = with_call(pane, replace(bare, text=bare.subject), told)
+    question, options = _QUESTIONS[hook_call.call.kind], (Option("Yes"), Option("No"))
+    bare = _about(pane, Dialog(hook_call.call.kind, question, "", options, 0, yes=0, no=1), hook_call.call)
+    dialog = with_call(pane, replace(bare, text=bare.subject), hook_call)
     return replace(pane.reading, state="needs-input", confidence=100, reason="its hook asks", dialog=dialog)

@@ -29,12 +29,12 @@ _ABSTAINS = "no rule approves it at once"
 
 def take_call(ctx: Context, pane: Pane, hooked: Hooked) -> None:
     hooks, call, now = pane.hooks, hooked.call, ctx.now.steady
-    told = HookCall(call, hooked.program, now + DIALOG_FOLLOWS_WITHIN, is_doubtful=not call.is_whole)
+    hook_call = HookCall(call, hooked.program, now + DIALOG_FOLLOWS_WITHIN, is_doubtful=not call.is_whole)
     if call.can_approve and call.is_whole and not call.leaves_sandbox and hooks.waiting is None:
-        hooks.waiting = WaitingHook(told, hooked.ticket, now, now + hooked.within)
+        hooks.waiting = WaitingHook(hook_call, hooked.ticket, now, now + hooked.within)
     else:
         ctx.effects.append(Answered(hooked.ticket, _ABSTAINS))
-    pane.memory.told, hooks.failure = [*pane.memory.told, told][-_MOST_HOOK_CALLS:], ""
+    pane.memory.hook_calls, hooks.failure = [*pane.memory.hook_calls, hook_call][-_MOST_HOOK_CALLS:], ""
     ctx.remember(pane)
     capture_now(ctx, pane, expects_send=hooks.waiting is not None)
 
@@ -49,7 +49,7 @@ def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
     else:
         turns.take_report(ctx, pane, ending.message, ending.has_background_work)
     if not ending.has_background_work:
-        pane.memory.told = [each for each in pane.memory.told if each.incident or each.approved is not None]
+        pane.memory.hook_calls = [each for each in pane.memory.hook_calls if each.incident or each.approved is not None]
 
 
 def apply_reports(ctx: Context, pane: Pane) -> None:
@@ -61,7 +61,7 @@ def apply_reports(ctx: Context, pane: Pane) -> None:
         return
     if hooks.failure:
         amend(pane, _with_failure(ctx, pane, reading))
-    if reading.dialog and pane.memory.told:
+    if reading.dialog and pane.memory.hook_calls:
         amend(pane, _with_calls(ctx, pane, reading, reading.dialog))
     _follow_unreported(ctx, pane)
 
@@ -69,29 +69,31 @@ def apply_reports(ctx: Context, pane: Pane) -> None:
 def _forget_old(ctx: Context, pane: Pane) -> None:
     memory, now, dialog = pane.memory, ctx.now.steady, pane.reading.dialog
 
-    def lasts(told: HookCall) -> bool:
-        if told.approved is not None:
-            is_kept = now < told.approved + REPEATED_DIALOG_AFTER or told.lingers
-            told.lingers = dialog is not None and agrees(pane, told.call, dialog)
+    def lasts(hook_call: HookCall) -> bool:
+        if hook_call.approved is not None:
+            is_kept = now < hook_call.approved + REPEATED_DIALOG_AFTER or hook_call.lingers
+            hook_call.lingers = dialog is not None and agrees(pane, hook_call.call, dialog)
             return is_kept
-        if told.incident is None:
-            if "prompt" in memory.incidents and told.awaited_until:
-                told.awaited_until = now + DIALOG_FOLLOWS_WITHIN
-            elif now > told.awaited_until:  # its call may have run without a dialog
-                told.awaited_until, told.is_doubtful = 0, True
+        if hook_call.incident is None:
+            if "prompt" in memory.incidents and hook_call.awaited_until:
+                hook_call.awaited_until = now + DIALOG_FOLLOWS_WITHIN
+            elif now > hook_call.awaited_until:  # its call may have run without a dialog
+                hook_call.awaited_until, hook_call.is_doubtful = 0, True
             return True
-        incident = memory.incident(told.incident)
+        incident = memory.incident(hook_call.incident)
         if incident is None or incident.answered is None or pane.delivery is not None:
             return incident is not None
         # Gemini may lay its dialog out anew before it takes the key. Without the call, that would be a new question.
-        is_same = len(memory.told) == 1 and (dialog is None or _first_seen(pane, told, dialog) is not None)
+        is_same = len(memory.hook_calls) == 1 and (dialog is None or _first_seen(pane, hook_call, dialog) is not None)
         return is_same and now < incident.answered + REPEATED_DIALOG_AFTER
 
-    memory.told = [each for each in memory.told if each.program == pane.facts.program.identity and lasts(each)]
+    memory.hook_calls = [
+        each for each in memory.hook_calls if each.program == pane.facts.program.identity and lasts(each)
+    ]
 
 
 def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> Reading:
-    possible = [each for each in pane.memory.told if each.call.kind == dialog.kind]
+    possible = [each for each in pane.memory.hook_calls if each.call.kind == dialog.kind]
     fitting = [each for each in possible if agrees(pane, each.call, dialog)]
     approved = [each for each in fitting if each.approved is not None]
     unanswered = [each for each in fitting if each.approved is None]
@@ -104,7 +106,7 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
     if not unanswered:
         rivals = [each.call for each in possible if each.approved is None and each.awaited_until]
         return replace(reading, dialog=with_rivals(pane, dialog, rivals)) if rivals else reading
-    pane.memory.told = [each for each in pane.memory.told if each not in approved]
+    pane.memory.hook_calls = [each for each in pane.memory.hook_calls if each not in approved]
     if len({each.call for each in unanswered}) > 1:  # nothing will tell which of them this dialog has used up
         for each in unanswered:
             each.is_doubtful = True
@@ -113,15 +115,17 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
     return replace(reading, dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
 
 
-def _first_seen(pane: Pane, told: HookCall, dialog: Dialog) -> Dialog | None:
+def _first_seen(pane: Pane, hook_call: HookCall, dialog: Dialog) -> Dialog | None:
     """The dialog that the call was given to, if this one asks the same."""
     bound, first = pane.hooks.bound or (None, dialog)
-    return first if bound is told and (first.question, first.options) == (dialog.question, dialog.options) else None
+    return (
+        first if bound is hook_call and (first.question, first.options) == (dialog.question, dialog.options) else None
+    )
 
 
-def _as_first_seen(pane: Pane, told: HookCall, dialog: Dialog) -> Dialog:
+def _as_first_seen(pane: Pane, hook_call: HookCall, dialog: Dialog) -> Dialog:
     """Another part of a long command comes into view as the agent lays it out anew, or the person scrolls."""
-    if (first := _first_seen(pane, told, dialog)) is None:
+    if (first := _first_seen(pane, hook_call, dialog)) is None:
         return dialog
     return replace(dialog, subject=first.subject, readings=first.readings, text=first.text, truncated=first.truncated)
 
@@ -130,14 +134,14 @@ def _follow_unreported(ctx: Context, pane: Pane) -> None:
     """A hook that comes after its dialog has gone asks what is answered already."""
     hooks, dialog = pane.hooks, pane.reading.dialog
     if dialog:
-        is_reported = isinstance(dialog, HookDialog) and dialog.told is not None
+        is_reported = isinstance(dialog, HookDialog) and dialog.hook_call is not None
         hooks.unreported, hooks.unreported_left = None if is_reported else dialog, None
     elif hooks.unreported:
         hooks.unreported_left = hooks.unreported_left or ctx.now.steady
         if ctx.now.steady > hooks.unreported_left + _HOOK_MAY_LAG:
             hooks.unreported = None
-        elif hooks.waiting and agrees(pane, hooks.waiting.told.call, hooks.unreported):
-            hooks.waiting.told.awaited_until, hooks.waiting.told.is_doubtful, hooks.unreported = 0, True, None
+        elif hooks.waiting and agrees(pane, hooks.waiting.hook_call.call, hooks.unreported):
+            hooks.waiting.hook_call.awaited_until, hooks.waiting.hook_call.is_doubtful, hooks.unreported = 0, True, None
             abstain(ctx, pane)
 
 
@@ -175,15 +179,15 @@ def stand_in(pane: Pane, waiting: WaitingHook, reading: Reading) -> None:
 def can_answer(ctx: Context, pane: Pane) -> bool:
     """Whether a hook waits to say yes to the pane's dialog."""
     waiting, dialog = ready_hook(ctx, pane), pane.reading.dialog
-    return bool(waiting and isinstance(dialog, HookDialog) and dialog.told is waiting.told)
+    return bool(waiting and isinstance(dialog, HookDialog) and dialog.hook_call is waiting.hook_call)
 
 
 def end_capture(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
     """Give the call to its dialog, and let the hook go unless its approval is under way."""
     dialog, waiting = pane.reading.dialog, pane.hooks.waiting
-    told = dialog.told if isinstance(dialog, HookDialog) and not (waiting and waiting.stand_in) else None
-    if prompt and dialog and told and told.incident is None:
-        told.incident, pane.hooks.bound = prompt.serial, (told, as_seen(dialog))
+    hook_call = dialog.hook_call if isinstance(dialog, HookDialog) and not (waiting and waiting.stand_in) else None
+    if prompt and dialog and hook_call and hook_call.incident is None:
+        hook_call.incident, pane.hooks.bound = prompt.serial, (hook_call, as_seen(dialog))
         ctx.remember(pane)
     if waiting is None or (pane.delivery and pane.delivery.is_by_hook):
         return
@@ -201,7 +205,7 @@ def approve(ctx: Context, pane: Pane, checked: Sent) -> Sent:
     if waiting is None or checked.outcome != "sent" or ctx.now.steady >= waiting.until or is_cancelled:
         abstain(ctx, pane)
         return checked if checked.outcome == "forbidden" else Sent(pane.id, "refused", "the hook was not answered")
-    waiting.told.approved, waiting.told.incident, pane.hooks.waiting = ctx.now.steady, None, None
+    waiting.hook_call.approved, waiting.hook_call.incident, pane.hooks.waiting = ctx.now.steady, None, None
     ctx.remember(pane, at_once=True)
     ctx.effects.append(Answered(waiting.ticket))
     capture_now(ctx, pane)

@@ -1,6 +1,5 @@
 """Tell the person what would else wait or stop in silence, without saying it over and over."""
 
-from herd_hooks.engine.effects import GiveBack
 from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -13,9 +12,9 @@ _DOUBLINGS = 5
 
 def notify_stop(ctx: Context, pane: Pane, rule: str, text: str, *, every: float = _NOTIFY_STOP_EVERY) -> None:
     """A rule could not do what it was written for."""
-    told, now = pane.memory.told_until, ctx.now.steady
-    if told.get(rule, now) <= now and not pane.facts.paused and not (pane.mode and pane.mode.dry_run):
-        told[rule] = now + every
+    until, now = pane.memory.stop_notified_until, ctx.now.steady
+    if until.get(rule, now) <= now and not pane.facts.paused and not (pane.mode and pane.mode.dry_run):
+        until[rule] = now + every
         ctx.notify(pane, rule, text, about="stop")
         ctx.remember(pane)
 
@@ -34,9 +33,3 @@ def remind(ctx: Context, pane: Pane, questions: list[Question]) -> None:
         ctx.notify(pane, None, text, about="reminder", question=question.id)
         ctx.remember(pane)
         capture_at(ctx, pane, ctx.now.steady + first)
-
-
-def give_message_back(ctx: Context, pane: Pane, message_id: str, text: str, reason: str) -> None:
-    ctx.effects.append(GiveBack(pane.id, message_id, text, reason))
-    said = f"a message was not sent ({reason}); `herd-hooks queue --dropped` has it: {text}"
-    ctx.notify(pane, None, said, about="dropped", message=message_id)

@@ -120,7 +120,7 @@ def claimed_by(pane: Pane, job: Job) -> list[Question]:
 def log_answering(ctx: Context, pane: Pane, job: Job, question: Question, answer: str, approves: bool | None) -> None:
     """Put an answer on record before its deciding key leaves, in the send that the job has under way."""
     if question.claim and question.claim.answer is None:
-        question.claim.deciding = job.underway
+        question.claim.approves = approves  # after a crash, the dialog that tells this may have gone
         answering = logged.Answering(
             rule=job.rule,
             question=question.id,
@@ -139,6 +139,7 @@ def note_answer(pane: Pane, job: Job, answer: str, approves: bool | None) -> Non
     """The job's deciding key has left."""
     for held in (question.claim for question in claimed_by(pane, job)):
         if held and held.answer is None:
+            approves = held.approves if approves is None else approves
             held.answer, held.approves = answer, approves
     if pane.memory.turn.is_at_approval:
         turns.note_approval(pane, approves)

@@ -60,7 +60,7 @@ def take_program(ctx: Context, pane: Pane) -> None:
         forget_announcement(pane)
     if program.kind in ("program", "relay") and ctx.now.steady > memory.declared_at + 1:
         memory.declared = None
-    if memory.usage:
+    if memory.firings:
         ctx.remember(pane)
 
 

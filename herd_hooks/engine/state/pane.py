@@ -10,6 +10,7 @@ from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
 from herd_hooks.engine.state.records import HookCall, Incident, Job, Memory
+from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.values import State
@@ -164,10 +165,10 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HookDialog(Dialog):
-    """A dialog in the light of what hooks have reported. Made by `observe/told_dialogs.py`."""
+    """A dialog in the light of what hooks have reported. Made by `observe/hook_dialogs.py`."""
 
     seen: Dialog  # as the screen alone shows it, which is what tells it from the next
-    told: HookCall | None = None  # the call whose whole subject it has
+    hook_call: HookCall | None = None  # the call whose whole subject it has
     rivals: tuple[Dialog, ...] = ()  # what else a yes may mean; the strictest verdict holds
     doubt: str = ""  # why it is not allowed in any case
     is_approved: bool = False  # through its hook, and yet it stays
@@ -179,7 +180,7 @@ def as_seen(dialog: Dialog) -> Dialog:
 
 @dataclass(slots=True)
 class WaitingHook:
-    told: HookCall
+    hook_call: HookCall
     ticket: str
     since: float
     until: float
@@ -199,6 +200,16 @@ class Hooks:
     failure_marks: tuple[str, ...] | None = None  # of the conversation that it ended
 
 
+@dataclass(slots=True)
+class Work:
+    """The conversation that is in the pane, and its open tasks. Written by `tasks/`."""
+
+    conversation: Conversation | None = None
+    tasks: dict[str, Task] = field(default_factory=dict)  # by id, in their order; only the first can be in flight
+    job: Job | None = None  # that types the first
+    was_interrupted: bool = False  # the first was in flight when the last daemon ended
+
+
 @dataclass(slots=True, eq=False)
 class Pane:
     id: str
@@ -214,6 +225,7 @@ class Pane:
     echoes: deque[Echo] = field(default_factory=lambda: deque(maxlen=5))
     decisions: Decisions = field(default_factory=Decisions)
     hooks: Hooks = field(default_factory=Hooks)
+    work: Work = field(default_factory=Work)
     delivery: Delivery | None = None
     is_closed: bool = False  # it stays until its last send and programs have been answered
 

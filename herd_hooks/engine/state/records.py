@@ -65,7 +65,6 @@ class Claim:
     rule: str
     answer: str | None = None  # once the deciding key has left
     approves: bool | None = None
-    deciding: str = ""  # the token of the send that has that key
 
 
 @dataclass(slots=True)
@@ -113,7 +112,10 @@ class Job:
     subject: str = ""  # of the dialog that it answers
     by: Answerer = "rule"  # whose words it types next
     ticket: str = ""  # of the `Answer` that waits for it
-    message: str = ""  # the id of the queued message that it types
+    task: str = ""  # the id of the task that it types
+    is_deciding: bool | None = None  # whether the send under way settles its step; None if only the screen can tell
+    has_decided: bool = False  # such a send has left
+    ended_because: str = ""  # empty if all its steps were done
     deadline: float | None = None  # for a person's answer, which must not be typed long after it was given
 
     @property
@@ -126,7 +128,7 @@ class Job:
 
 
 @dataclass(slots=True)
-class Usage:
+class Firings:
     """One rule's firings in one pane."""
 
     recent: list[float] = field(default_factory=list)
@@ -174,13 +176,11 @@ class Turn:
 
 
 @dataclass(slots=True)
-class Message:
-    """Queued by the person. It is saved as it is, since it must be typed as it is."""
+class Cooldown:
+    """The start of a cooldown, which its job takes back if it is cancelled before it has typed."""
 
-    id: str
-    text: str
-    program: str
-    since: float  # on the wall clock
+    job: int
+    since: float
 
 
 @dataclass(slots=True)
@@ -195,6 +195,7 @@ class Cancelled:
     rule: str
     incident: int
     started: float
+    job: int
 
 
 @dataclass(slots=True, eq=False)
@@ -216,8 +217,8 @@ class Memory:
     serial: int = 0
     incidents: dict[Slot, Incident] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
-    usage: dict[str, Usage] = field(default_factory=dict)
-    cooling_since: dict[str, float] = field(default_factory=dict)  # by rule or group
+    firings: dict[str, Firings] = field(default_factory=dict)  # by rule
+    cooldowns: dict[str, list[Cooldown]] = field(default_factory=dict)  # by rule or group, oldest first
     nudges: int = 0
     last_nudge: float | None = None
     expects_reply: bool = False  # the next work is the answer to what we typed
@@ -226,16 +227,15 @@ class Memory:
     declared_at: float = 0
     last_action: LastAction | None = None
     questions: list[Question] = field(default_factory=list)
-    told: list[HookCall] = field(default_factory=list)
+    hook_calls: list[HookCall] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
     limit: HeldLimit | None = None
     turn: Turn = field(default_factory=Turn)
-    queue: list[Message] = field(default_factory=list)
     is_queue_cancelled: bool = False
-    dropped_during: int | None = None  # the rest in which a queued message last failed
+    dropped_during: int | None = None  # the idle period in which a task was last given back
     cancelled: list[Cancelled] = field(default_factory=list)  # what `rearm` would bring back
     repeats: Repeats | None = None
-    told_until: dict[str, float] = field(default_factory=dict)  # rule: until when its stop is not told again
+    stop_notified_until: dict[str, float] = field(default_factory=dict)  # by rule
     unreadable: str = ""  # the last program whose screen the person was told cannot be read
 
     def next_serial(self) -> int:

@@ -3,7 +3,7 @@ import pytest
 from herd_hooks.engine.events import Cancel, Dequeue, Enqueue, Gone, Rearm
 from herd_hooks.engine.facts import Program
 from herd_hooks.screen.model import Capture
-from tests.support.simulation import Simulation
+from tests.support.simulation import NOON, Simulation
 
 DONE = "● It is done."
 
@@ -32,11 +32,52 @@ def test_one_goes_per_turn_in_order(mode, crash):
     assert (agent.messages, simulation.engine.queue()) == (["first", "second token=hunter2hunter2"], [])
 
 
-def test_one_that_a_crash_cuts_off_before_enter_is_given_back_and_not_typed_again():
+def pasted(text):
+    simulation, agent = queued(text, "next")
+    agent.say(DONE)
+    while not agent.draft:
+        simulation.wait(0.001)
+    return simulation, agent
+
+
+@pytest.mark.parametrize("hindrance", ["a long gap", "the person's words", "a dialog", "an outdated store"])
+def test_a_draft_that_a_crash_has_left_gets_no_enter_after(hindrance):
+    simulation, agent = pasted("first")
+    is_outdated = hindrance == "an outdated store"
+    simulation.restart(300 if hindrance == "a long gap" else 1, outdated=[agent.id] if is_outdated else [])
+    if hindrance == "the person's words":
+        agent.draw(draft="first, or rather")
+    elif hindrance == "a dialog":
+        agent.ask_to_run("npm install")
+    simulation.wait(60)
+    given_back = [(each.text, each.may_have_arrived) for each in simulation.given_back]
+    assert (len(agent.typed), given_back) == (1, [("first", True), ("next", True)][: 1 + is_outdated])
+    assert not any("was not sent" in notice for notice in simulation.notices)
+
+
+def test_one_in_flight_when_the_pane_closed_unseen_may_have_arrived():
+    simulation, agent = pasted("first")
+    del simulation.panes[agent.id]
+    simulation.restart()
+    simulation.feed(Gone(agent.id))
+    assert [(each.text, each.may_have_arrived) for each in simulation.given_back] == [("first", True), ("next", False)]
+
+
+def test_a_queue_outlives_its_panes_unreadable_state():
     simulation, agent = queued("first")
-    simulation.crash_at_send = "after"
+    simulation.disk.clear()
+    simulation.restart()
     agent.say(DONE, 60)
-    assert (agent.draft, len(agent.typed), [each.text for each in simulation.given_back]) == ("first", 1, ["first"])
+    assert agent.messages == ["first"]
+
+
+def test_a_task_and_its_conversation_keep_their_times():
+    simulation, agent = queued("first")
+    agent.say(DONE, 60)
+    simulation.feed(Gone(agent.id))
+    (task,), (conversation,) = simulation.tasks.values(), simulation.conversations.values()
+    assert (task.state, task.conversation, conversation.agent) == ("sent", conversation.id, "claude")
+    assert NOON <= conversation.began_at < task.queued_at < task.typed_at < task.ended_at < conversation.ended_at
 
 
 @pytest.mark.parametrize("goes_on", ["rearm", "a turn"])
@@ -45,7 +86,7 @@ def test_none_overtakes_one_that_a_stalled_agent_did_not_take(goes_on):
     agent.is_deaf = True
     agent.say(DONE, 60)
     assert (len(agent.typed), [each.text for each in simulation.given_back]) == (1, ["first"])
-    assert "2 queued for claude, but the message before it was not sent" in simulation.notices[-1]
+    assert "2 queued for claude, but the task before it was given back" in simulation.notices[-1]
     agent.is_deaf = False
     if goes_on == "rearm":
         simulation.feed(Rearm(agent.id))

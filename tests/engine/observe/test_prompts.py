@@ -374,8 +374,7 @@ def test_what_was_done_while_nothing_could_be_saved_is_not_done_again(wait):
     last_saved = dict(simulation.disk)
     simulation.wait(10)
     simulation.disk = last_saved
-    simulation.restart()
-    simulation.engine.distrust_saved(pane.id)
+    simulation.restart(outdated=[pane.id])
     simulation.wait(10)
     assert pane.typed == ["y\r"]
     assert "left to you" in simulation.notices[0]

@@ -1,0 +1,110 @@
+"""Conversations and tasks. Each field of the two records is a column of the same name."""
+
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from pathlib import Path
+from sqlite3 import Connection, Row
+from typing import Any
+
+import orjson
+
+from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.guard.secrets import redact
+from herd_hooks.store.database import read_store, write_store
+from herd_hooks.store.part import OldFiles, Part, matching
+
+_TABLES = (
+    """CREATE TABLE conversations (
+        id TEXT PRIMARY KEY, agent TEXT NOT NULL, session TEXT, folder TEXT NOT NULL,
+        server TEXT NOT NULL, pane TEXT NOT NULL, program TEXT NOT NULL,
+        began_at REAL NOT NULL, ended_at REAL, ended_because TEXT NOT NULL)""",
+    "CREATE INDEX open_conversations ON conversations (server) WHERE ended_at IS NULL",
+    """CREATE TABLE tasks (
+        id TEXT PRIMARY KEY, text TEXT NOT NULL, conversation TEXT REFERENCES conversations,
+        pane TEXT NOT NULL, position INTEGER NOT NULL, state TEXT NOT NULL,
+        queued_at REAL NOT NULL, typed_at REAL, ended_at REAL,
+        reason TEXT NOT NULL, may_have_arrived INTEGER NOT NULL)""",
+    "CREATE INDEX tasks_by_state ON tasks (state, ended_at)",
+    "CREATE INDEX tasks_by_conversation ON tasks (conversation)",
+)
+_IS_OPEN = "state IN ('waiting', 'in_flight')"
+
+
+@dataclass(slots=True)
+class OpenWork:
+    """A conversation that has not ended or has open tasks, and the tmux server of its pane."""
+
+    server: str
+    conversation: Conversation
+    tasks: list[Task] = field(default_factory=list)
+
+
+def save(db: Connection, record: Conversation | Task, server: str) -> None:
+    """Write a record as it is now. A task that will never be typed again no longer keeps its secrets."""
+    if isinstance(record, Task) and record.state in ("sent", "removed"):
+        record = replace(record, text=redact(record.text))
+    values = {each.name: getattr(record, each.name) for each in fields(record)}
+    table, values = ("tasks", values) if isinstance(record, Task) else ("conversations", values | {"server": server})
+    columns, marks = ", ".join(values), ", ".join("?" * len(values))
+    db.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", list(values.values()))
+
+
+def open_work(db: Connection) -> list[OpenWork]:
+    """Of all servers, with the latest conversation last."""
+    found = {}
+    having_tasks = f"SELECT * FROM conversations WHERE id IN (SELECT conversation FROM tasks WHERE {_IS_OPEN})"
+    for row in db.execute(f"SELECT * FROM conversations WHERE ended_at IS NULL UNION {having_tasks}"):
+        conversation = Conversation(**{each.name: row[each.name] for each in fields(Conversation)})
+        found[conversation.id] = OpenWork(row["server"], conversation)
+    for task in map(_task, db.execute(f"SELECT * FROM tasks WHERE {_IS_OPEN} ORDER BY position")):
+        if task.conversation in found:
+            found[task.conversation].tasks.append(task)
+    return sorted(found.values(), key=lambda each: (each.conversation.ended_at is None, each.conversation.began_at))
+
+
+def find_task(db: Connection, task_id: str) -> Task | None:
+    return next(map(_task, db.execute("SELECT * FROM tasks WHERE id = ?", [task_id])), None)
+
+
+def read_dropped(folder: Path) -> list[dict[str, Any]]:
+    """List the tasks that were given back, oldest first, as `queue --dropped --json` shows them."""
+    with read_store(folder) as db:
+        rows = db.execute("SELECT * FROM tasks WHERE state = 'dropped' ORDER BY ended_at, conversation, position")
+        return [_describe_dropped(_task(row)) for row in rows]
+
+
+def forget_dropped(folder: Path, ids: list[str]) -> None:
+    with write_store(folder) as db:
+        db.executemany("DELETE FROM tasks WHERE state = 'dropped' AND id = ?", [[each] for each in ids])
+
+
+def forget_ended(db: Connection, before: float) -> None:
+    """Delete what ended before that time. A dropped task stays until the person clears it."""
+    db.execute("DELETE FROM tasks WHERE state IN ('sent', 'removed') AND ended_at < ?", [before])
+    has_tasks = "EXISTS (SELECT 1 FROM tasks WHERE conversation = conversations.id)"
+    db.execute(f"DELETE FROM conversations WHERE ended_at < ? AND NOT {has_tasks}", [before])
+
+
+def _task(row: Row) -> Task:
+    values = {each.name: row[each.name] for each in fields(Task)}
+    return replace(Task(**values), may_have_arrived=bool(row["may_have_arrived"]))
+
+
+def _describe_dropped(task: Task) -> dict[str, Any]:
+    time = datetime.fromtimestamp(task.ended_at or task.queued_at).astimezone().isoformat(timespec="seconds")
+    about = {"id": task.id, "pane": task.pane, "text": task.text, "reason": task.reason}
+    return {"version": 1, **about, "time": time, "may_have_arrived": task.may_have_arrived}
+
+
+def _import_dropped(db: Connection, path: Path) -> None:
+    if not (content := path.read_bytes()):  # as a power cut leaves it
+        return
+    match orjson.loads(content):
+        case {"version": 1, "id": str(task_id), "pane": str(pane), "text": str(text), "reason": str(reason)}:
+            time = int(path.stem) / 1e9
+            save(db, Task(task_id, text, None, pane, 0, time, "dropped", ended_at=time, reason=reason), "")
+        case _:
+            raise ValueError("not a dropped task")
+
+
+PART = Part({1: _TABLES}, (OldFiles(matching("dropped/[0-9]*.json"), _import_dropped),))
