@@ -65,6 +65,16 @@ class NtfySettings(Model):
         return re.match(r"https?://(?:[^/]*\.)?ntfy\.sh\.?(?:[:/]|$)", self.server, re.IGNORECASE) is not None
 
 
+class TelegramSettings(Model):
+    chat: int = Field(gt=0, description="the id of your private chat with the bot; a group's is refused")
+    token_env: str | None = Field(
+        default=None, pattern=_VARIABLE, description="a variable's name, not the token itself"
+    )
+    server: str = Field(
+        default="https://api.telegram.org", pattern=r"^https?://[^\s?#@]+$", description="the URL of a Bot API server"
+    )
+
+
 class NotifySettings(Model):
     tmux: bool = True
     bell: bool = True
@@ -72,6 +82,7 @@ class NotifySettings(Model):
     webhook: str | None = Field(default=None, pattern="^https?://")
     apprise: tuple[str, ...] = ()
     ntfy: NtfySettings | None = None
+    telegram: TelegramSettings | None = None
 
     @property
     def holds_secret(self) -> bool:

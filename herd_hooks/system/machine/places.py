@@ -18,10 +18,14 @@ def data_dir() -> Path:
     return _FOLDERS.user_data_path
 
 
+def state_root() -> Path:
+    return _FOLDERS.user_state_path
+
+
 def state_dir(socket: str) -> Path:
     """The log and saved state of the tmux server on this socket."""
     digest = hashlib.sha256(os.fsencode(socket)).hexdigest()[:8]
-    return _FOLDERS.user_state_path / f"{Path(socket).name}-{digest}"
+    return state_root() / f"{Path(socket).name}-{digest}"
 
 
 def log_paths(folder: Path) -> list[Path]:
