@@ -169,7 +169,8 @@ class _Search:
                 continue
             if re.search(r"[\s;|&`]|\$\(", word):
                 self.pending.append(word.partition("=")[2] if word.startswith("--") else word)
-            if index == 0 or self._starts_command(name, words[index : index + 3], wrapped):
+            is_our_folder = name == "herd_hooks" and not (word.startswith("-m") or words[index - 1].endswith("m"))
+            if index == 0 or (not is_our_folder and self._starts_command(name, words[index : index + 3], wrapped)):
                 yield words[index:]
             wrapped |= word == "-m" and program_name(words[0]) == "python"
             if name == "command" and tuple(words[index + 1 : index + 2]) in (("-v",), ("-V",)):

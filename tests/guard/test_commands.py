@@ -51,6 +51,10 @@ def test_our_own_commands_are_denied_unless_they_only_read(arguments):
         assert judge(f"{program} {arguments}").verdict == "deny"
 
 
+def test_our_package_as_a_folder_is_no_command():
+    assert judge("uv run pylint herd_hooks tests").verdict == "allow"
+
+
 @pytest.mark.parametrize("arguments", ["status --json", "-L work tail -n5 --rule send", "rules show a", "why %1"])
 def test_our_reading_commands_are_not_denied(arguments):
     assert judge(f"herd-hooks {arguments}").verdict == "ask"
