@@ -18,6 +18,11 @@ def placeholders(template: str) -> set[str]:
     return {name for _, name in _PLACEHOLDER.findall(template) if name}
 
 
+def mentioned_names(template: str) -> set[str]:
+    """Also those in double braces, which a lenient template fills too."""
+    return {escaped or name for escaped, name in _PLACEHOLDER.findall(template)}
+
+
 def fill(
     template: str,
     variables: Variables,

@@ -11,6 +11,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.log import events as logged
+from herd_hooks.rules.quoting import notifies_with_pane_text
 from herd_hooks.rules.steps import AskStep, LogStep, NotifyStep, RunStep, SignalStep, TmuxStep, WaitStep
 
 # A step waits here for its turn, where `cancel`, `pause` and a new capture still reach it.
@@ -87,7 +88,7 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
                 capture_now(ctx, pane)
                 return
             case NotifyStep(text):
-                ctx.notify(pane, job.rule, text, **_question_notified_of(pane, job))
+                _notify(ctx, pane, job, text)
             case LogStep(text):
                 ctx.log(pane, logged.Note(text, rule=job.rule, text=text))
             case SignalStep(state, data):
@@ -101,10 +102,13 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
         jobs.finish_step(ctx, pane, job)
 
 
-def _question_notified_of(pane: Pane, job: Job) -> dict[str, str]:
+def _notify(ctx: Context, pane: Pane, job: Job, text: str) -> None:
     is_about_it = job.trigger == "prompt" or (job.trigger != "output" and pane.status.state == "needs-input")
     question = questions.at_prompt(pane) if is_about_it else None
-    return {"about": "question", "question": question.id} if question else {}
+    about, question_id = ("question", question.id) if question else (None, None)
+    active = pane.mode.by_id.get(job.rule) if pane.mode else None
+    quotes_pane = active is None or active.digest != job.digest or notifies_with_pane_text(active.rule)
+    ctx.notify(pane, job.rule, text, about=about, question=question_id, quotes_pane=quotes_pane)
 
 
 def _run_outside(ctx: Context, pane: Pane, job: Job, step: TmuxStep | RunStep) -> None:

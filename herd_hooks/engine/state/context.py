@@ -50,11 +50,13 @@ class Context:
         about: str | None = None,
         question: str | None = None,
         message: str | None = None,
+        quotes_pane: bool = True,
     ) -> None:
         self.log(pane, logged.Notify(text, rule=rule, text=text, about=about, question=question, message=message))
         facts = pane.facts
         who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
-        self.effects.append(Notice(pane.id, facts.session, facts.window, rule or "", text, *who, about, question))
+        notice = Notice(pane.id, facts.session, facts.window, rule or "", text, *who, about, question, quotes_pane)
+        self.effects.append(notice)
 
     def remember(self, pane: Pane, *, at_once: bool = False) -> None:
         self.effects += (Save(pane.id, at_once), Changed(pane.id))

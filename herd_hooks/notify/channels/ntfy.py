@@ -42,7 +42,7 @@ _REFUSALS = {
     401: "name a variable with a valid token in `notify.ntfy.token_env`",
     403: "give its user access to the topic and to its reply topic",
 }
-_PROSE = ("closing", "plan")  # the kinds of question that are an agent's reply
+_PROSE = ("closing", "plan", "stopped")  # the kinds of question that hold an agent's reply or a task
 _WITHOUT_WORDS = {
     "turn": "Its turn has ended.",
     "death": "It stopped in mid-turn.",
