@@ -61,7 +61,9 @@ def _set_paused(socket: str, pane: str, *, paused: bool) -> str:
     if pane:
         return f"{done} {pane}."
     reached, missed = steering.set_paused_elsewhere(socket, paused)
-    lines = [f"{done} every pane{' here' if reached or missed else ''}{''.join(f', on {host}' for host in reached)}."]
+    lines = [
+        f"{done} every pane{' here' if reached or missed else ''}{''.join(f', and on {host}' for host in reached)}."
+    ]
     return "\n".join([*lines, *(f"{host} was not reached: {reason}" for host, reason in missed.items())])
 
 

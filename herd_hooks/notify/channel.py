@@ -96,6 +96,9 @@ class Channel(ABC):
         """Why what is left of the service's quota is kept for questions, if it is."""
         return None
 
+    def close(self) -> None:  # noqa: B027 (few channels hold anything)
+        """Let go of what the channel holds. It is not used again."""
+
     def fits(self, message: Message) -> bool:
         """Whether the person would see all of it."""
         return True
@@ -132,6 +135,10 @@ class QuestionChannel(Channel):
     @abstractmethod
     def replies(self, cursor: str) -> AsyncIterator[Replies]:
         """Read what the person sends after `cursor`, which is empty at first. Raises ChannelError."""
+
+    def is_listening(self) -> bool:
+        """Whether an answer would come to this daemon, and not to another that shares the service."""
+        return self.takes_answers
 
     def may_show(self, question: Mapping[str, Any]) -> bool:
         """Whether this service may be given a question's words. If not, it learns only that there is one."""

@@ -45,6 +45,11 @@ class _Running:
     pushes: "Pushes | None" = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
+    def stop(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+        self.sender.channel.close()
+
 
 class Notifier:
     """`on_change` is called when `problems` has changed."""
@@ -64,8 +69,7 @@ class Notifier:
         """Start the channels that are on, and stop the others. One whose setting has not changed goes on as it is."""
         wanted = wanted_channels(settings)
         for name in [name for name, each in self._running.items() if each.setting != wanted.get(name)]:
-            for task in self._running.pop(name).tasks:
-                task.cancel()
+            self._running.pop(name).stop()
             self._on_change()
         for name, setting in wanted.items():
             if name not in self._running:
@@ -113,8 +117,8 @@ class Notifier:
         """Give what is going out a moment. The rest waits in the store for the next daemon."""
         await await_for(lambda: not self.is_busy, _DRAINS_WITHIN)
         tasks = [task for each in self._running.values() for task in each.tasks]
-        for task in tasks:
-            task.cancel()
+        for running in self._running.values():
+            running.stop()
         await asyncio.gather(*tasks, return_exceptions=True)
 
     def _start(self, name: str, setting: object) -> None:

@@ -71,9 +71,11 @@ class Listener:
         self._box.commit()  # the tasks that act on the replies start only after this
 
     def _take_press(self, press: Press, is_stale: bool) -> None:
-        """Act on a press. A token that is not known may be another host's, and is passed over."""
+        """Act on a press. On a topic that several hosts share, a token that is not known is passed over."""
         pushes = self._box.pushes
         question = next((id_ for id_, push in pushes.items() if press.token in (*push.buttons, *push.spent)), None)
+        if question is None and self._channel.takes_words:  # only the person can press in a chat
+            self._say("That button is not known here, so no key was sent. /status says what is wrong, if anything is.")
         if question is None or press.id in (push := pushes[question]).presses:
             return
         if button := push.buttons.get(press.token):
@@ -88,12 +90,15 @@ class Listener:
         self._box.save_push(question)
 
     def _take_words(self, words: Words, is_stale: bool) -> None:
+        self._sender.backoff.forgive_refusal()  # whoever writes has not blocked us
         pushes = self._box.pushes
         question = next((id_ for id_, push in pushes.items() if words.reply_to in push.references), None)
         if question is None and words.text.startswith("/"):
             self._tasks.create_task(self._run_command(words, is_stale))
         elif question is None:
             self._say("Nothing was sent. To answer a question, reply to its message; for the commands, send /help.")
+        elif not words.text.strip():
+            self._say("Your reply was not sent: only a text that you type yourself counts.", pushes[question].title)
         elif would_run_a_command(words.text):
             self._say(f"Your reply was not sent: {RUNS_A_COMMAND}.", pushes[question].title)
         elif pushes[question].is_answering:
@@ -119,7 +124,10 @@ class Listener:
         if not error:
             push.answer = f"Answered: {said}"
         elif self._pushes.is_open(question):
-            self._pushes.send_again(question, f"Your {what} at {time.strftime('%H:%M:%S')} did not work: {error}.")
+            note = f"Your {what} at {time.strftime('%H:%M:%S')} did not work: {error}."
+            self._pushes.send_again(question, note)
+            if push.host and self._inbox.is_out_of_reach(push.host):  # that push waits until the host is back
+                self._say(note, push.title)
         elif error == CLOSED:
             self._say(f"Your {what} came too late: {CLOSED}, so no key was sent.", push.title)
         else:

@@ -27,6 +27,7 @@ class Backoff:
         self.problem: str | None = None
         self._on_problem = on_problem
         self._pause = self._ends = self._since = 0.0
+        self._is_refused = False
 
     @property
     def is_pausing(self) -> bool:
@@ -34,7 +35,7 @@ class Backoff:
 
     async def wait(self) -> None:
         while (left := self._ends - clock.steady()) > 0:
-            await asyncio.sleep(min(left, 20))  # the loop's own clock stops while a laptop sleeps
+            await asyncio.sleep(min(left, 5))  # the loop's own clock stops while a laptop sleeps
 
     def fail(self, error: ChannelError) -> None:
         now = clock.steady()
@@ -47,13 +48,18 @@ class Backoff:
             self._pause = min(max(self._pause * growth, first), longest)
             self._ends = now + self._pause
         may_pass = isinstance(error, OutageError | LimitError) and self._ends <= self._since + _OUTAGE_LASTS_AFTER
-        self.problem = str(error)
+        self.problem, self._is_refused = str(error), isinstance(error, RefusedError)
         self._on_problem(self.problem, not may_pass)
 
     def resume(self, problem: str, seconds: float) -> None:
         """Go on with a limit that the last daemon has reported already."""
         if seconds > 0:
             self.problem, self._ends = problem, clock.steady() + min(seconds, _LONGEST_LIMIT)
+
+    def forgive_refusal(self) -> None:
+        """End the pause after a refusal, as there is a sign that the person has mended its cause."""
+        if self._is_refused:
+            self._ends = 0
 
     def succeed(self) -> None:
         self._pause = 0

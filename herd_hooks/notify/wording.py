@@ -48,7 +48,7 @@ def question_message(channel: QuestionChannel, question: Mapping[str, Any], note
         return message(f"It waits for {wanted}. See the question in the inbox.", offers={}), {}
     whole = "\n\n".join(filter(None, [shown.text, "\n".join(shown.subject), shown.verdict]))
     body = redact(whole)
-    hint = "Reply to this message to answer in words." if channel.takes_words and question["takes_text"] else ""
+    hint = _hint(channel, question)
     offers = _offers(channel, question, is_whole=body == whole and not question["needs_force"])
     if not channel.fits(message(body, hint, offers=offers)):
         offers = _offers(channel, question, is_whole=False)
@@ -57,8 +57,14 @@ def question_message(channel: QuestionChannel, question: Mapping[str, Any], note
     return channel.cut_to_fit(message(body, hint, offers=offers)), offers
 
 
+def _hint(channel: QuestionChannel, question: Mapping[str, Any]) -> str:
+    if channel.takes_answers and not channel.is_listening():
+        return "Answer it in its own inbox: the answers from here go to another tmux server."
+    return "Reply to this message to answer in words." if channel.takes_words and question["takes_text"] else ""
+
+
 def _offers(channel: QuestionChannel, question: Mapping[str, Any], *, is_whole: bool) -> Offers:
-    if not channel.takes_answers:
+    if not channel.is_listening():
         return {}
     no: Offers = {"No": {"yes": False}} if question["no"] else {}
     if not is_whole:

@@ -81,7 +81,8 @@ def test_a_button_answers_once_also_across_a_restart(play):
         async with start():
             await service.shows("too late")
         assert inbox.answers == [("q1", None, "ntfy", Reply(yes=True))]
-        assert (service.withdrawn, len(service.posted)) == ([("1", "Answered: Yes")], 2)
+        assert (service.withdrawn, len(service.posted)) == ([("1", "Answered: Yes")], 3)
+        assert "not known here" in service.posted[1].text
 
     play(scenario)
 
@@ -235,7 +236,7 @@ def test_someone_at_the_desk_has_a_minute(play):
     play(scenario)
 
 
-def test_a_linked_hosts_question_keeps_its_buttons_while_the_link_is_down(play):
+def test_a_linked_hosts_question_stays_open_while_the_link_is_down(play):
     async def scenario(service, inbox, start):
         inbox.ask("q1", host="build")
         async with start() as notifier:
@@ -244,9 +245,14 @@ def test_a_linked_hosts_question_keeps_its_buttons_while_the_link_is_down(play):
             inbox.ask("q2", subject="make")
             notifier.questions_changed()
             await service.shows("make")
-            inbox.open |= away
-            service.press(push, "Yes")
-            assert await soon(lambda: inbox.answers) == [("q1", "build", "ntfy", Reply(yes=True))]
+            inbox.error = "build cannot be reached"
+            service.press(push, "No")
+            assert not (await service.shows("cannot be reached")).buttons
+            inbox.open, inbox.away, inbox.error = inbox.open | away, set(), None
+            notifier.questions_changed()
+            await soon(lambda: service.posted[-1].question == "q1")
+            service.press(service.posted[-1], "Yes")
+            assert await soon(lambda: inbox.answers[1:]) == [("q1", "build", "ntfy", Reply(yes=True))]
         assert push.title.startswith("build: ")
 
     play(scenario)

@@ -2,12 +2,14 @@
 
 import asyncio
 import sys
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
 from pydantic import ValidationError
 
 from herd_hooks.api import get_settings, update_settings
+from herd_hooks.cli import telegram_pairing
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
 from herd_hooks.notify.channels.ntfy import Ntfy
@@ -29,29 +31,41 @@ Do not answer with its buttons there: run `herd-hooks phone --no-answers --page 
 
 
 @click.command()
-@click.option("--server", metavar="URL", help="The ntfy server. [asked: https://ntfy.sh]")
+@click.option("--telegram", is_flag=True, help="Pair a chat with a Telegram bot of yours, in place of ntfy.")
+@click.option("--server", metavar="URL", help="The ntfy server, or a Bot API server. [asked: https://ntfy.sh]")
 @click.option("--topic", metavar="NAME", help="Use this topic, as your other hosts do.")
 @click.option("--new-topic", "is_renewed", is_flag=True, help="Replace the topic; the old buttons stop working.")
-@click.option("--token-env", metavar="NAME", help="The variable with the token, for a server with accounts.")
+@click.option("--token-env", metavar="NAME", help="The variable with the ntfy account's or the bot's token.")
 @click.option("--answers/--no-answers", default=None, help="Put Yes and No on each question. [asked, else no]")
 @click.option("--page", metavar="URL", help="Where the phone reaches `herd-hooks web`; a push then links to it.")
-@click.option("--off", is_flag=True, help="Stop pushing, and forget the topic.")
+@click.option("--off", is_flag=True, help="Stop pushing, and forget the topic and the bot.")
 @click.pass_obj
-def command(socket: str, /, is_renewed: bool, off: bool, **given: str | bool | None) -> None:
-    """Get questions on your phone, through the ntfy app.
+def command(socket: str, /, is_renewed: bool, telegram: bool, off: bool, **given: Any) -> None:
+    """Get questions on your phone, through ntfy or Telegram.
 
-    It makes a random topic, sends a test and shows a QR code. Run it again to see the code or to change one thing.
+    For ntfy it makes a random topic, sends a test and shows a QR code. Run it again to see the code or to
+    change one thing. With --telegram it asks for your bot's token, and pairs your chat by a one-time code.
 
     \b
     Examples:
       herd-hooks phone --answers
+      herd-hooks phone --telegram
       herd-hooks phone --server https://ntfy.example.com --token-env NTFY_TOKEN
     """
     if off:
-        update_settings({"notify.ntfy": None})
+        update_settings({"notify.telegram": None} if telegram else {"notify.ntfy": None, "notify.telegram": None})
+        telegram_pairing.forget_token()
         refresh(socket)
-        click.echo("Nothing is pushed any more.")
-        return
+        click.echo(f"Nothing is {'sent to Telegram' if telegram else 'pushed'} any more.")
+    elif not telegram:
+        _set_up_ntfy(socket, is_renewed, given)
+    elif is_renewed or any(given[key] is not None for key in ("topic", "answers", "page")):
+        raise click.UsageError("--telegram takes only --server, --token-env and --off")
+    else:
+        telegram_pairing.set_up(socket, given["server"], given["token_env"])
+
+
+def _set_up_ntfy(socket: str, is_renewed: bool, given: dict[str, Any]) -> None:
     before = get_settings().notify.ntfy
     wanted = before.model_dump(exclude_defaults=True) if before else {}
     if before is None or is_renewed:
