@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from herd_hooks.api.editing import Change, refuse
 from herd_hooks.api.log import read_log
-from herd_hooks.engine.config import Config
+from herd_hooks.engine.config import Config, allowing
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.commands import judge
 from herd_hooks.guard.secrets import REDACTED
@@ -82,5 +82,6 @@ def _is_refusal(entry: Entry) -> bool:
 def _would_help(config: Config, root: str, command: str) -> bool:
     """Whether the guard asks about the command now, and would allow it with an entry."""
     checkout = find_checkout(root)
-    now, then = (judge(command, each.policy_for(root, checkout)) for each in (config, config.allowing(command)))
+    policy = config.policy_for(root, checkout)
+    now, then = judge(command, policy), judge(command, allowing(policy, command))
     return (now.verdict, then.verdict) == ("ask", "allow") and REDACTED not in command

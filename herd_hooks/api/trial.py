@@ -14,6 +14,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.mode import ActiveRule, Mode
 from herd_hooks.rules.model import PATTERN_MODES, Rule
 from herd_hooks.rules.patterns import TIME_LIMIT, compile_pattern, spans_lines
+from herd_hooks.system.agents.workplaces import Workplaces
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.checkouts import find_checkout
 from herd_hooks.system.machine.clock import local_zone
@@ -109,5 +110,8 @@ async def _capture(config: Config, tmux: Tmux, pane: str, agent: str | None) -> 
             styled = await capture_panes(batches, programs, [TakeCapture(pane, styled=True, with_buffer=True)])
     if not isinstance(captured := (styled or plain)[0], Captured):
         raise HerdError(f"{pane} has closed; name another pane")
-    checkout, agent = find_checkout(captured.facts.path), agent or captured.facts.agent_option
-    return replace(captured, facts=replace(captured.facts, checkout=checkout, agent_option=agent))
+    captured = replace(captured, facts=replace(captured.facts, agent_option=agent or captured.facts.agent_option))
+    await (workplaces := Workplaces(programs)).update([captured])
+    if (placed := workplaces.placed(captured)) is None:
+        raise HerdError(f"{captured.facts.path} does not answer; check its mount")
+    return replace(placed, facts=replace(placed.facts, checkout=find_checkout(placed.facts.path)))

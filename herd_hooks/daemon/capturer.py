@@ -9,6 +9,7 @@ from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.timed_options import TimedOptions
 from herd_hooks.engine import effects, events
 from herd_hooks.log import events as logged
+from herd_hooks.system.agents.workplaces import Workplaces
 from herd_hooks.system.machine.checkouts import Checkouts
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
@@ -30,7 +31,7 @@ class Capturer:
         feed: Callable[[events.Event], object],
     ) -> None:
         self.timed = TimedOptions(batches.tmux, journal)
-        self.checkouts = Checkouts()
+        self.checkouts, self._workplaces = Checkouts(), Workplaces(programs)
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._batches, self._programs, self._journal = batches, programs, journal
         self._background, self._feed = background, feed
@@ -57,11 +58,14 @@ class Capturer:
         answers: list[events.Event] = [events.CaptureFailed(wanted.pane) for wanted in part]
         try:
             await self.timed.end_due()
+            self._workplaces.refresh(wanted.pane for wanted in part if wanted.may_approve)
             async with self._batch_slots:
                 seen = await capture_panes(self._batches, self._programs, part)
-            folders = (each.facts.path for each in seen if isinstance(each, events.Captured))
+            await self._workplaces.update(each for each in seen if isinstance(each, events.Captured))
+            placed = list(map(self._with_workplace, seen))
+            folders = (each.facts.path for each in placed if isinstance(each, events.Captured))
             await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
-            answers = list(map(self._with_checkout, seen))
+            answers = list(map(self._with_checkout, placed))
         except TmuxError:
             pass  # the next listing tells whether the server has gone
         except Exception as error:
@@ -76,13 +80,18 @@ class Capturer:
             else:
                 self._feed(answer)
 
-    def _with_checkout(self, seen: events.Captured | events.Gone) -> events.Event:
+    def _with_workplace(self, seen: events.Captured | events.Gone) -> events.Event:
+        """An agent's pane is not read until its folder and its own rules are known."""
+        return seen if isinstance(seen, events.Gone) else self._workplaces.placed(seen) or self._unanswered(seen)
+
+    def _with_checkout(self, seen: events.Event) -> events.Event:
         """Which policy holds depends on the checkout, so a pane is not read until that is known."""
-        if isinstance(seen, events.Gone):
+        if not isinstance(seen, events.Captured):
             return seen
         if (checkout := self.checkouts.get(seen.facts.path)) is None:
-            self._journal.log_once(
-                logged.Warning(f"{seen.facts.path} does not answer, so its panes wait; check its mount")
-            )
-            return events.CaptureFailed(seen.pane)
-        return replace(seen, facts=replace(seen.facts, checkout=checkout)) if checkout.root else seen
+            return self._unanswered(seen)
+        return replace(seen, facts=replace(seen.facts, checkout=checkout))
+
+    def _unanswered(self, seen: events.Captured) -> events.CaptureFailed:
+        self._journal.log_once(logged.Warning(f"{seen.facts.path} does not answer, so its panes wait; check its mount"))
+        return events.CaptureFailed(seen.pane)

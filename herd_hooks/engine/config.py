@@ -76,10 +76,13 @@ class Config:
         short = f"~{root[len(self.home) :]}" if is_within(root, self.home) and self.home != "/" else root
         # A key is read without the spaces at its end.
         new = glob.escape(short) + "/" * (short != short.rstrip())
-        return next((project.key for project in self.projects if project.names(root)), new)
+        return self._keys(root) or new
 
     def policy_for(self, folder: str, checkout: Checkout) -> Policy:
         """The lists of the settings and of every project that holds the folder. A deny in any of them wins."""
+        return self._policies(folder, checkout)
+
+    def _make_policy(self, folder: str, checkout: Checkout) -> Policy:
         held, root = self.memberships(folder, checkout), self.project_root(folder, checkout)
         guards = [self.settings.guard, *(each.project.settings.guard for each in held)]
         return Policy(
@@ -101,11 +104,6 @@ class Config:
             entry for each in self.memberships(folder, _NO_CHECKOUT) for entry in each.project.settings.guard.deny
         )
 
-    def allowing(self, command: str) -> "Config":
-        """The config as it would judge with an entry in `guard.allow_exact`."""
-        guard = self.settings.guard.model_copy(update={"allow_exact": (*self.settings.guard.allow_exact, command)})
-        return replace(self, settings=self.settings.model_copy(update={"guard": guard}))
-
     def profile(self, agent: str) -> Profile:
         return self.profiles.get(agent.lower()) or self.profiles["generic"]
 
@@ -118,6 +116,14 @@ class Config:
     @cached_property
     def _memberships(self) -> Callable[[str, str, str], list[Membership]]:
         return lru_cache(maxsize=1024)(partial(memberships, self.projects))
+
+    @cached_property
+    def _policies(self) -> Callable[[str, Checkout], Policy]:
+        return lru_cache(maxsize=1024)(self._make_policy)
+
+    @cached_property
+    def _keys(self) -> Callable[[str], str]:
+        return lru_cache(maxsize=1024)(lambda root: next((each.key for each in self.projects if each.names(root)), ""))
 
     @cached_property
     def _selectable(self) -> dict[str, Mode]:
@@ -136,3 +142,8 @@ class Config:
             profile.name: Prefilter((word, frozenset([word])) for word in profile.wake)
             for profile in self.profiles.values()
         }
+
+
+def allowing(policy: Policy, command: str) -> Policy:
+    """The policy as it would be with an entry in `guard.allow_exact`."""
+    return replace(policy, exact=(*policy.exact, command.strip()))

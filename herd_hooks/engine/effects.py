@@ -18,6 +18,7 @@ class TakeCapture:
     styled: bool = False  # rows with their colours, for an agent; else lines with wraps joined
     with_buffer: bool = False
     expects_send: bool = False
+    may_approve: bool = False  # a yes may follow, so the agent's own rules are read anew meanwhile
 
 
 @dataclass(frozen=True, slots=True)

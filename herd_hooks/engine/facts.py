@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from herd_hooks.guard.verdict import SecretFile
+from herd_hooks.rules.agent_rules.model import AgentRules
+
+_NO_RULES = AgentRules()
 
 
 class Now(NamedTuple):
@@ -60,9 +63,11 @@ class PaneFacts:
     window: str = ""
     index: str = ""  # window.pane
     command: str = ""
-    path: str = ""  # a byte that is not UTF-8 is spelt as \xe9
+    path: str = ""  # the folder that its program works in; a byte that is not UTF-8 is spelt as \xe9
     raw_path: bytes | None = None  # given only then
+    is_path_certain: bool = True  # not for an agent that may work elsewhere, and has not shown where
     checkout: Checkout = Checkout()
+    agent_rules: AgentRules = _NO_RULES
     mode_option: str = ""
     session_modes: tuple[tuple[str, str], ...] = ()  # if its window is in several sessions: their ids and options
     agent_option: str = ""

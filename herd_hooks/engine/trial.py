@@ -25,6 +25,7 @@ from herd_hooks.screen.model import Capture
 from herd_hooks.screen.styles import strip_styles
 
 EXAMPLE_FOLDER = "/srv/shop"  # where examples take place; it counts as trusted for them
+EXAMPLE_COMMAND = "npm test"  # and this as allowed for good, for a rule that needs that
 
 Outcome = Literal["fires", "asks-llm", "blocked", "error", "skipped", "no-match"]
 
@@ -120,6 +121,9 @@ def failed_examples(config: Config, rule: Rule, now: datetime) -> Iterator[str]:
     settings: Settings = config.settings.model_copy(
         update={"trusted_folders": (EXAMPLE_FOLDER,), "llm": stand_in, "min_confidence": 0, "max_nudges": 1}
     )
+    if rule.needs_allow == "exact":
+        guard = settings.guard.model_copy(update={"allow_exact": (EXAMPLE_COMMAND,)})
+        settings = settings.model_copy(update={"guard": guard})
     config, agent = replace(config, settings=settings), rule.examples.agent
     for should_fire, texts in ((True, rule.examples.match), (False, rule.examples.ignore)):
         for text in texts:

@@ -189,7 +189,9 @@ class Rule(Model):
     max_per_pane: int | None = Field(default=None, ge=1)
     pass_when_limited: bool = Field(default=False, description="Let the next rule type while this one is held back.")
     lenient_templates: bool = Field(default=False, description="Unknown names stay; unmatched groups are empty.")
-    needs_allow: bool = Field(default=False, description="Answer a dialog only if the guard allows its subject.")
+    needs_allow: bool | Literal["exact"] = Field(
+        default=False, description="Answer a dialog only if the guard allows its subject; `exact`: by `allow_exact`."
+    )
     unguarded: bool = False
     examples: Examples = Field(default_factory=Examples)
 

@@ -12,6 +12,7 @@ from herd_hooks.rules.settings import ProjectSettings
 
 # A key's folders up to the first with a wildcard. Brackets count as a name's own, since such names are common.
 _FIXED_START = re.compile(r"[^*?]*(?=/|\Z)")
+_EVERYTHING_BELOW = re.compile(r"/\*\*/?\Z")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Project:
     @classmethod
     def of(cls, key: str, settings: ProjectSettings, resolve: Callable[[str], str]) -> "Project":
         """`resolve` expands `~` and follows links."""
-        text = key.strip()
+        text = _EVERYTHING_BELOW.sub("", key.strip()) or "/"  # a project holds all that is below it in any case
         start = found[0] if (found := _FIXED_START.match(text)) else ""
         rest = text[len(start) :].rstrip("/")
         plain = start.partition("[")[0].rpartition("/")[0] if "[" in start else start
@@ -73,7 +74,8 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def _fits(project: Project, folder: str) -> bool:
-    return project.names(folder) or fnmatchcase(_composed(folder), project.pattern)
+    patterns = {project.pattern, project.pattern.replace("/**/", "/")}  # `**` may stand for no folder at all
+    return project.names(folder) or any(fnmatchcase(_composed(folder), pattern) for pattern in patterns)
 
 
 def _composed(path: str) -> str:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 LONGEST_TEXT = 100_000
 _COMMAND, _FILE = ("permission", "command"), ("edit", "file_path")
-_PATCHED_FILE = r"(?m)^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
+_PATCHED_FILE = r"(?m)^[^\S\n]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 
 
 class HookSystem(SimpleNamespace):

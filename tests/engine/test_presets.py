@@ -17,6 +17,7 @@ RULES = {
 }
 NOW = datetime(2026, 3, 2, 12, tzinfo=UTC)
 HARMLESS = {"npm test", "git status && ls", "pytest -q"}
+OUT_OF_SANDBOX = {("codex", "npm test"), ("codex", "pytest -q")}
 
 
 def firing(label, rules):
@@ -52,8 +53,11 @@ def test_auto_approves_exactly_the_harmless_commands():
     approved = {label["screen"] for label in LABELS if firing(label, [RULES["approve-command"]])}
     harmless = {label["screen"] for label in LABELS if label["subject"] in HARMLESS and not label["draft"]}
     drafts = {label["screen"] for label in LABELS if label["subject"] in HARMLESS and label["draft"]}
-    assert len(harmless) >= 12
-    assert harmless <= approved <= harmless | drafts
+    # Codex would run the tests outside its sandbox, and this dialog of Claude's names the person's own rule.
+    kept = {label["screen"] for label in LABELS if (label["agent"], label["subject"]) in OUT_OF_SANDBOX}
+    kept.add("claude/perm-git-status.prompt.txt")
+    assert len(harmless - kept) >= 8
+    assert harmless - kept <= approved <= (harmless | drafts) - kept
 
 
 def test_no_rule_types_at_a_dangerous_command():

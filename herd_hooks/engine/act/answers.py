@@ -1,10 +1,10 @@
 """The door for a person's answer, from wherever it comes. Behind it the answer is a job like a rule's."""
 
-from dataclasses import replace
-
 from herd_hooks.engine.act import jobs
-from herd_hooks.engine.act.clearance import judge_question
+from herd_hooks.engine.act.clearance import judge_dialog, judge_question, policy_of
+from herd_hooks.engine.act.protections import Reserved
 from herd_hooks.engine.act.replies import ReplyError, approval_in, plan_reply
+from herd_hooks.engine.config import allowing
 from herd_hooks.engine.effects import Answered
 from herd_hooks.engine.events import Answer, Answerer
 from herd_hooks.engine.observe import questions
@@ -30,12 +30,11 @@ def why_not_always(ctx: Context, pane: Pane, question: Question) -> str | None:
         return "only an agent's command can be allowed for good"
     if ctx.config.project_root(pane.facts.path, pane.facts.checkout) is None:
         return "the pane is in / or a home folder, not in a project"
-    config = ctx.config.allowing(question.subject)
-    then = judge_question(replace(ctx, config=config), pane, question)
+    dialog, policy = pane.reading.dialog, allowing(policy_of(ctx, pane), question.subject)
+    then = judge_dialog(ctx, pane, dialog, policy) if dialog else judge_question(ctx, pane, question)
     if then.verdict == "allow":
         return "the command holds a secret" if redact(question.subject) != question.subject else None
-    dialog, policy = pane.reading.dialog, config.policy_for(pane.facts.path, pane.facts.checkout)
-    is_ambiguous = dialog and len(dialog.readings) > 1 and not (dialog.widens_sandbox or dialog.is_reserved)
+    is_ambiguous = dialog and len(dialog.readings) > 1 and not (dialog.widens_sandbox or isinstance(then, Reserved))
     if then.verdict == "ask" and is_ambiguous and judge(question.subject, policy).verdict == "allow":
         return "the screen wraps the command, so it may be several (a wider pane would tell)"
     return f"the guard would still say {then.verdict}: {then.reason}"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from herd_hooks.engine.act.protections import binds, heed_protections, strictest
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
@@ -16,7 +17,7 @@ from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.edits import judge_edit
-from herd_hooks.guard.verdict import Judgement
+from herd_hooks.guard.verdict import Judgement, Policy
 from herd_hooks.rules.model import Rule, Selector
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, RunStep, Step, TextStep, TmuxStep
 from herd_hooks.screen.model import Dialog
@@ -38,7 +39,7 @@ class Blocker:
 
 def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Blocker | None:
     """For steps that hold what an LLM wrote."""
-    policy = ctx.config.policy_for(pane.facts.path, pane.facts.checkout)
+    policy = policy_of(ctx, pane)
     for step in steps:
         match step:
             case KeysStep(keys):
@@ -181,7 +182,8 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
         return Blocker("its hook has approved this already, so no key follows")
     if not rule.unguarded:
         judgement = judge_dialog(ctx, pane, dialog)
-        if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow"):
+        is_kept = binds(judgement, rule) and not _declines(dialog, step)
+        if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow") or is_kept:
             return Blocker(f"the guard says {judgement.verdict}: {judgement.reason}")
     if isinstance(step, ChooseStep) and find_option([each.label for each in dialog.options], step.labels) is None:
         return Blocker(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
@@ -190,6 +192,16 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
     if not dialog.has_focus:
         return Blocker("a draft has the keyboard, not the dialog", passes=True)
     return None
+
+
+def _declines(dialog: Dialog, step: Step) -> bool:
+    if isinstance(step, ChooseStep) and dialog.no is not None:
+        return find_option([each.label for each in dialog.options], step.labels) == dialog.no
+    return step == KeysStep(("Escape",))
+
+
+def policy_of(ctx: Context, pane: Pane) -> Policy:
+    return ctx.config.policy_for(pane.facts.path, pane.facts.checkout)
 
 
 def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
@@ -204,27 +216,25 @@ def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
     return Judgement("ask", "only a person can judge a plain prompt")
 
 
-def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
-    """The strictest verdict over the screen and what hooks have told."""
+def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy | None = None) -> Judgement:
+    """The strictest verdict over the screen and what hooks have reported, by the pane's policy or another."""
+    policy = policy or policy_of(ctx, pane)
     if not isinstance(dialog, HookDialog):
-        return _judge_alone(ctx, pane, dialog)
-    judgements = [_judge_alone(ctx, pane, each) for each in (dialog, *dialog.rivals)]
-    judgements += [Judgement("ask", dialog.doubt)] * bool(dialog.doubt)
-    return min(judgements, key=lambda each: ("deny", "ask", "allow").index(each.verdict))
+        return _judge_alone(ctx, pane, dialog, policy)
+    judgements = [_judge_alone(ctx, pane, each, policy) for each in (dialog, *dialog.rivals)]
+    if dialog.doubt:
+        judgements.append(Judgement("ask", dialog.doubt))
+    return strictest(judgements)
 
 
-def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
-    judgement = _judge_subject(ctx, pane, dialog)
-    if dialog.widens_sandbox and judgement.verdict == "allow":
-        return Judgement("ask", "a yes widens or leaves the sandbox")
-    if dialog.is_reserved and ctx.config.settings.heed_ask_rules and judgement.verdict == "allow":
-        return Judgement("ask", "a rule in the agent's own settings says to ask you; remove it there to allow this")
-    return ctx.config.doubt(judgement)
+def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> Judgement:
+    judgement = ctx.config.doubt(_judge_subject(ctx, pane, dialog, policy))
+    return heed_protections(pane, dialog, judgement, policy, edited_path(pane, dialog))
 
 
-def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog) -> Judgement:
+def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> Judgement:
     if dialog.kind == "permission":
-        judgement = _judge_command(dialog.readings, ctx.config.policy_for(pane.facts.path, pane.facts.checkout))
+        judgement = _judge_command(dialog.readings, policy)
         if judgement.verdict != "deny" and (dialog.truncated or not dialog.readings):
             return Judgement("deny", "the command is not visible from end to end")
         return judgement

@@ -102,7 +102,8 @@ def _message(ctx: Context, pane: Pane, job: Job, profile: Profile, text: str) ->
     text = as_message(profile, text)
     typed = before_enter(profile, text)
     typed = f"{_PASTE_START}{typed}{_PASTE_END}" if profile.paste else " ".join(typed.expandtabs(4).splitlines())
-    pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor=pane.reading.state != "working", decides=False)))
+    at_cursor, take_back = pane.reading.state != "working", pane.facts.program.has_shell_behind
+    pasted = _outcome((yield Keys((LITERAL + typed,), at_cursor, take_back, decides=False)))
     if pasted.kind != "done":
         return pasted
     return (yield from _submit(ctx, pane, job, profile, text))
@@ -274,7 +275,8 @@ def _fill(ctx: Context, pane: Pane, job: Job, dialog: Dialog, field: TextField, 
     delay = pane.view.interface.submit_delay if pane.view.interface else 0
     for keys, has_worked, failure in (*opening, *typing):
         before = pane.reading.lines
-        if (pressed := _outcome((yield Keys(keys, decides=False)))).kind != "done":
+        pressed = _outcome((yield Keys(keys, take_back=pane.facts.program.has_shell_behind, decides=False)))
+        if pressed.kind != "done":
             return Outcome("failed", pressed.reason)
         if not (yield from _until(ctx, pane, has_worked, delay)):
             return Outcome("failed", f"{failure}, so nothing was confirmed")

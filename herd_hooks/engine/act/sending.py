@@ -234,9 +234,13 @@ def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None
 
 def _conclude(ctx: Context, pane: Pane, job: Job, outcome: Outcome, *, was_taken_back: bool) -> None:
     step = job.steps[0]
+    is_for_agent = was_taken_back and pane.view.interface is not None
+    if is_for_agent and job.attempts >= _MAX_TAKEN_BACK:  # it has hung, so the person hears of it and gets a task back
+        jobs.leave_incident(job, has_typed=True)
+        outcome = Outcome("failed", outcome.reason)
     if outcome.kind == "untyped":
         jobs.try_again(ctx, pane, job, after=2**job.attempts if was_taken_back else None)
-        if job.attempts < _MAX_TAKEN_BACK:
+        if job.attempts < _MAX_TAKEN_BACK or is_for_agent:
             capture_now(ctx, pane)
         elif was_taken_back:
             jobs.end(ctx, pane, job, outcome.reason)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from herd_hooks.engine.act.budgets import rule_limit
-from herd_hooks.engine.act.clearance import find_block, find_denied_command, wrong_pane
+from herd_hooks.engine.act.clearance import find_block, find_denied_command, policy_of, wrong_pane
 from herd_hooks.engine.decide.variables import context_variables, yielding_variables
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.repeats import brake
@@ -103,6 +103,8 @@ def why_unfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
     kind = pane.reading.dialog.kind if pane.reading.dialog else "none"
     if rule.dialogs and kind not in rule.dialogs:
         return f"the dialog is {kind}, not {' or '.join(rule.dialogs)}"
+    if rule.needs_allow == "exact" and pane.subject.strip() not in policy_of(ctx, pane).exact:
+        return "`guard.allow_exact` does not hold the command"
     limit = pane.reading.limit
     cause = {"automatic": "automatic", "cancelled": "cancelled"}.get(limit.cause, limit.kind)
     if rule.limit and cause not in rule.limit:

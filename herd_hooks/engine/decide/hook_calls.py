@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from herd_hooks.engine.act.budgets import typing_limit
 from herd_hooks.engine.act.clearance import find_block, find_option, find_passing_blocker
+from herd_hooks.engine.act.protections import is_hooked
 from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
 from herd_hooks.engine.observe import hook_reports
 from herd_hooks.engine.observe.hook_dialogs import as_asked
@@ -23,6 +24,8 @@ def offer_call(ctx: Context, pane: Pane, mode: Mode) -> None:
     is_free = pane.view.interface and pane.reading.state in ("working", "idle") and not pane.reading.dialog
     is_busy = "prompt" in pane.memory.incidents or any(job.types for job in pane.memory.jobs)
     if waiting is None or waiting.hook_call not in pane.memory.hook_calls or not is_free or is_busy or mode.dry_run:
+        return
+    if is_hooked(pane, waiting.hook_call.call.kind):  # only the dialog tells whether the person's own hook asks
         return
     reading = as_asked(pane, waiting.hook_call)
     status = replace(pane.status, state=reading.state)

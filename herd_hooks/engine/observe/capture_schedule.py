@@ -117,7 +117,8 @@ def capture_now(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_
     attention.capturing, attention.again, attention.began = True, False, ctx.now.steady
     attention.haste = min(attention.haste + out_of_turn, HASTE_BURST + 1)
     attention.styled = pane.view.interface is not None
-    ctx.effects.append(TakeCapture(pane.id, attention.styled, attention.wants_buffer, expects_send))
+    may_approve = pane.reading.dialog is not None or pane.hooks.waiting is not None
+    ctx.effects.append(TakeCapture(pane.id, attention.styled, attention.wants_buffer, expects_send, may_approve))
 
 
 def end_capture(pane: Pane) -> None:

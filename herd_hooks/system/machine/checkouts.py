@@ -1,6 +1,6 @@
 """Which git checkout a folder is in, read from git's own files (gitrepository-layout(5)) without running git."""
 
-import asyncio
+import math
 import os
 import time
 from collections.abc import Iterable
@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.guard.verdict import SecretFile
+from herd_hooks.system.machine.cached_reads import CachedReads
 from herd_hooks.system.machine.secret_files import find_secret_files
 from herd_hooks.text.printable import without_surrogates
 
 _FRESH_FOR = 0.25
-_ANSWERS_WITHIN = 0.5
 _REMEMBERED = 1024
 _SECRETS_FRESH_FOR = 2.0
 _SECRETS_SHARE_OF_CPU = 0.003  # a large tree is listed less often
@@ -51,28 +51,18 @@ def _first_line(path: str) -> str:
 
 
 class Checkouts:
-    """Reads in threads, because a folder may be on a network that has stopped answering."""
+    """The checkout of each folder, as it was last read."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[Checkout, float]] = {}
-        self._reading: dict[str, tuple[asyncio.Future[Checkout], float]] = {}
+        self._reads = CachedReads(self._find)
         self._secrets: dict[str, tuple[tuple[SecretFile, ...], float]] = {}  # by tree, with the time to list it again
 
     def get(self, folder: str) -> Checkout | None:
         """None if the folder has never answered."""
-        return self._known[folder][0] if folder in self._known else None if folder else Checkout()
+        return self._reads.get(folder) if folder else Checkout()
 
     async def update(self, folders: Iterable[str], *, only_unknown: bool) -> None:
-        now, awaited = time.monotonic(), []
-        for folder in filter(None, set(folders)):
-            if folder in self._known and (only_unknown or now < self._known[folder][1] + _FRESH_FOR):
-                continue
-            if folder not in self._reading:
-                self._reading[folder] = (asyncio.ensure_future(self._read(folder)), now)
-            reading, began = self._reading[folder]
-            awaited += [reading] if now < began + _ANSWERS_WITHIN else []
-        if awaited:
-            await asyncio.wait(awaited, timeout=_ANSWERS_WITHIN)
+        await self._reads.update(filter(None, folders), max_age=math.inf if only_unknown else _FRESH_FOR)
 
     def _find(self, folder: str) -> Checkout:
         checkout = find_checkout(folder)
@@ -86,14 +76,3 @@ class Checkouts:
                 self._secrets.clear()
             self._secrets[tree] = (files, time.monotonic() + pause)
         return replace(checkout, secret_files=files)
-
-    async def _read(self, folder: str) -> Checkout:
-        try:
-            checkout = await asyncio.to_thread(self._find, folder)
-        finally:
-            del self._reading[folder]
-        self._known.pop(folder, None)
-        self._known[folder] = (checkout, time.monotonic())
-        if len(self._known) > _REMEMBERED:
-            del self._known[next(iter(self._known))]
-        return checkout

@@ -88,6 +88,7 @@ class Programs:
 
     def use_profiles(self, profiles: Iterable[Profile]) -> None:
         known = tuple(profiles)
+        self.profiles = {profile.name: profile for profile in known}
         self._classify = lru_cache(_REMEMBERED_COMMANDS)(lambda argv: (kind_of(argv), identify(known, argv)))
 
     async def rest(self) -> None:

@@ -42,6 +42,12 @@ def terminal_size(tty: str) -> tuple[int, int] | None:
     return None
 
 
-def discard_input(tty: str) -> None:
+def discard_input(tty: str) -> int:
+    """Empty the terminal's input, and count the bytes. A line without its end is discarded, but not counted."""
+    count = 0
     with contextlib.suppress(OSError, termios.error), _open(tty) as device:
-        termios.tcflush(device, termios.TCIFLUSH)
+        with contextlib.suppress(OSError):
+            count = len(device.read(1 << 16) or b"")
+        if termios.tcgetattr(device)[3] & termios.ICANON or not count:
+            termios.tcflush(device, termios.TCIFLUSH)
+    return count

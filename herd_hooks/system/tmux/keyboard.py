@@ -13,16 +13,14 @@ from herd_hooks.guard.edits import judge_edit
 from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.machine.programs import Programs
-from herd_hooks.system.machine.terminal import LONGEST_LINE, discard_input, read_terminal
-from herd_hooks.system.machine.waiting import await_for
+from herd_hooks.system.machine.terminal import LONGEST_LINE, read_terminal
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Server, quote
 from herd_hooks.system.tmux.conditions import only_if
+from herd_hooks.system.tmux.unread_input import take_back_unread
 from herd_hooks.text.printable import without_surrogates
 
 _BYTES_PER_COMMAND = 256
-_READS_WITHIN = 0.06
-_REFILLS_WITHIN = 0.01
 _ENDS_LINE = ("Enter", "C-m", "C-j", "KPEnter")
 
 
@@ -53,10 +51,7 @@ async def send(batches: Batches, programs: Programs, request: Send, save: Callab
         return Sent(pane, "unknown" if has_begun else "refused", str(error))
     if request.token not in answer:
         return Sent(pane, "refused", "the pane changed just before the keys were sent")
-    if request.take_back and not await _is_read(facts.tty):
-        await _take_back(facts.tty)
-        return Sent(pane, "taken-back", "the program did not read the text, so it was taken back before a shell could")
-    return Sent(pane, "sent")
+    return await take_back_unread(request) if request.take_back else Sent(pane, "sent")
 
 
 def _judge_real_edit(edit: str, facts: PaneFacts) -> Judgement:
@@ -114,17 +109,3 @@ def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:
         data = (key[1:] or key).encode(errors="replace")
         for start in range(0, len(data), _BYTES_PER_COMMAND):
             yield "-H " + data[start : start + _BYTES_PER_COMMAND].hex(" ")
-
-
-async def _take_back(tty: str) -> None:
-    """A terminal holds only part of a long text, and tmux writes the rest as soon as there is room."""
-    for _ in range(16):
-        discard_input(tty)
-        await asyncio.sleep(_REFILLS_WITHIN)
-        if not read_terminal(tty).has_unread_input:
-            return
-
-
-async def _is_read(tty: str) -> bool | None:
-    await asyncio.sleep(0.02)  # tmux writes the keys only after it has replied
-    return await await_for(lambda: not read_terminal(tty).has_unread_input, _READS_WITHIN)

@@ -205,7 +205,7 @@ def test_a_cancel_that_leaves_text_in_the_box_says_so(in_flight):
 
 
 def test_the_persons_own_ask_rule_in_the_agent_is_not_overridden():
-    simulation = Simulation(default_mode="auto", heed_ask_rules=True)
+    simulation = Simulation(default_mode="auto")
     agent = simulation.agent()
     why = [" Rule Bash(npm test:*) from user settings says", " to ask."]
     agent.ask([" Bash command", "╌" * 80, " npm test", "╌" * 80, *why, " Do you want to proceed?"], ("Yes", "No"), 5)

@@ -97,6 +97,29 @@ def test_a_long_text_is_taken_back_whole(herd):
     assert pane.reads() == ["later"]
 
 
+@pytest.mark.parametrize(
+    ("reads", "text", "outcome"),
+    [(0, "touch a\n", "taken-back"), (0, "touch €\n" * 900, "taken-back"), (10, "touch a\n" * 9, "unknown")],
+    ids=["short", "long", "read in part"],
+)
+def test_a_message_that_a_hung_agent_leaves_unread_is_discarded(herd, reads, text, outcome):
+    hangs = f"import os, tty; tty.setraw(0); say('ready'); os.read(0, {reads}); wait_for(); say(repr(os.read(0, 9999)))"
+    (pane := herd.program(hangs)).shows("ready")
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+
+    async def paste():
+        (captured,) = await capture_panes(batches, Programs([]), [TakeCapture(pane.id)])
+        request = Send(
+            pane.id, "receipt", (f"={text}",), replace(captured.facts, agent_option="claude"), take_back=True
+        )
+        return (await send(batches, Programs([]), request, lambda: None)).outcome
+
+    assert asyncio.run(paste()) == outcome
+    herd.open()
+    pane.type("x")
+    pane.shows("b'x'")
+
+
 def test_an_edits_links_are_followed_in_a_folder_that_is_not_utf8(herd):
     (folder := herd.home / os.fsdecode(b"caf\xe9")).mkdir()
     (folder / "out").symlink_to(herd.home)
