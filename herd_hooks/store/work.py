@@ -102,7 +102,8 @@ def _import_dropped(db: Connection, path: Path) -> None:
     match orjson.loads(content):
         case {"version": 1, "id": str(task_id), "pane": str(pane), "text": str(text), "reason": str(reason)}:
             time = int(path.stem) / 1e9
-            save(db, Task(task_id, text, None, pane, 0, time, "dropped", ended_at=time, reason=reason), "")
+            if find_task(db, task_id) is None:
+                save(db, Task(task_id, text, None, pane, 0, time, "dropped", ended_at=time, reason=reason), "")
         case _:
             raise ValueError("not a dropped task")
 
