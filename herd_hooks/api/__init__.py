@@ -6,12 +6,20 @@ Every function works on the user's config folder and raises HerdError. A running
 from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rules
 from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
+from herd_hooks.api.herd import (
+    answer_question,
+    follow_events,
+    get_status,
+    list_questions,
+    list_queue,
+    remove_message,
+    send_message,
+    wait_for_state,
+)
 from herd_hooks.api.hosts import add_host, list_hosts, remove_host
 from herd_hooks.api.importing import Import, import_rules
-from herd_hooks.api.inbox import answer_question, follow_events, get_status, list_questions
 from herd_hooks.api.log import clear_log, get_report, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
-from herd_hooks.api.queue import list_queue, remove_message, send_message, wait_for_state
 from herd_hooks.api.rules import (
     add_rule,
     clone_rule,

@@ -7,7 +7,9 @@ from pydantic import ValidationError
 
 from herd_hooks.api.editing import Change, editing
 from herd_hooks.api.settings import change_settings, get_settings
-from herd_hooks.client.control import NotRunningError, refresh, request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
+from herd_hooks.client.control import NotRunningError, refresh
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.settings import HostSettings, check_host_name
 from herd_hooks.system.machine.address import find_socket
@@ -18,7 +20,7 @@ def list_hosts(*, socket: str | None = None) -> list[dict[str, Any]]:
     entries, socket = get_settings().hosts, find_socket(socket)
     try:
         refresh(socket)
-        states = {each["name"]: each for each in request(socket, "hosts", retry=True)["hosts"]}
+        states = {each["name"]: dict(each) for each in ask(socket, requests.Hosts(retry=True))["hosts"]}
         unlinked = "it is this tmux server"
     except NotRunningError as error:
         states, unlinked = {}, f"here, {error}"

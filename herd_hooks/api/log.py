@@ -1,14 +1,12 @@
 """Read, sum up and clear a tmux server's log. Without `socket`, the server is the one that tmux itself would pick."""
 
-import time
 from datetime import datetime
 from typing import Any
 
-from herd_hooks.client.control import request
-from herd_hooks.report.summary import summarise
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.system.log import reader as log_reader
 from herd_hooks.system.machine.address import find_socket
-from herd_hooks.system.machine.lock import lock_holder
 from herd_hooks.system.machine.places import state_dir
 
 
@@ -20,13 +18,8 @@ def get_report(
     since: datetime | None = None, until: datetime | None = None, *, host: str | None = None, socket: str | None = None
 ) -> dict[str, Any]:
     """What each agent did, as `report --json` prints it. It needs no daemon, unless it is another host's."""
-    socket = find_socket(socket)
     start, end = (moment.timestamp() if moment else None for moment in (since, until))
-    if host:
-        return dict(request(socket, "report", host=host, since=start, until=end)["report"])
-    with log_reader.LogReader(state_dir(socket)) as reader:
-        now = time.time() if lock_holder(socket) else None
-        return summarise(reader.oldest_first(), start, end, now)
+    return ask(find_socket(socket), requests.Report(start, end, host=host))["report"]
 
 
 def clear_log(*, socket: str | None = None) -> None:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import asdict, replace
 
-from herd_hooks.cli.log_targets import LogQuery
-from herd_hooks.client import control, steering
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask_each, linked_hosts
+from herd_hooks.client.log_query import LogQuery
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.reader import Entry, LogReader, entry_epoch
 from herd_hooks.system.machine.places import state_dir
@@ -23,7 +24,7 @@ class JointLog:
     def __init__(self, socket: str, query: LogQuery, everywhere: bool) -> None:
         self._socket, self._is_everywhere = socket, everywhere and not query.panes
         self._new: queue.Queue[list[Entry]] = queue.Queue(_MOST_BATCHES_WAITING)
-        hosts = steering.linked_hosts(socket)
+        hosts = linked_hosts(socket)
         self._queries = _by_host(query, hosts) if query.panes else dict.fromkeys([None, *hosts], query)
 
     @property
@@ -82,9 +83,7 @@ class JointLog:
         while True:
             try:
                 old: list[Entry] | None = []
-                for reply in control.replies(
-                    self._socket, "log", host=host, query=asdict(query), count=count, follow=follow
-                ):
+                for reply in ask_each(self._socket, requests.Log(asdict(query), count, follow, host=host)):
                     entries = [each | {"host": host} for each in reply["entries"]]
                     if old is None:
                         take(entries, self._new.put)

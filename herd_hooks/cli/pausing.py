@@ -3,7 +3,8 @@
 import click
 
 from herd_hooks.cli.host_notes import warn_of_missed
-from herd_hooks.client import steering
+from herd_hooks.client import requests, steering
+from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.text.timed import until_label
 
@@ -17,7 +18,7 @@ def change_pause(
         raise click.UsageError("give -t or --all, not both")
     address = steering.find_pane(socket, target, or_host=True) if target else ""
     done = "paused" if paused else "resumed"
-    timed = steering.set_paused(socket, address, paused, seconds)["timed"]
+    timed = ask(socket, requests.SetPaused(address, paused, seconds))["timed"]
     where = f"every pane on {address[:-1]}" if address.endswith("/") else address or "every pane" + " here" * everywhere
     click.echo(f"{done} {where}" + (f" {until_label(timed)}" if timed else ""))
     if everywhere:

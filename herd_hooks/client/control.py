@@ -1,6 +1,6 @@
-"""Ask the daemon: one line of JSON out, one or more back.
+"""The control socket: one line of JSON out, one or more back. `asking.py` sends typed requests through it.
 
-`status` and `signal` must start fast, so this imports `_socket` and not `socket`, and no pathlib.
+`status`, `signal` and `hook` must start fast, so they call this directly, and it imports no `socket` or pathlib.
 """
 
 import _socket
@@ -61,6 +61,10 @@ def encode_request(name: str, **arguments: object) -> bytes:
     return line
 
 
+def encode_error(error: HerdError) -> "dict[str, Any]":
+    return {"error": str(error), "needs_force": isinstance(error, NeedsForceError)}
+
+
 def decode_reply(line: bytes) -> "dict[str, Any]":
     reply: dict[str, Any] = json.loads(line)
     if "error" in reply:
@@ -90,17 +94,6 @@ def request(socket: str, name: str, **arguments: object) -> "dict[str, Any]":
     for reply in replies(socket, name, **arguments):
         return reply
     raise NotRunningError("the daemon ended before it answered; try again")
-
-
-def answer(socket: str, question: str, by: str, **reply: object) -> "dict[str, Any]":
-    """Returns the question once the answer has taken effect. `reply` holds the fields of the engine's `Reply`.
-
-    `question` is an id or a pane, and either may begin with `HOST/`.
-    """
-    for message in replies(socket, "answer", question=question, by=by, reply=reply):
-        if message:
-            return dict(message["answered"])
-    raise NotRunningError("the daemon ended during the answer; `herd-hooks inbox` shows if the question is still open")
 
 
 def refresh(socket: str) -> None:

@@ -3,13 +3,18 @@
 import os
 import time
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING
 
-from herd_hooks.client.control import NotRunningError, replies, request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
+from herd_hooks.client.control import NotRunningError
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.checkouts import find_checkout
 from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.text.naming import address, split_address
+
+if TYPE_CHECKING:
+    from herd_hooks.engine.status_types import PaneStatus, QueuedTask
 
 _DAEMON_RETURNS_WITHIN = 70  # the supervisor's longest pause, and a start
 
@@ -25,7 +30,7 @@ def agents_in(socket: str, *, project: str | None, session: str | None) -> list[
 
     panes = [
         pane["pane"]
-        for pane in request(socket, "status")["panes"]
+        for pane in ask(socket, requests.Status())["panes"]
         if pane["agent"] and pane["mode"] != "off" and pane["state"] != "exited"
         if fnmatchcase(pane["session"], session or "*") and is_in_project(pane["folder"])
     ]
@@ -34,14 +39,14 @@ def agents_in(socket: str, *, project: str | None, session: str | None) -> list[
     return panes
 
 
-def send_to(socket: str, panes: list[str], text: str) -> list[dict[str, Any]]:
+def send_to(socket: str, panes: list[str], text: str) -> list["QueuedTask"]:
     """Each host queues it for all of its panes or for none. An error names what was queued before it."""
     hosts = dict.fromkeys(split_address(pane)[0] for pane in panes)
-    queued: list[dict[str, Any]] = []
+    queued: list[QueuedTask] = []
     for host in sorted(hosts, key=lambda host: host is None):  # the others are the likelier to fail
         try:
             there = [pane for pane in panes if split_address(pane)[0] == host]
-            queued += request(socket, "send", panes=there, text=text)["queue"]
+            queued += ask(socket, requests.Send(there, text))["queue"]
         except HerdError as error:
             if queued:
                 raise HerdError(f"queued only for {', '.join(map(address, queued))}: {error}") from None
@@ -49,23 +54,23 @@ def send_to(socket: str, panes: list[str], text: str) -> list[dict[str, Any]]:
     return queued
 
 
-def wait_until(socket: str, pane: str, states: list[str], timeout: float | None) -> dict[str, Any]:
+def wait_until(socket: str, pane: str, states: list[str], timeout: float | None) -> "PaneStatus":
     """The pane's status once it is in one of the states. The wait outlives a restart of the daemon."""
-    deadline, server = time.monotonic() + (timeout or 0), request(socket, "status")["daemon"]["server"]
+    deadline, server = time.monotonic() + (timeout or 0), ask(socket, requests.Status())["daemon"]["server"]
 
     def left() -> float | None:
         return None if timeout is None else max(0, deadline - time.monotonic())
 
-    def ask() -> dict[str, Any] | None:
+    def try_once() -> "PaneStatus | None":
         try:
-            if request(socket, "status")["daemon"]["server"] != server:
+            if ask(socket, requests.Status())["daemon"]["server"] != server:
                 raise HerdError(f"{pane} has closed with its tmux server")
-            return next(filter(None, replies(socket, "wait", pane=pane, states=states, seconds=left())), None)
+            return ask(socket, requests.Wait(pane, states, left()))
         except NotRunningError:
             return None
 
     patience = _DAEMON_RETURNS_WITHIN
-    while not (status := ask()):
+    while not (status := try_once()):
         if not wait_for(
             lambda: _is_running(socket), min(patience, patience if timeout is None else left() or 0), every=0.2
         ):
@@ -75,6 +80,6 @@ def wait_until(socket: str, pane: str, states: list[str], timeout: float | None)
 
 def _is_running(socket: str) -> bool:
     try:
-        return bool(request(socket, "status"))
+        return bool(ask(socket, requests.Status()))
     except NotRunningError:
         return False

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from herd_hooks.client import steering
-from herd_hooks.client.control import request
+from herd_hooks.client import requests, steering
+from herd_hooks.client.asking import ask
 from herd_hooks.client.queue import send_to
 from herd_hooks.errors import HerdError
 from herd_hooks.notify.replies import RUNS_A_COMMAND, would_run_a_command
@@ -35,7 +35,7 @@ def run_command(socket: str, name: str, argument: str) -> str:
 
 
 def _status(socket: str, _: str) -> str:
-    status = request(socket, "status", all=True)
+    status = ask(socket, requests.Status(all=True))
     lines = [status["summary"] or "Nothing waits for you."]
     lines += [f"Broken: {problem}" for problem in status["problems"]]
     lines += [
@@ -57,7 +57,7 @@ def _set_paused(socket: str, pane: str, *, paused: bool) -> str:
     done = "Paused" if paused else "Resumed"
     if pane and not _PANE.fullmatch(pane):
         raise HerdError("name a pane as /status shows it, such as %3, or nothing for all")
-    steering.set_paused(socket, pane, paused)
+    ask(socket, requests.SetPaused(pane, paused))
     if pane:
         return f"{done} {pane}."
     reached, missed = steering.set_paused_elsewhere(socket, paused)
@@ -72,7 +72,7 @@ def _send(socket: str, argument: str) -> str:
     pane, *rest = argument.split(maxsplit=1) or [""]
     text = "".join(rest)
     if not _PANE.fullmatch(pane):
-        agents = _agents(request(socket, "status", all=True))
+        agents = _agents(ask(socket, requests.Status(all=True)))
         if len(agents) != 1:
             raise HerdError("name the agent first, as in /send %3 Fix the tests; /status lists them")
         pane, text = address(agents[0]), argument

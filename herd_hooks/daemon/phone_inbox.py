@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from herd_hooks.client import control
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.daemon.tickets import Tickets
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.events import Answerer, Reply
@@ -58,7 +59,7 @@ class PhoneInbox:
             return (await self._tickets.answer(question, by, reply)).error or None
         socket = self._batches.tmux.socket
         try:
-            await in_own_thread(lambda: control.answer(socket, f"{host}/{question}", by, **asdict(reply)))
+            await in_own_thread(lambda: ask(socket, requests.Answer(question, by, asdict(reply), host=host)))
         except HerdError as error:
             return str(error)
         return None

@@ -3,14 +3,16 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import orjson
 
-from herd_hooks.client.control import NotRunningError, request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
+from herd_hooks.client.control import NotRunningError
 from herd_hooks.errors import HerdError
 from herd_hooks.screen.profile import Profile
 from herd_hooks.system.config.files import builtin_files
@@ -55,16 +57,18 @@ def examine(socket: str) -> Iterator[Finding]:
     yield _startup(tmux)
     yield from _continuum(tmux)
     try:
-        request(socket, "refresh")
-        status = request(socket, "status")
+        ask(socket, requests.Refresh())
+        status = ask(socket, requests.Status())
     except HerdError as error:
         yield Finding("daemon", "failed", f"no pane is watched: {_why_no_daemon(socket, error)}")
         return
     yield _daemon(status["daemon"])
     yield from _hooks(tmux)
     yield _round_trip(tmux)
-    yield from _panes(request(socket, "status")["panes"])
-    yield from map(_host, request(socket, "hosts", retry=True)["hosts"] if load_config().config.settings.hosts else ())
+    yield from _panes(ask(socket, requests.Status())["panes"])
+    yield from map(
+        _host, ask(socket, requests.Hosts(retry=True))["hosts"] if load_config().config.settings.hosts else ()
+    )
 
 
 def _host(host: Mapping[str, Any]) -> Finding:
@@ -175,7 +179,7 @@ def _why_no_daemon(socket: str, error: HerdError) -> str:
     return str(error)
 
 
-def _daemon(about: dict[str, Any]) -> Finding:
+def _daemon(about: Mapping[str, Any]) -> Finding:
     text = f"version {about['version']}, pid {about['pid']}"
     if about["build"] == build_stamp():
         return Finding("daemon", "ok", text)
@@ -211,7 +215,7 @@ def _round_trip(tmux: Tmux) -> Finding:
     try:
         with scratch_pane(tmux) as pane:
             _await_pipe(tmux, pane)
-            took = request(tmux.socket, "probe", pane=pane)["milliseconds"]
+            took = ask(tmux.socket, requests.Probe(pane))["milliseconds"]
     except HerdError as error:
         return Finding("path", "failed", str(error))
     return Finding("path", "ok", f"a checked key reached a scratch pane, and its reply the daemon, in {took} ms")
@@ -221,8 +225,8 @@ def _await_pipe(tmux: Tmux, pane: str) -> None:
     about: dict[str, Any] = {}
 
     def is_piped() -> object:
-        request(tmux.socket, "refresh")
-        about.update(next((each for each in request(tmux.socket, "status")["panes"] if each["pane"] == pane), {}))
+        ask(tmux.socket, requests.Refresh())
+        about.update(next((each for each in ask(tmux.socket, requests.Status())["panes"] if each["pane"] == pane), {}))
         return about.get("attached") and READY in tmux.run("capture-pane", "-pt", pane)
 
     if not wait_for(is_piped, _ATTACHES_WITHIN):
@@ -230,7 +234,7 @@ def _await_pipe(tmux: Tmux, pane: str) -> None:
         raise HerdError(f"a scratch pane's bytes do not reach the daemon: {cause}")
 
 
-def _panes(listed: list[dict[str, Any]]) -> Iterator[Finding]:
+def _panes(listed: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
     panes = [pane for pane in listed if not is_scratch(pane["session"])]
     watched = [pane for pane in panes if not pane["unwatched"]]
     yield Finding("panes", "ok", f"{len(watched)} of {len(panes)} stream into the daemon")

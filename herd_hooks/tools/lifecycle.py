@@ -9,7 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from herd_hooks.client.control import NotRunningError, request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
+from herd_hooks.client.control import NotRunningError
 from herd_hooks.daemon.supervisor import module_argv
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.address import runtime_dir
@@ -28,7 +30,7 @@ _LARGEST_ERROR_FILE = 1 << 20
 
 def running_daemon(socket: str) -> Mapping[str, Any] | None:
     try:
-        about: Mapping[str, Any] = request(socket, "status")["daemon"]
+        about: Mapping[str, Any] = ask(socket, requests.Status())["daemon"]
     except NotRunningError:
         return None
     return about
@@ -39,7 +41,7 @@ def start(socket: str) -> tuple[int, bool]:
     server = Tmux(socket).server()
     if about := running_daemon(socket):
         if (about.get("server"), about.get("build")) == (server.identity, build_stamp()):
-            request(socket, "bind")
+            ask(socket, requests.Bind())
             return about["pid"], False
         end_daemon(socket)
     launched: subprocess.Popen[bytes] | None = None

@@ -2,8 +2,7 @@
 
 from rich.table import Table
 
-from herd_hooks.api.explanation import evidence_rows, verdict_rows
-from herd_hooks.ui.link import Message
+from herd_hooks.api.explanation import Report, evidence_rows, verdict_rows
 from herd_hooks.ui.text import STATE_STYLES, facts, grid, plain
 
 _VERDICT_STYLES = {
@@ -20,13 +19,13 @@ _VERDICT_STYLES = {
 }
 
 
-def evidence(report: Message) -> Table:
+def evidence(report: Report) -> Table:
     (name, value), *others = evidence_rows(report)
     state = plain(value)
     state.stylize(STATE_STYLES.get(report["state"], "bold"), 0, len(report["state"]))
     return facts([(name, state), *others])
 
 
-def verdicts(report: Message) -> Table:
+def verdicts(report: Report) -> Table:
     rows = [(plain(rule), plain(word, _VERDICT_STYLES[word]), plain(why)) for rule, word, why in verdict_rows(report)]
     return grid(rows or [(plain("This mode has no rules.", "dim"),)])

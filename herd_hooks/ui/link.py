@@ -2,12 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import aclosing
 from typing import Any
 
-from herd_hooks.client import control, following
-from herd_hooks.client.screens import screens
+from herd_hooks.client import following, requests
+from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.reader import Entry
 from herd_hooks.system.tmux.client import Tmux
@@ -32,7 +32,7 @@ class Link:
     """While the daemon is down, `panes` come from tmux and have no state: an old one would mislead."""
 
     def __init__(self, tmux: Tmux, own_pane: str | None = None, client: str | None = None) -> None:
-        self.tmux, self.client = tmux, client
+        self.tmux, self.socket, self.client = tmux, tmux.socket, client
         self.listeners: list[Callable[[], None]] = []
         self.is_up: bool | None = None
         self.panes: list[Message] = []
@@ -66,15 +66,12 @@ class Link:
     def unreachable(self) -> list[Message]:
         return [host for host in self.hosts if not host["reachable"]]
 
-    def request(self, name: str, **arguments: object) -> Message:
-        return control.request(self.tmux.socket, name, **arguments)
-
     async def answer(self, asked: Message, **reply: object) -> None:
         """Returns once the answer has taken effect. Raises HerdError if it has not."""
         self._answering.add(question := _full_id(asked))
         self._tell_listeners()
         try:
-            await asyncio.to_thread(control.answer, self.tmux.socket, question, "dashboard", **reply)
+            await asyncio.to_thread(ask, self.socket, requests.Answer(question, "dashboard", reply))
             self._questions = [each for each in self._questions if _full_id(each) != question]
         finally:
             self._answering.discard(question)
@@ -82,22 +79,17 @@ class Link:
 
     async def watch(self, on_change: Callable[[], Awaitable[None]], on_entry: Callable[[Entry], None]) -> None:
         """Runs until it is cancelled. `on_change` is awaited when the daemon comes or goes, before any later entry."""
-        while True:
-            with suppress(HerdError):
-                async with aclosing(following.subscribe(self.tmux.socket, "watch", all=True)) as messages:
-                    async for message in messages:
-                        if "log" in message:
-                            on_entry(message["log"])
-                        elif self._take(True, message["status"]):
-                            await on_change()
-            if self._take(False, await asyncio.to_thread(self._ask_tmux)):
-                await on_change()
-            await asyncio.sleep(following.RETRY_AFTER)
+        async with aclosing(following.watch_herd(self.socket)) as changes:
+            async for change in changes:
+                if isinstance(change, HerdError):
+                    if self._take(False, await asyncio.to_thread(self._ask_tmux)):
+                        await on_change()
+                elif "log" in change:
+                    on_entry(change["log"])
+                elif self._take(True, change["status"]):
+                    await on_change()
 
-    def screens(self, address: str) -> AsyncGenerator[str]:
-        return screens(self.tmux, address)
-
-    def _take(self, is_up: bool, status: Message) -> bool:
+    def _take(self, is_up: bool, status: Mapping[str, Any]) -> bool:
         """Whether the daemon has just come or gone."""
         was_up, self.is_up = self.is_up, is_up
         self.panes = [_UNPLACED | pane for pane in status["panes"] if address(pane) != self._own_pane]

@@ -14,6 +14,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Label, Select, Static
 
 from herd_hooks.api.trial import PatternMatch, match_pattern, try_pane, try_text
+from herd_hooks.client import following
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.model import PATTERN_MODES
 from herd_hooks.system.config.loading import load_config
@@ -148,7 +149,7 @@ class TesterPage(Page):
         self._needs_trial.set()
         if pane:
             try:
-                async with aclosing(self.link.screens(pane)) as screens:
+                async with aclosing(following.screens(self.link.socket, pane)) as screens:
                     async for screen in screens:
                         self._show_screen("\n".join(row.rstrip() for row in editable(screen).split("\n")).rstrip())
             except HerdError as error:
@@ -186,7 +187,7 @@ class TesterPage(Page):
             agent, mode = self._agent.chosen or None, self._mode.chosen or None
             with refusal_in(self._verdicts):
                 if pane:
-                    report = await asyncio.to_thread(try_pane, self.link.tmux.socket, pane, agent=agent, mode=mode)
+                    report = await asyncio.to_thread(try_pane, self.link.socket, pane, agent=agent, mode=mode)
                 elif text:
                     report = await asyncio.to_thread(try_text, text, agent=agent, mode=mode)
                 else:

@@ -1,8 +1,6 @@
-"""The routes: the page's files, and /api/."""
+"""Serve the page's files and the routes under /api/, and read what is sent to those."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,52 +18,30 @@ from starlette.types import ASGIApp
 from herd_hooks.client.control import NotRunningError
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.system.machine.threads import in_own_thread
-from herd_hooks.web import requests
+from herd_hooks.web import forms, routes
 from herd_hooks.web.gate import Gate
-from herd_hooks.web.link import Link
-from herd_hooks.web.screens import styled_rows
-from herd_hooks.web.streams import Events, Streams
+from herd_hooks.web.streams import Streams
 from herd_hooks.web.tokens import Token
 
-Asked = TypeVar("Asked", bound=requests.Nothing)
+Asked = TypeVar("Asked", bound=forms.Nothing)
 
 MOST_BODY_BYTES = 64_000
 _BODY_WITHIN = 10
 
 
-def make_app(link: Link, token: Token, url: str, streams: Streams) -> ASGIApp:
-    def call(method: str, path: str, model: type[Asked], work: Callable[[Asked], object]) -> Route:
-        async def endpoint(request: Request) -> Response:
-            return _json(await in_own_thread(partial(work, await _read(request, model))) or {})  # a host may hang
+def make_app(socket: str, token: Token, url: str, streams: Streams) -> ASGIApp:
+    async def call(route: routes.Route, request: Request) -> Response:
+        work = partial(route.work, socket, await _read(request, route.form))
+        return _json(await in_own_thread(work) or {})  # a host may hang
 
-        return Route(path, endpoint, methods=[method])
-
-    def stream(path: str, model: type[Asked], events: Callable[[Asked], Events]) -> Route:
-        async def endpoint(request: Request) -> ASGIApp:
-            given = request.headers["authorization"]
-            return streams.respond(events(await _read(request, model)), lambda: token.admits(given))
-
-        return Route(path, endpoint)
-
-    async def screens(asked: requests.Pane) -> Events:
-        async with aclosing(link.screens(asked.pane)) as captures:
-            async for capture in captures:
-                yield {"rows": await asyncio.to_thread(styled_rows, capture)}
+    async def stream(route: routes.Route, request: Request) -> ASGIApp:
+        given = request.headers["authorization"]
+        return streams.respond(route.work(socket, await _read(request, route.form)), lambda: token.admits(given))
 
     api = [
-        stream("/events", requests.Nothing, lambda _: link.events()),
-        stream("/screen", requests.Pane, screens),
-        call("GET", "/questions", requests.Nothing, lambda _: link.request("inbox")),
-        call("GET", "/panes", requests.Nothing, lambda _: link.request("status", all=True)),
-        call("GET", "/ending", requests.Question, lambda asked: {"ending": link.ending(**asked.model_dump())}),
-        call("GET", "/modes", requests.Pane, lambda asked: link.modes(asked.pane)),
-        call("GET", "/report", requests.Period, lambda asked: link.report(asked.seconds)),
-        call("POST", "/answer", requests.Answer, lambda asked: {"answered": link.answer(**asked.model_dump())}),
-        call("POST", "/send", requests.Send, lambda asked: link.request("send", panes=[asked.pane], text=asked.text)),
-        call("POST", "/dequeue", requests.Dequeue, lambda asked: link.request("dequeue", **asked.model_dump())),
-        call("POST", "/rearm", requests.Pane, lambda asked: link.request("rearm", pane=asked.pane)),
-        call("POST", "/mode", requests.Mode, lambda asked: link.set_mode(**asked.model_dump())),
-        call("POST", "/pause", requests.Pause, lambda asked: link.set_paused(asked.pane, asked.paused)),
+        Route(path, partial(endpoint, route), methods=[route.method])
+        for endpoint, table in ((stream, routes.STREAMS), (call, routes.CALLS))
+        for path, route in table.items()
     ]
     files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
     app = Starlette(

@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from herd_hooks.system.remote.windows import open_remote_pane
 
 from herd_hooks import api
-from herd_hooks.client import control, steering
+from herd_hooks.client import control, requests, steering
+from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
-from herd_hooks.system.remote.windows import open_remote_pane
 from herd_hooks.system.tmux.client import Tmux
 from tests.e2e.test_queue import PILOT
 from tests.e2e.test_queue import SCRIPT as AGENT
@@ -99,10 +100,10 @@ def test_the_commands_take_a_far_pane(pair):
     assert where in near.cli("status", "--all").stdout
     assert f"{where} in main" in near.cli("why", "far/main:1").stdout
     assert near.cli("mode", "watch:auto", "--for", "1h", "-t", where).stdout.startswith(f"{where} is now in mode")
-    assert pane.format("#{@herd-mode}") == "watch:auto" == steering.list_modes(near.socket, where)["mode"]
+    assert pane.format("#{@herd-mode}") == "watch:auto" == ask(near.socket, requests.Modes(where))["mode"]
     assert until(lambda: pair.status()["timed"])[0]["host"] == "far"
     with pytest.raises(HerdError, match="far: no mode 'nonesuch'"):
-        steering.set_mode(near.socket, where, "pane", "nonesuch")
+        ask(near.socket, requests.SetMode(where, "pane", "nonesuch"))
     with pytest.raises(HerdError, match="far: no pane '%999'"):
         api.wait_for_state("far/%999", socket=near.socket)
     with pytest.raises(HerdError, match="no host 'gone'"):

@@ -35,7 +35,7 @@ async def test_a_far_pane_takes_the_same_keys_and_none_reaches_ours_of_that_id(h
         await person.press("w", "f", sees=("watch:auto", "30m"))
         await person.press("enter")
         (mode,) = await person.until(lambda: requests(daemon, "mode"))
-        assert mode == {"host": "build", "pane": "%0", "scope": "pane", "mode": "watch:auto", "seconds": 1800}
+        assert mode == {"pane": "build/%0", "scope": "pane", "mode": "watch:auto", "seconds": 1800}
         assert herd.tmux("show", "-pqvt%0", "@herd-mode") == ""
         away = BUILD | {"reachable": False, "reason": "it has stopped replying"}
         daemon.show(
@@ -64,7 +64,7 @@ async def test_the_queue_is_seen_added_to_and_removed_from(herd, daemon):
         await person.sees_no("one two")
     assert requests(daemon, "send") == [{"panes": ["%0"], "text": "one two"}] * 2
     assert (requests(daemon, "dequeue"), requests(daemon, "rearm")) == (
-        [{"host": None, "ids": ["m2"]}],
+        [{"ids": ["m2"]}],
         [{"pane": "%0"}],
     )
 

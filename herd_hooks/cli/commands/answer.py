@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import click
 
-from herd_hooks.client import control
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.text.naming import address
@@ -50,9 +53,8 @@ def command(
     question = target if re.fullmatch(r"([^/]+/)?q[0-9a-f]{8}|%\d+", target) else find_pane(socket, target)
     try:
         yes = word.startswith("y") if word else None
-        answered = control.answer(
-            socket, question, "cli", yes=yes, option=option, text=text, force=force, always=always
-        )
+        reply = {"yes": yes, "option": option, "text": text, "force": force, "always": always}
+        answered: Mapping[str, Any] = ask(socket, requests.Answer(question, "cli", reply))["answered"]
     except NeedsForceError as error:
         raise HerdError(f"{error}; to approve it all the same, add --force") from None
     about = printable(shorten(answered.get("subject") or answered.get("text", ""), 200))

@@ -25,6 +25,6 @@ def command(socket: str, pane: str | None) -> None:
         raise SystemExit(attach_at(Tmux(socket), pane))
     if sys.stdin.isatty():
         raise HerdError("this is for another host's daemon to run; link to a host with `herd-hooks hosts add`")
-    from herd_hooks.cli.bridge.relay import run_bridge
+    from herd_hooks.tools.bridge import run_bridge
 
     run_bridge(socket)

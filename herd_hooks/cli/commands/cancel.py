@@ -4,7 +4,8 @@ import json
 
 import click
 
-from herd_hooks.client.control import request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.client.steering import find_pane
 from herd_hooks.text.naming import address
 
@@ -24,6 +25,6 @@ def command(socket: str, target: str | None, option_target: str | None, everywhe
     Example:
       herd-hooks cancel %3
     """
-    reply = request(socket, "cancel", pane=None if everywhere else find_pane(socket, target or option_target))
+    reply = ask(socket, requests.Cancel(None if everywhere else find_pane(socket, target or option_target)))
     lines = [f"cancelled {each['rule']} in {address(each)}" for each in reply["cancelled"]]
     click.echo(json.dumps(reply) if as_json else "\n".join(lines) or "nothing was pending")

@@ -11,7 +11,8 @@ from rich.console import Console
 from herd_hooks.cli.commands.inbox import print_questions
 from herd_hooks.cli.commands.web import LOOPBACK, require_extra, serve
 from herd_hooks.cli.live_log import print_entry
-from herd_hooks.client.control import replies, request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask, ask_each
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.format import format_brief
 from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time, is_routine
@@ -75,7 +76,7 @@ def _show_panes(as_json: bool) -> None:
             raise HerdError(f"the demo failed: {shortfalls[0]}; please report that, with the log above")
         elif not as_json:
             click.echo("\nThree prompts were answered, and two dangerous ones were left for you:\n")
-            print_questions(request(demo.tmux.socket, "inbox")["questions"])
+            print_questions(ask(demo.tmux.socket, requests.Inbox())["questions"])
 
 
 def _terminal_size() -> tuple[int, int] | None:
@@ -90,7 +91,7 @@ def _terminal_size() -> tuple[int, int] | None:
 
 def _follow_inbox(socket: str) -> None:
     console, shown = Console(markup=False, highlight=False), None
-    for message in replies(socket, "watch"):
+    for message in ask_each(socket, requests.Watch()):
         questions = message["status"]["questions"] if "status" in message else None
         if questions is None or shown == (shown := [each["id"] for each in questions]):
             continue

@@ -1,12 +1,14 @@
 """`herd-hooks inbox`."""
 
 import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 
 from herd_hooks.cli.host_notes import absence_lines
-from herd_hooks.client.control import request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.text.questions import describe_question, how_to_answer
 
 _VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
@@ -22,7 +24,7 @@ def command(socket: str, as_json: bool) -> None:
     Example:
       herd-hooks inbox
     """
-    reply = request(socket, "inbox")
+    reply = ask(socket, requests.Inbox())
     if as_json:
         click.echo(json.dumps(reply))
         return
@@ -33,14 +35,14 @@ def command(socket: str, as_json: bool) -> None:
     click.echo(_advice(reply["questions"]) if reply["questions"] else f"{nothing}.")
 
 
-def _advice(questions: list[dict[str, Any]]) -> str:
+def _advice(questions: Iterable[Mapping[str, Any]]) -> str:
     ways = dict.fromkeys(filter(None, map(how_to_answer, questions)))
     if not ways:
         return "Answer at the pane; `herd-hooks next` goes there."
     return f"Reply with {' or '.join(f'`herd-hooks answer ID {way}`' for way in ways)}."
 
 
-def print_questions(questions: list[dict[str, Any]]) -> None:
+def print_questions(questions: Iterable[Mapping[str, Any]]) -> None:
     for question in questions:
         shown = describe_question(question)
         click.echo(f"{click.style(question['id'], bold=True)}  {shown.who}  {click.style(shown.waited, dim=True)}")

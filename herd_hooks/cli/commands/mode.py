@@ -2,18 +2,23 @@
 
 import contextlib
 import json
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from herd_hooks.cli.timed import for_option
-from herd_hooks.client import steering
+from herd_hooks.client import requests, steering
+from herd_hooks.client.asking import ask
+from herd_hooks.client.local import modes_in
 from herd_hooks.errors import HerdError
 from herd_hooks.system.config.loading import real_folder
 from herd_hooks.system.machine.address import own_pane
 from herd_hooks.system.tmux.options import Scope
 from herd_hooks.text.naming import split_address
 from herd_hooks.text.timed import until_label
+
+if TYPE_CHECKING:
+    from herd_hooks.client import replies
 
 
 @click.command()
@@ -58,7 +63,7 @@ def command(
     if not (pane or scope in (None, "server")):
         raise HerdError(f"name a pane in that {scope}, such as {host}/%3")
     scope = scope or ("pane" if pane else "server")
-    done = steering.set_mode(socket, where, scope, None if unset else name, seconds)
+    done = ask(socket, requests.SetMode(where, scope, None if unset else name, seconds))
     where = {"server": host or "the server", "pane": where}.get(scope, f"the {scope} of {where}")
     said = f"{where} is now in mode {done['mode']}" if done["mode"] else f"{where} inherits its mode again"
     said += f" {until_label(done['timed'])}" if done["timed"] else ""
@@ -73,15 +78,15 @@ def _address(socket: str, target: str | None, scope: Scope | None) -> str:
     return f"{host}/" if host else ""
 
 
-def _modes(socket: str, target: str | None, scope: Scope | None) -> dict[str, Any]:
+def _modes(socket: str, target: str | None, scope: Scope | None) -> "replies.Modes":
     if scope == "server" or target or own_pane(socket):
-        return steering.list_modes(socket, _address(socket, target, scope))
+        return ask(socket, requests.Modes(_address(socket, target, scope)))
     with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
-        return steering.modes_in(real_folder("."))
-    return steering.modes_in("")
+        return modes_in(real_folder("."))
+    return modes_in("")
 
 
-def _print_modes(listed: dict[str, Any], as_json: bool) -> None:
+def _print_modes(listed: "replies.Modes", as_json: bool) -> None:
     current, described = listed["mode"], listed["modes"]
     lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
     lines += ["", f"{current} lasts {until_label(listed['timed'])}"] if listed["timed"] else []
@@ -89,5 +94,5 @@ def _print_modes(listed: dict[str, Any], as_json: bool) -> None:
     click.echo(json.dumps(result) if as_json else "\n".join(lines))
 
 
-def _until(reply: dict[str, Any]) -> str | None:
+def _until(reply: "replies.Modes | replies.ModeSet") -> str | None:
     return reply["timed"]["until"] if reply["timed"] else None

@@ -1,16 +1,16 @@
 """`herd-hooks queue`."""
 
 import json
+from collections.abc import Mapping
 from itertools import chain, groupby
 from typing import Any
 
 import click
 
 from herd_hooks.cli.host_notes import require_reachable, warn_of_missed, warn_of_unreachable
-from herd_hooks.client.control import request
-from herd_hooks.client.steering import find_pane, on_every_host
-from herd_hooks.system.dropped import read_dropped
-from herd_hooks.system.machine.places import state_dir
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask, on_every_host
+from herd_hooks.client.steering import find_pane
 from herd_hooks.text.naming import address, split_address
 from herd_hooks.text.printable import printable
 
@@ -40,11 +40,11 @@ def command(
     messages = _dropped(socket, where, everywhere) if dropped else _waiting(socket, where, everywhere)
     messages = [each for each in messages if where in (None, address(each), f"{each.get('host')}/")]
     if ids:
-        messages = request(socket, "dequeue", ids=ids)[key]
+        messages = list(ask(socket, requests.Dequeue(ids))["removed"])
     elif clear:
         hosts = groupby(messages, key=lambda each: each.get("host"))
-        removals = [request(socket, "dequeue", host=host, ids=[each["id"] for each in its]) for host, its in hosts]
-        messages = [each for reply in removals for each in reply[key]]
+        removals = [ask(socket, requests.Dequeue([each["id"] for each in its], host=host)) for host, its in hosts]
+        messages = [each for reply in removals for each in reply["removed"]]
     if as_json:
         click.echo(json.dumps({key: messages}))
         return
@@ -57,9 +57,9 @@ def command(
         click.echo("No message was dropped." if dropped else "No message is waiting.")
 
 
-def _waiting(socket: str, where: str | None, everywhere: bool) -> list[dict[str, Any]]:
+def _waiting(socket: str, where: str | None, everywhere: bool) -> list[Mapping[str, Any]]:
     host = split_address(where or "")[0]
-    reply = request(socket, "queue", all=everywhere or bool(host))
+    reply = ask(socket, requests.Queue(everywhere or bool(host)))
     if host:
         require_reachable(host, reply.get("hosts", []))
     else:
@@ -67,9 +67,9 @@ def _waiting(socket: str, where: str | None, everywhere: bool) -> list[dict[str,
     return list(reply["queue"])
 
 
-def _dropped(socket: str, where: str | None, everywhere: bool) -> list[dict[str, Any]]:
+def _dropped(socket: str, where: str | None, everywhere: bool) -> list[Mapping[str, Any]]:
     if host := split_address(where or "")[0]:
-        return list(request(socket, "dropped", host=host)["dropped"])
+        return list(ask(socket, requests.Dropped(host=host))["dropped"])
     remote, missed = on_every_host(socket, lambda host: _dropped(socket, f"{host}/", False)) if everywhere else ({}, {})
     warn_of_missed(missed)
-    return [*read_dropped(state_dir(socket)), *chain(*remote.values())]
+    return [*ask(socket, requests.Dropped())["dropped"], *chain(*remote.values())]

@@ -11,7 +11,8 @@ from herd_hooks.api.log import get_report
 from herd_hooks.cli.host_notes import warn_of_missed
 from herd_hooks.cli.report_text import render_report
 from herd_hooks.cli.times import SINCE_HELP, read_span
-from herd_hooks.client.steering import find_pane, on_every_host
+from herd_hooks.client.asking import on_every_host
+from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
 from herd_hooks.report.summary import most_needed
 from herd_hooks.system.log.format import format_json

@@ -5,7 +5,8 @@ import asyncio
 import click
 
 from herd_hooks.cli.live_log import print_entry
-from herd_hooks.client.control import request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.system.machine.lock import remove_runtime_dir, take_lock
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.scan import scan_once
@@ -26,7 +27,7 @@ def command(socket: str, verbose: bool, as_json: bool) -> None:
     """
     Tmux(socket).server()
     if (lock := take_lock(socket)) is None:
-        request(socket, "refresh")
+        ask(socket, requests.Refresh())
         click.echo("the daemon is running and has seen every pane; see `herd-hooks tail`", err=True)
         return
     try:

@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from herd_hooks.cli.live_log import render_entry
-from herd_hooks.cli.log_targets import LogQuery
 from herd_hooks.cli.times import SINCE_HELP, read_span
+from herd_hooks.client.log_query import LogQuery
 from herd_hooks.system.log.format import EVENT_STYLES
 from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, clear_log
 from herd_hooks.system.log.servers import changes_server

@@ -54,7 +54,6 @@ def require_extra() -> None:
 
 def serve(tmux: Tmux, host: str, port: int, url: str = "") -> None:
     """Until Ctrl-C."""
-    from herd_hooks.web.link import Link
     from herd_hooks.web.server import Server, is_private, listen, own_url
 
     token = Token(state_dir(tmux.socket))
@@ -67,7 +66,7 @@ def serve(tmux: Tmux, host: str, port: int, url: str = "") -> None:
             click.echo(f"It listens on this machine only, at port {port}: come through `ssh -L` or a private proxy.")
         else:
             click.echo("It is not encrypted, so use it only on a network that is, such as a VPN.", err=True)
-        Server(Link(tmux), token, url).run([listener])
+        Server(tmux.socket, token, url).run([listener])
 
 
 def _show_address(url: str, token: str) -> None:

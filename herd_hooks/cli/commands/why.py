@@ -4,7 +4,8 @@ import click
 
 from herd_hooks.cli.explanation import print_explanation
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.client.control import request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.client.steering import find_pane
 
 
@@ -20,7 +21,7 @@ def command(socket: str, target: str | None, option_target: str | None, as_json:
     Example:
       herd-hooks why %3
     """
-    report = request(socket, "why", pane=find_pane(socket, target or option_target))
+    report = ask(socket, requests.Why(find_pane(socket, target or option_target)))
     if as_json:
         print_json(report)
     else:

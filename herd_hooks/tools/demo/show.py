@@ -9,7 +9,8 @@ from pathlib import Path
 
 import orjson
 
-from herd_hooks.client.control import request
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.reader import Entry, read_last
 from herd_hooks.system.machine.places import shipped_dir
@@ -147,7 +148,7 @@ class Demo:
         for name, event in (*expected, ("cleanup", "blocked"), ("agent", "blocked"), ("agent", "notify")):
             if (self._panes[name], event) not in logged:
                 found.append(f"the log has no `{event}` for the {name} pane")
-        asking = {question["pane"] for question in request(self.tmux.socket, "inbox")["questions"]}
+        asking = {question["pane"] for question in ask(self.tmux.socket, requests.Inbox())["questions"]}
         found += [
             f"the inbox lacks the {name} pane" for name in ("cleanup", "agent") if self._panes[name] not in asking
         ]

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from herd_hooks.client import control
+from herd_hooks.client import control, requests
+from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.terminal import terminal_size
 from herd_hooks.system.tmux.client import Tmux, TmuxError
@@ -36,7 +37,7 @@ class _Tap:
     def __init__(self, socket: str, pane: str) -> None:
         self._connection, self._follow_idle = control.connect(socket), b""
         self._has_begun = False
-        self._connection.sendall(control.encode_request("record", pane=pane))
+        self._connection.sendall(control.encode_request(requests.Record.name, **requests.Record(pane).arguments()))
 
     def begin(self) -> None:
         with contextlib.suppress(EOFError):
@@ -90,7 +91,7 @@ def record(
     tmux: Tmux, pane: str, path: Path, *, duration: float | None, overwrite: bool, on_start: Callable[[], None]
 ) -> Recorded:
     """Until the pane ends, `duration` is over or Ctrl-C is pressed."""
-    about = control.request(tmux.socket, "why", pane=pane)
+    about = ask(tmux.socket, requests.Why(pane))
     tty, folder = tmux.run("display", "-pt", pane, "#{pane_tty} #{pane_current_path}").rstrip("\n").split(" ", 1)
     origin = Origin(about["agent"] or "", about["mode"], about["session"], about["window"], about["command"], folder)
     with contextlib.closing(_Tap(tmux.socket, pane)) as tap:

@@ -6,6 +6,7 @@ from itertools import groupby
 from rich.text import Text
 from textual import work
 
+from herd_hooks.client import following
 from herd_hooks.errors import HerdError
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.link import Link
@@ -40,7 +41,7 @@ class LiveScreen(Lines):
         if pane is None:
             return
         try:
-            async with aclosing(self._link.screens(pane)) as screens:
+            async with aclosing(following.screens(self._link.socket, pane)) as screens:
                 async for self._capture in screens:
                     self._draw()
         except HerdError as error:

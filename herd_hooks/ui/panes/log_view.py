@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from herd_hooks.client import control
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask_each
 from herd_hooks.errors import HerdError
 from herd_hooks.system.log.format import EVENT_STYLES, format_address, format_details
 from herd_hooks.system.log.reader import Entry, LogFilter, entry_time, is_routine, read_last
@@ -52,7 +53,7 @@ def read_history(folder: Path) -> tuple[list[Line], list[Line]]:
 
 
 def read_remote_history(socket: str, host: str) -> list[Entry]:
-    replies = control.replies(socket, "log", host=host, query={"hide_routine": True}, count=_REMOTE_LINES, follow=False)
+    replies = ask_each(socket, requests.Log({"hide_routine": True}, _REMOTE_LINES, follow=False, host=host))
     return [entry | {"host": host} for reply in replies for entry in reply["entries"]]
 
 

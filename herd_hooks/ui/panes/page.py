@@ -13,8 +13,7 @@ from textual.widgets import Input, Static
 
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.places import state_dir
-from herd_hooks.system.remote.windows import open_remote_pane
-from herd_hooks.system.tmux.navigation import jump_to
+from herd_hooks.system.tmux.navigation import show_pane
 from herd_hooks.text.questions import address
 from herd_hooks.tools.lifecycle import start
 from herd_hooks.ui.fields import Entry
@@ -131,7 +130,7 @@ class PanesPage(SteeringPage):
         return super().check_action(action, parameters)
 
     async def _load_log(self) -> None:
-        self._log_view.load(*await self.attempt(lambda: read_history(state_dir(self.link.tmux.socket))) or ([], []))
+        self._log_view.load(*await self.attempt(lambda: read_history(state_dir(self.link.socket))) or ([], []))
         self._logged_hosts = set()
         self._show()
 
@@ -139,7 +138,7 @@ class PanesPage(SteeringPage):
     async def _load_remote_log(self, host: str) -> None:
         """Only once one of its panes is selected, and again after it was away."""
         with suppress(HerdError):
-            self._log_view.merge(await asyncio.to_thread(read_remote_history, self.link.tmux.socket, host))
+            self._log_view.merge(await asyncio.to_thread(read_remote_history, self.link.socket, host))
 
     def _count_down(self) -> None:
         if self.link.questions or any(pane["pending"] for pane in self.link.panes):
@@ -196,10 +195,7 @@ class PanesPage(SteeringPage):
     async def action_jump(self) -> None:
         def jump() -> bool:
             if pane:
-                here = (
-                    open_remote_pane(self.link.tmux, pane["host"], pane["pane"]) if pane.get("host") else pane["pane"]
-                )
-                jump_to(self.link.tmux, here, self.link.client)
+                show_pane(self.link.tmux, address(pane), self.link.client)
             return pane is not None
 
         pane = self.selected
@@ -226,7 +222,7 @@ class PanesPage(SteeringPage):
     async def action_start(self) -> None:
         self.say("Starting the daemon")
         async with self.in_turn:
-            await self.attempt(lambda: start(self.link.tmux.socket))
+            await self.attempt(lambda: start(self.link.socket))
 
     def action_filter(self) -> None:
         self.remove_class("zoom-screen")

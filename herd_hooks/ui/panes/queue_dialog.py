@@ -11,6 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import OptionList, Static
 
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.client.queue import send_to
 from herd_hooks.errors import HerdError
 from herd_hooks.text.naming import address
@@ -87,18 +89,18 @@ class QueueDialog(Dialog[None]):
     async def on_input_submitted(self) -> None:
         """The field is emptied at once, so that a second Enter queues nothing. A refusal gives the text back."""
         text, self._entry.value = self._entry.value, ""
-        if text.strip() and not await self._attempt(lambda: send_to(self._link.tmux.socket, [self._address], text)):
+        if text.strip() and not await self._attempt(lambda: send_to(self._link.socket, [self._address], text)):
             self._entry.value = " ".join(filter(None, [text, self._entry.value]))
             self._entry.cursor_position = len(self._entry.value)
 
     @work
     async def action_remove(self) -> None:
         if message := self._list.key:
-            await self._attempt(lambda: self._link.request("dequeue", host=self._host, ids=[message]))
+            await self._attempt(lambda: ask(self._link.socket, requests.Dequeue([message], host=self._host)))
 
     @work
     async def action_rearm(self) -> None:
-        await self._attempt(lambda: self._link.request("rearm", pane=self._address))
+        await self._attempt(lambda: ask(self._link.socket, requests.Rearm(self._address)))
 
     async def _attempt(self, call: Callable[[], object]) -> bool:
         self._trouble.display = False

@@ -4,7 +4,8 @@ from abc import abstractmethod
 
 from textual import work
 
-from herd_hooks.client import steering
+from herd_hooks.client import requests, steering
+from herd_hooks.client.asking import ask
 from herd_hooks.text.naming import address
 from herd_hooks.text.printable import printable
 from herd_hooks.ui.dialogs import Reading
@@ -26,23 +27,23 @@ class SteeringPage(InboxPage):
     @work(exclusive=True, group="dialog")
     async def action_why(self) -> None:
         pane = self.selected
-        if pane and (why := await self.attempt(lambda: self.link.request("why", pane=address(pane)))):
+        if pane and (why := await self.attempt(lambda: ask(self.link.socket, requests.Why(address(pane))))):
             self.app.push_screen(Reading(f"Why: {place(pane)}", [evidence(why), verdicts(why)]))
 
     @work(exclusive=True, group="dialog")
     async def action_mode(self) -> None:
-        socket, pane = self.link.tmux.socket, self.selected
-        if not pane or not (listed := await self.attempt(lambda: steering.list_modes(socket, address(pane)))):
+        socket, pane = self.link.socket, self.selected
+        if not pane or not (listed := await self.attempt(lambda: ask(socket, requests.Modes(address(pane))))):
             return
         current = {"mode": pane["mode"] if self.link.is_up else listed["mode"]}
         if chosen := await self.app.push_screen_wait(ModePicker(pane | current, listed["modes"])):
-            await self.attempt(lambda: steering.set_mode(socket, address(pane), *chosen))
+            await self.attempt(lambda: ask(socket, requests.SetMode(address(pane), *chosen)))
 
     @work
     async def action_pause(self, paused: bool) -> None:
-        socket, has_hosts = self.link.tmux.socket, bool(self.link.hosts) or not self.link.is_up
+        socket, has_hosts = self.link.socket, bool(self.link.hosts) or not self.link.is_up
         async with self.in_turn:
-            await self.attempt(lambda: steering.set_paused(socket, "", paused))
+            await self.attempt(lambda: ask(socket, requests.SetPaused(None, paused)))
             done = await self.attempt(lambda: steering.set_paused_elsewhere(socket, paused)) if has_hosts else None
         if done and (missed := done[1]):
             said = f"Not {'paused' if paused else 'resumed'}, as far as is known: {', '.join(missed)}"
@@ -52,15 +53,13 @@ class SteeringPage(InboxPage):
     async def action_pause_pane(self) -> None:
         if pane := self.selected:
             async with self.in_turn:
-                await self.attempt(
-                    lambda: steering.set_paused(self.link.tmux.socket, address(pane), not pane["paused"])
-                )
+                await self.attempt(lambda: ask(self.link.socket, requests.SetPaused(address(pane), not pane["paused"])))
 
     @work
     async def action_cancel(self) -> None:
         pane = self.selected
-        if pane and (reply := await self.attempt(lambda: self.link.request("cancel", pane=address(pane)))):
-            rules = ", ".join(each["rule"] for each in reply["cancelled"])
+        if pane and (reply := await self.attempt(lambda: ask(self.link.socket, requests.Cancel(address(pane))))):
+            rules = ", ".join(str(each["rule"]) for each in reply["cancelled"])
             self.say(f"Cancelled {rules} in {address(pane)}" if rules else f"Nothing is pending in {address(pane)}")
 
     def action_queue(self) -> None:

@@ -1,4 +1,4 @@
-"""Join standard input and output to this server's daemon, for any number of requests at once."""
+"""The remote end of a link: join standard input and output to this server, for any number of requests at once."""
 
 import asyncio
 import os
@@ -7,14 +7,15 @@ import socket as sockets
 import sys
 import threading
 import time
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from typing import Any
 
 import orjson
 
 from herd_hooks import __version__
-from herd_hooks.cli.bridge.requests import replies_to
-from herd_hooks.client import control
-from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.client import control, following, requests
+from herd_hooks.errors import HerdError
 from herd_hooks.system.remote import wire
 from herd_hooks.system.remote.wire import Message
 from herd_hooks.system.tmux.client import NoServerError, Tmux
@@ -37,6 +38,22 @@ def _write(message: Message) -> None:
     sys.stdout.buffer.flush()
 
 
+def _replies_to(socket: str, asked: Message) -> AsyncGenerator[Any]:
+    name = asked["request"]
+    if (row := requests.TABLE.get(name)) is None or row.reach is requests.Reach.HERE:
+        raise HerdError(f"its herd-hooks does not know the request {name!r:.40}; upgrade it")
+    if "/" in (asked.get("pane") or ""):
+        raise HerdError("a host is reached only by its own link")
+    asked |= {"host": None}  # nothing goes on to a third host
+    if row.needs_daemon:
+        return following.subscribe(socket, asked.pop("request"), **asked)
+    from herd_hooks.client.validation import read_request  # late, as it brings in pydantic
+
+    request = read_request(asked)
+    wire.refuse_if_late(asked)
+    return following.follow(socket, request)
+
+
 class _Bridge:
     def __init__(self, socket: str) -> None:
         self._socket = socket
@@ -47,7 +64,7 @@ class _Bridge:
         try:
             connection = sockets.socket(fileno=control.connect(self._socket).detach())
             feed, self._daemon = await asyncio.open_unix_connection(sock=connection, limit=_LONGEST_LINE)
-            self._daemon.write(control.encode_request("link"))
+            self._daemon.write(control.encode_request(requests.Link.name))
             about |= control.decode_reply(await asyncio.wait_for(feed.readline(), 10))
         except (HerdError, OSError, ValueError) as error:
             _write({"greeting": about | {"trouble": self._explain(error)}})
@@ -94,11 +111,11 @@ class _Bridge:
 
     async def _serve(self, number: int, asked: Message) -> None:
         try:
-            async with aclosing(replies_to(self._socket, asked)) as replies:
+            async with aclosing(_replies_to(self._socket, asked)) as replies:
                 async for reply in replies:
                     _write({"id": number, "reply": reply})
         except HerdError as error:
-            _write({"id": number, "reply": {"error": str(error), "needs_force": isinstance(error, NeedsForceError)}})
+            _write({"id": number, "reply": control.encode_error(error)})
         except Exception as error:
             _write({"id": number, "reply": {"error": f"the request failed with {error!r}; check its herd-hooks"}})
         _write({"id": number})

@@ -1,1 +1,0 @@
-"""The far end of a link: what another host's daemon starts here, through ssh."""
