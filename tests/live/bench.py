@@ -8,6 +8,7 @@ from tests.support.herd import until
 
 PATIENCE = 150  # Aider retries for over a minute, and Claude takes up to two to continue after a reset
 QUICK = {"first_retry": 2, "reset_margin": 1, "stagger": 0}
+TESTS_ALLOWED = {"guard": {"allow": ["npm test", "npm run test"]}}  # Codex runs them outside its sandbox
 
 
 class Bench:
@@ -24,7 +25,8 @@ class Bench:
             herd.run("git", "-C", self.project, *arguments).check_returncode()
 
     def launch(self, mode, *, rules=(), include=(), settings=None, **options):
-        self.herd.settings(**QUICK | (settings or {}))
+        own = TESTS_ALLOWED if self.agent.name == "codex" else {}
+        self.herd.settings(**QUICK | own | (settings or {}))
         self.herd.write("rules/mine.json", {"version": 1, "include": include, "rules": rules})
         self.herd.start()
         self.herd.tmux("set", "-g", "@herd-mode", mode)

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SUITE = tuple(f"tests/live/test_{name}.py" for name in ("agents", "hooks", "inbox", "night", "screens"))
+SUITE = tuple(f"tests/live/test_{name}.py" for name in ("agents", "hooks", "inbox", "night", "protections", "screens"))
 NODE_PACKAGES = (
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.3",

@@ -138,7 +138,7 @@ def test_without_a_daemon_the_agent_asks_as_usual(bench):
 @on(Claude)
 def test_the_persons_own_ask_rule_holds(bench):
     put(bench.project / ".claude/settings.json", {"permissions": {"ask": ["Bash(npm test:*)"]}})
-    start_connected(bench, "auto", settings={"heed_ask_rules": True})
+    start_connected(bench, "auto")
     bench.say("Run the tests", bench.agent.runs("npm test"))
     bench.logs("notify", "npm test")
     assert "the agent's own settings" in question(bench, verdict="ask")["reason"]
