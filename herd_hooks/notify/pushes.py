@@ -15,7 +15,7 @@ from herd_hooks.notify.channel import ChannelError, LimitError, Message, OutageE
 from herd_hooks.notify.inbox import Inbox
 from herd_hooks.notify.outbox import Push
 from herd_hooks.notify.sender import Sender
-from herd_hooks.notify.wording import TOKEN_LENGTH, question_message
+from herd_hooks.notify.wording import TOKEN_LENGTH, question_alone, question_message
 
 AWAY_AFTER = 60
 _CLOSED_KEPT = 200  # so that a late press can be told from another host's
@@ -115,7 +115,7 @@ class Pushes:
             push.spend()
             push.buttons = {secrets.token_urlsafe(TOKEN_LENGTH * 3 // 4): offer for offer in offers.items()}
         message = replace(message, buttons={token: label for token, (label, _) in push.buttons.items()})
-        push.title, push.text = message.title, message.text
+        push.title, push.text = message.title, question_alone(message, note)
         self._box.save_push(question["id"])
         self._box.commit()
 

@@ -18,6 +18,7 @@ _LONGEST_NOTIFICATION = 1_000
 _LONGEST_LABEL = 24
 _LONGEST_QUESTION = 20_000  # no service shows more
 _PLACE = ("pane", "session", "window", "rule", "index", "agent", "folder", "branch")
+_TAKES_WORDS = "Reply to this message to answer in words."
 _WAITS_FOR = {"permission": "permission to run a command", "edit": "permission to edit", "plan": "a plan's approval"}
 
 
@@ -57,10 +58,15 @@ def question_message(channel: QuestionChannel, question: Mapping[str, Any], note
     return channel.cut_to_fit(message(body, hint, offers=offers)), offers
 
 
+def question_alone(message: Message, note: str) -> str:
+    """The text of a question's message without what holds only while it is open."""
+    return message.text.removeprefix(clean(note)).removesuffix(_TAKES_WORDS).strip()
+
+
 def _hint(channel: QuestionChannel, question: Mapping[str, Any]) -> str:
     if channel.takes_answers and not channel.is_listening():
         return "Answer it in its own inbox: the answers from here go to another tmux server."
-    return "Reply to this message to answer in words." if channel.takes_words and question["takes_text"] else ""
+    return _TAKES_WORDS if channel.takes_words and question["takes_text"] else ""
 
 
 def _offers(channel: QuestionChannel, question: Mapping[str, Any], *, is_whole: bool) -> Offers:

@@ -58,6 +58,7 @@ def test_only_the_persons_own_presses_and_words_count(bot, play):
         bot.press(message, "No")
         closed = await shown(bot, "Answered: No")
         assert (closed["message_id"], closed["buttons"]) == (message["message_id"], {})
+        assert "npm install" in closed["text"] and "Reply to" not in closed["text"]
         assert (inbox.answers, inbox.commands) == ([("q1", None, "telegram", Reply(yes=False))], [])
         await soon(lambda: not bot.pending)
 
