@@ -12,7 +12,7 @@ _HINT = re.compile(
     r"pass|pwd|secret|token|key|auth|bearer|cookie|credential|://|eyj|[sr]k[-_]|gh[pousr]_|github_pat_|glpat-"
     r"|xox|xapp-|akia|asia|aiza|ya29|npm_|pypi-|hf_|tk_|xai-|sg\.|whsec_|do[por]_v1|curl|mysql|mariadb"
     r"|redis|login|mongo|sqlcmd|identified|ldap|zip|7z|smbclient|influx|cqlsh|rabbitmqctl|\bpin\b|\bpw\b|\bhttps? |lftp"
-    r"|valkey|bcp |mosquitto|twine|openssl|jarsigner|put-parameter|variable set"
+    r"|valkey|bcp |mosquitto|twine|openssl|jarsigner|put-parameter|variable set|\d:aa"
 )
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)", re.DOTALL
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
       | gh[pousr]_\w{20,} | github_pat_\w{20,} | glpat-[\w-]{16,}
       | xox[a-z]-[\w-]{10,} | xapp-\d[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | ya29\.[\w.-]{20,}
       | npm_[A-Za-z0-9]{30,} | pypi-Ag[\w-]{20,} | hf_[A-Za-z0-9]{30,} | do[por]_v1_\w{30,}
-      | tk_[A-Za-z0-9]{29}(?![A-Za-z0-9])
+      | tk_[A-Za-z0-9]{29}(?![A-Za-z0-9]) | (?:bot)?\d{6,16}+:AA[\w-]{30,}
       | SG\.[\w-]{16,}+\.[\w-]{16,} | eyJ[\w-]{6,}+\.[\w-]{2,}+\.[\w-]*
     )""",
     re.VERBOSE | re.ASCII,

@@ -9,6 +9,7 @@ BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE 
 PREFIXES = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "xoxb-", "AIza", "npm_", "hf_"]
 KEYS = {prefix: prefix + BODY for prefix in PREFIXES} | {
     "ntfy": "tk_" + BODY[:29],
+    "telegram": "123456789:AA" + BODY[:33],
     "aws": "AKIA" + "A1" * 8,
     "jwt": ".".join(["eyJ" + BODY, "eyJ" + BODY, BODY]),
     "key block": f"{BEGIN}\n{BODY}\n{END}",
