@@ -106,9 +106,16 @@ def _report(socket: str, asked: requests.Report) -> "replies.Report":
 
 
 def _dropped(socket: str, asked: requests.Dropped) -> "replies.Dropped":
-    from herd_hooks.system.dropped import read_dropped
+    from herd_hooks.store.work import read_dropped
 
     return {"dropped": cast("list[replies.DroppedTask]", read_dropped(state_dir(socket)))}
+
+
+def _forget_dropped(socket: str, asked: requests.ForgetDropped) -> "replies.Done":
+    from herd_hooks.store.work import forget_dropped
+
+    forget_dropped(state_dir(socket), list(asked.ids))
+    return {}
 
 
 WORK: dict[type[Request[Any]], Callable[[str, Any], object]] = {
@@ -118,4 +125,5 @@ WORK: dict[type[Request[Any]], Callable[[str, Any], object]] = {
     requests.SetPaused: _set_paused,
     requests.Report: _report,
     requests.Dropped: _dropped,
+    requests.ForgetDropped: _forget_dropped,
 }

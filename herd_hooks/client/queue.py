@@ -41,6 +41,8 @@ def agents_in(socket: str, *, project: str | None, session: str | None) -> list[
 
 def send_to(socket: str, panes: list[str], text: str) -> list["QueuedTask"]:
     """Each host queues it for all of its panes or for none. An error names what was queued before it."""
+    if any("\ud800" <= char <= "\udfff" for char in text):  # as Python keeps bytes that it could not decode
+        raise HerdError("the task is not UTF-8, so nothing was queued; decode it with the encoding that it is in")
     hosts = dict.fromkeys(split_address(pane)[0] for pane in panes)
     queued: list[QueuedTask] = []
     for host in sorted(hosts, key=lambda host: host is None):  # the others are the likelier to fail

@@ -80,6 +80,8 @@ class DroppedTask(OnHost):
     pane: PaneId
     text: Words
     reason: Line
+    time: NotRequired[Line]  # an earlier release has neither
+    may_have_arrived: NotRequired[bool]
 
 
 class Dropped(Done):

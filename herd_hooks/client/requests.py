@@ -127,6 +127,10 @@ class Dropped(Request["replies.Dropped"], name="dropped", reach=Reach.READS, nee
     pass
 
 
+class ForgetDropped(Request["replies.Done"], name="forget-dropped", reach=Reach.CHANGES, needs_daemon=False):
+    ids: Sequence[str]
+
+
 class Outcome(Request["replies.Outcome"], name="fate", reach=Reach.READS, is_slow=True):
     """Whether an answer or a task, whose reply a broken link has lost, took effect."""
 

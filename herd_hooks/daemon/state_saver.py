@@ -17,7 +17,6 @@ from herd_hooks.log import events as logged
 from herd_hooks.store import panes, work
 from herd_hooks.store.database import StoreError
 from herd_hooks.store.marks import Marks
-from herd_hooks.system.dropped import keep_dropped
 from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.system.tmux.batch import Batches
 
@@ -60,7 +59,7 @@ class StateSaver:
             self._engine.load_work(each.conversation, each.tasks)
         ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
         left = [each for each in found if each.server in ended]
-        self._give_back(left, "its tmux server has ended", outdated)
+        self._give_back(left, work.SERVER_ENDED, outdated)
         replaced = [each for each in found if each.server == self._server and each not in latest.values()]
         self._give_back(replaced, "its agent has gone", outdated)
         for server in ended:
@@ -77,9 +76,6 @@ class StateSaver:
         )
 
     def save_work(self, record: Conversation | Task, server: str | None = None) -> None:
-        if isinstance(record, Task) and record.state == "dropped":  # `queue --dropped` still reads these files
-            with contextlib.suppress(OSError, HerdError):
-                keep_dropped(self._committer.store.folder, record)
         write = partial(work.save, record=record, server=server or self._server)
         self._committer.put(("work", record.id), write, self._committer.sync_soon, at_once=isinstance(record, Task))
 
@@ -122,9 +118,8 @@ class StateSaver:
         for each in left:
             if each.conversation.ended_at is None:
                 self.save_work(replace(each.conversation, ended_at=now, ended_because=reason), each.server)
-            for task in each.tasks:
-                is_unsure = task.state == "in_flight" or (each.server, task.pane) in outdated
-                self.save_work(replace(task, state="dropped", ended_at=now, reason=reason, may_have_arrived=is_unsure))
+            for task in each.given_back(reason, now, outdated):
+                self.save_work(task)
         if count := sum(len(each.tasks) for each in left):
             what = "1 task was" if count == 1 else f"{count} tasks were"
             why = reason if count == 1 else reason.replace("its ", "their ")

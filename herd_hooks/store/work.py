@@ -1,7 +1,9 @@
 """Conversations and tasks. Each field of the two records is a column of the same name."""
 
+import time
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection, Row
 from typing import Any
@@ -10,8 +12,10 @@ import orjson
 
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.guard.secrets import redact
-from herd_hooks.store.database import read_store, write_store
+from herd_hooks.store.database import read_store, store_path, write_store
+from herd_hooks.store.marks import Marks
 from herd_hooks.store.part import OldFiles, Part, matching
+from herd_hooks.system.machine.lock import is_alive
 
 _TABLES = (
     """CREATE TABLE conversations (
@@ -27,6 +31,7 @@ _TABLES = (
     "CREATE INDEX tasks_by_state ON tasks (state, ended_at)",
     "CREATE INDEX tasks_by_conversation ON tasks (conversation)",
 )
+SERVER_ENDED = "its tmux server has ended"
 _IS_OPEN = "state IN ('waiting', 'in_flight')"
 
 
@@ -37,6 +42,12 @@ class OpenWork:
     server: str
     conversation: Conversation
     tasks: list[Task] = field(default_factory=list)
+
+    def given_back(self, reason: str, now: float, outdated: set[tuple[str, str]]) -> list[Task]:
+        """The tasks as dropped ones. `outdated` has the servers and panes in which more happened than was stored."""
+        is_outdated = (self.server, self.conversation.pane) in outdated
+        dropped = partial(replace, state="dropped", ended_at=now, reason=reason)
+        return [dropped(task, may_have_arrived=is_outdated or task.state == "in_flight") for task in self.tasks]
 
 
 def save(db: Connection, record: Conversation | Task, server: str) -> None:
@@ -67,14 +78,19 @@ def find_task(db: Connection, task_id: str) -> Task | None:
 
 
 def read_dropped(folder: Path) -> list[dict[str, Any]]:
-    """List the tasks that were given back, oldest first, as `queue --dropped --json` shows them."""
+    """List the tasks that were given back, oldest first, as `queue --dropped --json` shows them.
+
+    Those of a server that has ended are among them, even if no daemon has run since to give them back.
+    """
     with read_store(folder) as db:
         rows = db.execute("SELECT * FROM tasks WHERE state = 'dropped' ORDER BY ended_at, conversation, position")
-        return [_describe_dropped(_task(row)) for row in rows]
+        return list(map(_describe_dropped, [*map(_task, rows), *_stranded(db, folder)]))
 
 
 def forget_dropped(folder: Path, ids: list[str]) -> None:
     with write_store(folder) as db:
+        for task in _stranded(db, folder):
+            save(db, task, "")
         db.executemany("DELETE FROM tasks WHERE state = 'dropped' AND id = ?", [[each] for each in ids])
 
 
@@ -85,15 +101,22 @@ def forget_ended(db: Connection, before: float) -> None:
     db.execute(f"DELETE FROM conversations WHERE ended_at < ? AND NOT {has_tasks}", [before])
 
 
+def _stranded(db: Connection, folder: Path) -> list[Task]:
+    marks = Marks(store_path(folder), "")
+    left = [each for each in open_work(db) if not is_alive(int(each.server.partition("-")[0]))]
+    left = [each for each in left if each.tasks and not marks.is_alive(each.server)]
+    return [task for each in left for task in each.given_back(SERVER_ENDED, time.time(), marks.unsaved())]
+
+
 def _task(row: Row) -> Task:
     values = {each.name: row[each.name] for each in fields(Task)}
     return replace(Task(**values), may_have_arrived=bool(row["may_have_arrived"]))
 
 
 def _describe_dropped(task: Task) -> dict[str, Any]:
-    time = datetime.fromtimestamp(task.ended_at or task.queued_at).astimezone().isoformat(timespec="seconds")
+    when = datetime.fromtimestamp(task.ended_at or task.queued_at).astimezone().isoformat(timespec="seconds")
     about = {"id": task.id, "pane": task.pane, "text": task.text, "reason": task.reason}
-    return {"version": 1, **about, "time": time, "may_have_arrived": task.may_have_arrived}
+    return {"version": 1, **about, "time": when, "may_have_arrived": task.may_have_arrived}
 
 
 def _import_dropped(db: Connection, path: Path) -> None:
@@ -101,9 +124,9 @@ def _import_dropped(db: Connection, path: Path) -> None:
         return
     match orjson.loads(content):
         case {"version": 1, "id": str(task_id), "pane": str(pane), "text": str(text), "reason": str(reason)}:
-            time = int(path.stem) / 1e9
+            when = int(path.stem) / 1e9
             if find_task(db, task_id) is None:
-                save(db, Task(task_id, text, None, pane, 0, time, "dropped", ended_at=time, reason=reason), "")
+                save(db, Task(task_id, text, None, pane, 0, when, "dropped", ended_at=when, reason=reason), "")
         case _:
             raise ValueError("not a dropped task")
 

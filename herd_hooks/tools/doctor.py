@@ -15,6 +15,7 @@ from herd_hooks.client.asking import ask
 from herd_hooks.client.control import NotRunningError
 from herd_hooks.errors import HerdError
 from herd_hooks.screen.profile import Profile
+from herd_hooks.store.database import Store, StoreError
 from herd_hooks.system.config.files import builtin_files
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.address import runtime_dir
@@ -46,6 +47,7 @@ class Finding:
 def examine(socket: str) -> Iterator[Finding]:
     yield from _config()
     yield from _folders(socket)
+    yield from _store(state_dir(socket))
     yield from map(_agent_hooks, agents_in_use())
     try:
         tmux = Tmux(socket)
@@ -106,6 +108,18 @@ def _folders(socket: str) -> Iterator[Finding]:
     yield from filter(None, faults)
     if not any(faults):
         yield Finding("folders", "ok", f"private; the log is in {state_dir(socket)}")
+
+
+def _store(folder: Path) -> Iterator[Finding]:
+    """Check every page of the store, and name what was set aside."""
+    try:
+        Store(folder, is_daemons=False).verify()
+    except StoreError as error:
+        yield Finding("store", "failed", str(error))
+    except OSError:
+        return  # `folders` names the cause
+    for kept in sorted(folder.glob("*.corrupt-*[0-9]")):
+        yield Finding("store", "warning", f"{kept} was corrupt, and was set aside; delete it if you need nothing of it")
 
 
 def _folder_fault(folder: Path, *, is_private: bool) -> Finding | None:

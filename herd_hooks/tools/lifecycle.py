@@ -14,6 +14,7 @@ from herd_hooks.client.asking import ask
 from herd_hooks.client.control import NotRunningError
 from herd_hooks.daemon.supervisor import module_argv
 from herd_hooks.errors import HerdError
+from herd_hooks.store.database import refuse_if_newer
 from herd_hooks.system.machine.address import runtime_dir
 from herd_hooks.system.machine.files import cannot_create, make_private_dir
 from herd_hooks.system.machine.lock import holds_lock, lock_holder, remove_runtime_dir, take_lock
@@ -39,6 +40,7 @@ def running_daemon(socket: str) -> Mapping[str, Any] | None:
 def start(socket: str) -> tuple[int, bool]:
     """The daemon's pid, and whether it is new. One from another installation is replaced; its state carries over."""
     server = Tmux(socket).server()
+    refuse_if_newer(state_dir(socket))
     if about := running_daemon(socket):
         if (about.get("server"), about.get("build")) == (server.identity, build_stamp()):
             ask(socket, requests.Bind())

@@ -121,6 +121,17 @@ async def test_after_a_reboot_every_task_is_given_back_once(tmp_path):
 
 
 @in_a_loop
+async def test_after_a_reboot_the_tasks_show_as_dropped_before_any_daemon_has_run(tmp_path):
+    daemon = Daemon(tmp_path, f"{2**30}-1")  # no process has that id
+    await daemon.send("first", "second")
+    assert daemon.dropped() == []
+    daemon.kill()
+    assert daemon.dropped() == [("first", False), ("second", False)]
+    work.forget_dropped(tmp_path, [work.read_dropped(tmp_path)[0]["id"]])
+    assert daemon.dropped() == [("second", False)]
+
+
+@in_a_loop
 async def test_another_live_servers_tasks_are_left_alone(tmp_path):
     one = Daemon(tmp_path)
     await one.send("mine")

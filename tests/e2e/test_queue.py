@@ -3,6 +3,8 @@ import json
 import pytest
 
 from herd_hooks import api
+from herd_hooks.store.database import write_store
+from herd_hooks.system.machine.places import state_dir
 from tests.support.herd import shares_daemon, until
 
 EDGE = "─" * 40
@@ -55,3 +57,13 @@ def test_messages_are_queued_listed_sent_and_given_back(herd):
     herd.tmux("kill-pane", "-t", pane.id)
     dropped = until(lambda: json.loads(herd.cli("queue", "--dropped", "--json").stdout)["dropped"])
     assert dropped[-1]["text"] == "y" * 5000
+    herd.cli("queue", "--dropped", "--clear").check_returncode()
+    assert herd.cli("queue", "--dropped").stdout == "No task was dropped.\n"
+
+
+def test_a_newer_store_is_refused(herd):
+    with write_store(herd.home / "state/herd-hooks" / state_dir(herd.socket).name) as db:
+        db.execute("PRAGMA user_version = 99")
+    for command in ("start", "run", "scan", "doctor"):
+        done = herd.cli(command)
+        assert (done.returncode, "written by a newer herd-hooks" in done.stdout + done.stderr) == (1, True)

@@ -18,43 +18,49 @@ from herd_hooks.text.printable import printable
 @click.command()
 @click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane's.")
 @click.option("--all", "everywhere", is_flag=True, help="On every host.")
-@click.option("--remove", "ids", metavar="ID", multiple=True, help="Remove this message; may be repeated.")
+@click.option("--remove", "ids", metavar="ID", multiple=True, help="Remove this task; may be repeated.")
 @click.option("--clear", is_flag=True, help="Remove all that would be listed.")
-@click.option("--dropped", is_flag=True, help="Show, whole, the messages that could not be sent.")
+@click.option("--dropped", is_flag=True, help="Show, whole, the tasks that could not be sent.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(
     socket: str, target: str | None, everywhere: bool, ids: tuple[str, ...], clear: bool, dropped: bool, as_json: bool
 ) -> None:
-    """List or remove the messages that wait for agents.
+    """List or remove the tasks that wait for agents.
 
     \b
     Examples:
       herd-hooks queue
       herd-hooks queue --remove m1f0c22ab
+      herd-hooks queue --dropped --clear
     """
-    if sum(map(bool, (ids, clear, dropped))) > 1:
-        raise click.UsageError("give only one of --remove, --clear and --dropped")
+    if ids and (clear or dropped):
+        raise click.UsageError("--remove goes with neither --clear nor --dropped")
     where = target if (target or "%").startswith("%") else find_pane(socket, target, or_host=True)
-    key = "dropped" if dropped else "removed" if ids or clear else "queue"
-    messages = _dropped(socket, where, everywhere) if dropped else _waiting(socket, where, everywhere)
-    messages = [each for each in messages if where in (None, address(each), f"{each.get('host')}/")]
+    key = "removed" if ids or clear else "dropped" if dropped else "queue"
+    tasks = _dropped(socket, where, everywhere) if dropped else _waiting(socket, where, everywhere)
+    tasks = [each for each in tasks if where in (None, address(each), f"{each.get('host')}/")]
     if ids:
-        messages = list(ask(socket, requests.Dequeue(ids))["removed"])
+        tasks = list(ask(socket, requests.Dequeue(ids))["removed"])
+    elif clear and dropped:
+        for host, its in groupby(tasks, key=lambda each: each.get("host")):
+            ask(socket, requests.ForgetDropped([each["id"] for each in its], host=host))
     elif clear:
-        hosts = groupby(messages, key=lambda each: each.get("host"))
+        hosts = groupby(tasks, key=lambda each: each.get("host"))
         removals = [ask(socket, requests.Dequeue([each["id"] for each in its], host=host)) for host, its in hosts]
-        messages = [each for reply in removals for each in reply["removed"]]
+        tasks = [each for reply in removals for each in reply["removed"]]
     if as_json:
-        click.echo(json.dumps({key: messages}))
+        click.echo(json.dumps({key: tasks}))
         return
-    for each in messages:
+    for each in tasks:
         note = "removed" if key == "removed" else each.get("reason") or each["held"] or ""
+        if key == "dropped" and each.get("may_have_arrived"):
+            note += "; the agent may have it all the same"
         click.echo(f"{click.style(each['id'], bold=True)}  {address(each)}  {click.style(printable(note), dim=True)}")
         for line in each["text"].split("\n"):
             click.echo(f"  {printable(line)}")
-    if not messages:
-        click.echo("No message was dropped." if dropped else "No message is waiting.")
+    if not tasks:
+        click.echo("No task was dropped." if dropped else "No task is waiting.")
 
 
 def _waiting(socket: str, where: str | None, everywhere: bool) -> list[Mapping[str, Any]]:

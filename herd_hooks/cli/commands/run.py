@@ -8,7 +8,9 @@ from herd_hooks.cli.live_log import print_entry
 from herd_hooks.daemon.supervisor import Ending
 from herd_hooks.daemon.worker import Worker
 from herd_hooks.errors import HerdError
+from herd_hooks.store.database import refuse_if_newer
 from herd_hooks.system.machine.lock import take_lock
+from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.lifecycle import clean_up
 
@@ -26,6 +28,7 @@ def command(socket: str, verbose: bool) -> None:
       herd-hooks run -v
     """
     Tmux(socket).server()
+    refuse_if_newer(state_dir(socket))
     if (lock := take_lock(socket)) is None:
         raise HerdError("a daemon is already running; end it with `herd-hooks stop`")
     try:

@@ -7,7 +7,9 @@ import click
 from herd_hooks.cli.live_log import print_entry
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
+from herd_hooks.store.database import refuse_if_newer
 from herd_hooks.system.machine.lock import remove_runtime_dir, take_lock
+from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.scan import scan_once
 
@@ -26,6 +28,7 @@ def command(socket: str, verbose: bool, as_json: bool) -> None:
       herd-hooks scan
     """
     Tmux(socket).server()
+    refuse_if_newer(state_dir(socket))
     if (lock := take_lock(socket)) is None:
         ask(socket, requests.Refresh())
         click.echo("the daemon is running and has seen every pane; see `herd-hooks tail`", err=True)
