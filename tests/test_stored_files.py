@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from herd_hooks.engine.events import Noticed
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.store.panes import upgrade_state
-from herd_hooks.system.log.reader import read_last
 from herd_hooks.tools.recording.asciicast import CastEvent, Origin, read_cast
 from tests.support.herd import QUESTION, read_lines
 from tests.support.simulation import PlainPane, Simulation
@@ -36,7 +36,8 @@ def test_a_saved_count_still_holds_a_rule_back():
 
 
 def test_the_log_is_read_whole():
-    assert read_last(STORED, None) == read_lines(STORED / "log.jsonl") != []
+    pairs = list(zip(read_lines(STORED / "log.jsonl"), read_last(STORED, None), strict=True))
+    assert [old.items() <= new.items() for old, new in pairs] == [True] * 11
 
 
 def test_a_recording_keeps_its_pane():

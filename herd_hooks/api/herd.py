@@ -39,7 +39,7 @@ def answer_question(
     With `always`, a yes also allows just that command in its project from now on.
     """
     reply = {"yes": yes, "option": option, "text": text, "force": force, "always": always}
-    return dict(ask(find_socket(socket), requests.Answer(question, "cli", reply))["answered"])
+    return dict(ask(find_socket(socket), requests.Answer(question, "script", reply))["answered"])
 
 
 def follow_events(*, socket: str | None = None) -> Iterator[dict[str, Any]]:

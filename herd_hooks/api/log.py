@@ -5,12 +5,13 @@ from typing import Any
 
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
-from herd_hooks.system.log import reader as log_reader
+from herd_hooks.log.entries import Entry
+from herd_hooks.store import log_reader, log_writer
 from herd_hooks.system.machine.address import find_socket
 from herd_hooks.system.machine.places import state_dir
 
 
-def read_log(count: int | None = 100, *, socket: str | None = None) -> list[log_reader.Entry]:
+def read_log(count: int | None = 100, *, socket: str | None = None) -> list[Entry]:
     return log_reader.read_last(state_dir(find_socket(socket)), count)
 
 
@@ -23,4 +24,4 @@ def get_report(
 
 
 def clear_log(*, socket: str | None = None) -> None:
-    log_reader.clear_log(state_dir(find_socket(socket)))
+    log_writer.clear_log(state_dir(find_socket(socket)))

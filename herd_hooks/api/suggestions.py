@@ -4,18 +4,21 @@ from collections import Counter
 from dataclasses import dataclass
 
 from herd_hooks.api.editing import Change, refuse
-from herd_hooks.api.log import read_log
 from herd_hooks.engine.config import Config, allowing
 from herd_hooks.errors import HerdError
 from herd_hooks.guard.commands import judge
 from herd_hooks.guard.secrets import REDACTED
+from herd_hooks.log.entries import Entry, LogFilter
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.config.allowing import allow_in_project
 from herd_hooks.system.config.files import SETTINGS
 from herd_hooks.system.config.loading import load_config, real_folder
-from herd_hooks.system.log.reader import Entry
+from herd_hooks.system.machine.address import find_socket
 from herd_hooks.system.machine.checkouts import find_checkout
+from herd_hooks.system.machine.places import state_dir
 
 APPROVALS = 3
+_NOT_THE_PERSON = ("rule", "script")
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,12 @@ def _config() -> Config:
 
 def _suggestions(config: Config, socket: str | None) -> list[Suggestion]:
     approved, refused = Counter[tuple[str, str]](), set()
-    for entry in filter(_is_about_command, read_log(None, socket=socket)):
+    answers = read_last(state_dir(find_socket(socket)), None, LogFilter(events=("answered",)))
+    for entry in filter(_is_about_command, answers):
         key = (entry["subject"].strip(), entry["project"])
         if _is_refusal(entry):
             refused.add(key)
-        elif entry.get("approves") is True and entry.get("by") != "rule" and not entry.get("truncated"):
+        elif entry.get("approves") is True and entry.get("by") not in _NOT_THE_PERSON and not entry.get("truncated"):
             approved[key] += 1
     return [
         Suggestion(command, root, count)

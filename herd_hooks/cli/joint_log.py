@@ -12,7 +12,8 @@ from herd_hooks.client import requests
 from herd_hooks.client.asking import ask_each, linked_hosts
 from herd_hooks.client.log_query import LogQuery
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.reader import Entry, LogReader, entry_epoch
+from herd_hooks.log.entries import Entry, entry_epoch
+from herd_hooks.store.log_reader import LogReader
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.text.naming import split_address
 
@@ -58,10 +59,10 @@ class JointLog:
             if host:
                 self._read_remote(host, history, count, follow)
                 return
-            with LogReader(state_dir(self._socket), self._queries[None].as_filter(self._socket)) as reader:
-                history.set_result(reader.last(count))
-                for entries in reader.follow() if follow else ():
-                    self._new.put(entries)
+            reader = LogReader(state_dir(self._socket), self._queries[None].as_filter(self._socket))
+            history.set_result(reader.last(count))
+            for entries in reader.follow() if follow else ():
+                self._new.put(entries)
         except Exception as error:
             if history.done():
                 _say(f"{host or 'this host'}'s log is no longer followed: {error}")

@@ -5,8 +5,8 @@ import sys
 
 from rich.console import Console
 
-from herd_hooks.system.log.format import format_entry, format_json
-from herd_hooks.system.log.reader import Entry, is_routine
+from herd_hooks.log.entries import Entry, is_routine
+from herd_hooks.log.format import format_entry, format_json
 
 
 def _is_coloured() -> bool:

@@ -51,6 +51,8 @@ class _Page:
             if gap["seconds"] >= 1
         ]
         yield from self._rows("not watched", lines, "yellow")
+        if cleared := self._report.get("cleared"):  # a host with an earlier release does not say
+            yield Text(f"  The log was cleared at {self._when(cleared)}, so what came before is missing.", "yellow")
         if not self._report["is_watched"]:
             yield Text("  No daemon ran at the end, so the panes may have moved on.", "yellow")
 

@@ -12,6 +12,7 @@ from herd_hooks.client import control, requests
 from herd_hooks.client.local import do_locally
 from herd_hooks.client.requests import Reply, Request, Stream
 from herd_hooks.errors import HerdError
+from herd_hooks.log.entries import in_parts
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.system.tmux.client import Tmux
@@ -119,24 +120,24 @@ async def _listen(socket: str, pane: str, printed: asyncio.Event) -> None:
 
 async def _own_log(socket: str, asked: requests.Log) -> AsyncGenerator["replies.Entries"]:
     from herd_hooks.client.log_query import LogQuery
-    from herd_hooks.system.log.reader import LogReader
+    from herd_hooks.store.log_reader import LogReader
 
     stop, wanted = threading.Event(), await in_own_thread(lambda: LogQuery(**asked.query).as_filter(socket))
-    with LogReader(state_dir(socket), wanted) as reader:
-        entries, batches = await in_own_thread(lambda: reader.last(asked.count)), reader.follow(stop)
-        try:
-            for reply in _in_parts(entries):
+    reader = LogReader(state_dir(socket), wanted)
+    entries, batches = await in_own_thread(lambda: reader.last(asked.count)), reader.follow(stop)
+    try:
+        for reply in _in_parts(entries):
+            yield reply
+        yield {"entries": []}
+        while asked.follow:
+            for reply in _in_parts(await in_own_thread(lambda: next(batches, []))):
                 yield reply
-            yield {"entries": []}
-            while asked.follow:
-                for reply in _in_parts(await in_own_thread(lambda: next(batches, []))):
-                    yield reply
-        finally:
-            stop.set()
+    finally:
+        stop.set()
 
 
 def _in_parts(entries: list[dict[str, Any]]) -> list["replies.Entries"]:
-    return [{"entries": entries[at : at + _ENTRIES_PER_REPLY]} for at in range(0, len(entries), _ENTRIES_PER_REPLY)]
+    return [{"entries": part} for part in in_parts(entries, _ENTRIES_PER_REPLY)]
 
 
 LOCAL_STREAMS: dict[type[Request[Any]], Callable[[str, Any], AsyncGenerator[Any]]] = {

@@ -5,7 +5,7 @@ For this host it runs in the process that asks, and for another in that host's b
 
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from herd_hooks.client import requests
@@ -82,27 +82,31 @@ def _catch_up(tmux: Tmux) -> list[options.Timed]:
     """End and log what is over, as no daemon may be there to do it. Returns the changes that go on."""
     ended, going_on = options.end_timed(tmux)
     if ended:
-        from herd_hooks.log.conversion import as_entry
-        from herd_hooks.log.events import Place, Record
-        from herd_hooks.log.expiry import expiry
-        from herd_hooks.system.log.writer import LogWriter  # late, as it brings in the guard
-
-        with closing(LogWriter(state_dir(tmux.socket))) as writer:
-            for each in ended:
-                event, pane = expiry(each.as_json())
-                record = Record(time.time(), event, Place(pane) if pane else None)
-                writer.write(as_entry(record) | {"server": tmux.server().identity})
+        _log_expiry(tmux, ended)
     return going_on
+
+
+def _log_expiry(tmux: Tmux, ended: list[options.Timed]) -> None:
+    from herd_hooks.log.events import Place, Record  # late, as these bring in the guard and the store
+    from herd_hooks.log.expiry import expiry
+    from herd_hooks.store.database import StoreError
+    from herd_hooks.store.log_writer import write_events
+
+    now, server = time.time(), tmux.server().identity
+    expired = [expiry(each.as_json()) for each in ended]
+    records = [Record(now, event, Place(pane) if pane else None, server=server) for event, pane in expired]
+    with suppress(StoreError):  # a full disk must not keep a pause from being set
+        write_events(state_dir(tmux.socket), records)
 
 
 def _report(socket: str, asked: requests.Report) -> "replies.Report":
     from herd_hooks.report.summary import summarise
-    from herd_hooks.system.log.reader import LogReader
+    from herd_hooks.store.history import read_history
     from herd_hooks.system.machine.lock import lock_holder
 
-    with LogReader(state_dir(socket)) as reader:
-        now = time.time() if lock_holder(socket) else None
-        return {"report": summarise(reader.oldest_first(), asked.since, asked.until, now)}
+    now = time.time()
+    with closing(read_history(state_dir(socket), asked.since, now)) as records:
+        return {"report": summarise(records, asked.since, asked.until, now if lock_holder(socket) else None)}
 
 
 def _dropped(socket: str, asked: requests.Dropped) -> "replies.Dropped":

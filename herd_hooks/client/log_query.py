@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
-from herd_hooks.system.log.servers import LoggedServer, latest_server, server_of
+from herd_hooks.log.entries import Entry, LogFilter
+from herd_hooks.log.servers import LoggedServer, latest_server, server_of
+from herd_hooks.store.log_reader import newest_first
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux, TmuxError
 from herd_hooks.text.naming import window_label
@@ -45,8 +46,7 @@ def current_server(socket: str) -> LoggedServer:
     with suppress(TmuxError):
         if running := server_of(Tmux(socket).server().identity):
             return running
-    with LogReader(state_dir(socket)) as reader:
-        return latest_server(reader.newest_first())
+    return latest_server(newest_first(state_dir(socket)))
 
 
 def find_panes(socket: str, targets: Sequence[str], server: LoggedServer) -> tuple[str, ...]:
@@ -69,10 +69,9 @@ def _find_pane(socket: str, target: str, server: LoggedServer) -> str:
         return "%" + target.removeprefix("%")
     with suppress(HerdError):
         return Tmux(socket).find_pane(target)
-    with LogReader(state_dir(socket)) as reader:
-        for entry in takewhile(lambda each: not server.began_after(each), reader.newest_first()):
-            if entry.get("pane") and target in _targets_of(entry):
-                return str(entry["pane"])
+    for entry in takewhile(lambda each: not server.began_after(each), newest_first(state_dir(socket))):
+        if entry.get("pane") and target in _targets_of(entry):
+            return str(entry["pane"])
     raise HerdError(f"neither tmux nor the log has a pane {target!r}; write one such as %3 or work:1")
 
 

@@ -16,7 +16,7 @@ from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.first_load import load_at_start
-from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
 from herd_hooks.daemon.publisher import Publisher
@@ -25,6 +25,7 @@ from herd_hooks.daemon.supervisor import STARTED, Ending
 from herd_hooks.daemon.visits import follow_visits
 from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.log import events as logged
+from herd_hooks.log.entries import Entry
 from herd_hooks.store.database import Store
 from herd_hooks.system.machine.address import runtime_dir
 from herd_hooks.system.machine.descriptors import PipeRoom, raise_own_limit
@@ -73,7 +74,7 @@ class Worker:
         if (loaded := await load_at_start(about, self._show_life, self._ending)) is None:
             return self._ending.result()
         committer = Committer(Store(state_dir(socket)))
-        journal = Journal(state_dir(socket), self._server.identity)
+        journal = Journal(committer, self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.log(logged.Daemon(self._greeting, change="started" if self._greeting == STARTED else "restarted"))
         batches = Batches(self._tmux, self._server)
@@ -91,6 +92,7 @@ class Worker:
 
         chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, optional), reloader.watch()]
         chores += [follow_visits(engine, feed, batches, changes), committer.keep_up()]
+        chores.append(journal.forget_old_events(lambda: engine.config.settings.keep_history))
         tasks = [loop.create_task(chore) for chore in chores]
         for task in tasks:
             task.add_done_callback(self._end_on_error)
@@ -107,7 +109,7 @@ class Worker:
             fifos.close()
             await driver.close()
             await asyncio.gather(*tasks, return_exceptions=True)
-            journal.close()
+            journal.flush()
             committer.close()
 
     def _end(self, ending: Ending) -> None:

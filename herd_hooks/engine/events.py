@@ -90,7 +90,7 @@ class Declared:
     data: str = "{}"
 
 
-Answerer = Literal["rule", "cli", "dashboard", "web", "ntfy", "telegram", "pane"]
+Answerer = Literal["rule", "cli", "script", "dashboard", "web", "ntfy", "telegram", "pane"]
 
 
 @dataclass(frozen=True, slots=True)

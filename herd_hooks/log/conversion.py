@@ -2,11 +2,9 @@
 
 from dataclasses import MISSING, fields
 from functools import cache
-from typing import Any
 
+from herd_hooks.log.entries import Entry
 from herd_hooks.log.events import KINDS, Event, Place, Record
-
-Entry = dict[str, Any]
 
 
 def as_entry(record: Record) -> Entry:
@@ -27,7 +25,7 @@ def as_entry(record: Record) -> Entry:
 
 def from_entry(entry: Entry, time: float, steady: float | None = None) -> Record | None:
     """Make the record of a stored entry; None for a kind that this release does not know."""
-    if (kind := KINDS.get(entry.get("event", ""))) is None:
+    if (kind := KINDS.get(entry.get("event") or "")) is None:
         return None
     facts = {name: entry.get(name) for name, is_required in own_fields(kind.name) if is_required or name in entry}
     event = kind(entry.get("reason"), rule=entry.get("rule"), **facts)

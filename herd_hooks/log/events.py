@@ -117,7 +117,7 @@ class Wait(_Step):
 
 @_kind
 class Blocked(Event):
-    name = "blocked"
+    name, whole = "blocked", ("subject",)
     subject: str | None
     matched: str | None = None
     ok: bool | None = None
@@ -286,6 +286,7 @@ class Error(Event):
 @_kind
 class Warning(Event):
     name = "warning"
+    lost: int | None = None  # events that could not be stored
 
 
 @_kind
@@ -312,4 +313,3 @@ class Cleared(Event):
     """The person has deleted all that came before."""
 
     name = "cleared"
-    count: int

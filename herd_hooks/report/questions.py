@@ -1,15 +1,14 @@
 """One pane's questions: which of them were left to the person, and for how long."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
-from herd_hooks.report.period import Period, iso, seconds_of, text_of
-from herd_hooks.system.log.reader import Entry
+from herd_hooks.log import events as logged
+from herd_hooks.log.entries import iso
+from herd_hooks.report.period import Period
 
 _UNLOGGED = ""  # the id of a wait that has no `asked`: at a password, or in a log of the first release
 _PASSING = 2  # a state is logged late, so it can outlast a rule's answer by a moment
-_TOLD_COMMAND = re.compile(r"\S+ asks: ([^?]*\b(?:proceed|run|execution)\b[^?]*\?) (.+)", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -27,44 +26,51 @@ class Question:
     by: str = ""
     answer: str = ""
 
+    @property
+    def is_persons(self) -> bool:
+        return self.by != "rule" and not (self.is_rules and self.outcome in ("open", "gone"))
+
 
 class Questions:
     def __init__(self, period: Period) -> None:
         self._period = period
         self._open: dict[str, Question] = {}
+        self._displaced: dict[str, Question] = {}  # closed by what followed, though their answer may yet be logged
         self._left: list[Question] = []
 
     @property
-    def has_logged_one(self) -> bool:
-        """Whether one is open whose answer will have an entry of its own."""
+    def _has_logged_one(self) -> bool:
+        """Whether one is open whose answer will have an event of its own."""
         return any(key != _UNLOGGED and each.kind != "closing" for key, each in self._open.items())
 
-    def is_open(self, question: str) -> bool:
-        return question in self._open
-
-    def ask(self, entry: Entry) -> None:
-        question = self._new(text_of(entry, "kind"), text_of(entry, "text"), text_of(entry, "subject"))
+    def ask(self, asked: logged.Asked | logged.Answered) -> None:
+        question = self._new(asked.kind, asked.text, asked.subject or "")
         if unlogged := self._open.pop(_UNLOGGED, None):
             question.reason, question.opened = unlogged.reason, unlogged.opened
             question.opened_on_watch = unlogged.opened_on_watch
         if question.kind != "ask":
             self.close_on_screen()
-        self._open[text_of(entry, "question")] = question
+        self._open[asked.question] = question
 
-    def answer(self, entry: Entry) -> None:
-        key, by = text_of(entry, "question"), text_of(entry, "by")
-        if key not in self._open:  # its `asked` has been rotated away
-            self.ask(entry)
-            question, waited = self._open[key], seconds_of(entry, "waited")
-            question.opened, question.opened_on_watch = self._period.now - waited, max(0, self._period.watched - waited)
-        question = self._open.pop(key)
-        if by == "rule":
-            return
-        question.by, question.answer = by, text_of(entry, "answer")
-        if isinstance(approves := entry.get("approves"), bool):
-            self._close(question, "approved" if approves else "refused")
+    def answer(self, answered: logged.Answered) -> None:
+        """Close a question. An answer is logged once a capture confirms it, which may show the next dialog already."""
+        key = answered.question
+        if question := self._displaced.pop(key, None):
+            if answered.by == "pane":
+                return
         else:
-            self._close(question, "gone" if by == "pane" and entry.get("reason") else "answered")
+            if key not in self._open:  # its `asked` is no longer kept
+                self.ask(answered)
+                self._open[key].opened = max(0, self._period.now - answered.waited)
+                self._open[key].opened_on_watch = max(0, self._period.watched - answered.waited)
+            question = self._open.pop(key)
+            if answered.by != "rule":
+                self._close(question, "gone")
+        question.by, question.answer = answered.by, answered.answer or ""
+        if answered.approves is not None:
+            question.outcome = "approved" if answered.approves else "refused"
+        elif not answered.is_gone:
+            question.outcome = "answered"
 
     def follow_state(self, state: str, reason: str) -> None:
         if state != "needs-input":
@@ -72,20 +78,19 @@ class Questions:
         elif not self._open:
             self._open[_UNLOGGED] = self._new("prompt", reason, "")
 
-    def block(self, entry: Entry) -> None:
+    def block(self, blocked: logged.Blocked) -> None:
         """A rule has been refused, which is why the question is the person's."""
-        if not self.has_logged_one:
+        if not self._has_logged_one:
             unlogged = self._open.setdefault(_UNLOGGED, self._new("prompt", "", ""))
-            unlogged.text = text_of(entry, "matched") or unlogged.text
-            unlogged.subject = text_of(entry, "subject") or unlogged.subject
+            unlogged.text, unlogged.subject = blocked.matched or unlogged.text, blocked.subject or unlogged.subject
         for question in self._open.values():
-            question.reason, question.is_rules = text_of(entry, "reason"), False
+            question.reason, question.is_rules = blocked.reason or "", False
 
-    def take_notice(self, text: str) -> None:
-        """The first release logs a dialog's command nowhere but in the notice about it."""
-        if not self.has_logged_one and (told := _TOLD_COMMAND.match(text)):
+    def name_unlogged(self, text: str, subject: str) -> None:
+        """Give a dialog of the first release its command."""
+        if not self._has_logged_one:
             unlogged = self._open.setdefault(_UNLOGGED, self._new("", "", ""))
-            unlogged.kind, unlogged.text, unlogged.subject = "permission", told[1], told[2]
+            unlogged.kind, unlogged.text, unlogged.subject = "permission", text, subject
 
     def set_rules(self, is_rules: bool) -> None:
         for question in self._open.values():
@@ -95,13 +100,13 @@ class Questions:
         self._open.pop(_UNLOGGED, None)
 
     def close_on_screen(self) -> None:
-        """The screen has moved on, and no entry says how: the daemon that knew them lost its saved state."""
+        """The screen has moved on, and no event has said how yet."""
         for key in [key for key, each in self._open.items() if each.kind != "ask"]:
-            self._close(self._open.pop(key), "gone")
+            self._displace(key)
 
     def close_all(self) -> None:
-        while self._open:
-            self._close(self._open.popitem()[1], "gone")
+        for key in list(self._open):
+            self._displace(key)
 
     def left_to_you(self) -> list[dict[str, Any]]:
         return [
@@ -131,6 +136,10 @@ class Questions:
     def _new(self, kind: str, text: str, subject: str) -> Question:
         return Question(kind, text, subject, self._period.now, self._period.watched)
 
+    def _displace(self, key: str) -> None:
+        self._displaced[key] = question = self._open.pop(key)
+        self._close(question, "gone")
+
     def _close_unlogged(self) -> None:
         question = self._open.pop(_UNLOGGED, None)
         if question and (question.reason or self._period.now - question.opened >= _PASSING):
@@ -139,12 +148,12 @@ class Questions:
 
     def _close(self, question: Question, outcome: str) -> None:
         question.closed, question.closed_on_watch, question.outcome = self._period.now, self._period.watched, outcome
-        if self._period.has_begun and not (question.is_rules and outcome == "gone"):
+        if self._period.has_begun:
             self._left.append(question)
 
     def _persons(self) -> list[Question]:
-        still_open = (each for each in self._open.values() if self._period.has_begun and not each.is_rules)
-        return sorted([*self._left, *still_open], key=lambda each: each.opened)
+        every = [*self._left, *(self._open.values() if self._period.has_begun else ())]
+        return sorted((each for each in every if each.is_persons), key=lambda each: each.opened)
 
     def _end_on_watch(self, question: Question) -> float:
         return self._period.watched if question.closed_on_watch is None else question.closed_on_watch

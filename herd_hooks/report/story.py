@@ -1,23 +1,24 @@
-"""One agent's part of the log, taken in entry by entry. An ordinary program's pane has one too."""
+"""One agent's part of the log, taken in event by event. An ordinary program's pane has one too."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from herd_hooks.report.period import Period, iso, seconds_of, text_of
+from herd_hooks.log import events as logged
+from herd_hooks.log.entries import iso
+from herd_hooks.report.period import Period
 from herd_hooks.report.questions import Questions
-from herd_hooks.system.log.reader import Entry
 
 _PLACE = ("session", "window", "index", "folder", "branch")
 _SETBACKS = ("error", "rate-limited", "limit")  # states, and kinds of dialog
-_PLAIN_YES = re.compile(r'(?:choose "(?:yes|allow)\b.*|text "y(?:es)?"|keys \W?y(?:es)?(?: Enter)?)', re.IGNORECASE)
+_RESUMING_TRIGGERS = ("state", "stall", "exit")
 _TROUBLES = ("stop", "death", "dropped")
 
 
 @dataclass(slots=True)
 class Firing:
-    trigger: str = ""
+    job: int | None
+    trigger: str | None = None
     has_waited: bool = False
     is_counted: bool = False
 
@@ -33,72 +34,82 @@ class Story:
         self._state, self._state_since = "", 0.0
         self._spans: list[tuple[str, float, float]] = []
         self._ended: tuple[str, float] | None = None
-        self._firings: dict[str, Firing] = {}
+        self._firings: dict[str | None, Firing] = {}  # each rule's latest
+        self._answering: logged.Answering | None = None  # a rule's, until its outcome is logged
+        self._unconfirmed: dict[str, logged.Answering] = {}  # by question: those at which the daemon ended
         self._approved, self._resumed, self._typed = Counter[str](), Counter[str](), Counter[str]()
         self._troubles: dict[str, dict[str, Any]] = {}
         self._turns: list[dict[str, Any]] = []
         self._is_declared = False
 
-    def take(self, entry: Entry) -> None:
-        event, rule, reason = (text_of(entry, key) for key in ("event", "rule", "reason"))
-        if event == "state" or not self._ended:
-            self.place |= {key: text_of(entry, key) or None for key in _PLACE if key in entry and entry.get("session")}
+    def take(self, event: logged.Event, place: logged.Place) -> None:
+        if place.session and (isinstance(event, logged.State) or not self._ended):
+            known = _PLACE if place.index else _PLACE[:2]
+            self.place |= {key: getattr(place, key) or None for key in known}
         match event:
-            case "state":
-                self._take_state(text_of(entry, "state") or "unknown", reason)
-            case "asked":
-                self.questions.ask(entry)
-            case "answered":
-                self._take_answer(entry, rule)
-            case "blocked":
-                self._take_block(entry, rule)
-            case "start":
-                self._firings[rule] = Firing(reason.removeprefix("on "))
-            case "match":
-                self._firings[rule] = Firing(self._firing(rule).trigger)
-            case "wait":
-                self._firing(rule).has_waited = True
-                self.questions.set_rules(self._firing(rule).trigger == "prompt")
-            case "cancelled":
+            case logged.State():
+                self._take_state(event)
+            case logged.Asked():
+                self.questions.ask(event)
+            case logged.Answering() if event.by == "rule" and self._period.has_begun:
+                self._answering = event
+            case logged.Answered():
+                self._take_answer(event)
+            case logged.Blocked():
+                self._end_answering(event.job)
+                if event.trigger in ("prompt", None) or self._state == "needs-input":
+                    self.questions.block(event)
+            case logged.Wait():
+                self._firing(event.rule, event.job, event.trigger).has_waited = True
+                self.questions.set_rules(event.trigger == "prompt")
+            case logged.Cancelled():
+                self._end_answering(event.job)
                 self.questions.set_rules(False)
-            case "sent" | "action" if entry.get("ok") is False:
-                self._note_trouble(f"{text_of(entry, 'sent')} did not work: {reason}")
-            case "sent" if rule:
-                self._take_send(entry, rule)
-            case "sent" if entry.get("message") and self._period.has_begun:  # its `queued` has been rotated away
-                message = {"id": text_of(entry, "message"), "text": text_of(entry, "sent").removeprefix("text ")[1:-1]}
-                self.messages.append(message | {"queued": None, "outcome": "sent", "time": self._now()})
-            case "turn" if self._period.has_begun:
-                ending, seconds = text_of(entry, "ending"), seconds_of(entry, "seconds")
-                self._turns.append({"time": self._now(), "ending": ending, "seconds": seconds, "words": reason or None})
-            case "notify" if entry.get("about") in _TROUBLES:
-                self._note_trouble(reason)
-            case "notify" if rule and "folder" not in entry:
-                self.questions.take_notice(reason)
-            case "gap":
+            case logged.Sent(ok=False) | logged.Action(ok=False):
+                self._note_trouble(f"{event.sent} did not work: {event.reason or ''}")
+            case logged.Sent() if event.rule:
+                self._take_send(event, event.rule)
+            case logged.Sent() if event.message and self._period.has_begun:  # its `queued` is no longer kept
+                task = {"id": event.message, "text": event.text or "", "queued": None}
+                self.messages.append(task | {"outcome": "sent", "time": self._now()})
+            case logged.Turn() if self._period.has_begun:
+                turn = {"ending": event.ending or "", "seconds": event.seconds, "words": event.words}
+                self._turns.append({"time": self._now(), **turn})
+            case logged.Notify() if event.about in _TROUBLES:
+                self._note_trouble(event.text)
+            case logged.Notify() if event.prompt and event.subject:
+                self.questions.name_unlogged(event.prompt, event.subject)
+            case logged.Gap():
                 self._note_trouble("output came too fast to be matched")
-            case "error":
-                self._note_trouble(reason)
+            case logged.Error():
+                self._note_trouble(event.reason or "")
 
     def lose_sight(self) -> None:
-        """Nothing is known of the pane from now on, until its next state."""
+        """The daemon has ended, so nothing is known of the pane until its next state."""
         self._enter("")
+        self.doubt_answer()
+
+    def doubt_answer(self) -> None:
+        """The daemon has ended. An answer whose key was about to leave counts as given, unless the next says no."""
+        if self._answering:
+            self._unconfirmed[self._answering.question], self._answering = self._answering, None
+            self.questions.set_rules(True)
 
     def end(self, how: str) -> None:
         self._enter("")
         self.questions.close_all()
         self._ended = self._ended or (how, self._period.now)
 
-    def _take_state(self, state: str, reason: str) -> None:
+    def _take_state(self, event: logged.State) -> None:
+        state, is_declared = event.state or "unknown", bool(event.is_declared)
         if not self._state and state == "working":
             self.questions.close_on_screen()
         self._ended = None
         if state == "exited":
             self.end("exited")
             return
-        is_declared = reason == "it was declared"
         self._is_declared |= is_declared
-        self.questions.follow_state(state, reason)
+        self.questions.follow_state(state, event.reason or "")
         # An ordinary program's changes between these two are not logged, so neither can be said to last.
         self._enter("unknown" if state in ("idle", "working") and not (self.agent or is_declared) else state)
 
@@ -110,34 +121,42 @@ class Story:
             self._spans.append((self._state, start, now))
         self._state, self._state_since = state if self._period.is_watched else "", now
 
-    def _firing(self, rule: str) -> Firing:
-        return self._firings.setdefault(rule, Firing())
+    def _firing(self, rule: str | None, job: int | None, trigger: str | None = None) -> Firing:
+        if rule not in self._firings or self._firings[rule].job != job:
+            self._firings[rule] = Firing(job, trigger)
+        return self._firings[rule]
 
-    def _take_block(self, entry: Entry, rule: str) -> None:
-        if self._firing(rule).trigger in ("prompt", "") or self._state == "needs-input":
-            self.questions.block(entry)
+    def _end_answering(self, job: int | None) -> None:
+        if self._answering and self._answering.job == job:
+            self._answering = None
 
-    def _take_answer(self, entry: Entry, rule: str) -> None:
-        self.questions.answer(entry)
-        if entry.get("by") != "rule":
-            return
-        kind = text_of(entry, "kind")
-        if entry.get("approves") is True and kind not in _SETBACKS:
-            self._count(self._approved, text_of(entry, "subject") or text_of(entry, "text"))
-        else:
-            self._count(self._resumed if kind in _SETBACKS and self._firing(rule).has_waited else self._typed, rule)
+    def _take_answer(self, answered: logged.Answered) -> None:
+        self.questions.answer(answered)
+        self._unconfirmed.pop(answered.question, None)
+        if self._answering and self._answering.question == answered.question:
+            self._answering = None
+        if answered.by == "rule":
+            self._count(*self._tally_of(answered))
 
-    def _take_send(self, entry: Entry, rule: str) -> None:
+    def _tally_of(self, answer: logged.Answering | logged.Answered) -> tuple[Counter[str], str]:
+        """Where a rule's answer is counted, and under which name."""
+        firing, is_setback = self._firing(answer.rule, answer.job), answer.kind in _SETBACKS
+        if answer.approves and not is_setback:
+            return self._approved, answer.subject or answer.text
+        is_nudge = answer.kind == "closing" and firing.trigger in _RESUMING_TRIGGERS
+        return self._resumed if is_nudge or (is_setback and firing.has_waited) else self._typed, answer.rule or ""
+
+    def _take_send(self, sent: logged.Sent, rule: str) -> None:
         """Count a firing once, however many steps it types. One that answers a question is counted with that."""
-        firing = self._firing(rule)
-        was_counted, firing.is_counted = firing.is_counted, True
-        if was_counted or self.questions.has_logged_one:
+        firing = self._firing(rule, sent.job, sent.trigger)
+        was_counted, firing.is_counted = firing.is_counted and sent.job is not None, True
+        if was_counted or sent.question:
             return
         self.questions.note_rules_answer()
-        if firing.trigger in ("state", "stall", "exit") or (self._state in _SETBACKS and firing.has_waited):
+        if sent.trigger in _RESUMING_TRIGGERS or (self._state in _SETBACKS and firing.has_waited):
             self._count(self._resumed, rule)
-        elif _PLAIN_YES.fullmatch(text_of(entry, "sent")):
-            self._count(self._approved, text_of(entry, "subject") or text_of(entry, "matched"))
+        elif sent.approves:
+            self._count(self._approved, sent.subject or sent.matched or "")
         else:
             self._count(self._typed, rule)
 
@@ -157,6 +176,9 @@ class Story:
         """Its part of the report; None if there is nothing to say of it."""
         state = self._state
         self._enter(state)
+        while self._unconfirmed:  # no daemon has said since that the key did not leave
+            counts, key = self._tally_of(self._unconfirmed.popitem()[1])
+            counts[key] += 1
         seconds: dict[str, float] = {}
         timeline = [{"state": name, **self._period.span(start, end)} for name, start, end in self._spans]
         for span in timeline:

@@ -1,52 +1,63 @@
-"""Read the log once, oldest first, and give each entry to the story of its agent."""
+"""Make the report: go through the records once, oldest first, and give each to the story of its agent."""
 
 import math
 from collections.abc import Iterable
-from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from herd_hooks.report.period import Period, iso, text_of
+from herd_hooks.log import events as logged
+from herd_hooks.log.entries import iso
+from herd_hooks.log.servers import server_of
+from herd_hooks.report.period import Period
 from herd_hooks.report.story import Story
-from herd_hooks.system.log.reader import Entry
-from herd_hooks.system.log.servers import server_of
 
-_TMUX_HAS_ENDED = "tmux has ended"
-_STOPS = ("stopped", "upgraded", "lost its folder", "lost its supervisor", _TMUX_HAS_ENDED)
+_WHY_UNWATCHED: dict[logged.DaemonChange | None, str] = {
+    "stopped": "the daemon stopped",
+    "upgraded": "the daemon upgraded",
+    "lost-its-folder": "the daemon lost its folder",
+    "lost-its-supervisor": "the daemon lost its supervisor",
+    "tmux-has-ended": "tmux has ended",
+}
 _ALL_ARE_READ_WITHIN = 10  # of a daemon's start
 _MOST_NEEDED = 10
-_LAST_EPOCH = 1e11
 
 
 def summarise(
-    entries: Iterable[Entry], since: float | None = None, until: float | None = None, now: float | None = None
+    records: Iterable[logged.Record], since: float | None = None, until: float | None = None, now: float | None = None
 ) -> dict[str, Any]:
-    """The report. Give `now` if a daemon runs; else nothing is known of the time after the last entry."""
+    """Make the report. Give `now` if a daemon runs; else nothing is known of the time after the last event."""
     walk = _Walk(Period(-math.inf if since is None else since))
-    for entry in entries:
-        if (moment := _epoch(entry)) is None or entry.get("event") == "expired":  # which a command may log
+    for record in records:
+        if isinstance(record.event, logged.Cleared):
+            walk.cleared = record.time
+        if isinstance(record.event, logged.Expired | logged.Cleared):  # a command logs these, with or without a daemon
             continue
-        if until is not None and moment > until:
-            now = None if _is_fresh_start(entry) else until
+        if until is not None and record.time > until:
+            now = None if _is_fresh_start(record.event) else until
             break
-        walk.take(entry, moment)
+        walk.take(record)
     return walk.finish(now if now is None or until is None else min(now, until))
 
 
-def _epoch(entry: Entry) -> float | None:
-    try:
-        moment = datetime.fromisoformat(entry["time"]).timestamp()
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return None
-    return moment if 0 < moment < _LAST_EPOCH else None
-
-
-def _is_fresh_start(entry: Entry) -> bool:
+def _is_fresh_start(event: logged.Event) -> bool:
     """Unlike a supervisor's restart, which follows at once, it says nothing of when the last daemon died."""
-    return entry.get("event") == "daemon" and entry.get("reason") == "started"
+    return isinstance(event, logged.Daemon) and event.change == "started"
+
+
+class _Waiting(NamedTuple):
+    """A task in a queue."""
+
+    story: Story
+    task: logged.Queued
+    since: float
+
+    def as_row(self, outcome: str, time: str | None) -> dict[str, Any]:
+        task = self.task
+        return {"id": task.message, "text": task.text, "queued": iso(self.since), "outcome": outcome, "time": time}
 
 
 class _Walk:
     def __init__(self, period: Period) -> None:
+        self.cleared: float | None = None
         self._period = period
         self._first: float | None = None
         self._server: str | None = None
@@ -54,30 +65,31 @@ class _Walk:
         self._panes: dict[str, Story] = {}  # of this tmux server: what each holds now
         self._last_agents: dict[str, Story] = {}
         self._asked: dict[str, Story] = {}
-        self._queued: dict[str, tuple[Story, dict[str, Any]]] = {}
+        self._queued: dict[str, _Waiting] = {}
         self._unread: set[str] = set()  # panes that the newest daemon has not yet logged
         self._started = self._stopped = -math.inf
         self._unwatched: list[dict[str, Any]] = []
         self._stop_reason = ""
 
-    def take(self, entry: Entry, moment: float) -> None:
+    def take(self, record: logged.Record) -> None:
+        event, moment = record.event, record.time
         self._first = moment if self._first is None else self._first
-        if _is_fresh_start(entry):
+        if _is_fresh_start(event):
             self._stop("the daemon was killed")
-        if (server := entry.get("server")) != self._server and isinstance(server, str):
-            self._change_server(server)
+        if record.server and record.server != self._server:
+            self._change_server(record.server)
         if self._unread and moment > self._started + _ALL_ARE_READ_WITHIN:
             self._end_unread()
         self._period.advance(moment)
-        if entry.get("event") == "daemon":
-            self._take_daemon(text_of(entry, "reason"))
-        elif "message" in entry and text_of(entry, "message") in self._queued:
-            self._settle_message(entry)
-        elif pane := text_of(entry, "pane"):
-            self._take_pane(pane, entry)
+        if isinstance(event, logged.Daemon):
+            self._take_daemon(event.change)
+        elif isinstance(event, logged.Sent | logged.Cancelled | logged.Notify) and event.message in self._queued:
+            self._settle_task(event, event.message)
+        elif record.place:
+            self._take_pane(event, record.place)
 
     def _change_server(self, identity: str) -> None:
-        """After entries that name no server, it is the same one if it is older than they are."""
+        """After events that name no server, it is the same one if it is older than they are."""
         named = server_of(identity)
         if self._server or (named and named.began > self._period.now):
             self._end_server()
@@ -90,12 +102,12 @@ class _Walk:
             story.end("tmux-ended")
         self._panes, self._last_agents, self._unread = {}, {}, set()
 
-    def _take_daemon(self, reason: str) -> None:
-        if reason in _STOPS:
-            self._stop(reason if reason == _TMUX_HAS_ENDED else f"the daemon {reason}")
-            if reason == _TMUX_HAS_ENDED:
+    def _take_daemon(self, change: logged.DaemonChange | None) -> None:
+        if change in _WHY_UNWATCHED:
+            self._stop(_WHY_UNWATCHED[change])
+            if change == "tmux-has-ended":
                 self._end_server()
-        elif reason == "started" or reason.startswith("restarted"):
+        elif change:
             self._stop("the daemon crashed")
             self._note_unwatched()
             self._period.is_watched, self._started, self._unread = True, self._period.now, set(self._panes)
@@ -116,63 +128,64 @@ class _Walk:
             story.end("gone")
         self._unread = set()
 
-    def _take_pane(self, pane: str, entry: Entry) -> None:
-        event, question = entry.get("event"), text_of(entry, "question")
-        if event == "closed":
+    def _take_pane(self, event: logged.Event, place: logged.Place) -> None:
+        pane = place.pane
+        if isinstance(event, logged.Closed):
             self._last_agents.pop(pane, None)
             if closed := self._panes.pop(pane, None):
                 closed.end("closed")
             return
-        if event == "answered" and (asker := self._asked.pop(question, None)):
-            if not asker.questions.is_open(question):
-                return  # it ended with its agent
-            story = asker
-        elif entry.get("about") == "death" and pane in self._last_agents:
+        if isinstance(event, logged.Answered) and event.question in self._asked:
+            story = self._asked.pop(event.question)
+        elif isinstance(event, logged.Notify) and event.about == "death" and pane in self._last_agents:
             story = self._last_agents[pane]
         else:
-            story = self._story_for(pane, entry)
-        if event == "state":
-            self._unread.discard(pane)
-        elif event == "asked":
-            self._asked[question] = story
-        elif event == "queued":
-            message = {"id": text_of(entry, "message"), "text": text_of(entry, "text")}
-            self._queued[message["id"]] = (story, message | {"queued": iso(self._period.now)})
-        story.take(entry)
+            story = self._story_for(place)
+        match event:
+            case logged.State():
+                self._unread.discard(pane)
+            case logged.Asked():
+                self._asked[event.question] = story
+            case logged.Queued():
+                self._queued[event.message] = _Waiting(story, event, self._period.now)
+        story.take(event, place)
 
-    def _story_for(self, pane: str, entry: Entry) -> Story:
-        story, agent = self._panes.get(pane), text_of(entry, "agent") or None
-        if story and pane in self._unread and self._is_another_pane(story, entry):
+    def _story_for(self, place: logged.Place) -> Story:
+        pane, agent = place.pane, place.agent or None
+        story = self._panes.get(pane)
+        if story and pane in self._unread and self._is_another_pane(story, place):
             story.end("gone")
             self._last_agents.pop(pane, None)
             story = None
-        if story and "agent" in entry and story.is_identified and story.agent != agent:
+        if story and place.is_described and story.is_identified and story.agent != agent:
             story.end("exited")
             story = last if (last := self._last_agents.get(pane)) and last.agent == agent else None
         if story is None:
             self._stories.append(story := Story(self._period, pane, self._server, agent))
-        if "agent" in entry:
+        if place.is_described:
             story.agent, story.is_identified = agent, True
         if story.agent:
             self._last_agents[pane] = story
         self._panes[pane] = story
         return story
 
-    def _is_another_pane(self, story: Story, entry: Entry) -> bool:
-        """Where entries name no server, only its session tells a pane from one that had its id before a restart."""
-        return self._server is None and text_of(entry, "session") not in ("", story.place["session"])
+    def _is_another_pane(self, story: Story, place: logged.Place) -> bool:
+        """Where events name no server, only its session tells a pane from one that had its id before a restart."""
+        return self._server is None and bool(place.session) and place.session != story.place["session"]
 
-    def _settle_message(self, entry: Entry) -> None:
-        event, key = entry.get("event"), text_of(entry, "message")
-        if event == "sent" and entry.get("ok"):
-            outcome = "sent"
-        elif event == "cancelled" or entry.get("about") == "dropped":
-            outcome = "removed" if event == "cancelled" else "dropped"
-        else:
-            return
-        story, message = self._queued.pop(key)
+    def _settle_task(self, event: logged.Event, task: str) -> None:
+        match event:
+            case logged.Sent(ok=True):
+                outcome = "sent"
+            case logged.Cancelled():
+                outcome = "removed"
+            case logged.Notify(about="dropped"):
+                outcome = "dropped"
+            case _:
+                return
+        waiting = self._queued.pop(task)
         if self._period.has_begun:
-            story.messages.append(message | {"outcome": outcome, "time": iso(self._period.now)})
+            waiting.story.messages.append(waiting.as_row(outcome, iso(self._period.now)))
 
     def finish(self, now: float | None) -> dict[str, Any]:
         period = self._period
@@ -182,18 +195,21 @@ class _Walk:
             period.advance(now)
         if not period.is_watched and period.now > self._stopped:
             self._note_unwatched()
-        for story, message in self._queued.values() if period.has_begun else ():
-            if self._panes.get(story.pane) is story:
-                story.messages.append(message | {"outcome": "waiting", "time": None})
-            elif datetime.fromisoformat(message["queued"]).timestamp() >= period.since:
-                story.messages.append(message | {"outcome": "dropped", "time": None})
+        if now is None:
+            for story in self._panes.values():
+                story.doubt_answer()
+        for waiting in self._queued.values():
+            is_waiting = self._panes.get(waiting.story.pane) is waiting.story
+            if period.has_begun and (is_waiting or waiting.since >= period.since):
+                waiting.story.messages.append(waiting.as_row("waiting" if is_waiting else "dropped", None))
         panes = list(filter(None, (story.tell() for story in self._stories)))
-        has_entries = self._first is not None and period.has_begun
+        has_events = self._first is not None and period.has_begun
         return {
-            "since": iso(max(period.since, self._first or 0)) if has_entries else None,
-            "until": iso(period.now) if has_entries else None,
+            "since": iso(max(period.since, self._first or 0)) if has_events else None,
+            "until": iso(period.now) if has_events else None,
             "is_watched": now is not None and period.is_watched,
             "unwatched": self._unwatched,
+            "cleared": iso(self.cleared) if self.cleared and self.cleared >= period.since else None,
             "panes": panes,
             "needed_you": most_needed(panes),
         }

@@ -140,6 +140,7 @@ class Settings(Model):
     stagger: Duration = 10
     trusted_folders: tuple[str, ...] = ()
     heed_ask_rules: bool = False
+    keep_history: Duration = Field(default=90 * 86_400, gt=0)
     signal_dir: str | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
     projects: dict[Annotated[str, AfterValidator(_check_project_key)], ProjectSettings] = Field(

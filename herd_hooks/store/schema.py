@@ -15,6 +15,7 @@ PARTS: tuple[str, ...] = (
     "work",
     "panes",
     "outbox",
+    "events",
 )  # fmt: skip
 
 _OWN = Part({1: ("CREATE TABLE imported_files (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",)})

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.driver import Driver
-from herd_hooks.daemon.journal import Entry, Journal
+from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.events import Noticed
 from herd_hooks.log import events as logged
+from herd_hooks.log.entries import Entry
 from herd_hooks.store.database import Store
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
@@ -23,7 +24,7 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
     tmux = Tmux(socket)
     server, loaded = tmux.server(), load_config()
     committer = Committer(Store(state_dir(socket)))
-    journal = Journal(state_dir(socket), server.identity)
+    journal = Journal(committer, server.identity)
     journal.listeners.add(on_entry)
     for problem in loaded.problems:
         journal.log((logged.Warning if problem.is_warning else logged.Error)(str(problem)))
@@ -44,5 +45,5 @@ async def scan_once(socket: str, on_entry: Callable[[Entry], None]) -> None:
         )
     finally:
         await driver.close()
-        journal.close()
+        journal.flush()
         committer.close()

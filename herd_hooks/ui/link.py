@@ -9,7 +9,7 @@ from typing import Any
 from herd_hooks.client import following, requests
 from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.reader import Entry
+from herd_hooks.log.entries import Entry
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.text.questions import address
 

@@ -80,6 +80,7 @@ _SECTIONS = {
         Field("waiting_grace", "Waiting grace", "How long a pane may wait for input before it stalls.", _SECONDS),
         Field("signal_dir", "Signal folder", "Where `signal` actions also write their files."),
     ),
+    "Log": (Field("keep_history", "Keep history", "How long the log keeps an event, such as 90d.", _SECONDS),),
 }
 
 

@@ -1,6 +1,5 @@
 import json
 import time
-from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -8,8 +7,8 @@ from rich.cells import cell_len
 
 from herd_hooks import api
 from herd_hooks.cli.app import herd_hooks
-from herd_hooks.system.log.writer import LogWriter
 from herd_hooks.system.machine.places import state_dir
+from tests.support.logs import write_old_log
 
 PLACE = {"pane": "%1", "session": "work", "index": "2.0", "agent": "claude", "folder": "/home/me/shop"}
 HOSTILE = "echo \x1b]0;x\x07 [bold]" + "漢" * 200
@@ -23,7 +22,7 @@ def socket(tmp_path, monkeypatch):
 
 @pytest.fixture
 def night(socket):
-    """Six hours that ended an hour ago, in three files."""
+    """Six hours that ended an hour ago, in the three files of the last release."""
     minutes = [
         (0, {"event": "state", "state": "working"}),
         (100, {"event": "state", "state": "error"}),
@@ -36,10 +35,9 @@ def night(socket):
         (360, {"event": "daemon", "reason": "stopped", "pane": None}),
     ]
     began = int(time.time()) - 7 * 3600
-    with closing(LogWriter(state_dir(socket), max_file_bytes=1500)) as writer:
-        for minute, entry in minutes:
-            writer.write({"time": began + 60 * minute, **PLACE, **entry})
-    assert len(list(state_dir(socket).glob("log*.jsonl"))) == 3
+    for at, (minute, entry) in enumerate(minutes):
+        name = ("log.2.jsonl", "log.1.jsonl", "log.jsonl")[at // 3]
+        write_old_log(state_dir(socket), [{"time": began + 60 * minute, **PLACE, **entry}], name)
 
 
 def report(socket, *options):

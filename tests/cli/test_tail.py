@@ -5,19 +5,20 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.writer import LogWriter
 from herd_hooks.system.machine.places import state_dir
+from tests.support.logs import write_entries
 
 ENTRIES = [
     (7_200, {"event": "start", "pane": "%1", "rule": "a", "text": "first"}),
-    (3_000, {"event": "sent", "pane": "%1", "rule": "a", "text": "second"}),
+    (3_000, {"event": "sent", "pane": "%1", "rule": "a", "sent": "second", "text": "second"}),
     (60, {"event": "skip", "pane": "%2", "rule": "b", "ok": False, "text": "third"}),
     (0, {"event": "skip", "pane": "%2", "rule": "a", "text": "fourth"}),
 ]
@@ -31,10 +32,9 @@ def socket(tmp_path, monkeypatch):
 
 @pytest.fixture
 def log(socket):
-    with closing(LogWriter(state_dir(socket))) as writer:
-        for age, entry in ENTRIES:
-            writer.write({"time": time.time() - age, **entry})
-        yield writer
+    write = partial(write_entries, state_dir(socket))
+    write(*({"time": time.time() - age, **entry} for age, entry in ENTRIES))
+    return write
 
 
 def tail(socket, *options):
@@ -73,7 +73,7 @@ def test_shows(socket, log, options, expected):
 
 
 def test_json_hides_nothing_and_escapes_controls(socket, log):
-    log.write({"event": "log", "text": "\x1b\x9b\u202e"})
+    log({"event": "log", "text": "\x1b\x9b\u202e"})
     output = tail(socket, "--json").stdout
     assert output.isascii()
     texts = [json.loads(line)["text"] for line in output.splitlines()]
@@ -82,7 +82,7 @@ def test_json_hides_nothing_and_escapes_controls(socket, log):
 
 def test_since_lifts_the_default_count(socket, log):
     for _ in range(30):
-        log.write({"event": "log"})
+        log({"event": "log"})
     assert [len(tail(socket, *options).stdout.splitlines()) for options in ([], ["--since", "1d"])] == [20, 32]
 
 
@@ -109,14 +109,15 @@ def test_no_log_is_no_error(socket):
 
 def test_clear(socket, log):
     assert tail(socket, "--clear").exit_code == 0
-    assert tail(socket, "--json").stdout == ""
+    assert json.loads(tail(socket, "--json").stdout)["event"] == "cleared"
 
 
 def test_follows_through_a_clear_until_ctrl_c(socket, log):
     with running(socket, "-n", "1", PYTHONIOENCODING="ascii", FORCE_COLOR="1") as process:
         assert process.stdout.readline().endswith(b"third\n")
         tail(socket, "--clear")
-        log.write({"event": "log", "text": "café"})
+        log({"event": "log", "text": "café"})
+        assert process.stdout.readline().endswith(b"the log was cleared\n")
         assert process.stdout.readline().endswith(b" caf\\xe9\n")
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=20) == (b"", b"")
@@ -152,11 +153,10 @@ def last_words(result):
 
 def write_servers(socket, *entries):
     """Each is an age, a server or None, and an event or a text."""
-    with closing(LogWriter(state_dir(socket))) as writer:
-        for age, server, text in entries:
-            entry = {"event": "log", "pane": "%2", "session": "work", "window": "api", "index": "3.0", "text": text}
-            entry = {"event": "daemon", "reason": "tmux has ended"} if text == "ended" else entry
-            writer.write({"time": NOW - age, **entry, **({"server": server} if server else {})})
+    for age, server, text in entries:
+        entry = {"event": "log", "pane": "%2", "session": "work", "window": "api", "index": "3.0", "text": text}
+        entry = {"event": "daemon", "change": "tmux-has-ended"} if text == "ended" else entry
+        write_entries(state_dir(socket), {"time": NOW - age, **entry, **({"server": server} if server else {})})
 
 
 NOW = int(time.time())

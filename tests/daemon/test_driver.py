@@ -12,7 +12,7 @@ from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.store.database import Store
-from herd_hooks.system.log.reader import read_last
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.machine.waiting import await_for
 from tests.support.simulation import config_of
 
@@ -34,13 +34,14 @@ def answers_to(wanted, work, folder, monkeypatch):
     monkeypatch.setattr(capturer.TimedOptions, "end_due", AsyncMock())
 
     async def drive():
-        journal, fed = Journal(folder), []
-        driver = module.Driver(config_of(), Mock(), journal, Committer(Store(folder)))
+        committer = Committer(Store(folder))
+        journal, fed = Journal(committer), []
+        driver = module.Driver(config_of(), Mock(), journal, committer)
         driver.engine.handle = lambda event, now: wanted if event == events.Tick() else fed.append(event) or []
         driver.tick()
         assert await await_for(lambda: fed and not driver.background.is_busy, 30)
         await driver.close()
-        journal.close()
+        committer.close()
         return fed
 
     return asyncio.run(drive())

@@ -31,7 +31,7 @@ def test_the_api_follows_and_answers(herd):
     assert [each["id"] for each in api.list_questions(socket=herd.socket)] == [asked["question"]]
     assert api.answer_question(asked["question"], text="-é; #{x}", socket=herd.socket)["pane"] == pane.id
     answered = next(event for event in events if event["event"] == "answered")
-    assert (answered["by"], answered["answer"], pane.reads()) == ("cli", "-é; #{x}", ["-é; #{x}"])
+    assert (answered["by"], answered["answer"], pane.reads()) == ("script", "-é; #{x}", ["-é; #{x}"])
     herd.cli("stop")
     with pytest.raises(api.HerdError, match="has ended"):
         list(events)

@@ -7,12 +7,16 @@ import pytest
 
 from herd_hooks.engine.events import Gone, Noticed
 from herd_hooks.engine.facts import Program
-from herd_hooks.report.period import iso
+from herd_hooks.log.conversion import from_entry
+from herd_hooks.log.entries import entry_epoch, iso
+from herd_hooks.log.old_entries import with_facts
 from herd_hooks.report.summary import summarise
+from herd_hooks.store.history import read_history
 from tests.support.simulation import Simulation
 
 T0 = 1_772_452_800
 FIRST, SECOND = f"100-{T0 - 50}", f"200-{T0 + 500}"
+NEW_IN_SENT = {("sent", "question"), ("sent", "approves"), ("sent", "text")}
 
 
 def entry(at, event, pane="%1", **more):
@@ -36,9 +40,18 @@ def answered(at, by="cli", question="q1", **more):
     return entry(at, "answered", question=question, by=by, **more)
 
 
+def as_last_release(entries):
+    new = {"job", "trigger", "is_gone", "is_declared", "words", "change"}
+    return [
+        {key: value for key, value in each.items() if key not in new and (each["event"], key) not in NEW_IN_SENT}
+        for each in entries
+        if each["event"] != "answering"
+    ]
+
+
 def as_released(entries):
     """As the first release would have written them."""
-    kept = (each for each in entries if each["event"] not in ("asked", "answered", "turn", "closed"))
+    kept = (each for each in as_last_release(entries) if each["event"] not in ("asked", "answered", "turn", "closed"))
     new = {"subject", "folder", "server", "index", "branch"}
     return [
         {key: value for key, value in each.items() if key not in new and (key != "agent" or each["event"] == "state")}
@@ -46,8 +59,12 @@ def as_released(entries):
     ]
 
 
+def records(entries):
+    return (from_entry(each, entry_epoch(each)) for each in entries)
+
+
 def report(*entries, since=None, until=None, now=None):
-    return summarise(entries, *(None if at is None else T0 + at for at in (since, until, now)))
+    return summarise(records(with_facts(entries)), *(None if at is None else T0 + at for at in (since, until, now)))
 
 
 def only(*entries, **times):
@@ -79,7 +96,7 @@ def night():
 
 
 def test_it_tells_what_the_engine_did(night):
-    told = summarise(logged(night[0]))
+    told = summarise(records(logged(night[0])))
     (pane,) = told["panes"]
     assert pane["approved"] == [{"subject": "npm test", "count": 2}]
     assert (pane["resumed"], pane["typed"]) == ([{"rule": "resume-error", "count": 1}], [])
@@ -90,7 +107,7 @@ def test_it_tells_what_the_engine_did(night):
 
 
 def test_the_same_night_in_the_first_releases_words(night):
-    told = summarise(as_released(logged(night[0])))
+    told = report(*as_released(logged(night[0])))
     (pane,) = told["panes"]
     assert (pane["agent"], pane["folder"]) == ("claude", None)
     assert pane["approved"] == [{"subject": "Do you want to proceed?", "count": 2}]
@@ -101,7 +118,7 @@ def test_the_same_night_in_the_first_releases_words(night):
 
 def test_a_released_log():
     lines = (Path(__file__).parents[1] / "data/version-1/log.jsonl").read_text().splitlines()
-    (pane,) = summarise(map(json.loads, lines))["panes"][-1:]
+    (pane,) = report(*map(json.loads, lines))["panes"][-1:]
     assert (pane["pane"], pane["left_to_you"]) == ("%1", [])
     assert pane["approved"] == [{"subject": "Continue? [y/n]", "count": 1}]
 
@@ -115,7 +132,7 @@ def test_an_agents_time_ends_when_it_exits_or_its_pane_closes():
     exits.draw(menu=None)
     simulation.feed(Gone(closes.id))
     simulation.wait(1000)
-    panes = summarise(logged(simulation), now=simulation.steady + simulation.wall_offset)["panes"]
+    panes = summarise(records(logged(simulation)), now=simulation.steady + simulation.wall_offset)["panes"]
     assert [pane["ended"]["how"] for pane in panes] == ["exited", "closed"]
     assert [round(sum(pane["seconds"].values()), -1) for pane in panes] == [100, 100]
     assert [len(pane["left_to_you"]) for pane in panes] == [1, 1]
@@ -128,7 +145,7 @@ def test_an_agent_whose_mode_is_off_is_not_said_to_work_on():
         agent.change(mode_option=mode)
         simulation.feed(Noticed(agent.id, streamed=True))
         agent.draw(100, is_working=True)
-    (pane,) = summarise(logged(simulation), now=simulation.steady + simulation.wall_offset)["panes"]
+    (pane,) = summarise(records(logged(simulation)), now=simulation.steady + simulation.wall_offset)["panes"]
     assert [pane["seconds"][each] for each in ("working", "unknown")] == pytest.approx([200, 100], abs=2)
 
 
@@ -225,7 +242,7 @@ def test_the_queue_the_turns_and_a_death():
         entry(10, "turn", ending="done", seconds=10, reason="All pass."),
         entry(11, "sent", message="a", ok=True),
         entry(12, "cancelled", message="b"),
-        entry(20, "notify", about="death", reason="claude stopped in mid-turn", agent=None),
+        entry(20, "notify", about="death", text="claude stopped in mid-turn", agent=None),
         entry(20, "notify", about="dropped", message="c", agent=None),
         state(21, "exited", agent=None),
     )
@@ -239,18 +256,57 @@ def test_a_clock_that_is_set_back_counts_no_time_twice():
     assert pane["seconds"] == {"working": 120, "idle": 10}
 
 
-def test_damaged_entries_never_stop_it(night):
-    entries, chance = logged(night[0]), random.Random(1)
-    for _ in range(200):
-        odd = chance.choice([None, 7, [], {"a": 1}, "", "9999-12-31T23:59:59", True])
+def test_damaged_entries_never_stop_it(night, tmp_path):
+    entries, chance = as_last_release(logged(night[0])), random.Random(1)
+    for _ in range(100):
+        odd = chance.choice([None, 7, [], {"a": 1}, "", "9999-12-31T23:59:59", True, -1e300])
         damaged = [each | {chance.choice([*each, "server", "message", "about"]): odd} for each in entries]
-        assert json.dumps(summarise(damaged))
+        (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, damaged)))
+        assert json.dumps(summarise(read_history(tmp_path)))
+
+
+def test_the_last_releases_log_gives_the_same_report(night):
+    assert report(*as_last_release(logged(night[0]))) == summarise(records(logged(night[0])))
+
+
+def test_no_fact_comes_from_a_sentence_or_from_chatter(night):
+    def facts(entries):
+        (pane,) = summarise(records(entries))["panes"]
+        return pane | {"left_to_you": [each | {"reason": None} for each in pane["left_to_you"]]}
+
+    entries = logged(night[0])
+    bare = [each | {"reason": None} for each in entries if from_entry(each, 0).event.shelf != "chatter"]
+    assert facts(bare) == facts(entries)
+
+
+@pytest.mark.parametrize("by", ["rule", "cli"])
+@pytest.mark.parametrize("first", [asked(1, "make", "q2"), state(1, "exited", agent=None)], ids=["dialog", "exit"])
+def test_an_approval_that_is_logged_after_what_followed_it(by, first):
+    pane = only(asked(0, "ls"), first, answered(1, by, approves=True, kind="permission", subject="ls"), now=9)
+    left = [each["outcome"] for each in pane["left_to_you"] if each["subject"] == "ls"]
+    assert (column(pane["approved"], "subject"), left) == (([("ls",)], []) if by == "rule" else ([], ["approved"]))
+
+
+@pytest.mark.parametrize(
+    ("then", "is_approved"),
+    [
+        ([], True),
+        ([daemon(600, "started", SECOND)], True),
+        ([daemon(2, "restarted"), answered(3, "rule", approves=True, subject="ls")], True),
+        ([daemon(2, "restarted"), answered(3, "pane")], False),
+        ([entry(2, "cancelled", job=4), daemon(3, "stopped")], False),
+    ],
+)
+def test_an_approval_whose_daemon_died_as_its_key_left(then, is_approved):
+    answering = entry(1, "answering", question="q1", by="rule", approves=True, subject="ls", job=4)
+    pane = only(asked(0, "ls"), answering, *then)
+    assert (column(pane["approved"], "count"), len(pane["left_to_you"])) == (([(1,)], 0) if is_approved else ([], 1))
 
 
 def test_entries_that_change_nothing_take_no_memory():
     def peak(count):
         tracemalloc.start()
-        summarise(entry(at, "skip", rule="r") for at in range(count))
+        summarise(records(entry(at, "skip", rule="r") for at in range(count)))
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.client import control
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.tools import lifecycle
 
@@ -180,7 +181,9 @@ class Herd:
         return until(self.status)["daemon"]["pid"]
 
     def entries(self):
-        return [entry for path in self.home.glob("state/herd-hooks/*/log.jsonl") for entry in read_lines(path)]
+        return [
+            entry for path in self.home.glob("state/herd-hooks/*/store.db") for entry in read_last(path.parent, None)
+        ]
 
     def events(self, event=None, **wanted):
         return [each for each in self.entries() if wanted.items() <= each.items() and event in (None, each["event"])]

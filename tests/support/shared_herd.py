@@ -1,9 +1,9 @@
 """One daemon for many tests in turn, since starting one costs more than most tests do."""
 
-import json
 import shutil
 
 from herd_hooks.client import control
+from herd_hooks.store.log_reader import LogReader
 from tests.support.herd import Herd, until
 
 _SET_BY_THE_DAEMON = ("@herd-summary", "@herd-state", "@herd-mark")
@@ -15,8 +15,13 @@ class SharedHerd(Herd):
     def __enter__(self):
         super().__enter__()
         super().start()
-        (self._log,) = until(lambda: list(self.home.glob("state/herd-hooks/*/log.jsonl")))
-        self._log_from, self._own_files, self._as_new = 0, {*self.home.iterdir()}, self._lasting_state()
+        (store,) = until(lambda: list(self.home.glob("state/herd-hooks/*/store.db")))
+        self._log = LogReader(store.parent)
+        self._entries, self._own_files, self._as_new = (
+            self._log.last(None),
+            {*self.home.iterdir()},
+            self._lasting_state(),
+        )
         return self
 
     def start(self, *rules):
@@ -24,10 +29,12 @@ class SharedHerd(Herd):
             self.rules(*rules)
         for _ in range(2):  # the first load may have begun before the test's files were written
             self._reload()
-        self._log_from = self._log.read_bytes().rfind(b"\n") + 1
+        self._log.read_new()
+        self._entries = []
 
     def entries(self):
-        return [json.loads(line) for line in self._log.read_bytes()[self._log_from :].split(b"\n")[:-1]]
+        self._entries += self._log.read_new()
+        return list(self._entries)
 
     def tidy(self):
         """Take away a test's panes, clients and files. False if it has changed more than those."""

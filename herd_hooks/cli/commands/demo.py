@@ -14,8 +14,9 @@ from herd_hooks.cli.live_log import print_entry
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask, ask_each
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.format import format_brief
-from herd_hooks.system.log.reader import LogFilter, LogReader, entry_time, is_routine
+from herd_hooks.log.entries import LogFilter, entry_time, is_routine
+from herd_hooks.log.format import format_brief
+from herd_hooks.store.log_reader import LogReader
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.text.questions import describe_question
 from herd_hooks.tools.demo.show import SMALLEST, open_demo
@@ -106,7 +107,7 @@ def _follow_inbox(socket: str) -> None:
 def _follow_log(socket: str) -> None:
     """`tail`'s lines are too long for half a small terminal."""
     console = Console()
-    with LogReader(state_dir(socket), _NEWS) as reader:
-        for entries in chain([reader.last(None)], reader.follow()):
-            for entry in filterfalse(is_routine, entries):
-                console.print(format_brief(entry | {"matched": None}, f"{entry_time(entry):%H:%M:%S}"))
+    reader = LogReader(state_dir(socket), _NEWS)
+    for entries in chain([reader.last(None)], reader.follow()):
+        for entry in filterfalse(is_routine, entries):
+            console.print(format_brief(entry | {"matched": None}, f"{entry_time(entry):%H:%M:%S}"))

@@ -12,12 +12,12 @@ from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.cli.times import read_duration, read_time
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
+from herd_hooks.log.entries import is_routine
+from herd_hooks.log.format import format_brief
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.values import format_duration
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import load_as_mode
-from herd_hooks.system.log.format import format_brief
-from herd_hooks.system.log.reader import is_routine
 from herd_hooks.text.printable import printable
 from herd_hooks.tools.private_tmux import exit_on_signals
 from herd_hooks.tools.recording.asciicast import Cast, read_cast

@@ -14,8 +14,8 @@ from herd_hooks.cli.times import SINCE_HELP, read_span
 from herd_hooks.client.asking import on_every_host
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
+from herd_hooks.log.format import format_json
 from herd_hooks.report.summary import most_needed
-from herd_hooks.system.log.format import format_json
 from herd_hooks.text.naming import split_address
 from herd_hooks.text.printable import printable
 

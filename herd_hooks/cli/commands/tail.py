@@ -13,9 +13,11 @@ import click
 from herd_hooks.cli.live_log import render_entry
 from herd_hooks.cli.times import SINCE_HELP, read_span
 from herd_hooks.client.log_query import LogQuery
-from herd_hooks.system.log.format import EVENT_STYLES
-from herd_hooks.system.log.reader import Entry, LogFilter, LogReader, clear_log
-from herd_hooks.system.log.servers import changes_server
+from herd_hooks.log.entries import Entry, LogFilter
+from herd_hooks.log.format import EVENT_STYLES
+from herd_hooks.log.servers import changes_server
+from herd_hooks.store.log_reader import LogReader
+from herd_hooks.store.log_writer import clear_log
 from herd_hooks.system.machine.places import state_dir
 
 DEFAULT_COUNT = 20
@@ -119,13 +121,13 @@ class _Printer:
 
 
 def _show(folder: Path, wanted: LogFilter, count: int | None, follow: bool, printer: _Printer) -> None:
-    with LogReader(folder, wanted) as reader:
-        printer.print(reader.last(count))
-        if not follow:
-            return
-        if sys.stderr.isatty() and not folder.exists():
-            click.echo("herd-hooks: this tmux server has no log yet; waiting for its daemon", err=True)
-        printer.follow(reader.follow(), wanted.until)
+    reader = LogReader(folder, wanted)
+    printer.print(reader.last(count))
+    if not follow:
+        return
+    if sys.stderr.isatty() and not folder.exists():
+        click.echo("herd-hooks: this tmux server has no log yet; waiting for its daemon", err=True)
+    printer.follow(reader.follow(), wanted.until)
 
 
 def _show_hosts(

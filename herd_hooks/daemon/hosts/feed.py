@@ -12,8 +12,8 @@ import orjson
 from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.queries import Queries
+from herd_hooks.log.entries import in_parts, is_routine
 from herd_hooks.rules.settings import NotifySettings
-from herd_hooks.system.log.reader import is_routine
 from herd_hooks.system.machine import clock
 from herd_hooks.system.remote import wire
 
@@ -124,8 +124,8 @@ class Feed:
                 self._push({part: dict(changes[start : start + count])})
                 self._sent_at = self._loop.time()
         entries, self._entries, self._sent = self._entries, [], now
-        for start in range(0, len(entries), _ITEMS_PER_MESSAGE):
-            self._push({"log": entries[start : start + _ITEMS_PER_MESSAGE]})
+        for some in in_parts(entries, _ITEMS_PER_MESSAGE):
+            self._push({"log": some})
 
 
 def _differs(item: Message, before: Message | None) -> bool:

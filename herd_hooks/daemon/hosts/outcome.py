@@ -2,13 +2,12 @@
 
 import asyncio
 from collections.abc import Collection
-from itertools import islice
 from typing import Any
 
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.reader import Entry, LogFilter, LogReader
+from herd_hooks.store.log_reader import find_outcome
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.machine.threads import in_own_thread
@@ -16,7 +15,6 @@ from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.remote.wire import GOOD_FOR
 
 _SETTLES_WITHIN = 15
-_MOST_SEARCHED = 20_000
 
 
 async def look_up_outcome(
@@ -37,10 +35,4 @@ async def look_up_outcome(
     if is_waiting():
         return {"is_open": True, "entry": None}
     journal.flush()
-    return {"is_open": False, "entry": await in_own_thread(lambda: _logged(socket, key))}
-
-
-def _logged(socket: str, key: str) -> Entry | None:
-    with LogReader(state_dir(socket), LogFilter(events=("answered", "queued"))) as reader:
-        recent = islice(reader.newest_first(), _MOST_SEARCHED)
-        return next((each for each in recent if key in (each.get("question"), each.get("message"))), None)
+    return {"is_open": False, "entry": await in_own_thread(lambda: find_outcome(state_dir(socket), key))}

@@ -28,11 +28,6 @@ def state_dir(socket: str) -> Path:
     return state_root() / f"{Path(socket).name}-{digest}"
 
 
-def log_paths(folder: Path) -> list[Path]:
-    """The files that make up a log, newest first. Rotation only ever moves a file towards the end of this list."""
-    return [folder / name for name in ("log.jsonl", "log.1.jsonl", "log.2.jsonl")]
-
-
 def shipped_dir(name: str) -> Path:
     """`rules` or `tmux`: inside the package when installed, beside it in a checkout."""
     package = Path(__file__).resolve().parents[2]

@@ -48,8 +48,6 @@ def kind_of(argv: tuple[str, ...]) -> Kind:
         return "shell"
     if _shows_herd_hooks(name, argv):
         return "viewer"
-    if any("/herd-hooks/" in argument and "log.jsonl" in argument for argument in argv):
-        return "viewer"
     if _INTERPRETERS.fullmatch(name):
         operands = [argument for argument in argv[1:] if not argument.startswith("-")]
         if not operands or "-i" in argv[1:2] or (script := name_of(operands).lower()) in ("xonsh", "asyncio"):

@@ -12,7 +12,8 @@ import orjson
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.reader import Entry, read_last
+from herd_hooks.log.entries import Entry
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux, command

@@ -10,8 +10,9 @@ from rich.text import Text
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask_each
 from herd_hooks.errors import HerdError
-from herd_hooks.system.log.format import EVENT_STYLES, format_address, format_details
-from herd_hooks.system.log.reader import Entry, LogFilter, entry_time, is_routine, read_last
+from herd_hooks.log.entries import Entry, LogFilter, entry_time, is_routine
+from herd_hooks.log.format import EVENT_STYLES, format_address, format_details
+from herd_hooks.store.log_reader import read_last
 from herd_hooks.ui.lines import Lines
 from herd_hooks.ui.text import plain
 

@@ -30,7 +30,6 @@ KINDS = {
         "python -P -m herd_hooks ui",
         "ssh build herd-hooks tail",
         "watch herd-hooks status",
-        "tail -f /s/herd-hooks/d/log.jsonl",
     ],
     "program": [
         "bash ask.sh",

@@ -7,9 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from herd_hooks.system.log.reader import Entry, entry_epoch
-
-_ENDED = "tmux has ended"
+from herd_hooks.log.entries import Entry, entry_epoch
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,4 +49,4 @@ def _named_server(entry: Entry) -> LoggedServer | None:
 
 
 def _ends_a_server(entry: Entry) -> bool:
-    return entry.get("event") == "daemon" and entry.get("reason") == _ENDED
+    return entry.get("event") == "daemon" and entry.get("change") == "tmux-has-ended"

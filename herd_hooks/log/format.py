@@ -4,7 +4,7 @@ import orjson
 from rich.cells import cell_len
 from rich.text import Text
 
-from herd_hooks.system.log.reader import Entry, entry_time
+from herd_hooks.log.entries import Entry, entry_time
 from herd_hooks.text.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.text.printable import printable
 
@@ -13,12 +13,15 @@ EVENT_STYLES = {
     "sent": "bold green",
     "action": "green",
     "asked": "yellow",
+    "answering": "dim",
     "answered": "green",
     "wait": "blue",
     "skip": "dim",
     "blocked": "bold red",
     "cancelled": "yellow",
     "state": "magenta",
+    "turn": "magenta",
+    "queued": "blue",
     "closed": "magenta",
     "notify": "bold yellow",
     "log": "",
@@ -27,12 +30,14 @@ EVENT_STYLES = {
     "gap": "yellow",
     "daemon": "blue",
     "expired": "blue",
+    "cleared": "bold yellow",
     "start": "dim",
     "dispatch": "dim",
 }
 
 _PLACE_WIDTH = 30
 _RULE_WIDTH = 18
+_LONGEST_DETAIL = 2_000  # `--json` has all of a longer one
 
 
 def format_json(entry: Entry) -> str:
@@ -75,7 +80,9 @@ def format_address(entry: Entry) -> str:
 
 
 def format_details(entry: Entry) -> Text:
-    return Text("  ").join(Text(text, style) for text, style in _details(entry) if text)
+    return Text("  ").join(
+        Text(without_middle(text, _LONGEST_DETAIL), style) for text, style in _details(entry) if text
+    )
 
 
 def _held_back(entry: Entry) -> bool:
@@ -97,7 +104,7 @@ def _details(entry: Entry) -> list[tuple[str, str]]:
     event, subject = entry.get("event"), _plain(entry.get("subject"))
     if event == "asked":
         return [(_plain(entry.get("text")), ""), (subject, "bold"), (_plain(entry.get("question")), "dim")]
-    if event == "answered":
+    if event in ("answering", "answered"):
         return _answer_details(entry)
     failed = entry.get("ok") is False and event in ("sent", "action")
     return [
@@ -105,7 +112,7 @@ def _details(entry: Entry) -> list[tuple[str, str]]:
         (_plain(entry.get("state")) if event != "closed" else "", "magenta"),
         (_plain(entry.get("sent")), "bold"),
         (f"for {_quoted(entry['subject'])}" if subject else "", "bold"),
-        (_plain(entry.get("text")), ""),
+        (_plain(entry.get("text")) if event != "sent" else "", ""),
         (_plain(entry.get("reason")) if entry.get("reason") != entry.get("text") else "", ""),
         (f"on {_quoted(entry['matched'])}" if entry.get("matched") and not subject else "", "dim"),
         (_plain(entry.get("data") or None), "dim"),

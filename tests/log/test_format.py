@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from rich.cells import cell_len
 
-from herd_hooks.system.log.format import format_entry, format_json
+from herd_hooks.log.format import format_entry, format_json
 
 TIME = datetime(2026, 3, 1, 14, 30, 5, 120_000).astimezone().isoformat()
 BASE = {"time": TIME, "pane": "%3", "session": "work", "window": "api", "rule": "retry", "reason": None}
