@@ -52,6 +52,10 @@ class Request(Generic[Reply]):
         values = ((each, getattr(self, each.name)) for each in fields(self))
         return {each.name: value for each, value in values if each.default is MISSING or value != each.default}
 
+    def only_waits(self) -> bool:
+        """Whether it ends when its client goes. Any other request is seen through."""
+        return isinstance(self, Stream) or (self.is_slow and self.reach is not Reach.CHANGES)
+
     def split_host(self) -> tuple[str | None, Self]:
         """The host that `host` or a `HOST/` names, or None, and the request in that host's own terms."""
         hosts: set[str | None] = {self.host} if self.host else set()

@@ -2,13 +2,12 @@
 
 import asyncio
 import contextlib
-import os
 from collections.abc import Callable
 from typing import Any
 
 import orjson
 
-from herd_hooks import __version__
+from herd_hooks.client import replies
 from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon.reloader import load_beside_loop
 from herd_hooks.system.config.loading import Loaded
@@ -17,10 +16,20 @@ SILENT_SECONDS = 10  # an ordinary `start` returns only once the panes are watch
 _LOADING = "still loading its rules"
 
 
-async def load_at_start(about: dict[str, Any], beat: Callable[[], None], ending: asyncio.Future[Any]) -> Loaded | None:
+async def load_at_start(about: replies.Daemon, beat: Callable[[], None], ending: asyncio.Future[Any]) -> Loaded | None:
     """Load while sending heartbeats and, if it takes long, telling clients why. None if the daemon ends first."""
-    daemon = {"pid": os.getpid(), "version": __version__, **about}
-    status = {"daemon": daemon, "summary": _LOADING, "modes": [], "problems": [], "panes": []}
+    status: replies.Status = {
+        "daemon": about,
+        "summary": _LOADING,
+        "modes": [],
+        "timed": [],
+        "problems": [],
+        "broken": [],
+        "panes": [],
+        "questions": [],
+        "queue": [],
+        "hosts": [],
+    }
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, ValueError, KeyError, TypeError):

@@ -9,7 +9,6 @@ from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.phone_inbox import PhoneInbox
 from herd_hooks.rules.settings import Settings
-from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.batch import Batches
 
 if TYPE_CHECKING:
@@ -27,7 +26,6 @@ class OptionalParts:
         self.identity = secrets.token_hex(8)  # by which a link knows this daemon under any name
         self.hub: Hub | None = None  # while the settings have hosts
         self._driver, self._batches, self._journal = driver, batches, journal
-        self._folder = state_dir(batches.tmux.socket)
 
     def start(self) -> None:
         driver = self._driver
@@ -38,8 +36,7 @@ class OptionalParts:
 
     def summary(self) -> str:
         """The status line, for this host and the linked ones."""
-        own = self._driver.engine.summary()
-        return self.hub.summary(own) if self.hub else own
+        return self.hub.summary() if self.hub else self._driver.engine.summary()
 
     async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub
@@ -47,7 +44,7 @@ class OptionalParts:
         from herd_hooks.daemon.hosts.unconfirmed import UnconfirmedRequests
 
         driver, journal = self._driver, self._journal
-        unconfirmed = UnconfirmedRequests(self._folder / "hosts.json", journal)
+        unconfirmed = UnconfirmedRequests(driver.committer)
         notifications = RemoteNotifications(journal, driver.notifier)
         self.hub = Hub(
             self.identity,

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from herd_hooks import __version__
+from herd_hooks.client import replies
 from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon import supervisor
 from herd_hooks.daemon.committer import Committer
@@ -16,6 +18,7 @@ from herd_hooks.daemon.control_server import ControlServer
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.daemon.first_load import load_at_start
+from herd_hooks.daemon.handlers.wiring import make_control_server
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
@@ -70,7 +73,13 @@ class Worker:
         folder = make_private_dir(Path(runtime_dir(socket)))
         os.chdir(folder)  # a socket's path may be only about 100 bytes long
 
-        about = {"server": self._server.identity, "build": self._build, "log": str(state_dir(socket))}
+        about: replies.Daemon = {
+            "pid": os.getpid(),
+            "version": __version__,
+            "server": self._server.identity,
+            "build": self._build,
+            "log": str(state_dir(socket)),
+        }
         if (loaded := await load_at_start(about, self._show_life, self._ending)) is None:
             return self._ending.result()
         committer = Committer(Store(state_dir(socket)))
@@ -88,7 +97,7 @@ class Worker:
         )
         changes.config.add(tracker.invalidate)
         reloader = Reloader(loaded, driver.reload, journal, driver.background, driver.notifier.warn)
-        control = ControlServer(about, driver, tracker, fifos, batches, journal, optional, reloader)
+        control = make_control_server(about, driver, tracker, fifos, batches, journal, optional, reloader)
 
         chores = [self._beat(driver, fifos), self._keep_in_step(driver, tracker, control, optional), reloader.watch()]
         chores += [follow_visits(engine, feed, batches, changes), committer.keep_up()]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
@@ -20,7 +20,7 @@ from herd_hooks.engine.status import (
     is_counted,
     waiting_questions,
 )
-from herd_hooks.engine.status_types import Explanation, PaneStatus, PendingAction, QueuedTask
+from herd_hooks.engine.status_types import Explanation, PaneStatus, PendingAction, QuestionStatus, QueuedTask
 from herd_hooks.engine.summary import Tally, summary_line, summary_word
 from herd_hooks.engine.tasks import holds, queue
 from herd_hooks.engine.work import Conversation, Task
@@ -97,7 +97,7 @@ class Queries:
     def status(self, only: Container[str] | None = None) -> list[PaneStatus]:
         return self._gather(lambda pane: [describe(self._ctx, pane)] if only is None or pane.id in only else [])
 
-    def questions(self) -> list[Any]:
+    def questions(self) -> list[QuestionStatus]:
         """Those that wait for the person, oldest first."""
         return sorted(
             self._gather(lambda pane: [describe_question(self._ctx, pane, each) for each in waiting_questions(pane)]),

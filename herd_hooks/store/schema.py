@@ -16,6 +16,7 @@ PARTS: tuple[str, ...] = (
     "panes",
     "outbox",
     "events",
+    "unconfirmed",
 )  # fmt: skip
 
 _OWN = Part({1: ("CREATE TABLE imported_files (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",)})

@@ -6,17 +6,20 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from herd_hooks.client.replies import HostStatus
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.hosts.feed import outside_channels
 from herd_hooks.daemon.hosts.link import CONNECTING, Link
 from herd_hooks.daemon.hosts.notifications import RemoteNotifications
-from herd_hooks.daemon.hosts.summary import joint_summary
-from herd_hooks.daemon.hosts.unconfirmed import Outcome, Unconfirmed, UnconfirmedRequests, find_outcome
+from herd_hooks.daemon.hosts.unconfirmed import Outcome, UnconfirmedRequests, find_outcome
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.queries import Queries
+from herd_hooks.engine.status_types import QuestionStatus, QueuedTask, ServerStatus
+from herd_hooks.engine.summary import summary_line
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
+from herd_hooks.store.unconfirmed import Unconfirmed
 from herd_hooks.system.remote.ssh import RefusedError
 
 Message = dict[str, Any]
@@ -90,7 +93,7 @@ class Hub:
         return self._links[name]
 
     def host_with(self, ids: list[str]) -> str | None:
-        """The host of these questions or messages. One that is away counts, so that the person is told of that."""
+        """The host of these questions or tasks. One that is away counts, so that the person is told of that."""
         found = [link.name for link in self.links if {*link.mirror.questions, *link.mirror.queue} & set(ids)]
         if found[1:]:
             raise HerdError(f"that concerns {' and '.join(found)}; name one host at a time, as in {found[0]}/{ids[0]}")
@@ -148,20 +151,19 @@ class Hub:
 
         self.inquire(request).add_done_callback(tell)
 
-    def summary(self, own: str) -> str:
-        reachable = {link.name: link.mirror.about["summary"] for link in self.links if link.is_reachable}
-        return joint_summary(
-            own, reachable, [link.name for link in self.links if link.reason not in (None, CONNECTING)]
-        )
+    def summary(self) -> str:
+        reachable = {link.name: link.mirror.tally() for link in self.links if link.is_reachable}
+        unreachable = [link.name for link in self.links if link.reason not in (None, CONNECTING)]
+        return summary_line(self._engine.tally(), reachable, unreachable)
 
-    def with_questions(self, own: list[Message]) -> list[Message]:
+    def with_questions(self, own: list[QuestionStatus]) -> list[QuestionStatus]:
         remote = (each for link in self.links if link.is_reachable for each in link.mirror.current_questions())
         return sorted([*own, *remote], key=lambda each: -each["waited"])
 
-    def with_queue(self, own: list[Message]) -> list[Message]:
+    def with_queue(self, own: list[QueuedTask]) -> list[QueuedTask]:
         return own + [each for link in self.links if link.is_reachable for each in link.mirror.queue.values()]
 
-    def with_status(self, own: Message) -> Message:
+    def with_status(self, own: ServerStatus) -> ServerStatus:
         panes, problems, timed = list(own["panes"]), list(own["problems"]), list(own["timed"])
         for link in self.links:
             if link.is_reachable:
@@ -171,23 +173,23 @@ class Hub:
             else:
                 panes += link.mirror.stale_panes()
         return own | {
-            "summary": self.summary(own["summary"]),
+            "summary": self.summary(),
             "problems": problems,
             "timed": timed,
             "panes": panes,
             "questions": self.with_questions(own["questions"]),
             "queue": self.with_queue(own["queue"]),
-            "hosts": self.describe(),
         }
 
-    def describe(self) -> list[Message]:
+    def describe(self) -> list[HostStatus]:
         return [
             _describe(link, [each.label for each in self._inquiries if each.host == link.name]) for link in self.links
         ]
 
 
-def _describe(link: Link, unsettled: list[str]) -> Message:
-    heard = link.last_heard and datetime.fromtimestamp(link.last_heard).astimezone().isoformat(timespec="seconds")
+def _describe(link: Link, unsettled: list[str]) -> HostStatus:
+    at = link.last_heard
+    heard = datetime.fromtimestamp(at).astimezone().isoformat(timespec="seconds") if at else None
     reason = link.reason
     return {
         "name": link.name,

@@ -10,10 +10,12 @@ import itertools
 import math
 import time
 from collections.abc import AsyncGenerator
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
+from herd_hooks.client.requests import Reply, Request
+from herd_hooks.client.validation import reply_type
+from herd_hooks.daemon.hosts.messages import Pong, Update, checked
 from herd_hooks.daemon.hosts.mirror import Mirror
-from herd_hooks.daemon.hosts.shapes import checked
 from herd_hooks.errors import HerdError, NeedsForceError
 from herd_hooks.rules.settings import HostSettings
 from herd_hooks.system.machine import clock
@@ -111,34 +113,35 @@ class Link:
             raise UnreachableError(f"{self.name} cannot be reached{outcome}: {self.reason}")
         return self._channel
 
-    async def ask(self, asked: Message) -> Message:
-        async with contextlib.aclosing(self.replies(asked)) as replies:
+    async def ask(self, asked: Request[Reply], limit: float | None = None) -> Reply:
+        async with contextlib.aclosing(self.replies(asked, limit)) as replies:
             async for reply in replies:
                 return reply
         raise LostError(f"{self.name}'s daemon ended before it replied")
 
-    async def replies(self, asked: Message) -> AsyncGenerator[Message]:
+    async def replies(self, asked: Request[Reply], limit: float | None = None) -> AsyncGenerator[Reply]:
+        """The host refuses a request with a `limit` once its clock has passed that."""
         channel, number = self.require(), next(self._numbers)
         arrived = self._waiting[number] = asyncio.Queue()
-        channel.send(asked | {"id": number})
+        envelope = {"id": number, "request": asked.name} | ({} if limit is None else {"limit": limit})
+        channel.send(asked.arguments() | envelope)
         try:
             while (message := await arrived.get()) is not None:
                 if "reply" not in message:
                     return
-                if reply := self._read_reply(asked["request"], message["reply"]):
-                    yield reply
+                if message["reply"] != {} or not asked.is_slow:
+                    yield self._read_reply(asked, message["reply"])
             raise LostError(f"{self.name} went silent before it replied")
         finally:
             del self._waiting[number]
             channel.send({"id": number, "cancel": True})
 
-    def _read_reply(self, name: str, reply: object) -> Message | None:
-        """None for the empty one with which a long request begins."""
+    def _read_reply(self, asked: Request[Reply], reply: object) -> Reply:
         if isinstance(reply, dict) and "error" in reply:
             said = f"{self.name}: {shorten(printable(str(reply['error'])), 1000)}"
             raise (NeedsForceError if reply.get("needs_force") else HerdError)(said)
         try:
-            return None if reply == {} and name != "signal" else checked(name, reply, self._skew) | {"host": self.name}
+            return cast(Reply, checked(reply_type(type(asked)), reply, self._skew) | {"host": self.name})
         except MalformedError as error:
             raise LostError(f"{self.name}: {error}") from None
 
@@ -178,10 +181,10 @@ class Link:
                         self._take_reply(message)
                     elif "pong" in message:
                         self.mirror = mirror
-                        self._take_pong(checked("pong", message))
+                        self._take_pong(checked(Pong, message))
                         patience.reschedule(asyncio.get_running_loop().time() + wire.GIVE_UP_AFTER)
                     else:
-                        self._take_update(mirror, checked("update", message, self._skew))
+                        self._take_update(mirror, checked(Update, message, self._skew))
             raise LinkError("the link has closed; it is being opened again")
         except TimeoutError:
             raise LinkError(_SILENT) from None
@@ -200,16 +203,16 @@ class Link:
             self._trouble = _SILENT
             self._note_reach()
 
-    def _take_pong(self, pong: Message) -> None:
+    def _take_pong(self, pong: Pong) -> None:
         now = clock.steady()
         self._proven, self._ahead, self._trouble = min(pong["pong"], now), pong["steady"] - now, _SILENT
         self.last_heard = time.time() - (now - max(self._proven, now - wire.GIVE_UP_AFTER))
         self._note_reach()
 
-    def _take_update(self, mirror: Mirror, update: Message) -> None:
+    def _take_update(self, mirror: Mirror, update: Update) -> None:
         mirror.take(update)
         for entry in update.get("log", ()):
-            self._owner.on_entry(self, entry | {"host": self.name})
+            self._owner.on_entry(self, {**entry, "host": self.name})
         if update.keys() != {"log"}:
             self._owner.on_change()
 

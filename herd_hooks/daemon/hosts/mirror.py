@@ -1,50 +1,59 @@
 """What one host has told of its panes. While that may be out of date, none of it is shown as current."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TypeVar, cast
 
-from herd_hooks.daemon.hosts.shapes import MAX_ITEMS
+from herd_hooks.daemon.hosts.messages import Update
+from herd_hooks.engine.status_types import MAX_ITEMS, Overview, PaneStatus, QuestionStatus, QueuedTask
+from herd_hooks.engine.summary import Tally, tally_status
 from herd_hooks.system.machine import clock
 from herd_hooks.system.remote.channel import MalformedError
 
-Message = dict[str, Any]
+Item = TypeVar("Item", bound=Mapping[str, object])
 
 _MOST_BYTES = 20_000_000
-_PARTS = {"panes": "pane", "questions": "id", "queue": "id"}
 
 
 class Mirror:
     def __init__(self, host: str) -> None:
-        self.about: Message = {"summary": "", "modes": [], "problems": [], "timed": []}
-        self.panes: dict[str, Message] = {}
-        self.questions: dict[str, Message] = {}
-        self.queue: dict[str, Message] = {}
+        self.about: Overview = {"summary": "", "modes": [], "problems": [], "timed": []}
+        self.panes: dict[str, PaneStatus] = {}
+        self.questions: dict[str, QuestionStatus] = {}
+        self.queue: dict[str, QueuedTask] = {}
         self._host = host
         self._heard: dict[str, float] = {}  # when each question's `waited` was true
         self._sizes: dict[str, int] = {}
 
-    def take(self, update: Message) -> None:
+    def take(self, update: Update) -> None:
         self.about = update.get("about", {}).get("about", self.about)
-        for part, id_key in _PARTS.items():
-            items: dict[str, Message] = getattr(self, part)
-            for key, item in update.get(part, {}).items():
-                if item is None:
-                    for each in (items, self._heard, self._sizes):
-                        each.pop(key, None)
-                else:
-                    items[key] = item | {id_key: key, "host": self._host}
-                    self._heard[key], self._sizes[key] = clock.steady(), len(repr(item))
-            if len(items) > MAX_ITEMS:
-                raise MalformedError(f"over {MAX_ITEMS:,} {'messages' if part == 'queue' else part}")
+        self._take("panes", self.panes, "pane", update.get("panes", {}))
+        self._take("questions", self.questions, "id", update.get("questions", {}))
+        self._take("tasks", self.queue, "id", update.get("queue", {}))
         if sum(self._sizes.values()) > _MOST_BYTES:
             raise MalformedError(f"over {_MOST_BYTES // 10**6} MB about its panes")
 
-    def current_panes(self) -> list[Message]:
+    def _take(self, what: str, items: dict[str, Item], id_key: str, changes: Mapping[str, Item | None]) -> None:
+        for key, item in changes.items():
+            if item is None:
+                for each in (items, self._heard, self._sizes):
+                    each.pop(key, None)
+            else:
+                items[key] = cast(Item, {**item, id_key: key, "host": self._host})
+                self._heard[key], self._sizes[key] = clock.steady(), len(repr(item))
+        if len(items) > MAX_ITEMS:
+            raise MalformedError(f"over {MAX_ITEMS:,} {what}")
+
+    def tally(self) -> Tally:
+        asking = {each["pane"] for each in self.questions.values()}
+        return tally_status(self.panes.values(), asking, self.about.get("broken", self.about["problems"]))
+
+    def current_panes(self) -> list[PaneStatus]:
         return [self.panes[pane] | {"stale": False} for pane in self._pane_ids()]
 
-    def stale_panes(self) -> list[Message]:
+    def stale_panes(self) -> list[PaneStatus]:
         return [_as_stale(self.panes[pane]) for pane in self._pane_ids()]
 
-    def current_questions(self) -> list[Message]:
+    def current_questions(self) -> list[QuestionStatus]:
         now = clock.steady()
         return [
             each | {"waited": round(each["waited"] + now - self._heard[key], 3)} for key, each in self.questions.items()
@@ -54,14 +63,17 @@ class Mirror:
         return sorted(self.panes, key=lambda pane: int(pane[1:]))
 
 
-def _as_stale(pane: Message) -> Message:
+def _as_stale(pane: PaneStatus) -> PaneStatus:
     reason = f"{pane['host']} cannot be reached; the pane was last {pane['state']}"
-    unknown: Message = {
+    return pane | {
+        "stale": True,
+        "state": "stale",
+        "confidence": 0,
+        "reason": reason,
+        "unwatched": reason,
         "since": None,
         "question": None,
         "needs_person": False,
         "unread": False,
         "pending": [],
-        "confidence": 0,
     }
-    return pane | unknown | {"stale": True, "state": "stale", "reason": reason, "unwatched": reason}

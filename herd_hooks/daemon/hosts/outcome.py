@@ -1,13 +1,17 @@
-"""The `fate` request: whether an answer or a message, whose reply a broken link has lost, took effect here."""
+"""The `fate` request: whether an answer or a task, whose reply a broken link has lost, took effect here."""
 
 import asyncio
 from collections.abc import Collection
-from typing import Any
+from pathlib import Path
+from typing import cast
 
+from herd_hooks.client import replies, requests
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
 from herd_hooks.errors import HerdError
+from herd_hooks.store.database import read_store
 from herd_hooks.store.log_reader import find_outcome
+from herd_hooks.store.work import find_task
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.machine.threads import in_own_thread
@@ -18,10 +22,10 @@ _SETTLES_WITHIN = 15
 
 
 async def look_up_outcome(
-    engine: Engine, journal: Journal, socket: str, under_way: Collection[float], asked: dict[str, Any]
-) -> dict[str, Any]:
+    engine: Engine, journal: Journal, socket: str, under_way: Collection[float], asked: requests.Outcome
+) -> replies.Outcome:
     """Replies only once the lost request can no longer arrive, and is not at work. Its time limit names it."""
-    key, limit = asked["about"], asked["limit"]
+    key, limit = asked.about, asked.limit
     await asyncio.sleep(min(limit - clock.steady(), GOOD_FOR))
 
     def is_waiting() -> bool:
@@ -35,4 +39,12 @@ async def look_up_outcome(
     if is_waiting():
         return {"is_open": True, "entry": None}
     journal.flush()
-    return {"is_open": False, "entry": await in_own_thread(lambda: find_outcome(state_dir(socket), key))}
+    return {"is_open": False, "entry": await in_own_thread(lambda: _look_up(state_dir(socket), key))}
+
+
+def _look_up(folder: Path, key: str) -> replies.Closing | None:
+    """The log may have been cleared, but a task that arrived is still among the store's tasks."""
+    with read_store(folder) as db:
+        if find_task(db, key):
+            return {}
+    return cast(replies.Closing | None, find_outcome(folder, key))

@@ -3,109 +3,113 @@
 import asyncio
 import contextlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
+from herd_hooks.client import replies, requests
 from herd_hooks.client.control import RELAYED
+from herd_hooks.client.requests import Reach, Reply, Request, Stream
+from herd_hooks.client.validation import read_argument
+from herd_hooks.daemon.handlers.inbox import NO_KEY, pick_question
+from herd_hooks.daemon.handlers.serving import Client
 from herd_hooks.daemon.hosts.hub import Hub
 from herd_hooks.daemon.hosts.link import CONNECTING, Link, LostError, UnreachableError
-from herd_hooks.daemon.hosts.shapes import REQUESTS
-from herd_hooks.daemon.hosts.unconfirmed import Unconfirmed
-from herd_hooks.daemon.inbox import NO_KEY, pick_question
-from herd_hooks.daemon.queue import while_client_stays
+from herd_hooks.engine import events
 from herd_hooks.engine.act.answers import CLOSED
+from herd_hooks.engine.status_types import QueuedTask
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.store.unconfirmed import Unconfirmed
 from herd_hooks.system.machine import clock
 
-Message = dict[str, Any]
-
-_CHANGING = ("dequeue", "cancel", "rearm", "signal", "mode", "pause")
-_STREAMS = ("screen", "log")
 _CONNECTS_WITHIN = 4
 _OUTCOME_WITHIN = 15
 _WAIT_OUTLASTS = 600
 
 
-async def relay(
-    hub: Hub, host: str, asked: Message, push: Callable[[Message], None], client: asyncio.StreamReader
-) -> None:
-    """A request that only waits ends when its client goes. An answer or a message is seen through."""
-    if asked["request"] in (*_STREAMS, "wait"):
-        await while_client_stays(client, _relay(hub, host, asked, push))
-    else:
-        await _relay(hub, host, asked, push)
+async def relay(hub: Hub, host: str, asked: Request[Any], client: Client) -> None:
+    relaying = _relay(hub, host, asked, client)
+    await (client.while_here(relaying) if asked.only_waits() else relaying)
 
 
-async def _relay(hub: Hub, host: str, asked: Message, push: Callable[[Message], None]) -> None:
-    link, name = hub.link(host), asked["request"]
-    if name not in REQUESTS:
-        raise HerdError(f"`{name}` does not reach other hosts; run it on {host}")
-    if name != "screen":
-        push(RELAYED)
-    if name not in _STREAMS or link.reason == CONNECTING:  # a client opens a stream again and again
+async def _relay(hub: Hub, host: str, asked: Request[Any], client: Client) -> None:
+    link = hub.link(host)
+    if asked.reach is Reach.HERE:
+        raise HerdError(f"`{asked.name}` does not reach other hosts; run it on {host}")
+    if not isinstance(asked, requests.Screen):
+        client.push(RELAYED)
+    if not isinstance(asked, Stream) or link.reason == CONNECTING:  # a client opens a stream again and again
         await link.next_try(_CONNECTS_WITHIN)
-    link.require(", so nothing was done" if name in ("answer", "send", *_CHANGING) else "")
-    if name in _STREAMS:
-        async with contextlib.aclosing(link.replies(asked)) as replies:
-            async for reply in replies:
-                push(reply)
-    elif name == "answer":
-        push(await _answer(hub, link, asked))
-    elif name == "send":
-        push(await _send(hub, link, asked))
-    else:
-        push(_with_host(host, await (_wait if name == "wait" else _ask)(link, asked)))
+    link.require(", so nothing was done" if asked.reach is Reach.CHANGES else "")
+    match asked:
+        case Stream():
+            async with contextlib.aclosing(link.replies(asked)) as stream:
+                async for reply in stream:
+                    client.push(reply)
+        case requests.Answer():
+            client.push(await _answer(hub, link, asked))
+        case requests.Send():
+            client.push(_with_host(host, await _send(hub, link, asked)))
+        case requests.Wait():
+            client.push(await _wait(link, asked))
+        case _:
+            client.push(_with_host(host, await _ask(link, asked)))
 
 
-async def _ask(link: Link, asked: Message) -> Message:
-    if asked["request"] not in _CHANGING:
+async def _ask(link: Link, asked: Request[Reply]) -> Reply:
+    if asked.reach is not Reach.CHANGES:
         return await link.ask(asked)
     try:
-        return await link.ask(asked | {"limit": link.limit()})
+        return await link.ask(asked, link.limit())
     except LostError as error:
         fix = "it will not be done later, and `herd-hooks status --all` shows which once the host is back"
         raise HerdError(f"{error}, so this may or may not have been done; {fix}") from None
 
 
-def _with_host(host: str, reply: Message) -> Message:
-    """The items of a reply's lists name their host too."""
-    lists = ("queue", "removed", "dropped", "cancelled", "rearmed")
-    return reply | {key: [each | {"host": host} for each in reply[key]] for key in lists if key in reply}
+def _with_host(host: str, reply: Mapping[str, Any]) -> dict[str, Any]:
+    """Name the host in each item of the reply's lists that names a pane."""
+
+    def named(item: Any) -> Any:
+        return item | {"host": host} if isinstance(item, dict) and "pane" in item else item
+
+    return {key: list(map(named, value)) if isinstance(value, list) else value for key, value in reply.items()}
 
 
-async def _answer(hub: Hub, link: Link, asked: Message) -> Message:
+async def _answer(hub: Hub, link: Link, asked: requests.Answer) -> replies.Answered:
     """A pane becomes the id of the question that is known here, so that the answer can be asked about afterwards."""
-    wanted, reply = asked["question"], asked["reply"]
-    if (question := pick_question(link.mirror.current_questions(), wanted, link.name)) is None:
+    if (question := pick_question(link.mirror.current_questions(), asked.question, link.name)) is None:
         raise HerdError(CLOSED + NO_KEY)
-    if question.get("is_cut") and not reply.get("force") and reply.get("yes") is not False:
+    reply = read_argument(events.Reply, asked.reply)
+    if question["is_cut"] and not reply.force and reply.yes is not False:
         raise NeedsForceError(f"{link.name}: the question is too long to be shown whole here")
-    request = Unconfirmed(
-        link.name, question["pane"], question["id"], link.limit(), asked["by"], *map(reply.get, ("yes", "option"))
-    )
-    await _carry(hub, link, asked | {"question": question["id"]}, request)
+    request = Unconfirmed(link.name, question["pane"], question["id"], link.limit(), asked.by, reply.yes, reply.option)
+    await _carry(hub, link, replace(asked, question=question["id"]), request)
     link.mirror.take({"questions": {question["id"]: None}})  # its own word of that may come a moment later
     return {"answered": question}
 
 
-async def _send(hub: Hub, link: Link, asked: Message) -> Message:
+async def _send(hub: Hub, link: Link, asked: requests.Send) -> replies.Queue:
     """The ids are chosen here, for the same reason. The host queues all or none, so the first stands for all."""
-    panes = list(dict.fromkeys(asked["panes"]))
+    if not (panes := list(dict.fromkeys(asked.panes))):
+        return {"queue": []}
     ids = [f"m{secrets.token_hex(4)}" for _ in panes]
+    since = datetime.now().astimezone().isoformat(timespec="seconds")
     request = Unconfirmed(link.name, panes[0], ids[0], link.limit())
-    reply = await _carry(hub, link, asked | {"panes": panes, "ids": ids}, request)
-    gone = {"text": asked["text"], "place": 1, "held": None}
-    queued = [
-        link.mirror.queue.get(id_) or {"id": id_, "pane": pane, **gone} for id_, pane in zip(ids, panes, strict=True)
+    if reply := await _carry(hub, link, replace(asked, panes=panes, ids=ids), request):
+        return reply
+    already_sent: list[QueuedTask] = [
+        {"id": id_, "pane": pane, "text": asked.text, "since": since, "place": 1, "held": None}
+        for id_, pane in zip(ids, panes, strict=True)
     ]
-    return _with_host(link.name, reply or {"queue": queued})
+    return {"queue": [link.mirror.queue.get(each["id"], each) for each in already_sent]}
 
 
-async def _carry(hub: Hub, link: Link, asked: Message, request: Unconfirmed) -> Message | None:
+async def _carry(hub: Hub, link: Link, asked: Request[Reply], request: Unconfirmed) -> Reply | None:
     """Sends it once, and never again. None if it took effect and the reply was lost."""
     hub.unconfirmed.add(request)
     try:
-        reply = await link.ask(asked | {"limit": request.limit})
+        reply = await link.ask(asked, request.limit)
     except LostError as error:
         link.retry_soon()
         inquiry = hub.inquire(request)
@@ -124,9 +128,9 @@ async def _carry(hub: Hub, link: Link, asked: Message, request: Unconfirmed) -> 
     return reply
 
 
-async def _wait(link: Link, asked: Message) -> Message:
+async def _wait(link: Link, asked: requests.Wait) -> replies.PaneStatus:
     """Outlives a broken link, but not the host's tmux server, whose successor would reuse the pane's id."""
-    server, seconds = link.greeting["server"], asked["seconds"]
+    server, seconds = link.greeting["server"], asked.seconds
     deadline = clock.steady() + (seconds or 0)
 
     def left() -> float | None:
@@ -134,8 +138,8 @@ async def _wait(link: Link, asked: Message) -> Message:
 
     while link.greeting["server"] == server:
         with contextlib.suppress(LostError, UnreachableError):
-            return await link.ask(asked | {"seconds": left()})
+            return await link.ask(replace(asked, seconds=left()))
         await asyncio.sleep(1)
         if not await link.reached_within(min(_WAIT_OUTLASTS, _WAIT_OUTLASTS if seconds is None else left() or 0)):
             raise HerdError(f"{link.name} was lost during the wait: {link.reason}")
-    raise HerdError(f"{link.name}/{asked['pane']} has closed with its tmux server")
+    raise HerdError(f"{link.name}/{asked.pane} has closed with its tmux server")

@@ -1,40 +1,18 @@
-"""Answers and messages whose reply a broken link has lost. Each is kept until its host has said what became of it."""
+"""Answers and tasks whose reply a broken link has lost. Each is kept until its host has said what became of it."""
 
 import asyncio
 import contextlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
-
+from herd_hooks.client import replies, requests
+from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.hosts.link import Link
-from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.act.clearance import plain_label
 from herd_hooks.errors import HerdError
-from herd_hooks.log import events as logged
-from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.store.unconfirmed import Unconfirmed, read_unconfirmed, replace_unconfirmed
 
-Message = dict[str, Any]
-
-_VERSION = 1
 _ASK_AGAIN_AFTER = 2
-
-
-@dataclass(frozen=True)
-class Unconfirmed:
-    host: str
-    pane: str
-    about: str  # the id of the question or the message
-    limit: float  # on the host's clock; the request cannot begin after it
-    by: str | None = None  # of an answer, as are the rest
-    yes: bool | None = None
-    option: str | None = None
-
-    @property
-    def label(self) -> str:
-        return f"{'the answer to' if self.by else 'the message'} {self.about} in {self.host}/{self.pane}"
 
 
 class Outcome(NamedTuple):
@@ -47,14 +25,12 @@ async def find_outcome(links: Mapping[str, Link], request: Unconfirmed) -> Outco
     while link := links.get(request.host):
         if await link.reached_within(_ASK_AGAIN_AFTER):
             with contextlib.suppress(HerdError):
-                return judge_outcome(
-                    request, await link.ask({"request": "fate", "about": request.about, "limit": request.limit})
-                )
+                return judge_outcome(request, await link.ask(requests.Outcome(request.about, request.limit)))
             await asyncio.sleep(_ASK_AGAIN_AFTER)
     return Outcome(False, f"nothing is known of {request.label}, as the host was removed")
 
 
-def judge_outcome(request: Unconfirmed, found: Message) -> Outcome:
+def judge_outcome(request: Unconfirmed, found: replies.Outcome) -> Outcome:
     entry = found["entry"]
     if found["is_open"]:
         return Outcome(False, f"{request.label} was not given, and no key was sent; the question is still open")
@@ -76,14 +52,13 @@ def _are_alike(option: str, said: str | None) -> bool:
 
 
 class UnconfirmedRequests:
-    """On disk from before the request leaves, so that they also outlive this daemon. They hold no typed text."""
+    """Each is in the store from before it leaves, so that it also outlives this daemon."""
 
-    def __init__(self, path: Path, journal: Journal) -> None:
-        self._path, self._journal = path, journal
-        self.open: list[Unconfirmed] = []
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            if (stored := orjson.loads(path.read_bytes()))["version"] == _VERSION:
-                self.open = [Unconfirmed(**each) for each in stored["doubts"]]
+    def __init__(self, committer: Committer) -> None:
+        self._committer = committer
+        committer.commit()  # what an earlier hub of this daemon has left pending
+        with committer.store.reading() as db:
+            self.open = read_unconfirmed(db)
 
     def add(self, request: Unconfirmed) -> None:
         self.open.append(request)
@@ -94,8 +69,5 @@ class UnconfirmedRequests:
         self._save()
 
     def _save(self) -> None:
-        content = orjson.dumps({"version": _VERSION, "doubts": list(map(asdict, self.open))})
-        try:
-            write_atomically(self._path, content, durable=False)
-        except OSError as error:
-            self._journal.log_once(logged.Warning(f"cannot write {self._path}: {error.strerror}; free some space"))
+        self._committer.put(UnconfirmedRequests, lambda db: replace_unconfirmed(db, self.open))
+        self._committer.commit()

@@ -22,9 +22,11 @@ WHO |= {"folder": f"/{STEER}", "branch": STEER, "last_message": STEER}
 SINCE = datetime.fromtimestamp(time.time() + HOUR, UTC).isoformat()
 PANE = WHO | {"mode": STEER, "paused": False, "state": STEER, "confidence": 90, "reason": STEER, "since": SINCE}
 PANE |= {"needs_person": True, "queued": 0, "question": STEER, "last_action": None, "pending": []}
+PANE |= {"project": None, "attached": True, "ending": None, "unread": False}
 QUESTION = WHO | {"id": "q00000001", "kind": "permission", "text": STEER, "subject": STEER, "truncated": True}
 QUESTION |= {"verdict": "ask", "reason": STEER, "needs_force": True, "project": None, "takes_always": False}
 QUESTION |= {"options": [STEER], "yes": STEER, "no": None, "takes_text": False, "since": SINCE, "waited": 3}
+QUESTION |= {"text_option": None}
 ABOUT = {"summary": "#[fg=red]#(true), 1 waiting", "modes": [], "problems": [STEER], "timed": []}
 REPLIES = {"screen": {"screen": f"\x1b[31mred{STEER}"}, "why": {"pane": 1}, "report": {"report": {"panes": [{}]}}}
 

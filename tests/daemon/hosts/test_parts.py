@@ -9,24 +9,11 @@ import pytest
 from herd_hooks.client import steering
 from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.hosts.feed import Feed, desktop_channel
-from herd_hooks.daemon.hosts.summary import joint_summary
-from herd_hooks.daemon.hosts.unconfirmed import Unconfirmed, judge_outcome
+from herd_hooks.daemon.hosts.unconfirmed import judge_outcome
 from herd_hooks.rules.settings import HostSettings, Settings
+from herd_hooks.store.unconfirmed import Unconfirmed
 from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.remote.ssh import link_argv
-
-SUMMARIES = {
-    "counts add up": ("1 waiting, 1 done", {"a": "2 waiting, 1 failed", "b": ""}, [], "3 waiting, 1 failed, 1 done"),
-    "a pause is its host's": ("paused", {"a": "paused", "b": "2 paused"}, [], "paused, a paused"),
-    "a broken file": ("", {"a": "mine.json is broken, 1 waiting"}, ["b"], "1 waiting, a misconfigured, b unreachable"),
-    "many are counted": ("", {}, ["a", "b"], "2 hosts unreachable"),
-}
-
-
-@pytest.mark.parametrize(("own", "others", "unreachable", "joint"), SUMMARIES.values(), ids=SUMMARIES)
-def test_one_status_line(own, others, unreachable, joint):
-    assert joint_summary(own, others, unreachable) == joint
-
 
 YES, OPTION = (Unconfirmed("build", "%1", "q00000001", 0, "cli", *reply) for reply in [(True, None), (None, "SQLite")])
 FATES = {

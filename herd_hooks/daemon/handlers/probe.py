@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-from typing import Any
 
 from herd_hooks.daemon.fifos import Fifos
 from herd_hooks.engine.effects import Send, TakeCapture
@@ -19,7 +18,8 @@ from herd_hooks.system.tmux.scratch import is_scratch, reply_to
 _RETURNS_WITHIN = 5
 
 
-async def probe(batches: Batches, fifos: Fifos, pane: str) -> dict[str, Any]:
+async def probe(batches: Batches, fifos: Fifos, pane: str) -> int:
+    """Returns the milliseconds that the word took."""
     programs, word = Programs(()), secrets.token_hex(6)
     received, has_returned = bytearray(), asyncio.Event()
 
@@ -43,4 +43,4 @@ async def probe(batches: Batches, fifos: Fifos, pane: str) -> dict[str, Any]:
         raise HerdError("no reply came through the pipe; run `herd-hooks stop`, then `herd-hooks start`") from None
     finally:
         stop_listening()
-    return {"milliseconds": round((time.monotonic() - began) * 1000)}
+    return round((time.monotonic() - began) * 1000)
