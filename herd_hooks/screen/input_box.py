@@ -29,9 +29,14 @@ def find_box(profile: Profile, page: Page) -> Box | None:
         for shape in profile.input.shapes if role != "spinner" else ():
             if (prompt := shape.prompt.match(page.rows[row])) and (box := _box_at(profile, page, shape, prompt, row)):
                 return box
-        if role in ("reply", "notice", "tool"):
+        if role in ("reply", "notice", "tool") and not _may_be_in_box(profile, page, row):
             break
     return None
+
+
+def _may_be_in_box(profile: Profile, page: Page, row: int) -> bool:
+    """A box that only its cursor proves has no margin, so a row of a draft can look like a message."""
+    return all(shape.holds_cursor for shape in profile.input.shapes) and page.cursor_within(row, len(page.rows))
 
 
 def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str], row: int) -> Box | None:

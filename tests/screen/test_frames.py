@@ -113,3 +113,8 @@ def test_what_is_pasted(agent, text, pasted):
 )
 def test_a_draft_is_our_text_alone(draft, text, holds):
     assert is_only(PROFILES["claude"], draft, text) == holds
+
+
+def test_a_row_of_a_draft_in_pi_is_no_reply():
+    text = f" Earlier\n\n{RULE}\nbuild:\n\n\n context\n{RULE}\n~/shop"
+    assert read("pi", text, cursor=(8, 6)).input_box.text == "build:\n\n\n context"
