@@ -31,7 +31,7 @@ class Capturer:
         feed: Callable[[events.Event], object],
     ) -> None:
         self.timed = TimedOptions(batches.tmux, journal)
-        self.checkouts, self._workplaces = Checkouts(), Workplaces(programs)
+        self.checkouts, self.workplaces = Checkouts(), Workplaces(programs)
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._batches, self._programs, self._journal = batches, programs, journal
         self._background, self._feed = background, feed
@@ -58,10 +58,10 @@ class Capturer:
         answers: list[events.Event] = [events.CaptureFailed(wanted.pane) for wanted in part]
         try:
             await self.timed.end_due()
-            self._workplaces.refresh(wanted.pane for wanted in part if wanted.may_approve)
+            self.workplaces.refresh(wanted.pane for wanted in part if wanted.may_approve)
             async with self._batch_slots:
                 seen = await capture_panes(self._batches, self._programs, part)
-            await self._workplaces.update(each for each in seen if isinstance(each, events.Captured))
+            await self.workplaces.update(each for each in seen if isinstance(each, events.Captured))
             placed = list(map(self._with_workplace, seen))
             folders = (each.facts.path for each in placed if isinstance(each, events.Captured))
             await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
@@ -82,7 +82,7 @@ class Capturer:
 
     def _with_workplace(self, seen: events.Captured | events.Gone) -> events.Event:
         """An agent's pane is not read until its folder and its own rules are known."""
-        return seen if isinstance(seen, events.Gone) else self._workplaces.placed(seen) or self._unanswered(seen)
+        return seen if isinstance(seen, events.Gone) else self.workplaces.placed(seen) or self._unanswered(seen)
 
     def _with_checkout(self, seen: events.Event) -> events.Event:
         """Which policy holds depends on the checkout, so a pane is not read until that is known."""

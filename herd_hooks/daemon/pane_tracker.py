@@ -59,7 +59,7 @@ class PaneTracker:
         self.causes: dict[str, str] = {}  # why a pane has no pipe of ours
         self._engine, self._feed, self._batches, self._fifos, self._room = engine, feed, batches, fifos, room
         self._journal, self._changes, self._warn = journal, changes, warn
-        self._timed, self._checkouts = capturer.timed, capturer.checkouts
+        self._timed, self._checkouts, self._workplaces = capturer.timed, capturer.checkouts, capturer.workplaces
         self._socket, self._server = batches.tmux.socket, batches.server
         self._listing: dict[str, Listed] = {}
         self._last_output = ""
@@ -70,7 +70,7 @@ class PaneTracker:
         self._wanted = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
         fifos.on_open, fifos.on_end, capturer.before_gone = self._on_open, self._on_end, fifos.drain
-        capturer.timed.on_change = self.invalidate
+        capturer.timed.on_change = capturer.workplaces.on_move = self.invalidate
 
     async def start(self, restore: Callable[[Collection[str]], None]) -> None:
         """Attach the panes, after `restore` has been given their ids."""
@@ -142,7 +142,7 @@ class PaneTracker:
             listing = pipes.parse_listing(output)
             self._last_output = output
             if self._engine.config.projects:
-                folders = {listed.folder for listed in listing.values()}
+                folders = {self._folder_of(pane, listed) for pane, listed in listing.items()}
                 await self._checkouts.update(folders, only_unknown=False)
                 if None in map(self._checkouts.get, folders):
                     self._last_output = ""  # its project may turn a pane on, once the folder answers
@@ -163,6 +163,7 @@ class PaneTracker:
     def _forget(self, pane: str) -> None:
         self._fifos.drain(pane)
         self._fifos.drop(pane)
+        self._workplaces.forget(pane)
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
         self._feed(Gone(pane))
@@ -174,7 +175,7 @@ class PaneTracker:
             yield pipes.accept_pipes(self._socket, True)
         for pane, listed in self._listing.items():
             cause = None
-            if self._is_off(listed):
+            if self._is_off(pane, listed):
                 cause = IS_OFF
                 self._stop_waiting(pane)  # or the panes would be listed every second for as long as it is off
             elif room < 0 and pane in self._fifos:
@@ -197,9 +198,12 @@ class PaneTracker:
             yield pipes.accept_pipes(self._socket, False)
             self._warn("tmux is short of descriptors, so further panes are polled; raise `ulimit -n`")
 
-    def _is_off(self, listed: Listed) -> bool:
-        checkout = self._checkouts.get(listed.folder) or Checkout()
-        return any(self._engine.config.mode_name(mode, listed.folder, checkout) == OFF for mode in listed.modes)
+    def _folder_of(self, pane: str, listed: Listed) -> str:
+        return self._workplaces.elsewhere.get(pane, listed.folder)
+
+    def _is_off(self, pane: str, listed: Listed) -> bool:
+        checkout = self._checkouts.get(folder := self._folder_of(pane, listed)) or Checkout()
+        return any(self._engine.config.mode_name(mode, folder, checkout) == OFF for mode in listed.modes)
 
     def _why_not(self, pane: str, listed: Listed, *, has_ended: bool, has_room: bool) -> str | None:
         now = clock.steady()

@@ -7,6 +7,7 @@ from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneE
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.guard.verdict import Policy, SimpleCommand
 from herd_hooks.log.events import Record
 
 FAULT = "herd-hooks had an internal error"
@@ -22,6 +23,14 @@ class TakeCapture:
 
 
 @dataclass(frozen=True, slots=True)
+class Reach:
+    """The commands that a yes runs, whose paths the guard has judged only as they are written."""
+
+    commands: tuple[SimpleCommand, ...]
+    policy: Policy
+
+
+@dataclass(frozen=True, slots=True)
 class Send:
     """Type, but only if the pane is still as `facts` and `cursor` say. The pane's state is saved first."""
 
@@ -33,6 +42,7 @@ class Send:
     take_back: bool = False  # empty the terminal's input if the program does not read it
     edit: str | None = None  # a file that must still be inside the pane's project once links are followed
     is_persons: bool = False  # a pause does not hold back the person's own answer
+    reach: Reach | None = None  # to be judged again once links are followed
 
 
 @dataclass(frozen=True, slots=True)

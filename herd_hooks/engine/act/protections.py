@@ -95,6 +95,12 @@ def _how_to_allow(pane: Pane, policy: Policy) -> str:
 
 
 @lru_cache(maxsize=512)
+def commands_in(readings: tuple[str, ...], policy: Policy) -> tuple[SimpleCommand, ...]:
+    """The simple commands in every way to read a command line."""
+    return tuple(dict.fromkeys(each for text in readings for each in simple_commands(text, policy)))
+
+
+@lru_cache(maxsize=512)
 def _rule_for_command(rules: AgentRules, readings: tuple[str, ...], policy: Policy) -> AgentRule | None:
     """The strictest rule that any part of the command meets, as written or unwrapped."""
     # The guard knows which of a folder's secrets a search would reach, so it need not be asked about every time.
@@ -105,7 +111,7 @@ def _rule_for_command(rules: AgentRules, readings: tuple[str, ...], policy: Poli
         yield from (rules.for_path("read", path) for path in command.reads)
         yield from (for_trees.for_path("read", path, is_tree=True) for path in command.trees)
 
-    found = [rule for text in readings for each in simple_commands(text, policy) for rule in met(each)]
+    found = [rule for each in commands_in(readings, policy) for rule in met(each)]
     found += [rule for text in readings if (rule := rules.for_command(text.split())) and rule.globs]
     return min(filter(None, found), key=lambda rule: rule.decision != "deny", default=None)
 

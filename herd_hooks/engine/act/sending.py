@@ -2,17 +2,25 @@
 
 from herd_hooks.engine.act import jobs
 from herd_hooks.engine.act.budgets import begin_cooldown, count_typing, typing_limit
-from herd_hooks.engine.act.clearance import PERSONS_RULE, Blocker, find_block, find_option, find_passing_blocker
+from herd_hooks.engine.act.clearance import (
+    PERSONS_RULE,
+    Blocker,
+    find_block,
+    find_option,
+    find_passing_blocker,
+    policy_of,
+)
 from herd_hooks.engine.act.delivery import Keys, Outcome, deliver, finish_message
+from herd_hooks.engine.act.protections import commands_in
 from herd_hooks.engine.act.replies import approval_in
-from herd_hooks.engine.effects import Menu, Send
+from herd_hooks.engine.effects import Menu, Reach, Send
 from herd_hooks.engine.events import Sent
 from herd_hooks.engine.observe import hook_reports, prompts, questions, states
 from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.observe.echoes import expect_echo
 from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.state.context import Context
-from herd_hooks.engine.state.pane import Delivery, Pane
+from herd_hooks.engine.state.pane import Delivery, HookDialog, Pane
 from herd_hooks.engine.state.records import Incident, Job, Question
 from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
@@ -188,9 +196,19 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
     if request.decides and (claimed := questions.claimed_by(pane, job)):
         questions.log_answering(ctx, pane, job, claimed[-1], *_answer_in(pane, claimed[-1], job.steps[0]))
     checks = (pane.facts, pane.view.capture.cursor if request.at_cursor else None, request.take_back, request.edit)
-    ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule"))
+    reach = _reach(ctx, pane, job) if request.decides else None
+    ctx.effects.append(Send(pane.id, job.underway, request.keys, *checks, is_persons=job.by != "rule", reach=reach))
     delivery.capture_after, delivery.is_deciding = None, request.decides
     delivery.is_by_hook = not request.keys
+
+
+def _reach(ctx: Context, pane: Pane, job: Job) -> Reach | None:
+    """What a rule is about to approve on the guard's word."""
+    active, dialog = pane.mode.by_id.get(job.rule) if pane.mode else None, pane.reading.dialog
+    if not (active and active.rule.needs_allow and job.by == "rule" and dialog and dialog.kind == "permission"):
+        return None
+    dialogs, policy = (dialog, *(dialog.rivals if isinstance(dialog, HookDialog) else ())), policy_of(ctx, pane)
+    return Reach(commands_in(tuple(text for each in dialogs for text in each.readings), policy), policy)
 
 
 def _typed_text(step: Step) -> str:

@@ -5,7 +5,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,7 +24,6 @@ from herd_hooks.system.machine.checkouts import find_checkout
 from herd_hooks.system.machine.programs import Programs
 
 _ROUTINE_AGE = 30  # no key depends on a capture that is not a dialog's
-_REMEMBERED_PANES = 4096
 
 
 class Clues(NamedTuple):
@@ -48,6 +47,8 @@ class Workplaces:
         self._programs = programs  # which has the profiles that are in force
         self._clues: dict[str, Clues] = {}  # by pane
         self._reads = CachedReads(self._read)
+        self.elsewhere: dict[str, str] = {}  # the folder of each pane's agent, where it is not the pane's own
+        self.on_move: Callable[[], None] = lambda: None
 
     def refresh(self, panes: Iterable[str]) -> None:
         """Begin to read anew for panes that may be about to get a yes, so that it overlaps with their capture."""
@@ -58,11 +59,21 @@ class Workplaces:
 
     def placed(self, seen: Captured) -> Captured | None:
         """The capture with its agent's folder and rules. None if those have never answered."""
-        if (clues := self._clues.get(seen.pane)) is None:
-            return seen
-        if (workplace := self._reads.get(clues)) is None:
-            return None
-        return replace(seen, facts=_with_workplace(seen.facts, workplace))
+        facts = seen.facts
+        if clues := self._clues.get(seen.pane):
+            if (workplace := self._reads.get(clues)) is None:
+                return None
+            facts = _with_workplace(facts, workplace)
+        before = self.elsewhere.pop(seen.pane, None)
+        if facts.path != seen.facts.path:
+            self.elsewhere[seen.pane] = facts.path
+        if before != self.elsewhere.get(seen.pane):
+            self.on_move()
+        return seen if facts is seen.facts else replace(seen, facts=facts)
+
+    def forget(self, pane: str) -> None:
+        self._clues.pop(pane, None)
+        self.elsewhere.pop(pane, None)
 
     def _note(self, seen: Captured) -> Clues | None:
         facts, program, before = seen.facts, seen.facts.program, self._clues.pop(seen.pane, None)
@@ -76,8 +87,6 @@ class Workplaces:
         self._clues[seen.pane] = Clues(
             agent, program.identity, os.fsdecode(facts.raw_path or facts.path), is_local, shown
         )
-        if len(self._clues) > _REMEMBERED_PANES:
-            del self._clues[next(iter(self._clues))]
         return self._clues[seen.pane]
 
     def _read(self, clues: Clues) -> Workplace:

@@ -1,24 +1,20 @@
 """Check a pane and type into it in one tmux command, so that nothing can change in between."""
 
 import asyncio
-import os
 import re
 from collections.abc import Callable, Iterator
 
 from herd_hooks.engine.effects import Send
 from herd_hooks.engine.events import Sent
-from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.errors import HerdError
-from herd_hooks.guard.edits import judge_edit
-from herd_hooks.guard.verdict import Judgement
 from herd_hooks.rules.steps import LITERAL
+from herd_hooks.system.machine.links import judge_real_paths
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.machine.terminal import LONGEST_LINE, read_terminal
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import Server, quote
 from herd_hooks.system.tmux.conditions import only_if
 from herd_hooks.system.tmux.unread_input import take_back_unread
-from herd_hooks.text.printable import without_surrogates
 
 _BYTES_PER_COMMAND = 256
 _ENDS_LINE = ("Enter", "C-m", "C-j", "KPEnter")
@@ -27,8 +23,8 @@ _ENDS_LINE = ("Enter", "C-m", "C-j", "KPEnter")
 async def send(batches: Batches, programs: Programs, request: Send, save: Callable[[], None]) -> Sent:
     """`save` runs before any key can leave."""
     pane, facts = request.pane, request.facts
-    if request.edit is not None:
-        judgement = await asyncio.to_thread(_judge_real_edit, request.edit, facts)  # a network mount may hang
+    if request.edit is not None or request.reach:
+        judgement = await asyncio.to_thread(judge_real_paths, request)  # a network mount may hang
         if judgement.verdict != "allow":
             return Sent(pane, "forbidden", f"the guard says {judgement.verdict}: {judgement.reason}")
     if reason := _would_be_cut(request):
@@ -52,13 +48,6 @@ async def send(batches: Batches, programs: Programs, request: Send, save: Callab
     if request.token not in answer:
         return Sent(pane, "refused", "the pane changed just before the keys were sent")
     return await take_back_unread(request) if request.take_back else Sent(pane, "sent")
-
-
-def _judge_real_edit(edit: str, facts: PaneFacts) -> Judgement:
-    folder = os.fsdecode(facts.raw_path or facts.path)
-    if facts.raw_path:
-        edit = os.path.join(folder, os.path.relpath(edit, facts.path))  # noqa: PTH118
-    return judge_edit(*(without_surrogates(os.path.realpath(path)) for path in (edit, folder)))
 
 
 def _would_be_cut(request: Send) -> str | None:

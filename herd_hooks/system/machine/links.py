@@ -1,0 +1,60 @@
+"""Judge again what is about to be approved, by where its paths really lead: the guard reads no link or worktree."""
+
+import glob
+import os
+from collections.abc import Iterator
+from itertools import islice
+
+from herd_hooks.engine.effects import Reach, Send
+from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.guard.edits import judge_edit
+from herd_hooks.guard.paths import is_private, is_secret
+from herd_hooks.guard.verdict import Judgement, Policy, quoted
+from herd_hooks.system.machine.checkouts import find_checkout
+from herd_hooks.text.printable import without_surrogates
+
+_MOST_MATCHES = 1000  # of one glob
+
+
+def judge_real_paths(request: Send) -> Judgement:
+    """It reads the disk, so it belongs in a thread."""
+    facts = request.facts
+    if request.edit is not None:
+        path = _real(request.edit, facts)
+        if rule := facts.agent_rules.for_path("edit", path):
+            return Judgement(rule.decision, f"the file is a link to one that a rule in {rule.source} is about")
+        return judge_edit(path, _real(facts.path, facts))
+    doubt = next(_doubts(request.reach, facts), None) if request.reach else None
+    return Judgement("ask", doubt) if doubt else Judgement("allow", "no link leads elsewhere")
+
+
+def _real(path: str, facts: PaneFacts) -> str:
+    if facts.raw_path:
+        path = os.path.join(os.fsdecode(facts.raw_path), os.path.relpath(path, facts.path))  # noqa: PTH118
+    return without_surrogates(os.path.realpath(path))
+
+
+def _doubts(reach: Reach, facts: PaneFacts) -> Iterator[str]:
+    policy, is_spelt_plainly = reach.policy, facts.raw_path is None
+    for folder in dict.fromkeys(each.folder for each in reach.commands if each.folder != facts.path):
+        real = _real(folder, facts)
+        if is_spelt_plainly and policy.is_in_project(folder) and not policy.is_in_project(real):
+            yield f"{quoted(folder)} is a link that leads out of the project"
+        if _denied_in(real, policy) - set(policy.denied_in(folder)):
+            yield f"{quoted(folder)} belongs to a project that has a `deny` of its own"
+    for pattern in dict.fromkeys(path for each in reach.commands for path in (*each.reads, *each.trees)):
+        for path in {pattern, *islice(glob.iglob(pattern), _MOST_MATCHES)}:  # noqa: PTH207
+            if (real := _real(path, facts)) == path:
+                continue
+            if is_secret(real) or (is_private(real) and not policy.is_in_project(real)):
+                yield f"{quoted(without_surrogates(path))} is a link to a file that may hold secrets"
+            if rule := facts.agent_rules.for_path("read", real):
+                yield f"{quoted(without_surrogates(path))} is a link to a file that a rule in {rule.source} is about"
+
+
+def _denied_in(folder: str, policy: Policy) -> set[str]:
+    """Also what the project denies of which the folder is a worktree."""
+    if policy.deny_in is None:
+        return set()
+    checkout = find_checkout(folder)
+    return {*policy.deny_in(folder), *policy.deny_in(checkout.main + folder.removeprefix(checkout.root))}
