@@ -1,7 +1,7 @@
 """settings.json."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -9,6 +9,7 @@ from herd_hooks.rules.values import Duration, Model
 from herd_hooks.text.naming import HOST_NAME
 
 MAX_HOSTS = 200
+_LONGEST_PATH, _DEEPEST_PATH = 4096, 100
 _VARIABLE = "^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 
 
@@ -42,6 +43,9 @@ class ProjectSettings(Model):
 
 
 def _check_project_key(key: str) -> str:
+    if len(key) > _LONGEST_PATH or key.count("/") > _DEEPEST_PATH:
+        limits = f"{_LONGEST_PATH:,} characters and {_DEEPEST_PATH} levels"
+        raise ValueError(f'a project\'s folder may have {limits}; write one such as "~/shop"')
     if not key.strip().startswith(("/", "~", "*")) or "\0" in key:
         raise ValueError(f'a project is named by its folder\'s full path, not {key!r:.60}; write one such as "~/shop"')
     return key
@@ -139,7 +143,6 @@ class Settings(Model):
     reset_margin: Duration = 30
     stagger: Duration = 10
     trusted_folders: tuple[str, ...] = ()
-    heed_ask_rules: bool = False
     keep_history: Duration = Field(default=90 * 86_400, gt=0)
     signal_dir: str | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
@@ -151,3 +154,9 @@ class Settings(Model):
     hosts: dict[Annotated[str, AfterValidator(check_host_name)], HostSettings] = Field(
         default_factory=dict, max_length=MAX_HOSTS, description="The other tmux servers in this one's inbox, by name."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_retired(cls, data: Any) -> Any:
+        """Earlier releases stored `heed_ask_rules`. The agents' own rules are now always heeded."""
+        return {key: each for key, each in data.items() if key != "heed_ask_rules"} if isinstance(data, dict) else data

@@ -70,7 +70,6 @@ _SECTIONS = {
         Field("guard.allow", "Also allow", "Commands, with commas between.", COMMAS),
         Field("guard.allow_exact", "Allow exactly", "Whole commands, each in quotes.", WORDS),
         Field("guard.deny", "Also deny", "Commands, with commas between.", COMMAS),
-        Field("heed_ask_rules", "Heed ask rules", "Leave to me what Claude's own settings ask about.", SWITCH),
         Field("trusted_folders", "Trusted folders", "Where an agent's trust dialog may be accepted.", COMMAS),
     ),
     "Markers": (

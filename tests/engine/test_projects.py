@@ -131,3 +131,10 @@ def test_watch_previews_any_mode_and_types_nothing():
     pane.change(mode_option="auto")
     pane.draw(then=2)
     assert pane.picked == ["Yes"]
+
+
+@pytest.mark.parametrize("key", ["/srv/shop/**", "/srv/shop/**/", "/srv/**/shop", "**/shop/**"])
+def test_two_stars_also_stand_for_no_folder(key):
+    config = config_of(projects={key: {"mode": "off"}})
+    modes = [config.mode_name("", folder) for folder in ("/srv/shop", "/srv/shop/web", "/srv/shops")]
+    assert modes == ["off", "off", "recover"]

@@ -4,6 +4,7 @@ Where that is unknown, the file may have turned off or overruled any rule, so th
 """
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -29,6 +30,7 @@ from herd_hooks.system.machine.files import make_private
 from herd_hooks.system.machine.places import config_dir
 
 GENERIC = "generic"
+_FOR_A_SHELL = re.compile(r"\{[^{}]*\}|\$\w|\\ ")
 Value = TypeVar("Value")
 
 
@@ -59,6 +61,7 @@ def load_config(previous: Loaded | None = None, folder: Path | None = None) -> L
     broken = tuple(dict.fromkeys(loader.name_of(problem.file) for problem in errors_in(loader.problems)))
     config = Config(settings, modes, profiles, load_allow_list(), real_folder("~"), broken, projects_of(settings))
     loader.check_named_modes(config)
+    loader.check_project_keys(config)
     return Loaded(config, loader.problems, loader.files)
 
 
@@ -191,6 +194,16 @@ class Loader:
                 message = f"the mode `{wanted}` is missing or broken, so {FALLBACK_MODE} is used; {fix}"
                 line = document.line(location) if (document := try_document(path)) else 1
                 self.problems.append(Problem(str(path), line, message, is_warning=True))
+
+    def check_project_keys(self, config: Config) -> None:
+        """Warn of what a shell would expand, since here it is taken as a folder's name and holds nothing."""
+        path = self.folder / SETTINGS
+        odd = [each for each in config.projects if _FOR_A_SHELL.search(each.key) and not os.path.lexists(each.folder)]
+        document = try_document(path) if odd else None
+        for project in odd:
+            message = f"the project {project.key!r:.80} holds no folder; write each path out, or use `*`"
+            line = document.line(("projects", project.key)) if document else 1
+            self.problems.append(Problem(str(path), line, message, is_warning=True))
 
     def load_profiles(self) -> dict[str, Profile]:
         builtin, own = builtin_files("agents"), self.list_folder("agents", named_files)

@@ -1,8 +1,10 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 
+from herd_hooks.errors import HerdError
 from herd_hooks.system.config.files import watched_folders
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import check_file, read_rule_file
@@ -221,3 +223,41 @@ def test_watched_folders_are_the_real_ones(folder):
     names = ("dotfiles", "dotfiles/rules", "shared-modes", "elsewhere", "config")
     assert set(watched_folders()) == {root / name for name in names}
     assert folder.ids()[0] == "a"
+
+
+def load_with(folder, name, content):
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(json.dumps(content))
+    return load_config(folder=folder)
+
+
+@pytest.mark.parametrize("value", [True, False])
+def test_settings_with_the_retired_heed_ask_rules_open_whole(tmp_path, value):
+    loaded = load_with(tmp_path, "settings.json", {"version": 1, "heed_ask_rules": value, "default_mode": "auto"})
+    assert (loaded.problems, loaded.config.settings.default_mode) == ([], "auto")
+
+
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [("~/work/{a,b}", "holds no folder"), ("/home/$USER/a", "holds no folder"), ("/a" * 9999, "4,096 characters")],
+    ids=["braces", "variable", "endless"],
+)
+def test_a_project_that_can_hold_nothing_is_named(tmp_path, key, words):
+    [problem] = load_with(tmp_path, "settings.json", {"projects": {key: {"mode": "off"}}}).problems
+    assert words in problem.message
+    assert len(problem.message) < 400
+
+
+def test_an_older_copy_of_a_profile_keeps_the_agents_protections(tmp_path):
+    shipped = json.loads((shipped_dir("rules") / "agents/codex.json").read_bytes())
+    older = {key: value for key, value in shipped.items() if key not in ("folder", "permissions")}
+    profile = load_with(tmp_path, "agents/codex.json", older).config.profile("codex")
+    assert (profile.permissions.leaves_sandbox, "-C" in profile.folder.flags) == (True, True)
+
+
+def test_a_regex_of_a_profile_that_backtracks_is_stopped_and_named(tmp_path):
+    profile = load_with(tmp_path, "agents/pilot.json", {"completes": r"(\w|\w\w|\s)+\1failed\d"}).config.profile(
+        "pilot"
+    )
+    with pytest.raises(HerdError, match="of the profile pilot is too slow"):
+        profile.completes.search("the change is made and all tests pass " * 300 + "failed")
