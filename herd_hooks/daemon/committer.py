@@ -52,6 +52,9 @@ class Committer:
         if not self.failure:
             self._commit_in(0 if at_once else _COMMIT_WITHIN)
 
+    def problems(self) -> list[str]:
+        return [str(self.failure)] if self.failure else []
+
     def withdraw(self, key: Hashable) -> None:
         self._pending.pop(key, None)
 

@@ -1,4 +1,4 @@
-"""Load the config at the start. No pane is read until then, but the daemon shows signs of life."""
+"""Load the config and open the store at the start. No pane is read until then, but the daemon shows signs of life."""
 
 import asyncio
 import contextlib
@@ -10,13 +10,17 @@ import orjson
 from herd_hooks.client import replies
 from herd_hooks.client.control import MAX_REQUEST_BYTES, SOCKET_NAME
 from herd_hooks.daemon.reloader import load_beside_loop
+from herd_hooks.store.database import Store
 from herd_hooks.system.config.loading import Loaded
+from herd_hooks.system.machine.threads import in_own_thread
 
 SILENT_SECONDS = 10  # an ordinary `start` returns only once the panes are watched
-_LOADING = "still loading its rules"
+_LOADING = "still loading its rules and its store"
 
 
-async def load_at_start(about: replies.Daemon, beat: Callable[[], None], ending: asyncio.Future[Any]) -> Loaded | None:
+async def load_at_start(
+    about: replies.Daemon, store: Store, beat: Callable[[], None], ending: asyncio.Future[Any]
+) -> Loaded | None:
     """Load while sending heartbeats and, if it takes long, telling clients why. None if the daemon ends first."""
     status: replies.Status = {
         "daemon": about,
@@ -38,7 +42,10 @@ async def load_at_start(about: replies.Daemon, beat: Callable[[], None], ending:
             reply = status if name == "status" else {} if name in ("bind", "refresh") else busy
             writer.write(orjson.dumps(reply, option=orjson.OPT_APPEND_NEWLINE))
 
-    loading, seconds = asyncio.ensure_future(load_beside_loop()), 0
+    async def load() -> Loaded:
+        return (await asyncio.gather(load_beside_loop(), in_own_thread(store.prepare)))[0]
+
+    loading, seconds = asyncio.ensure_future(load()), 0
     with contextlib.ExitStack() as stack:
         stack.callback(loading.cancel)
         while not (loading.done() or ending.done()):

@@ -14,6 +14,7 @@ from herd_hooks.log import events as logged
 from herd_hooks.log.entries import Entry
 from herd_hooks.store.events import Row, add_events, forget_some
 from herd_hooks.store.log_writer import as_row
+from herd_hooks.store.work import forget_ended
 from herd_hooks.system.machine import clock
 
 MAX_UNSAVED = 5_000  # events that wait in memory while the store refuses them
@@ -81,6 +82,7 @@ class Journal:
         def forget(db: Connection) -> None:
             nonlocal has_more
             has_more = forget_some(db, now, keep_history)
+            forget_ended(db, now - keep_history)
 
         def go_on() -> None:
             if has_more:

@@ -80,9 +80,10 @@ class Worker:
             "build": self._build,
             "log": str(state_dir(socket)),
         }
-        if (loaded := await load_at_start(about, self._show_life, self._ending)) is None:
+        store = Store(state_dir(socket))
+        if (loaded := await load_at_start(about, store, self._show_life, self._ending)) is None:
             return self._ending.result()
-        committer = Committer(Store(state_dir(socket)))
+        committer = Committer(store)
         journal = Journal(committer, self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.log(logged.Daemon(self._greeting, change="started" if self._greeting == STARTED else "restarted"))

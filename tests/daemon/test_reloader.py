@@ -46,13 +46,13 @@ def test_a_long_start_beats_and_answers_and_can_be_stopped(folder, gate, monkeyp
 
     async def scenario():
         beat, ending = Mock(), asyncio.Future()
-        starting = asyncio.create_task(first_load.load_at_start({"server": "1-1"}, beat, ending))
+        starting = asyncio.create_task(first_load.load_at_start({"server": "1-1"}, Mock(), beat, ending))
         assert await await_for(lambda: beat.called, 30)
         reader, writer = await asyncio.open_unix_connection(SOCKET_NAME)
         writer.write(b'{"request": "status"}\n')
         status = json.loads(await reader.read())
         writer.close()
-        assert (status["daemon"]["server"], status["summary"]) == ("1-1", "still loading its rules")
+        assert (status["daemon"]["server"], status["summary"]) == ("1-1", "still loading its rules and its store")
         ending.set_result(0) if is_stopped else gate.set()
         return await starting
 

@@ -5,12 +5,13 @@ import functools
 import os
 import shutil
 from datetime import UTC
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
-from herd_hooks.daemon import queue
+from herd_hooks.client import requests
 from herd_hooks.daemon.committer import Committer
+from herd_hooks.daemon.handlers.queue import QueueHandlers
 from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.engine import effects
 from herd_hooks.engine.core import Engine
@@ -62,8 +63,10 @@ class Daemon(Simulation):
         os.close(self.saver._marks._lock)
 
     async def send(self, *texts):
+        finder = Mock(captured=AsyncMock(return_value="%0"), known=AsyncMock(return_value="%0"))
+        handlers = QueueHandlers(engine=self.engine, feed=self.feed, finder=finder, saver=self.saver, changes=Mock())
         for text in texts:
-            await queue.send(self.engine, self.saver, ["%0"], text)
+            await handlers.send(requests.Send(["%0"], text))
 
     def waiting(self):
         return [each["text"] for each in self.engine.queue()]

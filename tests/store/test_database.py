@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from herd_hooks.daemon.committer import Committer
-from herd_hooks.store import database, schema
+from herd_hooks.store import connections, schema
 from herd_hooks.store.database import NewerStoreError, Store, StoreError, read_store, store_path, write_store
 from herd_hooks.store.part import OldFiles, Part, matching
 from herd_hooks.system.machine import mounts
@@ -181,6 +181,22 @@ def test_a_full_disk_delays_writes_and_stops_no_reader(folder, was_open):
     assert notes(folder) == ["a", "b"]
 
 
+def test_an_upgrade_on_a_full_disk_reads_the_old_files_once_and_keeps_them(folder):
+    write_old(folder, a=b"one")
+
+    def scenario(committer):
+        with full_disk():
+            committer.store.prepare()
+            with committer.store.reading() as first, committer.store.reading() as second:
+                seen = [row["text"] for row in second.execute("SELECT text FROM notes")]
+            is_kept = (folder / "old/a.txt").exists()
+        assert (seen, first is second, is_kept) == (["one"], True, True)
+        committer.put("k", add("two"))
+
+    with_committer(folder, scenario)
+    assert (notes(folder), (folder / "old").exists()) == (["one", "two"], False)
+
+
 def test_a_faulty_write_blocks_no_other(folder):
     faults = []
 
@@ -209,5 +225,5 @@ def test_a_commit_leaves_the_checkpoint_to_the_upkeep(folder):
 def test_each_machine_has_its_own_file_on_the_network(tmp_path, monkeypatch):
     table = [SimpleNamespace(mountpoint=str(at), fstype=kind) for at, kind in (("/", "ext4"), (tmp_path / "n", "nfs4"))]
     monkeypatch.setattr(mounts.psutil, "disk_partitions", lambda **_: table)
-    monkeypatch.setattr(database.os, "uname", lambda: SimpleNamespace(nodename="ada"))
+    monkeypatch.setattr(connections.os, "uname", lambda: SimpleNamespace(nodename="ada"))
     assert [store_path(tmp_path / name / "state").name for name in ("n", "near")] == ["store-ada.db", "store.db"]

@@ -56,6 +56,8 @@ class QueueHandlers:
             )
         for task in found.values():
             self.feed(Dequeue(task["pane"], task["id"]))
+        with contextlib.suppress(StoreError):  # they are removed all the same, and the daemon has warned
+            await self.saver.sync()
         return {"removed": list(found.values())}
 
     @handles
