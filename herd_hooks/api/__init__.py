@@ -3,7 +3,7 @@
 Every function works on the user's config folder and raises HerdError. A running daemon picks up each change.
 """
 
-from herd_hooks.api.catalog import RuleEntry, get_rule, list_problems, list_rules
+from herd_hooks.api.catalog import RuleEntry, get_rule, get_schema, list_problems, list_rules
 from herd_hooks.api.editing import Change
 from herd_hooks.api.exporting import Export, export_rules
 from herd_hooks.api.herd import (
@@ -30,7 +30,6 @@ from herd_hooks.api.rules import (
     replace_rule_text,
     update_rule,
 )
-from herd_hooks.api.schemas import get_schema
 from herd_hooks.api.settings import get_settings, update_settings
 from herd_hooks.api.suggestions import Suggestion, accept_suggestion, list_suggestions
 from herd_hooks.api.trial import PatternMatch, find_matching_rules, match_pattern, try_pane, try_text

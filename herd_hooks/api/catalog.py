@@ -1,19 +1,22 @@
-"""Look up rules, with the file that each comes from."""
+"""Look up rules, with the file that each comes from, and the schema of each kind of file."""
 
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.assembly import Source
 from herd_hooks.rules.files.problem import Problem, errors_in
 from herd_hooks.rules.files.reader import Format
+from herd_hooks.rules.files.schema import schema_of
 from herd_hooks.rules.files.splice import snippet_at
 from herd_hooks.rules.files.switch import is_switch
 from herd_hooks.rules.files.validation import nearest, suggest
 from herd_hooks.rules.model import Rule
 from herd_hooks.system.config.files import is_config_name, named_files
 from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.single_files import MODELS
 from herd_hooks.system.machine.places import config_dir
 
 DEFAULT_FILE = "rules/mine.json"
@@ -147,3 +150,10 @@ def get_rule(rule_id: str, *, file: str | None = None) -> RuleEntry:
 def list_problems() -> list[Problem]:
     """The errors and warnings of every file. The rules of a file with an error are not listed."""
     return load_config().problems
+
+
+def get_schema(kind: str = "rules") -> dict[str, Any]:
+    """`kind` is `rules` (also for modes and presets), `settings` or `agents`."""
+    if kind not in MODELS:
+        raise HerdError(f"there is no schema `{kind}`; {suggest(kind, MODELS)}")
+    return schema_of(MODELS[kind])

@@ -6,7 +6,7 @@ import sys
 import time
 
 from herd_hooks.client.control import connect, decode_reply, encode_request
-from herd_hooks.system.agent_hooks import SYSTEMS, read_payload
+from herd_hooks.system.agents.hooks import SYSTEMS, read_payload
 
 PATIENCE = 1.5
 

@@ -1,5 +1,6 @@
-"""How the commands that manage rules print their results."""
+"""How commands print their results: JSON, tables, changes to rules, and QR codes."""
 
+import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -44,3 +45,11 @@ def print_change(change: "Change", done: str, as_json: bool, *, preset: str | No
     files = " and ".join(map(str, change.files))
     click.echo(without_controls(f"{done} {name} in {files}" if files else f"nothing to change for {name}"))
     print_notes(change.notes)
+
+
+def qr_code(text: str) -> str:
+    """Draw a QR code in black on white whatever the terminal's colours are, since some phones read nothing else."""
+    import segno
+
+    segno.make_qr(text).terminal(drawn := io.StringIO(), border=2, compact=True)
+    return "\n".join(f"\x1b[97;40m{line}\x1b[0m" for line in drawn.getvalue().splitlines())

@@ -7,13 +7,13 @@ import click
 from pydantic import ValidationError
 
 from herd_hooks.api import get_settings, update_settings
+from herd_hooks.cli.reports import qr_code
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
 from herd_hooks.notify.channels.telegram import TOKEN_SHAPE, read_token, token_path
 from herd_hooks.rules.settings import TelegramSettings
 from herd_hooks.system.config.editing import locked_folder
 from herd_hooks.system.machine.files import write_atomically
-from herd_hooks.tools.qr import qr_code
 from herd_hooks.tools.telegram_setup import pair
 
 _WHAT_IS_SENT = """Telegram can read all that a bot sends: your agents' questions, commands and last words.

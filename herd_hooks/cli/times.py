@@ -10,6 +10,7 @@ SINCE_HELP = "From this time: an age (10m), 22:00, yesterday, 'monday 9am', or a
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_AND_CLOCK = re.compile(r"([a-z]{3,9})? ?(?:(\d\d?)(?=:| ?[ap]m)(?::(\d\d)(?::(\d\d))?)? ?([ap]m)?)?")
+_LONGEST = 365 * 86_400
 
 
 def read_time(_context: click.Context, _option: click.Parameter, value: str | None) -> datetime | None:
@@ -77,3 +78,15 @@ def _seconds(duration: str) -> float:
     from herd_hooks.rules.values import parse_duration  # late, as it brings in pydantic
 
     return parse_duration(duration)
+
+
+def _read_length(context: click.Context, option: click.Parameter, value: str | None) -> float | None:
+    seconds = read_duration(context, option, value)
+    if seconds is not None and not 1 <= seconds <= _LONGEST:
+        raise click.BadParameter(f"{value!r} is out of range; write a duration between 1s and 365d")
+    return seconds
+
+
+for_option = click.option(
+    "--for", "seconds", metavar="DURATION", callback=_read_length, help="Only this long, such as 30m or 8h."
+)

@@ -16,7 +16,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.writer import to_json
-from herd_hooks.system.agent_hooks import SYSTEMS
+from herd_hooks.system.agents.hooks import SYSTEMS
 from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.system.machine.places import data_dir
 from herd_hooks.tools.installation import own_command, write_users_file

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.engine.events import Call, Ending
-from herd_hooks.system.agent_hooks import LONGEST_TEXT, SYSTEMS, read_payload
+from herd_hooks.system.agents.hooks import LONGEST_TEXT, SYSTEMS, read_payload
 
 PAYLOADS = json.loads((Path(__file__).parents[1] / "data/hooks/payloads.json").read_text())
 SHOP, CART = "/srv/shop", "/srv/shop/cart.js"

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.errors import HerdError
-from herd_hooks.system.agent_hooks import SYSTEMS
+from herd_hooks.system.agents.hooks import SYSTEMS
 from herd_hooks.tools import agent_settings
 from herd_hooks.tools.doctor import examine
 

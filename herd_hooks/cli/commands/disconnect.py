@@ -3,7 +3,7 @@
 import click
 
 from herd_hooks.cli.reports import json_option, print_json
-from herd_hooks.system.agent_hooks import SYSTEMS
+from herd_hooks.system.agents.hooks import SYSTEMS
 from herd_hooks.text.printable import printable
 from herd_hooks.tools import agent_settings
 

@@ -2,14 +2,15 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import click
 
-from herd_hooks.cli.folders import existing_folder
+from herd_hooks.errors import HerdError
 from herd_hooks.guard.commands import judge
 from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.templates import without_controls
-from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.loading import load_config, real_folder
 from herd_hooks.system.machine.checkouts import find_checkout, with_secret_files
 
 
@@ -43,3 +44,13 @@ def command(words: tuple[str, ...], place: str, as_json: bool) -> None:
         json.dumps(judgement.as_json()) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
     )
     raise SystemExit(judgement.verdict != "allow")
+
+
+def existing_folder(place: str) -> str:
+    """Its real path. A misspelt one would silently be in no project."""
+    try:
+        if Path(folder := real_folder(place)).is_dir():
+            return folder
+    except OSError:
+        pass
+    raise HerdError(f"{place!r} is not a folder that can be reached; name one with --in")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from herd_hooks.cli.timed import for_option
+from herd_hooks.cli.times import for_option
 from herd_hooks.client import requests, steering
 from herd_hooks.client.asking import ask
 from herd_hooks.client.local import modes_in

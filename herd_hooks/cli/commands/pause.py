@@ -3,7 +3,7 @@
 import click
 
 from herd_hooks.cli.pausing import all_option, change_pause
-from herd_hooks.cli.timed import for_option
+from herd_hooks.cli.times import for_option
 
 
 @click.command()

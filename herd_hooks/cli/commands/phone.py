@@ -10,12 +10,12 @@ from pydantic import ValidationError
 
 from herd_hooks.api import get_settings, update_settings
 from herd_hooks.cli import telegram_pairing
+from herd_hooks.cli.reports import qr_code
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
 from herd_hooks.notify.channels.ntfy import Ntfy
 from herd_hooks.rules.settings import NtfySettings
 from herd_hooks.tools.phone_setup import new_topic, try_out
-from herd_hooks.tools.qr import qr_code
 
 _WARNING = "Whoever can read the topic sees your pushes{}. Keep it as you would a password."
 _PUBLIC = """ntfy.sh is a public server. It keeps each push for 12 hours, and passes it on to Google's push service.

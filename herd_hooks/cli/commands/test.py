@@ -9,7 +9,7 @@ from typing import BinaryIO
 import click
 
 from herd_hooks.api.trial import try_pane, try_text
-from herd_hooks.cli.explanation import print_explanation
+from herd_hooks.cli.commands.why import print_explanation
 from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.cli.times import read_time
 from herd_hooks.errors import HerdError

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 import click
 
+from herd_hooks.cli.reports import qr_code
 from herd_hooks.errors import HerdError
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux
-from herd_hooks.tools.qr import qr_code
 from herd_hooks.web.tokens import Token
 
 LOOPBACK = "127.0.0.1"

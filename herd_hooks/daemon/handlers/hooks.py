@@ -13,7 +13,7 @@ from herd_hooks.daemon.tickets import Tickets
 from herd_hooks.engine.events import Call, Ending, Event, Hooked, TurnEnded
 from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.queries import Queries
-from herd_hooks.system.machine.lineage import agent_behind
+from herd_hooks.system.machine.programs import agent_behind
 
 _REPLY_TAKES = 0.3  # an approval that the hook no longer waits for would be logged, yet never given
 _ID_IN_TITLE = 29  # characters of its session's id that Codex can put there

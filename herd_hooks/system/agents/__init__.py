@@ -1,1 +1,1 @@
-"""What is read from a running agent: the folder that it works in, and the rules in its own settings."""
+"""What is read from a running agent: the folder that it works in, the rules in its own settings, and its hook calls."""

@@ -1,9 +1,10 @@
 """Which program would read a keystroke in a pane, and what kind of program it is."""
 
 import asyncio
+import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -141,3 +142,24 @@ def _with_descendants(table: ProcessTable, top: Process) -> Iterator[Process]:
         yield (process := waiting.popleft())
         if not _HOSTS.fullmatch(name_of(process.argv)):
             waiting += filter(None, map(table.find, table.children(process.pid)[:_MOST_DESCENDANTS]))
+
+
+def agent_behind(hook: int, agent: str, known: Container[int], profiles: Iterable[Profile]) -> int | None:
+    """The known process whose own hook this is, as opposed to that of an agent or daemon that it started.
+
+    Only the hook's shells may stand between them, and then the agent itself where a launcher is what is known.
+    """
+    import psutil
+
+    groups = set()
+    try:
+        process = psutil.Process(hook)
+        while (pid := process.ppid()) not in known:
+            argv = (process := psutil.Process(pid)).cmdline()
+            if identify(profiles, argv) == agent:
+                groups.add(os.getpgid(pid))
+            elif groups or not (argv and is_shell(argv)):
+                return None
+        return pid if groups <= {os.getpgid(pid)} else None
+    except (psutil.Error, OSError):
+        return None
