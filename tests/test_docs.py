@@ -55,7 +55,6 @@ def test_the_dev_server_recipe_restarts_it(herd):
 LISTS = {
     "rules.md": [*Rule.model_fields, *ACTION_KINDS, *(name for name in CONTEXT_VARIABLES if name != "$0")],
     "settings.md": [name for name in Settings.model_fields if name != "schema_url"],
-    "commands.md": COMMANDS,
     "modes.md": [path.stem for path in shipped_dir("rules").glob("[mp]*/*.json")],
 }
 
@@ -63,6 +62,12 @@ LISTS = {
 @pytest.mark.parametrize("page", LISTS)
 def test_a_reference_page_names_everything(page):
     assert [name for name in LISTS[page] if not re.search(rf'[`"{{]{name}\b', PAGES[page])] == []
+
+
+def test_the_table_of_commands_has_a_row_for_each_and_for_no_other():
+    table = re.search(r"(?m)^\| Command \|.*\n(?:\|.*\n)+", PAGES["commands.md"])[0]
+    first_cells = [row.split(" | ")[0] for row in table.splitlines()]
+    assert {name for cell in first_cells for name in re.findall(r"`(\w+)[^`]*`", cell)} == set(COMMANDS)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -5,16 +5,17 @@ import os
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from herd_hooks.system.remote.windows import open_remote_pane
 
 from herd_hooks import api
 from herd_hooks.client import control, requests, steering
 from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
-from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.store.database import read_store
+from herd_hooks.store.unconfirmed import read_unconfirmed
 from tests.e2e.test_queue import PILOT
 from tests.e2e.test_queue import SCRIPT as AGENT
 from tests.support.herd import QUESTION, YES, Herd, Pane, until
@@ -33,6 +34,10 @@ class Pair(SimpleNamespace):
     @property
     def host(self):
         return next(each for each in control.request(self.near.socket, "hosts")["hosts"] if each["name"] == "far")
+
+    def unconfirmed(self):
+        with read_store(Path(self.status()["daemon"]["log"])) as db:
+            return [each.about for each in read_unconfirmed(db)]
 
     def relink(self):
         self.cable.mend()
@@ -128,10 +133,12 @@ def test_a_far_screen_follows_the_pane(pair):
     screens.close()
 
 
-def test_a_far_pane_opens_in_a_window_that_our_rules_leave_alone(pair, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", pair.near.environment["XDG_CONFIG_HOME"])
+def test_next_opens_a_remote_pane_in_one_window_that_our_rules_leave_alone(pair):
     pane, _ = pair.asker()
-    window = Pane(pair.near, open_remote_pane(Tmux(pair.near.socket, pair.near.environment), "far", pane.id))
+    until(lambda: any(each["needs_person"] for each in pair.status()["panes"]))
+    assert [pair.near.cli("next").stdout for _ in range(2)] == [f"far/{pane.id}\n"] * 2
+    (view,) = pair.near.tmux("list-panes", "-af", "#{@herd-view-of}", "-F", "#{pane_id}").split()
+    window = Pane(pair.near, view)
     window.shows(QUESTION.strip())
     window.reaches(mode="off")
     window.type("n", "Enter")
@@ -155,6 +162,9 @@ def test_messages_are_queued_once_also_when_the_link_is_cut(pair):
     assert [each["id"] for each in sending.result(60)] == [each["id"] for each in api.list_queue(socket=remote.socket)]
     remote.open()
     assert pane.reads() == ["go on"]
+    assert remote.cli("tail", "--clear").returncode == 0
+    outcomes = [ask(near.socket, requests.Outcome(each, 0, host="far")) for each in (sending.result()[0]["id"], "m0")]
+    assert [each["entry"] is not None for each in outcomes] == [True, False]
 
 
 def test_tail_misses_and_doubles_nothing_across_a_cut(pair):
@@ -192,7 +202,7 @@ def test_an_answer_that_is_cut_off_on_its_way_is_said_not_to_have_happened(pair)
     pane, question = pair.asker()
     pair.cable.out.clear()
     answering = pair.answering(question)
-    until(lambda: any(question in path.read_text() for path in pair.near.home.glob("state/*/*/hosts.json")))
+    until(lambda: question in pair.unconfirmed())
     pair.cable.cut()
     with pytest.raises(HerdError, match="no key was sent; the question is still open"):
         answering.result(60)

@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 from herd_hooks.engine.act.protections import binds, heed_protections, strictest
 from herd_hooks.engine.observe.prompts import lead_up
@@ -234,7 +233,7 @@ def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> Ju
 
 def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> Judgement:
     if dialog.kind == "permission":
-        judgement = _judge_command(dialog.readings, policy)
+        judgement = pane.cached(judge_readings, dialog.readings, policy)
         if judgement.verdict != "deny" and (dialog.truncated or not dialog.readings):
             return Judgement("deny", "the command is not visible from end to end")
         return judgement
@@ -253,9 +252,6 @@ def _judge_subject(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> 
     if dialog.may_remove_file and judgement.verdict != "deny":
         return Judgement("ask", "the patch may delete or move a file")
     return judgement
-
-
-_judge_command = lru_cache(maxsize=256)(judge_readings)
 
 
 def _is_within(path: str, folder: str) -> bool:

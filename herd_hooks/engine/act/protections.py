@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.guard.commands import simple_commands
@@ -50,7 +49,7 @@ def heed_protections(pane: Pane, dialog: Dialog, judgement: Judgement, policy: P
 def _find_rule(pane: Pane, dialog: Dialog, policy: Policy, edited: str | None) -> Reserved | None:
     rules = pane.facts.agent_rules
     if dialog.kind == "permission":
-        rule = _rule_for_command(rules, dialog.readings, policy) if rules.rules else None
+        rule = pane.cached(_rule_for_command, rules, dialog.readings, policy) if rules.rules else None
     else:
         rule = rules.for_path("edit", edited) if edited else None
     if rule is None:
@@ -94,13 +93,11 @@ def _how_to_allow(pane: Pane, policy: Policy) -> str:
     return "to allow this command for good, add it to guard.allow in settings.json"
 
 
-@lru_cache(maxsize=512)
 def commands_in(readings: tuple[str, ...], policy: Policy) -> tuple[SimpleCommand, ...]:
     """The simple commands in every way to read a command line."""
     return tuple(dict.fromkeys(each for text in readings for each in simple_commands(text, policy)))
 
 
-@lru_cache(maxsize=512)
 def _rule_for_command(rules: AgentRules, readings: tuple[str, ...], policy: Policy) -> AgentRule | None:
     """The strictest rule that any part of the command meets, as written or unwrapped."""
     # The guard knows which of a folder's secrets a search would reach, so it need not be asked about every time.

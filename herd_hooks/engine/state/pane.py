@@ -1,10 +1,12 @@
 """All that the engine knows about one pane, in parts. Each part's docstring names the one module that writes it."""
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from functools import lru_cache
+from operator import call
+from typing import Any, NamedTuple, TypeVar, cast
 
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
@@ -20,6 +22,10 @@ from herd_hooks.stream.decoder import Decoder
 
 NEVER = float("-inf")
 Candidate = tuple[ActiveRule, RuleMatch | None]
+
+Result = TypeVar("Result")
+
+_CACHED_RESULTS = 16
 
 
 @dataclass(slots=True)
@@ -228,6 +234,16 @@ class Pane:
     work: Work = field(default_factory=Work)
     delivery: Delivery | None = None
     is_closed: bool = False  # it stays until its last send and programs have been answered
+    _cache: Callable[..., Any] = field(
+        default_factory=lambda: lru_cache(_CACHED_RESULTS)(call), compare=False, repr=False
+    )
+
+    def cached(self, pure: Callable[..., Result], *arguments: Hashable) -> Result:
+        """Call a costly pure function, or return its recent result.
+
+        Each pane has its own cache. A status goes through all panes in turn, so a shared one would miss every time.
+        """
+        return cast(Result, self._cache(pure, *arguments))
 
     @property
     def mode(self) -> Mode | None:
