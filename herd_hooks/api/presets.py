@@ -34,7 +34,7 @@ def list_presets() -> list[Preset]:
 
 
 def install_preset(name: str, *, mode: str | None = None) -> Change:
-    """A note says so if `recover`, which approves nothing as shipped, would then approve."""
+    """A note says so if `recover`, which as shipped approves only `allow_exact`, would then approve more."""
     with editing() as editor:
         preset = _find(editor.catalog, name)
         file = _mode_file(editor.catalog, mode) if mode is not None else file_name(INSTALLED_FILE)

@@ -47,7 +47,7 @@ def test_the_line_comes_once_and_goes_byte_for_byte(content):
 def test_a_new_user_is_watched_from_the_next_server_on_and_can_undo_it(user):
     before = files_in(user.home)
     said = user.cli("install").stdout
-    assert all(part in said for part in (LINE, "`recover`", "approves nothing", "herd-hooks pause"))
+    assert all(part in said for part in (LINE, "`recover`", "approves only", "herd-hooks pause"))
     assert (user.home / ".tmux.conf").read_text() == f"{LINE}\n"
     user.start_tmux()
     user.check_main_job()
