@@ -14,6 +14,7 @@ from sqlite3 import Connection
 
 from herd_hooks.errors import HerdError
 from herd_hooks.store import schema
+from herd_hooks.store.part import Part
 from herd_hooks.system.machine.mounts import is_on_network
 
 CHECKPOINT_AT = 4_000_000  # bytes of WAL
@@ -67,7 +68,7 @@ def in_transaction(db: Connection) -> Iterator[None]:
             db.execute("ROLLBACK")
 
 
-def open_to_read(folder: Path) -> Connection:
+def open_to_read(folder: Path, only: Part | None = None) -> Connection:
     """Connect to the file or, if it lacks today's tables, to a copy in memory that has them and the old files."""
     path = store_path(folder)
     with contextlib.ExitStack() as on_failure:
@@ -82,7 +83,7 @@ def open_to_read(folder: Path) -> Connection:
             db.close()
         with in_transaction(memory):
             schema.migrate(memory)
-            schema.import_old_files(memory, folder)
+            schema.import_old_files(memory, folder, only)
         on_failure.pop_all()
     return memory
 

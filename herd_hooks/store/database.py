@@ -25,6 +25,7 @@ from herd_hooks.store.connections import (
     set_up_writer,
     store_path,
 )
+from herd_hooks.store.part import Part
 from herd_hooks.system.machine.files import make_private_dir
 
 __all__ = [
@@ -44,12 +45,13 @@ _SUFFIXES = ("", "-wal", "-shm")
 
 
 @contextlib.contextmanager
-def read_store(folder: Path) -> Iterator[Connection]:
+def read_store(folder: Path, only: Part | None = None) -> Iterator[Connection]:
     """Lend a connection that only reads. Raises StoreError.
 
     Until a store has been made, this is one in memory, with what an earlier release has left in the folder.
+    A reader that needs `only` one part is then spared the import of a long log.
     """
-    with explained(store_path(folder), "read"), contextlib.closing(open_to_read(folder)) as db:
+    with explained(store_path(folder), "read"), contextlib.closing(open_to_read(folder, only)) as db:
         yield db
 
 

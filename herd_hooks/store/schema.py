@@ -45,10 +45,10 @@ def migrate(db: Connection) -> None:
         db.execute(f"PRAGMA user_version = {version}")
 
 
-def import_old_files(db: Connection, folder: Path) -> Imported:
+def import_old_files(db: Connection, folder: Path, only: Part | None = None) -> Imported:
     """Import the files of earlier releases, within the caller's transaction. One that is in already is skipped."""
     imported = Imported()
-    for old in (old for part in _parts() for old in part.old_files):
+    for old in (old for part in ([only] if only else _parts()) for old in part.old_files):
         for path in old.find(folder):
             db.execute("SAVEPOINT old_file")
             try:

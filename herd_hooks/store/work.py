@@ -82,7 +82,7 @@ def read_dropped(folder: Path) -> list[dict[str, Any]]:
 
     Those of a server that has ended are among them, even if no daemon has run since to give them back.
     """
-    with read_store(folder) as db:
+    with read_store(folder, only=PART) as db:
         rows = db.execute("SELECT * FROM tasks WHERE state = 'dropped' ORDER BY ended_at, conversation, position")
         return list(map(_describe_dropped, [*map(_task, rows), *_stranded(db, folder)]))
 
