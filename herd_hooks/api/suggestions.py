@@ -58,7 +58,7 @@ def _config() -> Config:
 
 
 def _suggestions(config: Config, socket: str | None) -> list[Suggestion]:
-    approved, refused = Counter[tuple[str, str]](), set()
+    approved, refused, sandboxed = Counter[tuple[str, str]](), set(), set()
     answers = read_last(state_dir(find_socket(socket)), None, LogFilter(events=("answered",)))
     for entry in filter(_is_about_command, answers):
         key = (entry["subject"].strip(), entry["project"])
@@ -66,10 +66,14 @@ def _suggestions(config: Config, socket: str | None) -> list[Suggestion]:
             refused.add(key)
         elif entry.get("approves") is True and entry.get("by") not in _NOT_THE_PERSON and not entry.get("truncated"):
             approved[key] += 1
+            if config.profile(entry.get("agent") or "").permissions.leaves_sandbox:
+                sandboxed.add(key)
     return [
         Suggestion(command, root, count)
         for (command, root), count in approved.most_common()
-        if count >= APPROVALS and (command, root) not in refused and _would_help(config, root, command)
+        if count >= APPROVALS
+        and (command, root) not in refused
+        and _would_help(config, root, command, leaves_sandbox=(command, root) in sandboxed)
     ]
 
 
@@ -83,9 +87,10 @@ def _is_refusal(entry: Entry) -> bool:
     return entry.get("approves") is False or str(entry.get("answer") or "").lower().startswith("no")
 
 
-def _would_help(config: Config, root: str, command: str) -> bool:
+def _would_help(config: Config, root: str, command: str, *, leaves_sandbox: bool) -> bool:
     """Whether the guard asks about the command now, and would allow it with an entry."""
     checkout = find_checkout(root)
     policy = config.policy_for(root, checkout)
     now, then = judge(command, policy), judge(command, allowing(policy, command))
-    return (now.verdict, then.verdict) == ("ask", "allow") and REDACTED not in command
+    is_asked = now.verdict == "ask" or (leaves_sandbox and now.runs_project_code)
+    return is_asked and then.verdict == "allow" and REDACTED not in command

@@ -38,7 +38,7 @@ class Folder(_Data):
 
     flags: tuple[str, ...] = ()  # whose value it is
     resumes: tuple[str, ...] = ()  # flags and subcommands after which only the screen tells
-    shows: Annotated[Shape, with_groups("folder")] | None = None  # searched in the last four rows
+    shows: Annotated[Shape, with_groups("folder")] | None = None  # searched in the last six rows
 
 
 class Permissions(_Data):

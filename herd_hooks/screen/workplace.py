@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from herd_hooks.screen.profile import Profile
 from herd_hooks.screen.styles import strip_styles
 
-_FOOT_ROWS = 4
+_FOOT_ROWS = 6
 
 
 def shown_folder(profile: Profile, screen: str) -> str:

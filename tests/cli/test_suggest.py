@@ -43,3 +43,8 @@ def test_add_allows_one_suggestion_in_one_project(folder, monkeypatch):
     assert folder.cli("suggest", "--add", SEED, "--in", "/srv/blog")[0] == 0
     assert folder.data("settings.json")["projects"] == {"/srv/blog": {"guard": {"allow_exact": [SEED]}}}
     assert [each["project"] for each in folder.cli_json("suggest")["suggestions"]] == ["/srv/shop"]
+
+
+def test_tests_that_were_let_out_of_codexs_sandbox_are_suggested(folder, monkeypatch):
+    log(folder, monkeypatch, *answers("npm test", agent="codex"), *answers("git status", agent="codex"))
+    assert [each["allow"] for each in folder.cli_json("suggest")["suggestions"]] == ["npm test"]

@@ -7,6 +7,7 @@ from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, capture_at,
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
 from herd_hooks.engine.observe.motion import follow_motion
+from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.observe.sharing import with_shared_mode
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -15,8 +16,10 @@ from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent
 from herd_hooks.screen.banners import read_banner
-from herd_hooks.screen.model import Reading
+from herd_hooks.screen.model import Capture, Reading
 from herd_hooks.screen.plain import Markers, is_question, read_plain
+from herd_hooks.screen.profile import Profile
+from herd_hooks.screen.regexes import SlowProfileError
 from herd_hooks.screen.watched import find_waiting_dialog
 
 MOST_BLIND_TRIES = 2
@@ -86,7 +89,7 @@ def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     pane.view.is_quiet = attention.began >= attention.last_output + QUIET
     pane.view.buffer = captured.buffer
     if pane.view.interface:
-        pane.view.reading = read_agent(pane.view.interface, capture, ctx.local_time)
+        pane.view.reading = _read_interface(ctx, pane, pane.view.interface, capture)
         _check_steadiness(ctx, pane)
         pane.view.reading = _after_tries(pane, follow_limit(ctx, pane, follow_motion(ctx, pane, pane.reading)))
         pane.view.reading = _after_silence(ctx, pane, pane.reading)
@@ -98,6 +101,14 @@ def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     pane.view.capture = capture
     has_spoken = pane.view.agent and not _shows_greeting(pane)
     pane.view.last_message = (pane.reading.last_message or pane.view.last_message) if has_spoken else ""
+
+
+def _read_interface(ctx: Context, pane: Pane, profile: Profile, capture: Capture) -> Reading:
+    try:
+        return read_agent(profile, capture, ctx.local_time)
+    except SlowProfileError as error:
+        notify_stop(ctx, pane, "", str(error))
+        return Reading("unknown", 0, str(error))
 
 
 def _shows_greeting(pane: Pane) -> bool:

@@ -80,6 +80,18 @@ def test_a_folder_that_the_screen_cuts_must_fit(start, shown, is_certain):
     assert start("codex")(codex_foot(shown)).is_path_certain is is_certain
 
 
+@pytest.mark.parametrize(
+    ("rows", "folder"),
+    [
+        ("demo-model · ~/private · do the\n  next step\n  ← for agents", "private"),
+        ("demo-model ·\n  ~/private\n  ? for shortcuts", "private"),
+        ("demo-model · ~/shop/\n  web", "shop/web"),
+    ],
+)
+def test_a_wrapped_footer_names_its_folder_whole_or_not_at_all(start, home, rows, folder):
+    assert start("codex")(f"› \n{'─' * 40}\n  {rows}\n").path == f"{home}/{folder}"
+
+
 def test_a_reply_cannot_name_the_folder(start, home):
     assert start("codex")(f"• Look:\n  {'─' * 70}\n  demo-model · ~/private\n").path == f"{home}/shop/web"
 
