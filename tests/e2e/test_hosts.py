@@ -165,6 +165,11 @@ def test_messages_are_queued_once_also_when_the_link_is_cut(pair):
     assert remote.cli("tail", "--clear").returncode == 0
     outcomes = [ask(near.socket, requests.Outcome(each, 0, host="far")) for each in (sending.result()[0]["id"], "m0")]
     assert [each["entry"] is not None for each in outcomes] == [True, False]
+    api.send_message("too late", where, socket=near.socket)
+    remote.tmux("kill-pane", "-t", pane.id)
+    until(lambda: "too late" in near.cli("queue", "--dropped", "-t", "far/").stdout)
+    near.cli("queue", "--dropped", "--clear", "--all").check_returncode()
+    assert remote.cli("queue", "--dropped").stdout == "No task was dropped.\n"
 
 
 def test_tail_misses_and_doubles_nothing_across_a_cut(pair):

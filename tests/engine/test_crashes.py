@@ -50,8 +50,10 @@ class Crashing(Simulation):
                 self.step()  # the keys have left
             if self.steady > self.committed_at + 0.02:
                 self.commit()
+            before = self.disk.copy(), self.tasks.copy(), len(self.log)
             super().feed(event)
-            self.step()  # the engine has acted, but nothing of that is stored
+            if before != (self.disk, self.tasks, len(self.log)):
+                self.step()  # the engine has acted, but nothing of that is stored
             if self.random.random() < 0.5:
                 self.commit()
 
@@ -67,7 +69,7 @@ def at_each_step(seed, life, **settings):
     """Yield a life without a crash, and then one for each of its steps."""
     whole = Crashing(seed, None, **settings)
     life(whole)
-    assert whole.steps > 10
+    assert whole.steps >= 8
     yield whole
     for step in range(1, whole.steps + 1):
         life(cut := Crashing(seed, step, **settings))

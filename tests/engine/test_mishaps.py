@@ -251,10 +251,14 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
     agent, happen = chaos.panes["%2"], chaos.happen
 
     def end_a_turn():
+        while any(task.state == "in_flight" for task in chaos.tasks.values()):  # else we would wipe its draft
+            chaos.wait(0.5)
         agent.asking = None
         agent.change(in_mode=False, paused=False)
         agent.draw(menu=None, draft="", is_working=True, then=0.3)
         agent.say(f"Turn {chaos.number} is done, and all tests pass.", then=3)
+        chaos.feed(events.Rearm(agent.id))  # a dialog that went unanswered has made it an interruption
+        chaos.wait(1)
 
     def happen_and_queue():
         happen()
@@ -268,7 +272,7 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
     tasks, typed = list(chaos.tasks.values()), "".join(agent.typed)
     arrived = [text for text in agent.messages if text in queued]
     assert [task.text for task in tasks] == queued
-    assert len(arrived) >= len(queued) / 3
+    assert len(arrived) >= len(queued) / 2
     assert arrived == [text for text in queued if text in arrived]
     assert max(map(typed.count, queued)) == 1
     for task in tasks:  # the agent was replaced at the end, so none waits
