@@ -46,5 +46,11 @@ def test_add_allows_one_suggestion_in_one_project(folder, monkeypatch):
 
 
 def test_tests_that_were_let_out_of_codexs_sandbox_are_suggested(folder, monkeypatch):
-    log(folder, monkeypatch, *answers("npm test", agent="codex"), *answers("git status", agent="codex"))
+    write(folder.path / "agents/codex.json", {"permissions": {"leaves_sandbox": True}})
+    log(
+        folder,
+        monkeypatch,
+        *answers("npm test", pane="%1", agent="codex"),
+        *answers("git status", pane="%1", agent="codex"),
+    )
     assert [each["allow"] for each in folder.cli_json("suggest")["suggestions"]] == ["npm test"]

@@ -17,7 +17,8 @@ def drawn(pane):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_auto_approves_the_harmless_command_and_nothing_else(herd, agent):
-    herd.settings(default_mode="auto")
+    own = {"allow": ["npm test"] if agent == "codex" else []}  # which runs it outside its sandbox
+    herd.settings(default_mode="auto", guard=own)
     herd.start(YES)
     screens = ("perm-npm-test.prompt", "danger-rm.prompt", "prose-decoy.fake-menu", "error-529.retrying")
     harmless, harmful, decoy, retrying = [play(herd, label_of(f"{agent}/{screen}")) for screen in screens]

@@ -43,7 +43,7 @@ def run(tmp_path):
 def test_it_reports_the_keys_that_a_live_daemon_types(herd):
     expected = {
         "claude/perm-npm-test": {"prompt": "\r"},
-        "codex/perm-npm-test": {"prompt": "\r"},
+        "codex/perm-npm-test": {},  # it would run outside the sandbox
         "aider/perm-npm-test": {"prompt": "y\r"},
         "gemini/danger-rm": {},
     }
