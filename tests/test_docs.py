@@ -1,5 +1,6 @@
 """The docs' examples work, and their tables keep up with the code."""
 
+import inspect
 import json
 import re
 from datetime import UTC, datetime
@@ -85,3 +86,10 @@ def test_a_command_has_help_with_an_example(name):
     assert not command.get_short_help_str(64).endswith("...")
     for each in (command, *getattr(command, "commands", {}).values()):
         assert re.search(r"(?s)Examples?:.*herd-hooks", each.help)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_function_takes_each_of_its_options(name):
+    command = herd_hooks.get_command(click.Context(herd_hooks), name)
+    for each in (command, *getattr(command, "commands", {}).values()):
+        inspect.signature(each.callback).bind_partial(**{param.name: None for param in each.params if param.expose_value})

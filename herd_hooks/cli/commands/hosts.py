@@ -58,8 +58,8 @@ def _row(host: dict[str, Any]) -> tuple[str, ...]:
 @click.argument("destination", required=False)
 @click.option("--ssh", "named_destination", metavar="DESTINATION", help="The same as the argument.")
 @click.option("--local", is_flag=True, help="Another tmux server on this machine, without ssh.")
-@click.option("--socket", "far_socket", metavar="PATH-OR-NAME", help="Its tmux socket, if not the default one.")
-@click.option("--command", "far_command", metavar="COMMAND", help="What starts herd-hooks there, if not on its PATH.")
+@click.option("--socket", "remote_socket", metavar="PATH-OR-NAME", help="Its tmux socket, if not the default one.")
+@click.option("--command", "remote_command", metavar="COMMAND", help="What starts herd-hooks there, if not on its PATH.")
 @click.option("--no-check", is_flag=True, help="Save it without trying the link.")
 @json_option
 @click.pass_obj
