@@ -92,4 +92,6 @@ def test_a_command_has_help_with_an_example(name):
 def test_a_commands_function_takes_each_of_its_options(name):
     command = herd_hooks.get_command(click.Context(herd_hooks), name)
     for each in (command, *getattr(command, "commands", {}).values()):
-        inspect.signature(each.callback).bind_partial(**{param.name: None for param in each.params if param.expose_value})
+        inspect.signature(each.callback).bind_partial(
+            **{param.name: None for param in each.params if param.expose_value}
+        )

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from herd_hooks.api.catalog import DEFAULT_FILE, RuleEntry, file_name
-from herd_hooks.api.editing import Change, Draft, Editor, editing, parse_text
-from herd_hooks.api.values import as_json, with_changes
+from herd_hooks.api.editing import Change, Draft, Editor, as_json, editing, parse_text, with_changes
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.layout import comments

@@ -4,8 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from herd_hooks.api.editing import Change, Draft, Editor, editing, refuse
-from herd_hooks.api.values import as_json, with_changes
+from herd_hooks.api.editing import Change, Draft, Editor, as_json, editing, refuse, with_changes
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.reader import read_settings

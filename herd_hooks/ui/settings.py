@@ -12,9 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Select, Static
 
 from herd_hooks import api
-from herd_hooks.api.editing import editing
+from herd_hooks.api.editing import editing, with_changes
 from herd_hooks.api.settings import change_settings
-from herd_hooks.api.values import with_changes
 from herd_hooks.engine.config import PREVIEW
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.reader import read_settings

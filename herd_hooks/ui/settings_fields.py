@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from herd_hooks.api.values import with_changes
+from herd_hooks.api.editing import with_changes
 from herd_hooks.rules.settings import LlmSettings, NtfySettings, Settings
 from herd_hooks.rules.values import Model
 from herd_hooks.ui.codecs import COMMAS, NUMBER, SWITCH, WORDS

@@ -9,8 +9,8 @@ import pytest
 from herd_hooks.guard.allow_list import EXAMPLES, AllowList
 from herd_hooks.guard.commands import judge
 from herd_hooks.guard.verdict import Policy
-from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import builtin_files
+from herd_hooks.system.config.loading import load_allow_list
 
 DOCUMENTS = {name: json.loads(path.read_bytes()) for name, path in builtin_files("guard").items()}
 SECTIONS = ("entries", "help", "variables", "locals", "folders", "expansions")

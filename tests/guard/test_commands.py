@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from herd_hooks.guard import commands
 from herd_hooks.guard.verdict import Judgement, Policy
-from herd_hooks.system.config.allow_list import load_allow_list
+from herd_hooks.system.config.loading import load_allow_list
 
 DATA = Path(__file__).parents[1] / "data"
 CASES = json.loads((DATA / "commands.json").read_text(encoding="utf-8"))

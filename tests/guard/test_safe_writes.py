@@ -6,7 +6,7 @@ import pytest
 
 from herd_hooks.guard.commands import judge
 from herd_hooks.guard.verdict import Policy
-from herd_hooks.system.config.allow_list import load_allow_list
+from herd_hooks.system.config.loading import load_allow_list
 
 SHOP = "/home/ann/shop"
 PLAIN = Policy(built_in=load_allow_list(), folder=SHOP, home="/home/ann", project_roots=(SHOP,))

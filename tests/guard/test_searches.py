@@ -6,7 +6,7 @@ import pytest
 
 from herd_hooks.guard.commands import judge
 from herd_hooks.guard.verdict import Policy, SecretFile
-from herd_hooks.system.config.allow_list import load_allow_list
+from herd_hooks.system.config.loading import load_allow_list
 from herd_hooks.system.machine.checkouts import Checkouts
 from herd_hooks.system.machine.secret_files import find_secret_files
 

@@ -6,7 +6,7 @@ from herd_hooks.guard.commands import judge_readings
 from herd_hooks.guard.verdict import Policy
 from herd_hooks.screen.dialog import question_in
 from herd_hooks.screen.limits import read_failure
-from herd_hooks.system.config.allow_list import load_allow_list
+from herd_hooks.system.config.loading import load_allow_list
 from tests.screen.samples import NOW, PROFILES, ROOT, load, read, recorded, screen
 
 SCREENS = load(ROOT / "tests/data/screens.json")

@@ -11,7 +11,7 @@ import click
 import orjson
 
 from herd_hooks import api
-from herd_hooks.api.values import with_changes
+from herd_hooks.api.editing import with_changes
 from herd_hooks.cli.reports import json_option, print_change, print_json, print_notes, print_table
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.files.document import parse_document

@@ -7,13 +7,15 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import orjson
 from pydantic import ValidationError
 
 from herd_hooks.engine.config import FALLBACK_MODE, OFF, Config
+from herd_hooks.guard.allow_list import AllowList
 from herd_hooks.rules.files.assembly import Assembly, Source, idle_switches
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.problem import Problem, UnreadableError, errors_in
@@ -24,7 +26,6 @@ from herd_hooks.rules.model import RuleFile
 from herd_hooks.rules.projects import Project
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.profile import Profile, build_profile, with_later_wordings, with_protections
-from herd_hooks.system.config.allow_list import load_allow_list
 from herd_hooks.system.config.files import SETTINGS, builtin_files, is_absent, json_files, named_files, read_content
 from herd_hooks.system.machine.files import make_private
 from herd_hooks.system.machine.places import config_dir
@@ -251,3 +252,9 @@ def try_document(path: Path) -> Document | None:
         return parse_document(str(path), read_content(path))
     except UnreadableError:
         return None
+
+
+@cache
+def load_allow_list() -> AllowList:
+    """Read once in a process, so that an upgrade on disk never meets the code of the release before it."""
+    return AllowList(orjson.loads(path.read_bytes()) for path in builtin_files("guard").values())

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from textual.app import ComposeResult
 from textual.widgets import Select
 
-from herd_hooks.api.values import with_changes
+from herd_hooks.api.editing import with_changes
 from herd_hooks.rules.model import PATTERN_MODES, Trigger
 from herd_hooks.ui.codecs import BARS, COMMAS, NUMBER, SWITCH, TEXT, WORDS, Codec
 from herd_hooks.ui.fields import Choice, Field, FieldRow, Form, Row, entry_for
