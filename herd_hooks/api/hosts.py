@@ -35,14 +35,12 @@ def add_host(
     ssh: str | None = None,
     *,
     command: str | None = None,
-    remote_socket: str | None = None,
+    far_socket: str | None = None,
     check: bool = True,
 ) -> Change:
     """Without `ssh` it is another tmux server on this machine. Unless `check` is off, the link must work first."""
     given = {
-        key: value
-        for key, value in (("ssh", ssh), ("command", command), ("socket", remote_socket))
-        if value is not None
+        key: value for key, value in (("ssh", ssh), ("command", command), ("socket", far_socket)) if value is not None
     }
     try:
         check_host_name(name)

@@ -296,7 +296,7 @@ def as_near(pair, monkeypatch, tmp_path):
 def test_adding_names_the_fix(pair, change, fix):
     entry = pair.entry | change
     with pytest.raises(HerdError, match=fix):
-        api.add_host("box", entry["ssh"], command=entry["command"], remote_socket=entry["socket"])
+        api.add_host("box", entry["ssh"], command=entry["command"], far_socket=entry["socket"])
     assert api.get_settings().hosts == {}
 
 
@@ -305,7 +305,7 @@ def test_adding_listing_and_removing(pair, herd, monkeypatch):
     for name in ("PATH", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, near.environment[name])
     with pytest.raises(HerdError, match="run `herd-hooks start` there"):
-        api.add_host("box", "direct", command=command_of(herd), remote_socket=herd.socket)
+        api.add_host("box", "direct", command=command_of(herd), far_socket=herd.socket)
     added = near.cli(
         "hosts", "add", "twin.2", "direct", "--command", pair.entry["command"], "--socket", pair.remote.socket
     )

@@ -59,7 +59,9 @@ def _row(host: dict[str, Any]) -> tuple[str, ...]:
 @click.option("--ssh", "named_destination", metavar="DESTINATION", help="The same as the argument.")
 @click.option("--local", is_flag=True, help="Another tmux server on this machine, without ssh.")
 @click.option("--socket", "remote_socket", metavar="PATH-OR-NAME", help="Its tmux socket, if not the default one.")
-@click.option("--command", "remote_command", metavar="COMMAND", help="What starts herd-hooks there, if not on its PATH.")
+@click.option(
+    "--command", "remote_command", metavar="COMMAND", help="What starts herd-hooks there, if not on its PATH."
+)
 @click.option("--no-check", is_flag=True, help="Save it without trying the link.")
 @json_option
 @click.pass_obj
@@ -87,7 +89,7 @@ def add(
     if sum(map(bool, (destination, named_destination, local))) > 1:
         raise click.UsageError("give only one of DESTINATION, --ssh and --local")
     ssh = None if local else destination or named_destination or name
-    change = api.add_host(name, ssh, command=remote_command, remote_socket=remote_socket, check=not no_check)
+    change = api.add_host(name, ssh, command=remote_command, far_socket=remote_socket, check=not no_check)
     print_change(change, "added", as_json, preset=name)
     if no_check:
         refresh(socket)
