@@ -2,7 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, hooks, hosts, inbox, latency, page
+from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page
 
 CASES = {
     case.__name__: case
@@ -10,6 +10,7 @@ CASES = {
         *(latency.reaction, latency.crowd, latency.agents, latency.start_up, inbox.answer, page.page),
         *(hooks.hook_start_up, hooks.hook_approval),
         hosts.hosts,
+        history.history,
         *(cost.idle, cost.busy, cost.working_agents, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
     )
 }

@@ -6,7 +6,8 @@ import time
 
 from herd_hooks.log import events as logged
 from herd_hooks.store.log_writer import write_events
-from tests.support.herd import Herd, until
+from herd_hooks.system.machine.places import state_dir
+from tests.support.herd import Herd
 
 DAY = 86_400
 APPROVALS_A_DAY = 200
@@ -56,10 +57,7 @@ def history(rounds=5):
     """Each command over 9 days and over 90, in turns."""
     with Herd() as short, Herd() as long:
         for herd, days in ((short, 9), (long, 90)):
-            herd.start()
-            (store,) = until(lambda herd=herd: list(herd.home.glob("state/herd-hooks/*/store.db")))
-            herd.cli("stop")
-            write_events(store.parent, _records(days))
+            write_events(herd.home / "state/herd-hooks" / state_dir(herd.socket).name, _records(days))
             herd.start()
         results = {}
         for name, arguments in COMMANDS.items():
