@@ -22,6 +22,7 @@ def test_only_what_the_person_kept_approving_and_an_entry_would_allow_is_suggest
         monkeypatch,
         *answers(SEED) + answers("gen often", 5, by="dashboard") + answers(SEED, 1, approves=False, project="/srv/b"),
         *answers("gen twice", 2) + answers("gen twice", 1, project="/srv/b") + answers("gen ruled", by="rule"),
+        *answers("gen scripted", by="script"),
         *answers("gen refused") + answers("gen refused", 1, approves=False),
         *answers("gen told") + answers("gen told", 1, approves=None, answer="No, and tell it why"),
         *answers("gen unseen", approves=None, by="pane") + answers("gen cut", truncated=True),

@@ -152,9 +152,9 @@ async def test_jumping_quits_only_a_popup(herd, daemon, popup):
 
 
 async def test_the_log_keeps_ten_thousand_lines_and_follows_until_scrolled(herd, daemon):
-    write_log(herd, [entry(f"old {number}.") for number in range(10_050)])
+    write_log(herd, [entry(f"old {number}.", text="") for number in range(10_050)])
     async with dashboard(herd.socket, sees="old 10049.") as person:
-        daemon.log(entry("old 10049."), entry("new 1."))
+        daemon.log(entry("old 10049.", text=""), entry("new 1."))
         await person.sees("new 1.")
         assert person.view.count("old 10049.") == 1
         await person.press("tab", "tab", "pageup", sees=("old 10041.", "End follows"))
