@@ -6,7 +6,11 @@ import sys
 import time
 
 from herd_hooks.client.control import connect, decode_reply, encode_request
-from herd_hooks.system.agents.hooks import SYSTEMS, read_payload
+from herd_hooks.system.agents.hooks import read_payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 PATIENCE = 1.5
 
@@ -15,12 +19,21 @@ def serve_hook(socket: str, agent: str) -> None:
     """Print the agent's form of an approval, or nothing. No failure of ours may reach the agent."""
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        report = read_payload(SYSTEMS[agent], payload)
+        gives_up = time.monotonic() + PATIENCE
+        # The daemon has the profiles loaded. Checking a user's own here would take longer than all the rest.
+        table = _ask(socket, gives_up, encode_request("hook-table", agent=agent))["table"]
         origin = {"agent": agent, "pid": os.getpid(), "pane": os.environ.get("TMUX_PANE")}
-        origin |= {"session": payload.get("session_id"), "gives_up": time.monotonic() + PATIENCE}
-        connection = connect(socket, PATIENCE)
-        connection.sendall(encode_request("hook", **origin, **report))
-        if decode_reply(connection.recv(4096))["approves"]:
-            os.write(1, f"{SYSTEMS[agent].approval}\n".encode())
+        origin |= {"session": payload.get("session_id"), "gives_up": gives_up}
+        if _ask(socket, gives_up, encode_request("hook", **origin, **read_payload(table, payload)))["approves"]:
+            os.write(1, f"{json.dumps(table['approval'])}\n".encode())
     except (Exception, KeyboardInterrupt):
         return
+
+
+def _ask(socket: str, gives_up: float, request: bytes) -> "dict[str, Any]":
+    connection = connect(socket, gives_up - time.monotonic())
+    connection.sendall(request)
+    reply = b""
+    while not reply.endswith(b"\n") and (data := connection.recv(1 << 16)):
+        reply += data
+    return decode_reply(reply)

@@ -167,6 +167,10 @@ class Output(TypedDict, total=False):
     bytes: str  # in base64
 
 
+class HookTable(TypedDict):
+    table: dict[str, Any] | None  # the profile's `hooks`
+
+
 class HookVerdict(TypedDict):
     approves: bool
 

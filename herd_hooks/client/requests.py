@@ -233,6 +233,12 @@ class Probe(Request["replies.RoundTrip"], name="probe"):
     pane: str  # a scratch pane of `doctor`
 
 
+class HookTable(Request["replies.HookTable"], name="hook-table"):
+    """How to read the payloads of an agent's hooks."""
+
+    agent: str
+
+
 class Hook(Request["replies.HookVerdict"], name="hook"):
     """A call of an agent's hook."""
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from herd_hooks.screen.argv import program_of
+from herd_hooks.screen.hook_table import HookTable
 from herd_hooks.screen.model import DialogKind
 from herd_hooks.screen.regexes import BUILTIN, Shape, Wording, with_groups
 from herd_hooks.screen.regexes import NEVER as NEVER
@@ -240,6 +241,7 @@ class Profile(_Data):
     process: Process = Process()
     folder: Folder = Folder()
     permissions: Permissions = Permissions()
+    hooks: HookTable | None = None
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
@@ -278,8 +280,8 @@ def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[st
 
 
 def with_protections(own: Profile, shipped: Profile) -> Profile:
-    """A user's copy of a profile that says nothing of the agent's folder or rules keeps what the built-in one says."""
-    lacking = {"folder", "permissions"} - own.model_fields_set
+    """A user's copy of a profile that says nothing of the agent's folder, rules or hooks keeps the built-in one's."""
+    lacking = {"folder", "permissions", "hooks"} - own.model_fields_set
     return own.model_copy(update={key: getattr(shipped, key) for key in lacking})
 
 

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,20 +16,46 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.files import splice
 from herd_hooks.rules.files.document import Document, parse_document
 from herd_hooks.rules.files.writer import to_json
-from herd_hooks.system.agents.hooks import SYSTEMS
+from herd_hooks.screen.hook_table import HookTable
+from herd_hooks.system.config.loading import Loader
 from herd_hooks.system.machine.files import write_atomically
-from herd_hooks.system.machine.places import data_dir
+from herd_hooks.system.machine.places import config_dir, data_dir
 from herd_hooks.tools.installation import own_command, write_users_file
 
-_OURS = re.compile(r"(?:^|[\s/])herd[-_]hooks'? (?:-[SL] \S+ )?hook \w+")
+_CALLS_US = re.compile(r"(?:^|[\s/;&|(])herd[-_]hooks'? (?:-[SL] \S+ )?hook \w+")
+_WORD = r"""(?:[\w@%+=:,./~-]|'[^']*'|"'")++"""
+# What `connect` writes, or the bare call. A command that does anything else is the person's own.
+_ONLY_CALLS_US = re.compile(
+    rf"(?:test -x {_WORD} \|\| exit 0; )?(?:exec )?{_WORD}(?: -P)?(?: -m herd_hooks)?(?: -[SL] {_WORD})?"
+    r" hook [\w-]+(?: 2>/dev/null)?"
+)
 _EMPTY = b"{}\n"
+Place = tuple[str, str, int, str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class HookedAgent:
+    """An agent whose profile has a table of hooks."""
+
+    name: str
+    table: HookTable
+
+    @property
+    def file(self) -> Path:
+        return (
+            Path(os.environ.get(self.table.home_variable) or self.table.home, self.table.file).expanduser().absolute()
+        )
+
+    @property
+    def is_connected(self) -> bool:
+        return os.access(self.file, os.R_OK) and _mentions_us(_read(self.file))
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
     """A change to one agent's file. None stands for no file."""
 
-    agent: str
+    agent: HookedAgent
     file: Path
     before: bytes | None
     after: bytes | None
@@ -38,44 +64,54 @@ class Edit:
     def changes(self) -> bool:
         return self.before != self.after
 
+    @property
+    def still_calls_us(self) -> bool:
+        return _mentions_us(self.after)
 
-def settings_file(agent: str) -> Path:
-    variable, default = SYSTEMS[agent].home
-    return Path(os.environ.get(variable) or default, SYSTEMS[agent].file).expanduser().absolute()
+
+def hooked_agents(names: Sequence[str] = ()) -> list[HookedAgent]:
+    """The agents of these names, or else all that can be connected."""
+    profiles = Loader(None, config_dir()).load_profiles()
+    known = {name: HookedAgent(name, profile.hooks) for name, profile in profiles.items() if profile.hooks}
+    if unknown := [name for name in names if name.lower() not in known]:
+        raise HerdError(f"no profile has hooks for {unknown[0]!r}; name one of {', '.join(known)}")
+    return [known[name] for name in dict.fromkeys(map(str.lower, names or known))]
 
 
-def agents_in_use() -> list[str]:
-    return [agent for agent in SYSTEMS if settings_file(agent).parent.is_dir()]
+def agents_in_use() -> list[HookedAgent]:
+    return [agent for agent in hooked_agents() if agent.file.parent.is_dir()]
 
 
 def connected_agents() -> list[str]:
-    return [agent for agent in SYSTEMS if os.access(file := settings_file(agent), os.R_OK) and _mentions_us(file)]
+    return [agent.name for agent in hooked_agents() if agent.is_connected]
 
 
 def hook_command(agent: str) -> str:
     """Gemini blocks a prompt if the program is missing, and cannot time it out unless the shell makes way for it."""
     own = own_command()
-    return f"test -x {shlex.quote(own[0])} || exit 0; exec {shlex.join(own)} hook {agent} 2>/dev/null"
+    return f"test -x {shlex.quote(own[0])} || exit 0; exec {shlex.join(own)} hook {shlex.quote(agent)} 2>/dev/null"
 
 
-def entries(agent: str) -> dict[str, dict[str, Any]]:
+def entries(agent: HookedAgent) -> dict[str, dict[str, Any]]:
     """What each of the agent's events gets."""
-    system = SYSTEMS[agent]
-    name = {"name": "herd-hooks"} if system.shows_name else {}
-    group = {"hooks": [name | {"type": "command", "command": hook_command(agent), "timeout": system.timeout}]}
-    matcher = {"matcher": f"^({'|'.join(system.tools)})$"} if system.reports_every_tool else {}
-    return {event: (matcher if role == "call" else {}) | group for event, role in system.events.items()}
+    table = agent.table
+    name = {"name": "herd-hooks"} if table.shows_name else {}
+    group = {"hooks": [name | {"type": "command", "command": hook_command(agent.name), "timeout": table.timeout}]}
+    matcher = {"matcher": f"^({'|'.join(table.tools)})$"} if table.reports_every_tool else {}
+    return {event: (matcher if role == "call" else {}) | group for event, role in table.events.items()}
 
 
-def plan_connect(agent: str) -> Edit:
+def plan_connect(agent: HookedAgent) -> Edit:
     """Codex trusts a hook by its place, so ours go last, and one that is there already keeps its place."""
-    file = settings_file(agent)
+    file = agent.file
     before = _read(file)
-    document = _parse(file, before)
+    document = _parse(agent, before)
     for event, group in entries(agent).items():
         hooks = document.data.get("hooks", {})
         if found := next((place for place in _our_places(document) if place[1] == event), None):
             document = splice.rewrite(document, {found: document.value_at(found) | group["hooks"][0]})
+        elif event in _events_that_call_us(document):
+            continue  # through a hook of the person's own, and a second call would report everything twice
         elif event in hooks:
             document = splice.insert(document, ("hooks", event), [to_json(group)])
         else:
@@ -83,17 +119,17 @@ def plan_connect(agent: str) -> Edit:
     return Edit(agent, file, before, document.encode(document.text))
 
 
-def plan_disconnect(agent: str) -> Edit:
-    file = settings_file(agent)
+def plan_disconnect(agent: HookedAgent) -> Edit:
+    file = agent.file
     before = _read(file)
-    if before is None or not _mentions_us(file):
+    if before is None or not _mentions_us(before):
         return Edit(agent, file, before, before)
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         receipt = orjson.loads(_receipt(file).read_bytes())
         original = receipt["original"]
         if receipt["version"] == 1 and receipt["written"] == _digest(before):
             return Edit(agent, file, before, None if original is None else bytes.fromhex(original))
-    return Edit(agent, file, before, _without_ours(file, before))
+    return Edit(agent, file, before, _without_ours(agent, before))
 
 
 def connect(edit: Edit) -> None:
@@ -103,7 +139,7 @@ def connect(edit: Edit) -> None:
     original = plan_disconnect(edit.agent).after
     _write(edit)
     _receipt(edit.file).unlink(missing_ok=True)
-    if original != _without_ours(edit.file, edit.after):
+    if original != _without_ours(edit.agent, edit.after):
         data_dir().mkdir(parents=True, exist_ok=True)
         receipt = {"version": 1, "written": _digest(edit.after), "original": original}
         write_atomically(_receipt(edit.file), orjson.dumps(receipt, default=bytes.hex))
@@ -115,18 +151,18 @@ def disconnect(edit: Edit) -> None:
     _receipt(edit.file).unlink(missing_ok=True)
 
 
-def find_fault(agent: str) -> str | None:
+def find_fault(agent: HookedAgent) -> str | None:
     """Why a connected agent's hooks would not reach this installation, and the fix."""
-    file, fix = settings_file(agent), f"run `herd-hooks connect {agent}`"
-    document = _parse(file, _read(file))
+    file, fix = agent.file, f"run `herd-hooks connect {agent.name}`"
+    document = _parse(agent, _read(file))
     commands = {place[1]: document.value_at(place)["command"] for place in _our_places(document)}
-    if missing := [event for event in SYSTEMS[agent].events if event not in commands]:
+    if missing := [event for event in agent.table.events if event not in _events_that_call_us(document)]:
         return f"{file} lacks our entry for {' and '.join(missing)}; {fix}"
-    if set(commands.values()) != {hook_command(agent)} and _runs_another(set(commands.values())):
+    if set(commands.values()) != {hook_command(agent.name)} and _runs_another(set(commands.values())):
         return f"{file} runs another installation, or one that has gone; {fix}"
     switch = document.data.get("hooksConfig")
     if document.data.get("disableAllHooks") is True or (isinstance(switch, dict) and switch.get("enabled") is False):
-        return f"{file} turns all hooks off; turn them on there, or run `herd-hooks disconnect {agent}`"
+        return f"{file} turns all hooks off; turn them on there, or run `herd-hooks disconnect {agent.name}`"
     return None
 
 
@@ -140,18 +176,26 @@ def _runs_another(commands: set[str]) -> bool:
     return not all(each.exists() and (each.parent == own.parent or each.samefile(own)) for each in programs)
 
 
-def _our_places(document: Document) -> Iterator[tuple[str, str, int, str, int]]:
+def _our_places(document: Document) -> Iterator[Place]:
+    return (place for place, command in _calls_of_us(document) if _ONLY_CALLS_US.fullmatch(command.strip()))
+
+
+def _events_that_call_us(document: Document) -> set[str]:
+    return {place[1] for place, _ in _calls_of_us(document)}
+
+
+def _calls_of_us(document: Document) -> Iterator[tuple[Place, str]]:
     for event, groups in document.data.get("hooks", {}).items():
         for number, group in enumerate(groups if isinstance(groups, list) else ()):
             handlers = group.get("hooks") if isinstance(group, dict) else None
             for at, handler in enumerate(handlers if isinstance(handlers, list) else ()):
-                if isinstance(handler, dict) and _OURS.search(str(handler.get("command"))):
-                    yield "hooks", event, number, "hooks", at
+                if isinstance(handler, dict) and _CALLS_US.search(command := str(handler.get("command"))):
+                    yield ("hooks", event, number, "hooks", at), command
 
 
-def _without_ours(file: Path, content: bytes) -> bytes:
+def _without_ours(agent: HookedAgent, content: bytes) -> bytes:
     """Each entry goes with the group, event and `hooks` that held nothing else."""
-    document = _parse(file, content)
+    document = _parse(agent, content)
     while found := next(_our_places(document), None):
         depth = next((depth for depth in (4, 2, 1) if len(document.value_at(found[:depth])) > 1), 0)
         holder, key = document.value_at(found[:depth]), found[depth]
@@ -162,10 +206,10 @@ def _without_ours(file: Path, content: bytes) -> bytes:
     return document.encode(document.text)
 
 
-def _parse(file: Path, content: bytes | None) -> Document:
+def _parse(agent: HookedAgent, content: bytes | None) -> Document:
+    file, events = agent.file, agent.table.events.keys()
     document = parse_document(str(file), content if content and content.strip() else _EMPTY)
     hooks = document.data.get("hooks", {}) if isinstance(document.data, dict) else None
-    events = {event for system in SYSTEMS.values() for event in system.events}
     if not isinstance(hooks, dict) or not all(isinstance(hooks[event], list) for event in events & hooks.keys()):
         raise HerdError(f'{file} is not of the form {{"hooks": {{EVENT: [...]}}}}; mend it, and try again')
     if "{" not in document.text:
@@ -173,9 +217,8 @@ def _parse(file: Path, content: bytes | None) -> Document:
     return document
 
 
-def _mentions_us(file: Path) -> bool:
-    content = _read(file) or b""
-    return _OURS.search(content.replace(b"\0", b"").decode(errors="replace").replace('"', " ")) is not None
+def _mentions_us(content: bytes | None) -> bool:
+    return _CALLS_US.search((content or b"").replace(b"\0", b"").decode(errors="replace").replace('"', " ")) is not None
 
 
 def _read(file: Path) -> bytes | None:

@@ -25,7 +25,7 @@ from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.pipes import HOOKS
 from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
-from herd_hooks.tools.agent_settings import agents_in_use, connected_agents, find_fault
+from herd_hooks.tools.agent_settings import HookedAgent, agents_in_use, find_fault
 from herd_hooks.tools.tmux_conf import loading_file
 
 _ATTACHES_WITHIN = 8
@@ -145,14 +145,16 @@ def _folder_fault(folder: Path, *, is_private: bool) -> Finding | None:
     return None
 
 
-def _agent_hooks(agent: str) -> Finding:
+def _agent_hooks(agent: HookedAgent) -> Finding:
     try:
-        if agent not in connected_agents():
-            return Finding("agents", "ok", f"{agent} is read from its screen alone; see `herd-hooks connect --help`")
+        if not agent.is_connected:
+            return Finding(
+                "agents", "ok", f"{agent.name} is read from its screen alone; see `herd-hooks connect --help`"
+            )
         fault = find_fault(agent)
     except (HerdError, OSError) as error:
         fault = str(error)
-    return Finding("agents", "warning" if fault else "ok", fault or f"{agent} is connected")
+    return Finding("agents", "warning" if fault else "ok", fault or f"{agent.name} is connected")
 
 
 def _why_no_room(folder: Path) -> str | None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.engine.events import Call, Ending
-from herd_hooks.system.agents.hooks import LONGEST_TEXT, SYSTEMS, read_payload
+from herd_hooks.system.agents.hooks import LONGEST_TEXT, read_payload
+from tests.screen.samples import PROFILES
 
 PAYLOADS = json.loads((Path(__file__).parents[1] / "data/hooks/payloads.json").read_text())
 SHOP, CART = "/srv/shop", "/srv/shop/cart.js"
@@ -14,7 +15,7 @@ SHOP, CART = "/srv/shop", "/srv/shop/cart.js"
 
 def read(name, **arguments):
     payload = PAYLOADS[name] | ({"tool_input": arguments} if arguments else {})
-    report = read_payload(SYSTEMS[name.partition("/")[0]], payload)
+    report = read_payload(PROFILES[name.partition("/")[0]].hooks.model_dump(), payload)
     return Call(**report["call"]) if "call" in report else Ending(**report["ending"])
 
 

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.errors import HerdError
-from herd_hooks.system.agents.hooks import SYSTEMS
 from herd_hooks.tools import agent_settings
 from herd_hooks.tools.doctor import examine
+from tests.screen.samples import ROOT
 
 THEIRS = {"hooks": [{"type": "command", "command": "say done"}]}
 USUAL = json.dumps({"model": "m", "hooks": {"Stop": [THEIRS]}}, indent=4) + "\n"
@@ -20,7 +20,8 @@ USUAL = json.dumps({"model": "m", "hooks": {"Stop": [THEIRS]}}, indent=4) + "\n"
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", *(each.home[0] for each in SYSTEMS.values())):
+    homes = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+    for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", *homes):
         monkeypatch.delenv(name, raising=False)
     return tmp_path
 
@@ -54,7 +55,10 @@ def test_connect_adds_once_and_disconnect_gives_the_same_bytes_back(file, before
     assert "hook claude" in run("connect")
     connected = file.read_bytes()
     assert "already has" in run("connect", "claude")
-    assert (file.read_bytes(), agent_settings.find_fault("claude")) == (connected, None)
+    assert (file.read_bytes(), agent_settings.find_fault(*agent_settings.hooked_agents(["claude"]))) == (
+        connected,
+        None,
+    )
     assert "Removed" in run("disconnect")
     assert (file.read_bytes() if file.exists() else None) == before
 
@@ -113,3 +117,50 @@ def test_a_moved_installation_is_harmless_found_and_mended_in_place(home, file, 
     assert (json.loads(file.read_text())["hooks"]["Stop"][1:], finding().text) == ([THEIRS], "claude is connected")
     file.write_text(json.dumps(json.loads(file.read_text()) | {"disableAllHooks": True}))
     assert "turns all hooks off" in finding().text
+
+
+def with_stop_hook(file, command):
+    file.write_text(json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}))
+    return json.loads(file.read_text())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "afplay ~/done.aiff; herd-hooks hook claude",
+        "say done;herd-hooks hook claude",
+        "herd-hooks hook claude && say done",
+        "tee -a ~/payloads | /opt/bin/herd-hooks hook claude",
+        "herd-hooks hook claude 2>> ~/hook.log",
+        "timeout 2 herd-hooks hook claude",
+        "test -x /bin/herd-hooks || exit 0; exec /bin/herd-hooks hook claude 2>/dev/null\nsay done",
+    ],
+)
+def test_a_hook_of_the_persons_own_that_also_calls_us_is_neither_changed_nor_doubled(file, command):
+    theirs = with_stop_hook(file, command)
+    run("connect", "claude")
+    connected = json.loads(file.read_text())
+    assert (connected["hooks"]["Stop"], len(connected["hooks"])) == (theirs["hooks"]["Stop"], 3)
+    assert agent_settings.find_fault(*agent_settings.hooked_agents(["claude"])) is None
+    assert "A hook of your own" in run("disconnect", "claude")
+    assert json.loads(file.read_text()) == theirs
+
+
+@pytest.mark.parametrize("command", ["herd-hooks -L night hook claude", "'/my bin/python' -m herd_hooks hook claude"])
+def test_a_bare_call_is_ours_to_remove(file, command):
+    with_stop_hook(file, command)
+    run("disconnect", "claude")
+    assert json.loads(file.read_text()) == {}
+
+
+def test_a_users_profile_keeps_the_built_in_hooks_unless_it_has_its_own(home):
+    claude = json.loads((ROOT / "rules/agents/claude.json").read_text())
+    table = claude.pop("hooks") | {"home": "~/.pilot", "home_variable": "", "events": {"Done": "end"}}
+    (folder := home / ".config/herd-hooks/agents").mkdir(parents=True)
+    (folder / "claude.json").write_text(json.dumps(claude))
+    (folder / "pilot.json").write_text(json.dumps({"version": 1, "hooks": table}))
+    run("connect", "Claude", "pilot")
+    assert "PermissionRequest" in json.loads((home / ".claude/settings.json").read_text())["hooks"]
+    assert list(json.loads((home / ".pilot/settings.json").read_text())["hooks"]) == ["Done"]
+    with pytest.raises(HerdError, match="name one of claude, codex, gemini, pilot"):
+        run("connect", "aider")

@@ -6,13 +6,16 @@ import click
 
 from herd_hooks.cli.reports import json_option, print_json
 from herd_hooks.errors import HerdError
-from herd_hooks.system.agents.hooks import SYSTEMS
 from herd_hooks.text.printable import printable
 from herd_hooks.tools import agent_settings
 
 
+def complete_agent(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [agent.name for agent in agent_settings.hooked_agents() if agent.name.startswith(typed)]
+
+
 @click.command()
-@click.argument("agents", nargs=-1, type=click.Choice(list(SYSTEMS), case_sensitive=False), metavar="[AGENT]...")
+@click.argument("agents", nargs=-1, metavar="[AGENT]...", shell_complete=complete_agent)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first, even at a terminal.")
 @click.option("--dry-run", is_flag=True, help="Only show the entries.")
 @json_option
@@ -26,23 +29,25 @@ def command(agents: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) ->
     Example:
       herd-hooks connect claude
     """
-    edits = [agent_settings.plan_connect(agent) for agent in dict.fromkeys(agents or agent_settings.agents_in_use())]
+    chosen = agent_settings.hooked_agents(agents) if agents else agent_settings.agents_in_use()
+    edits = [agent_settings.plan_connect(agent) for agent in chosen]
     if not edits:
-        raise HerdError(f"no agent has a settings folder yet; name one of {', '.join(SYSTEMS)}")
+        names = ", ".join(agent.name for agent in agent_settings.hooked_agents())
+        raise HerdError(f"no agent has a settings folder yet; name one of {names}")
     for edit in () if as_json else edits:
         click.echo(printable(f"{edit.file} {'gets' if edit.changes else 'already has'} this hook:"))
-        click.echo(printable(f"  on {', '.join(SYSTEMS[edit.agent].events)}"))
-        click.echo(printable(f"  {agent_settings.hook_command(edit.agent)}"))
+        click.echo(printable(f"  on {', '.join(edit.agent.table.events)}"))
+        click.echo(printable(f"  {agent_settings.hook_command(edit.agent.name)}"))
     changing = [edit for edit in edits if edit.changes and not dry_run]
     if changing and not (yes or as_json) and sys.stdin.isatty():
         click.confirm("Go ahead?", abort=True)
     for edit in changing:
         agent_settings.connect(edit)
         if not as_json:
-            click.echo(f"Connected {edit.agent}. {SYSTEMS[edit.agent].takes_effect}")
+            click.echo(printable(f"Connected {edit.agent.name}. {edit.agent.table.takes_effect}"))
     if as_json:
         listed = [
-            {"agent": each.agent, "file": each.file, "changed": each in changing}
+            {"agent": each.agent.name, "file": each.file, "changed": each in changing}
             | {"hooks": {event: [group] for event, group in agent_settings.entries(each.agent).items()}}
             for each in edits
         ]

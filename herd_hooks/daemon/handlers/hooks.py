@@ -27,6 +27,11 @@ class HookHandlers:
     tickets: Tickets
 
     @handles
+    async def hook_table(self, asked: requests.HookTable) -> replies.HookTable:
+        profile = self.engine.config.profiles.get(asked.agent)
+        return {"table": profile.hooks.model_dump() if profile and profile.hooks else None}
+
+    @handles
     async def hook(self, asked: requests.Hook) -> replies.HookVerdict:
         call, ending = read_argument(tuple[Call | None, Ending | None], (asked.call, asked.ending))
         await self.finder.meet_agent(asked.agent, asked.pane)

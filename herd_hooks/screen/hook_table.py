@@ -1,0 +1,34 @@
+"""The `hooks` table of a profile: where the agent's own hooks are set, and what their payloads hold."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Text = Annotated[str, Field(min_length=1)]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class HookedTool(_Data):
+    kind: Literal["permission", "edit"]  # of the dialog that follows its call
+    argument: Text  # holds the command or the file
+    is_patch: bool = False  # the argument is a patch, which names its files
+
+
+class HookTable(_Data):
+    home: Text  # the folder of the agent's settings
+    home_variable: str = ""  # moves that folder
+    file: Text  # in that folder; of the form {"hooks": {EVENT: [...]}}
+    timeout: int = Field(default=5, gt=0)  # in the agent's own unit
+    events: dict[str, Literal["call", "end", "failure"]] = Field(min_length=1)  # what each reports
+    tools: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], HookedTool] = {}
+    reports_every_tool: bool = False  # and not only those that ask
+    shows_name: bool = False  # of a running hook, or else its whole command
+    folder_argument: str = ""  # holds the folder in which a command runs
+    escape_argument: str = ""  # is set if the command would leave the sandbox
+    message_key: str = ""  # holds the turn's last message
+    approval: dict[str, object] | None = None  # the reply that approves, if one is safe without seeing the screen
+    approves_with: str = ""  # a key of the payload, without which only the dialog says why the agent asks
+    takes_effect: str = ""  # `connect` prints it
