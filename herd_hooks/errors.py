@@ -7,3 +7,7 @@ class HerdError(Exception):
 
 class NeedsForceError(HerdError):
     """The guard denies what an answer would approve, or cannot see it whole."""
+
+
+class PartlyAnsweredError(HerdError):
+    """A no has arrived, but its reason has not."""

@@ -7,7 +7,7 @@ import _socket
 import json
 import os
 
-from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.errors import HerdError, NeedsForceError, PartlyAnsweredError
 from herd_hooks.system.machine.address import runtime_dir
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ LONGEST_SOCKET_PATH = 100
 MAX_REQUEST_BYTES = 2_000_000
 RELAYED = {"relayed": True}  # the request has gone to another host, and the daemon now keeps the time
 _TIME_LIMIT = 8
+_ERROR_FLAGS = {"needs_force": NeedsForceError, "is_partial": PartlyAnsweredError}
 
 
 class NotRunningError(HerdError):
@@ -62,13 +63,18 @@ def encode_request(name: str, **arguments: object) -> bytes:
 
 
 def encode_error(error: HerdError) -> "dict[str, Any]":
-    return {"error": str(error), "needs_force": isinstance(error, NeedsForceError)}
+    return {"error": str(error)} | {flag: isinstance(error, kind) for flag, kind in _ERROR_FLAGS.items()}
+
+
+def error_kind(reply: "dict[str, Any]") -> type[HerdError]:
+    """The class of the error that a refusal stands for."""
+    return next((kind for flag, kind in _ERROR_FLAGS.items() if reply.get(flag)), HerdError)
 
 
 def decode_reply(line: bytes) -> "dict[str, Any]":
     reply: dict[str, Any] = json.loads(line)
     if "error" in reply:
-        raise (NeedsForceError if reply.get("needs_force") else HerdError)(reply["error"])
+        raise error_kind(reply)(reply["error"])
     return reply
 
 

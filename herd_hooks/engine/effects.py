@@ -76,6 +76,7 @@ class Answered:
     ticket: str
     error: str = ""
     needs_force: bool = False
+    is_partial: bool = False  # the no has arrived, and the error is about its reason
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from herd_hooks.engine.act.replies import text_option, yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
+from herd_hooks.engine.observe.question_context import dialog_text, last_words
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Question, Slot
@@ -151,6 +152,8 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> QuestionS
         "text": question.text,
         "subject": question.subject or None,
         "truncated": question.truncated,
+        "dialog_text": dialog_text(pane, question),
+        "last_words": last_words(pane, question),
         "verdict": judgement.verdict,
         "reason": judgement.reason,
         "needs_force": needs_force(question, judgement),

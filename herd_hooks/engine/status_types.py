@@ -99,6 +99,8 @@ class QuestionStatus(Identity):
     text: Words
     subject: Words | None
     truncated: bool
+    dialog_text: Annotated[Words | None, Field(default=None)]  # a diff or a plan, as far as the screen shows it
+    last_words: Annotated[Words | None, Field(default=None)]  # the agent's message before the question
     verdict: Line
     reason: Words
     needs_force: bool

@@ -13,7 +13,7 @@ from herd_hooks.engine.events import Answerer, Reply
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.status_types import QuestionStatus
-from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.errors import HerdError, NeedsForceError, PartlyAnsweredError
 from herd_hooks.log import events as logged
 from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.text.naming import address
@@ -48,6 +48,8 @@ class InboxHandlers:
         ended = await self.tickets.answer(question["id"] if question else asked.question, by, reply)
         if ended.needs_force:
             raise NeedsForceError(ended.error)
+        if ended.is_partial:
+            raise PartlyAnsweredError(f"the no has arrived, but not its reason: {ended.error}")
         if ended.error:
             raise HerdError(CLOSED + NO_KEY if ended.error == CLOSED else ended.error)
         if reply.always and question:

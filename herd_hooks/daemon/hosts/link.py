@@ -12,11 +12,12 @@ import time
 from collections.abc import AsyncGenerator
 from typing import Any, Protocol, cast
 
+from herd_hooks.client.control import error_kind
 from herd_hooks.client.requests import Reply, Request
 from herd_hooks.client.validation import reply_type
 from herd_hooks.daemon.hosts.messages import Pong, Update, checked
 from herd_hooks.daemon.hosts.mirror import Mirror
-from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.errors import HerdError
 from herd_hooks.rules.settings import HostSettings
 from herd_hooks.system.machine import clock
 from herd_hooks.system.remote import wire
@@ -139,7 +140,7 @@ class Link:
     def _read_reply(self, asked: Request[Reply], reply: object) -> Reply:
         if isinstance(reply, dict) and "error" in reply:
             said = f"{self.name}: {shorten(printable(str(reply['error'])), 1000)}"
-            raise (NeedsForceError if reply.get("needs_force") else HerdError)(said)
+            raise error_kind(reply)(said)
         try:
             return cast(Reply, checked(reply_type(type(asked)), reply, self._skew) | {"host": self.name})
         except MalformedError as error:

@@ -152,7 +152,7 @@ def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
     elif job.rule:
         _reply_to_person(ctx, job, "")  # the rest is the rule's own again
     else:
-        job.deadline = ctx.now.steady + _REST_WITHIN
+        job.has_answered, job.deadline = True, ctx.now.steady + _REST_WITHIN
         capture_at(ctx, pane, job.deadline)
 
 
@@ -168,7 +168,8 @@ def end(ctx: Context, pane: Pane, job: Job, reason: str, *, event: str = "cancel
     if reason and job.rule:
         pane.memory.setbacks[job.rule] = (event if job.steps else "error", reason)
     questions.release(ctx, pane, job, reason or None)
-    _reply_to_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if job.has_typed and job.steps else reason)
+    is_half_typed = job.has_typed and job.steps and not job.has_answered
+    _reply_to_person(ctx, job, f"{job.steps[0]} was left undone: {reason}" if is_half_typed else reason)
     incident = pane.memory.incident(job.incident)
     if reopen and job.types and not job.has_typed:
         refund_firing(pane, job.rule, job.serial, job.started)
@@ -190,5 +191,5 @@ def _left_undone(job: Job, reason: str, *, is_blocked: bool) -> logged.Event:
 
 def _reply_to_person(ctx: Context, job: Job, error: str) -> None:
     if job.ticket:
-        ctx.effects.append(Answered(job.ticket, error))
+        ctx.effects.append(Answered(job.ticket, error, is_partial=bool(error) and job.has_answered))
     job.by, job.ticket, job.deadline = "rule" if job.rule else job.by, "", None

@@ -115,6 +115,7 @@ class Job:
     task: str = ""  # the id of the task that it types
     is_deciding: bool | None = None  # whether the send under way settles its step; None if only the screen can tell
     has_decided: bool = False  # such a send has left
+    has_answered: bool = False  # a person's no has arrived, and only its reason is left
     ended_because: str = ""  # empty if all its steps were done
     deadline: float | None = None  # for a person's answer, which must not be typed long after it was given
 
