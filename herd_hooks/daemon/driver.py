@@ -124,6 +124,10 @@ class Driver:
                 self.tickets.settle(effect)
             case effects.SaveWork():
                 self.saver.save_work(effect.record)
+            case effects.SaveStop():
+                self.saver.save_stop(effect.question, effect.content)
+            case effects.StopAnswered():  # later, so that a listener may feed the engine
+                self._loop.call_soon(self.changes.stop_answered.announce, effect.stop, effect.remedy)
             case effects.Fault():
                 self._journal.fault(effect.pane or None, effect.error)
             case effects.AskLlm():

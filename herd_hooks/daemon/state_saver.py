@@ -14,7 +14,7 @@ from herd_hooks.engine.events import Enqueue, Event, Gone
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
-from herd_hooks.store import panes, work
+from herd_hooks.store import panes, stops, work
 from herd_hooks.store.database import StoreError
 from herd_hooks.store.marks import Marks
 from herd_hooks.system.machine.files import write_atomically
@@ -45,6 +45,8 @@ class StateSaver:
             with self._committer.store.reading() as db:
                 states, found = panes.read_states(db, self._server), work.open_work(db)
                 servers, outdated = servers | panes.servers(db), outdated | panes.read_outdated(db)
+                for question, state in stops.read_all(db).items():
+                    self._load_stop(question, state)
         except StoreError as error:
             self._committer.on_warning(f"no saved state was loaded: {error}")
         self._marks.hold()
@@ -79,6 +81,10 @@ class StateSaver:
         write = partial(work.save, record=record, server=server or self._server)
         self._committer.put(("work", record.id), write, self._committer.sync_soon, at_once=isinstance(record, Task))
 
+    def save_stop(self, question: str, state: bytes | None) -> None:
+        write = partial(stops.save, question=question, state=state)
+        self._committer.put(("stop", question), write, self._committer.sync_soon)
+
     def enqueue(self, requests: list[Enqueue]) -> None:
         """Queue all of the tasks or none. They are stored first, so that one which is refused is never typed."""
         for each in requests:
@@ -101,6 +107,14 @@ class StateSaver:
 
     def _is_alive(self, server: str) -> bool:
         return server == self._server or self._marks.is_alive(server)
+
+    def _load_stop(self, question: str, state: bytes) -> None:
+        try:
+            self._engine.load_stop(state)
+        except ValueError:
+            self._journal.log(
+                logged.Warning(f"the saved question {question} cannot be read, so it is not in the inbox")
+            )
 
     def _load(self, pane: str, state: bytes) -> None:
         try:
@@ -160,6 +174,8 @@ class StateSaver:
             self._tmux.run("set", "-g", _UNSAVED_OPTION, " ".join(marked))
 
     def _save_all(self) -> None:
+        for question, state in self._engine.dump_stops().items():
+            self.save_stop(question, state)
         for pane in self._engine.pane_ids():
             self.save_pane(pane)
             for record in self._engine.work_in(pane):

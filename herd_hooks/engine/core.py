@@ -9,7 +9,10 @@ from datetime import tzinfo
 from random import Random
 from typing import Any, assert_never
 
-from herd_hooks.engine import capture_steps, events
+import orjson
+from pydantic import TypeAdapter
+
+from herd_hooks.engine import capture_steps, events, remedies
 from herd_hooks.engine.act import answers, cancelling, runner, sending
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.decide import firing
@@ -22,6 +25,7 @@ from herd_hooks.engine.observe import (
     questions,
     reading,
     states,
+    stops,
     turns,
 )
 from herd_hooks.engine.queries import Queries
@@ -29,6 +33,7 @@ from herd_hooks.engine.saved import Restart
 from herd_hooks.engine.scan.stream_matches import StreamScanner
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
+from herd_hooks.engine.state.records import Question
 from herd_hooks.engine.state.timers import Timer
 from herd_hooks.engine.tasks import conversations, holds, queue
 from herd_hooks.engine.work import Conversation, Task
@@ -50,6 +55,15 @@ class Engine(Queries):
         """Take the conversation that was in a pane, and its open tasks in their order, before the pane is noticed."""
         self._restart.load_work(conversation, tasks)
 
+    def load_stop(self, content: bytes) -> None:
+        """Take a saved stop that has no pane. Raises ValueError if it cannot be read."""
+        question = TypeAdapter(Question).validate_json(content)
+        self._ctx.stops[question.id] = question
+        self._ctx.timers.set(stops.NO_PANE, "remind", 0)
+
+    def dump_stops(self) -> dict[str, bytes]:
+        return {each.id: orjson.dumps(each) for each in self._ctx.stops.values()}
+
     def distrust_saved(self, pane_id: str) -> None:
         """The last daemon acted in the pane while it could not save."""
         self._restart.distrust(pane_id)
@@ -61,7 +75,7 @@ class Engine(Queries):
     def open_question_ids(self) -> set[str]:
         """Also those that are being answered, and those of panes that have not been read since a restart."""
         memories = self._restart.memories() | {pane.id: pane.memory for pane in self._panes.values()}
-        return {question.id for memory in memories.values() for question in memory.questions}
+        return {*self._ctx.stops, *(question.id for memory in memories.values() for question in memory.questions)}
 
     def next_due(self) -> float | None:
         """When to send a `Tick`, on the steady clock."""
@@ -72,13 +86,20 @@ class Engine(Queries):
         ctx.now = now
         if isinstance(event, events.Tick):
             for pane_id, timer in ctx.timers.pop_due(now.steady):
-                self._in_pane(pane_id, self._on_timer, timer)
+                if timer == "remind":
+                    stops.remind(ctx)
+                else:
+                    self._in_pane(pane_id, self._on_timer, timer)
         elif isinstance(event, events.Noticed):
             self._on_noticed(event)
         elif isinstance(event, events.Reloaded):
             self._on_reloaded(event.config)
         elif isinstance(event, events.Answer):
             self._on_answer(event)
+        elif isinstance(event, events.OpenStop):
+            stops.open_stop(ctx, None, event.stop)
+        elif isinstance(event, events.CloseStop):
+            stops.close_stop(ctx, None, event.cause, event.key)
         else:
             if event.pane in self._restart and isinstance(event, events.Gone):  # it closed while no daemon ran
                 self._add_pane(event.pane)
@@ -180,6 +201,7 @@ class Engine(Queries):
     def _on_reloaded(self, config: Config) -> None:
         is_new_llm = config.settings.llm != self.config.settings.llm
         self._ctx.config = config
+        stops.remind(self._ctx)
         for pane in self._panes.values():
             firing.forget_results(pane, verdicts_too=is_new_llm)
             capture_schedule.capture_now(self._ctx, pane)
@@ -188,9 +210,14 @@ class Engine(Queries):
         ctx = self._ctx
 
         def pass_in(pane: Pane, question: Any) -> None:
-            answers.take_answer(ctx, pane, question, answer)
+            if question.stop:
+                remedies.take_answer(ctx, pane, question, question.stop, answer)
+            else:
+                answers.take_answer(ctx, pane, question, answer)
             self._work(pane)
 
+        if (paneless := ctx.stops.get(answer.question)) and paneless.stop:
+            remedies.take_answer(ctx, None, paneless, paneless.stop, answer)
         for pane in self._read_panes():
             for question in [each for each in pane.memory.questions if each.id == answer.question]:
                 self._in_pane(pane.id, pass_in, question)

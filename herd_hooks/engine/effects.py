@@ -6,6 +6,7 @@ from typing import Literal
 from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.stop import Stop
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.guard.verdict import Policy, SimpleCommand
 from herd_hooks.log.events import Record
@@ -87,6 +88,22 @@ class SaveWork:
 
 
 @dataclass(frozen=True, slots=True)
+class SaveStop:
+    """Store a stop that has no pane, or with None remove it."""
+
+    question: str
+    content: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class StopAnswered:
+    """The person has picked a remedy that types nothing, and the stop has closed."""
+
+    stop: Stop
+    remedy: str  # its label
+
+
+@dataclass(frozen=True, slots=True)
 class Fault:
     pane: str
     error: Exception
@@ -129,7 +146,9 @@ class Changed:
 
 
 Request = TakeCapture | Send | Run | Menu | AskLlm
-Effect = Request | Withdraw | Answered | SaveWork | Signal | Notice | Log | Fault | Save | Changed
+Effect = (
+    Request | Withdraw | Answered | SaveWork | SaveStop | StopAnswered | Signal | Notice | Log | Fault | Save | Changed
+)
 
 
 def failure_of(request: Request, reason: str) -> PaneEvent:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.engine.stop import Stop
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.values import State
 from herd_hooks.screen.model import Capture
@@ -176,6 +177,21 @@ class Dequeue:
 
 
 @dataclass(slots=True)
+class OpenStop:
+    """The daemon has found a stop that has no pane."""
+
+    stop: Stop
+
+
+@dataclass(slots=True)
+class CloseStop:
+    """The cause of such a stop has gone."""
+
+    cause: str
+    key: str | None = None  # None for all of that cause
+
+
+@dataclass(slots=True)
 class Reloaded:
     config: Config
 
@@ -202,4 +218,4 @@ PaneEvent = (
     | Dequeue
     | Gone
 )
-Event = PaneEvent | Noticed | Answer | Reloaded | Tick
+Event = PaneEvent | Noticed | Answer | OpenStop | CloseStop | Reloaded | Tick

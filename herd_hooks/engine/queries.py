@@ -16,6 +16,7 @@ from herd_hooks.engine.status import (
     describe_job,
     describe_question,
     describe_queue,
+    describe_stop,
     explain,
     is_counted,
     waiting_questions,
@@ -86,6 +87,7 @@ class Queries:
             )
             for pane in panes
         )
+        words["waiting"] += len(self._ctx.stops)
         pauses = [pane.facts.paused for pane in panes if pane.mode and pane.mode.name != OFF]
         return Tally(words, pauses, self.config.broken)
 
@@ -99,10 +101,10 @@ class Queries:
 
     def questions(self) -> list[QuestionStatus]:
         """Those that wait for the person, oldest first."""
-        return sorted(
-            self._gather(lambda pane: [describe_question(self._ctx, pane, each) for each in waiting_questions(pane)]),
-            key=lambda each: -each["waited"],
-        )
+        ctx = self._ctx
+        in_panes = self._gather(lambda pane: [describe_question(ctx, pane, each) for each in waiting_questions(pane)])
+        without = [describe_stop(ctx, each) for each in ctx.stops.values()]
+        return sorted([*in_panes, *without], key=lambda each: -each["waited"])
 
     def queue(self) -> list[QueuedTask]:
         return self._gather(lambda pane: describe_queue(self._ctx, pane))

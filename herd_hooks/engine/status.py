@@ -52,6 +52,7 @@ def _iso(ctx: Context, wall: float) -> str:
 def waiting_questions(pane: Pane) -> list[Question]:
     """Without those that a rule or a person is answering just now."""
     answering = {job.incident for job in pane.memory.jobs if job.steps and job.steps[0].types and not job.held_because}
+    answering.discard(None)
     return [each for each in pane.memory.questions if not each.claim and (each.asker or each.incident not in answering)]
 
 
@@ -145,13 +146,8 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> QuestionS
     judgement = judge_question(ctx, pane, question)
     yes, no = (None if at is None else question.options[at] for at in yes_and_no(pane, question))
     return {
-        "id": question.id,
-        "host": None,
+        **describe_stop(ctx, question),
         **identify(pane),
-        "kind": question.kind,
-        "text": question.text,
-        "subject": question.subject or None,
-        "truncated": question.truncated,
         "dialog_text": dialog_text(pane, question),
         "last_words": last_words(pane, question),
         "verdict": judgement.verdict,
@@ -159,11 +155,44 @@ def describe_question(ctx: Context, pane: Pane, question: Question) -> QuestionS
         "needs_force": needs_force(question, judgement),
         "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
         "takes_always": yes is not None and why_not_always(ctx, pane, question) is None,
-        "options": list(question.options),
         "yes": yes,
         "no": no,
-        "takes_text": question.takes_text,
         "text_option": text_option(pane, question),
+    }
+
+
+def describe_stop(ctx: Context, question: Question) -> QuestionStatus:
+    """Describe what a question is without its pane, which is all there is to a stop that has none."""
+    stop = question.stop
+    return {
+        "id": question.id,
+        "host": None,
+        "pane": "",
+        "session": "",
+        "window": "",
+        "index": "",
+        "command": "herd-hooks",
+        "agent": (stop and _shown(stop.agent)) or None,
+        "folder": stop.folder if stop else "",
+        "branch": None,
+        "last_message": None,
+        "kind": question.kind,
+        "cause": stop.cause if stop else None,
+        "text": question.text,
+        "subject": question.subject or None,
+        "truncated": question.truncated,
+        "verdict": "ask",
+        "reason": "only you can mend this",
+        "needs_force": False,
+        "project": None,
+        "takes_always": False,
+        "options": list(question.options),
+        "yes": None,
+        "no": None,
+        "takes_text": question.takes_text,
+        "text_option": None,
+        "dialog_text": None,
+        "last_words": None,
         "since": _iso(ctx, question.since),
         "waited": round(max(0, ctx.now.wall - question.since), 3),
         "is_cut": False,

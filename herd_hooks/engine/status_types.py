@@ -45,7 +45,7 @@ class OnHost(TypedDict):
 class Identity(OnHost):
     """What tells one pane from another."""
 
-    pane: PaneId
+    pane: Annotated[str, Field(pattern=r"^(%[0-9]{1,9})?$")]  # empty for a stop that has no pane
     session: Line
     window: Line
     index: Annotated[str, Field(pattern=r"^([0-9]{1,10}\.[0-9]{1,10})?$")]
@@ -96,6 +96,7 @@ class PaneStatus(Identity):
 class QuestionStatus(Identity):
     id: QuestionId
     kind: Line
+    cause: Annotated[Line | None, Field(default=None)]  # of a stop
     text: Words
     subject: Words | None
     truncated: bool

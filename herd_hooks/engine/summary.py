@@ -32,8 +32,8 @@ def summary_word(state: str, *, is_counted: bool, is_asking: bool, is_unread: bo
 
 
 def tally_status(panes: Iterable[PaneStatus], asking: Collection[str], broken: Sequence[str]) -> Tally:
-    """Count another host's panes by their fields. `asking` holds the ids of those with a question."""
-    words, pauses = Counter[str | None](), []
+    """Count another host's panes by their fields. `asking` holds each question's pane, which a stop may lack."""
+    words, pauses = Counter[str | None]("waiting" for pane in asking if not pane), []
     for pane in panes:
         is_asking = pane["pane"] in asking
         is_counted = pane["mode"] != OFF and bool(

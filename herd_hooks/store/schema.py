@@ -14,6 +14,7 @@ VERSION = 1
 PARTS: tuple[str, ...] = (
     "work",
     "panes",
+    "stops",
     "outbox",
     "events",
     "unconfirmed",

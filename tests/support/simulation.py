@@ -140,6 +140,7 @@ class Simulation:
         self.steady, self.wall_offset = 1000.0, NOON - 1000
         self.panes, self.disk, self.log, self.notices, self.outside, self.captures = {}, {}, [], [], [], 0
         self.results, self.withdrawn, self.conversations, self.tasks = {}, [], {}, {}
+        self.stops, self.remedies = {}, []
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
 
@@ -170,6 +171,8 @@ class Simulation:
             tasks = [task for task in self.tasks.values() if task.conversation == each.id and task.state in OPEN_STATES]
             if tasks or each.ended_at is None:
                 self.engine.load_work(each, tasks)
+        for content in filter(None, self.stops.values()):
+            self.engine.load_stop(content)
         for pane_id in outdated:
             self.engine.distrust_saved(pane_id)
         for pane_id in self.panes:
@@ -210,6 +213,10 @@ class Simulation:
                     self.results.setdefault(effect.ticket, []).append(effect)
                 case effects.SaveWork(record):
                     (self.tasks if isinstance(record, Task) else self.conversations)[record.id] = record
+                case effects.SaveStop():
+                    self.stops[effect.question] = effect.content
+                case effects.StopAnswered():
+                    self.remedies.append((effect.stop.cause, effect.remedy))
                 case effects.Withdraw():
                     self.withdrawn.append(effect.token)
                 case Notice():

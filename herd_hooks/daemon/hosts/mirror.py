@@ -44,7 +44,7 @@ class Mirror:
             raise MalformedError(f"over {MAX_ITEMS:,} {what}")
 
     def tally(self) -> Tally:
-        asking = {each["pane"] for each in self.questions.values()}
+        asking = [each["pane"] for each in self.questions.values()]
         return tally_status(self.panes.values(), asking, self.about.get("broken", self.about["problems"]))
 
     def current_panes(self) -> list[PaneStatus]:

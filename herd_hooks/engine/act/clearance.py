@@ -204,6 +204,8 @@ def policy_of(ctx: Context, pane: Pane) -> Policy:
 
 
 def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:
+    if question.stop:
+        return Judgement("ask", "only you can mend this")
     if question.kind == "closing":
         return Judgement("ask", "the agent asks this in its own words")
     if question.kind == "ask":

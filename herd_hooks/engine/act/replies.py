@@ -7,7 +7,8 @@ from herd_hooks.engine.act.clearance import plain_label
 from herd_hooks.engine.events import Reply
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Question
-from herd_hooks.rules.steps import AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep
+from herd_hooks.engine.stop import Remedy
+from herd_hooks.rules.steps import AskStep, ChooseStep, FillStep, KeysStep, Step, TextStep, WaitStep
 from herd_hooks.rules.task_text import plain_text
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.rules.values import MAX_TEXT_LENGTH
@@ -23,6 +24,8 @@ class ReplyError(ValueError):
 def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
     """The options that are the plain, this-once yes and the plain no. For a dialog, the agent's profile says."""
     dialog = pane.reading.dialog
+    if question.stop:
+        return None, None
     if question.kind not in ("prompt", "ask", "closing"):
         is_shown = dialog is not None and tuple(option.label for option in dialog.options) == question.options
         return (dialog.yes, dialog.no) if dialog and is_shown else (None, None)
@@ -32,7 +35,7 @@ def yes_and_no(pane: Pane, question: Question) -> tuple[int | None, int | None]:
 def text_option(pane: Pane, question: Question) -> str | None:
     """The option that cannot be picked without a text."""
     dialog = pane.reading.dialog
-    if not (dialog and dialog.field and question.takes_text) or dialog.field.may_be_empty:
+    if question.stop or not (dialog and dialog.field and question.takes_text) or dialog.field.may_be_empty:
         return None
     return next(iter(question.options[dialog.field.at :]), None) if question.kind not in ("prompt", "ask") else None
 
@@ -44,6 +47,10 @@ def _only(labels: Sequence[str], wanted: re.Pattern[str]) -> int | None:
 
 def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]:
     is_dialog = question.kind not in ("prompt", "ask")
+    if question.stop:
+        remedy = remedy_in(question, reply)
+        messages = [_text(each, is_message=True) for each in (remedy.messages if remedy else [reply.text or ""])]
+        return tuple(step for message in messages for step in (WaitStep("idle"), message))[1:]
     if question.kind == "closing":
         return (_message_for(question, reply),)
     field = pane.reading.dialog.field if is_dialog and pane.reading.dialog else None
@@ -77,6 +84,24 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
     if is_dialog:
         return (ChooseStep((label,)), *reason)
     return (TextStep(label.lower() if re.search(r"\byes\b", question.text, re.IGNORECASE) else label[0].lower()),)
+
+
+def remedy_in(question: Question, reply: Reply) -> Remedy | None:
+    """The remedy that a reply to a stop picks, or None for a typed reply."""
+    if reply.yes is not None or reply.always:
+        raise ReplyError(f"it has no plain yes or no; {_choices(question)}")
+    if reply.option is None:
+        if not question.takes_text:
+            raise ReplyError(f"it takes no text; {_choices(question)}")
+        if not plain_text(reply.text or "").strip():
+            raise ReplyError("the reply is empty; write something")
+        return None
+    if reply.text is not None:
+        raise ReplyError("it takes an option or a text, not both; give one of them")
+    picked = _only(question.options, re.compile(re.escape(plain_label(reply.option))))
+    if picked is None or question.stop is None:
+        raise ReplyError(f"it has no option {reply.option!r}; {_choices(question)}")
+    return question.stop.remedies[picked]
 
 
 def _message_for(question: Question, reply: Reply) -> TextStep:

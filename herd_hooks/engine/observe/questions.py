@@ -1,6 +1,6 @@
 """Open, claim and close questions.
 
-A question has at most one claim, and only the job that holds it may type. It closes exactly once, in `_close`:
+A question has at most one claim, and only the job that holds it may type. It closes exactly once, in `close`:
 answered by its claim, or else gone.
 """
 
@@ -32,7 +32,7 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
     """A dialog on the screen always has a question, unless its answer is still taking effect."""
     question, wording, labels = at_prompt(pane), _wording(dialog), tuple(each.label for each in dialog.options)
     if question and question.wording != wording and not _is_being_typed(pane, question):
-        _close(ctx, pane, question, "its words have changed")
+        close(ctx, pane, question, "its words have changed")
         question = None
     is_announced = not (dialog.question or dialog.options)  # by a title, which may run ahead of the screen
     if question is None and is_announced and ctx.now.steady < incident.opened + _DRAWN_WITHIN:
@@ -41,7 +41,7 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
         question.incident, question.wording = incident.serial, wording
         question.takes_text = dialog.field is not None and dialog.kind in ("question", "plan")  # else only beside a no
-        _open(ctx, pane, question)
+        begin(ctx, pane, question)
     elif question and question.wording == wording:  # it may be wrapped anew, saved redacted, or told whole
         question.truncated = dialog.truncated
         question.text, question.subject, question.options = dialog.question, dialog.subject, labels
@@ -71,7 +71,7 @@ def open_prompt(ctx: Context, pane: Pane) -> None:
     if incident and incident.answered is None and pane.view.interface is None and at_prompt(pane) is None:
         is_open = not pane.facts.hides_input
         options = ("Yes", "No") if is_open and _YES_OR_NO.search(incident.key) else ()
-        _open(ctx, pane, Question("", "prompt", 0, incident.key, "", False, options, is_open, incident.serial))
+        begin(ctx, pane, Question("", "prompt", 0, incident.key, "", False, options, is_open, incident.serial))
 
 
 def follow_idle_period(ctx: Context, pane: Pane) -> None:
@@ -79,7 +79,7 @@ def follow_idle_period(ctx: Context, pane: Pane) -> None:
     idle, turn = pane.memory.incidents.get("turn"), pane.memory.turn
     if idle and turn.ending == "asking" and not closing(pane) and pane.mode and pane.mode.name != OFF:
         options = ("Yes", "No") if _CLOSED_QUESTION.search(turn.words) else ()
-        _open(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, idle.serial))
+        begin(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, idle.serial))
         if not turns.is_watched(pane):
             ctx.notify(pane, None, f"{pane.view.agent} asks: {turn.words}", about="question", question=question.id)
 
@@ -89,22 +89,29 @@ def closing(pane: Pane) -> Question | None:
     return next((each for each in pane.memory.questions if idle and each.incident == idle.serial), None)
 
 
+def at_state(pane: Pane) -> Question | None:
+    """The stop that the pane's state stands for, such as a login."""
+    state = pane.memory.incidents.get("state")
+    return next((each for each in pane.memory.questions if state and each.incident == state.serial), None)
+
+
 def open_ask(ctx: Context, pane: Pane, job: Job, step: AskStep) -> None:
     if asked_by(pane, job) is None:
         labels = tuple(label for label, _ in step.options)
-        _open(ctx, pane, Question("", "ask", 0, step.question, "", False, labels, not labels, asker=job.serial))
+        begin(ctx, pane, Question("", "ask", 0, step.question, "", False, labels, not labels, asker=job.serial))
 
 
 def asked_by(pane: Pane, job: Job) -> Question | None:
     return next((each for each in pane.memory.questions if each.asker == job.serial), None)
 
 
-def _open(ctx: Context, pane: Pane, question: Question) -> None:
+def begin(ctx: Context, pane: Pane | None, question: Question) -> None:
     question.id, question.since = f"q{ctx.new_token()[:8]}", ctx.now.wall
-    pane.memory.questions.append(question)
     subject = question.subject or None
     ctx.log(pane, logged.Asked(question=question.id, kind=question.kind, text=question.text, subject=subject))
-    ctx.remember(pane, at_once=question.kind != "prompt")
+    if pane:
+        pane.memory.questions.append(question)
+        ctx.remember(pane, at_once=question.kind != "prompt")
 
 
 def claim(question: Question, job: Job) -> bool:
@@ -149,7 +156,7 @@ def release(ctx: Context, pane: Pane, job: Job, reason: str | None = None) -> No
     """The job types no more for now. What it has answered closes, and the rest is open to others again."""
     for question in claimed_by(pane, job):
         if question.claim and question.claim.answer is not None:
-            _close(ctx, pane, question, reason)
+            close(ctx, pane, question, reason)
         elif question.asker is None:
             question.claim = None
 
@@ -158,25 +165,42 @@ def close_gone(ctx: Context, pane: Pane) -> None:
     """Close those that nothing waits for any more. One that is being typed into waits for the result of that."""
     memory, is_off = pane.memory, pane.mode is not None and pane.mode.name == OFF
     for question in list(memory.questions):
-        lasts = memory.job(question.asker) if question.asker else memory.incident(question.incident)
-        if (pane.is_closed or is_off or not lasts) and not _is_being_typed(pane, question):
+        if (pane.is_closed or is_off or not _lasts(pane, question)) and not _is_being_typed(pane, question):
             reason = "the pane has closed" if pane.is_closed else "the mode is off" if is_off else None
-            _close(ctx, pane, question, reason or ("its rule has ended" if question.asker else None))
+            close(ctx, pane, question, reason or ("its rule has ended" if question.asker else None))
+
+
+def _lasts(pane: Pane, question: Question) -> bool:
+    memory = pane.memory
+    if question.asker:
+        return memory.job(question.asker) is not None
+    if question.stop and question.incident is None:
+        is_working = pane.view.is_steady and pane.reading.state == "working"
+        return question.program == memory.program and not (question.stop.ends_with_work and is_working)
+    return memory.incident(question.incident) is not None
 
 
 def _is_being_typed(pane: Pane, question: Question) -> bool:
     return bool(question.claim and pane.delivery and pane.delivery.job.serial == question.claim.job)
 
 
-def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> None:
+def close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> None:
     pane.memory.questions.remove(question)
     given = question.claim
     if given is None or given.answer is None:
         given = Claim(0, "pane", "", None if reason else _typed_at_pane(pane, question))
-    is_gone = given.by == "pane" and bool(reason)
-    if not is_gone:
+    project = ctx.config.project_root(pane.facts.path, pane.facts.checkout)
+    answered = answered_event(ctx, question, given, reason, project=project)
+    if not answered.is_gone:
         repeats.count_answer(pane, question, given)
-    answered = logged.Answered(
+    ctx.log(pane, answered)
+    ctx.remember(pane, at_once=True)
+
+
+def answered_event(
+    ctx: Context, question: Question, given: Claim, reason: str | None, *, project: str | None
+) -> logged.Answered:
+    return logged.Answered(
         reason,
         rule=given.rule,
         question=question.id,
@@ -184,16 +208,14 @@ def _close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> 
         text=question.text,
         subject=question.subject or None,
         truncated=question.truncated,
-        project=ctx.config.project_root(pane.facts.path, pane.facts.checkout),
+        project=project,
         by=given.by,
         answer=given.answer,
         approves=given.approves,
         waited=round(max(0, ctx.now.wall - question.since), 3),
         job=given.job or None,
-        is_gone=is_gone or None,
+        is_gone=(given.by == "pane" and bool(reason)) or None,
     )
-    ctx.log(pane, answered)
-    ctx.remember(pane, at_once=True)
 
 
 def _typed_at_pane(pane: Pane, question: Question) -> str | None:

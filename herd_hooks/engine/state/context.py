@@ -11,7 +11,7 @@ from herd_hooks.engine.facts import Now
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import SharedMemory
+from herd_hooks.engine.state.records import Question, SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import ActiveRule
@@ -32,6 +32,7 @@ class Context:
     pattern_time: PatternTime = field(default_factory=PatternTime)
     slow_until: dict[tuple[str, str], float] = field(default_factory=dict)
     programs: set[str] = field(default_factory=set)  # the tokens of all panes' `run` and `tmux` steps under way
+    stops: dict[str, Question] = field(default_factory=dict)  # those without a pane, by id
 
     @property
     def local_time(self) -> datetime:

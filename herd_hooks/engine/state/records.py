@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import PlainValidator
 
 from herd_hooks.engine.events import Answerer, Call
+from herd_hooks.engine.stop import Stop
 from herd_hooks.rules.model import Trigger
 from herd_hooks.rules.steps import Step, build_step
 from herd_hooks.rules.values import State
@@ -72,7 +73,7 @@ class Question:
     """One occurrence of something that waits for an answer."""
 
     id: str
-    kind: str  # a dialog's, `prompt`, `ask` or `closing`
+    kind: str  # a dialog's, `prompt`, `ask`, `closing` or `stopped`
     since: float  # on the wall clock
     text: str
     subject: str = ""
@@ -85,6 +86,8 @@ class Question:
     claim: Claim | None = None
     reminders: int = 0
     reminded_at: float | None = None
+    stop: Stop | None = None
+    program: str = ""  # that a stop ends with
 
 
 @dataclass(slots=True)

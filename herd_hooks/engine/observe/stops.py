@@ -1,0 +1,111 @@
+"""Open and close stops.
+
+A stop in a pane is one of that pane's questions: it holds the queue, and ends with the pane's agent at the latest.
+A stop without a pane is kept in `ctx.stops`, has a row of its own in the store, and so outlives tmux.
+"""
+
+from dataclasses import replace
+
+import orjson
+
+from herd_hooks.engine.config import OFF
+from herd_hooks.engine.effects import Changed, SaveStop
+from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.observe import notifying, questions
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Claim, Question
+from herd_hooks.engine.stop import STOPPED, Stop
+from herd_hooks.guard.secrets import redact
+from herd_hooks.log import events as logged
+
+NO_PANE = ""
+
+
+def find(ctx: Context, pane: Pane | None, cause: str, key: str | None = None) -> list[Question]:
+    """The open stops of a cause in a pane or, for None, without one."""
+    every = pane.memory.questions if pane else ctx.stops.values()
+    return [each for each in every if each.stop and each.stop.cause == cause and key in (None, each.stop.key)]
+
+
+def open_stop(
+    ctx: Context, pane: Pane | None, stop: Stop, *, notifies: bool = True, incident: int | None = None
+) -> None:
+    """Put a stop into the inbox. If one with this cause and key is open, it keeps its id and takes the new words."""
+    if pane and (pane.is_closed or pane.mode is None or pane.mode.name == OFF):
+        return
+    stop = replace(stop, text=redact(stop.text), details=redact(stop.details))
+    known = next(iter(find(ctx, pane, stop.cause, stop.key)), None)
+    if known and (known.stop == stop or known.claim):
+        return
+    question = known or Question("", STOPPED, 0, "", incident=incident, program=pane.memory.program if pane else "")
+    question.stop, question.text, question.subject = stop, stop.text, stop.details
+    question.options = tuple(each.label for each in stop.remedies)
+    question.takes_text = stop.takes_text and pane is not None
+    if known is None:
+        questions.begin(ctx, pane, question)
+    if pane:
+        ctx.remember(pane, at_once=True)
+    else:
+        ctx.stops[question.id] = question
+        _save(ctx, question)
+    if known is None and notifies:
+        notify(ctx, pane, question, stop.text, about="question")
+
+
+def close_stop(ctx: Context, pane: Pane | None, cause: str, key: str | None = None, reason: str = "") -> None:
+    """Close the stops whose cause has gone. One that is being answered closes with its answer."""
+    for question in find(ctx, pane, cause, key):
+        if question.claim is None:
+            end(ctx, pane, question, reason or "its cause has gone")
+
+
+def end(ctx: Context, pane: Pane | None, question: Question, reason: str | None, answer: Claim | None = None) -> None:
+    question.claim = answer
+    if pane:
+        questions.close(ctx, pane, question, reason)
+        return
+    del ctx.stops[question.id]
+    ctx.log(None, questions.answered_event(ctx, question, answer or Claim(0, "pane", ""), reason, project=None))
+    ctx.effects += (SaveStop(question.id, None), Changed(NO_PANE))
+
+
+def holding(pane: Pane) -> str | None:
+    """Why a stop holds the pane's queue, if one does."""
+    question = next((each for each in pane.memory.questions if each.stop), None)
+    return f"{question.text.rstrip('.')}; answer {question.id} in `herd-hooks inbox`" if question else None
+
+
+def follow_agent(ctx: Context, pane: Pane) -> None:
+    """Close the stops of an agent that is back in its pane."""
+    for question in list(ctx.stops.values()):
+        stop, agent = question.stop, None if pane.facts.dead else pane.view.agent
+        if stop and (stop.last_pane, stop.agent, stop.folder) == (pane.id, agent, pane.facts.path):
+            end(ctx, None, question, f"{stop.agent} runs there again")
+
+
+def remind(ctx: Context) -> None:
+    """Remind the person of the stops without a pane. The others get their reminders with their pane's questions."""
+    for question in ctx.stops.values():
+        if notifying.take_reminder(ctx, question):
+            notify(ctx, None, question, notifying.reminder_text(ctx, question, ""), about="reminder")
+            _save(ctx, question)
+        _plan_reminder(ctx, question)
+
+
+def notify(ctx: Context, pane: Pane | None, question: Question, text: str, *, about: str) -> None:
+    if pane:
+        ctx.notify(pane, None, text, about=about, question=question.id)
+    else:
+        ctx.log(None, logged.Notify(text, text=text, about=about, question=question.id))
+        ctx.effects.append(Notice(None, None, None, None, text, about=about, question=question.id))
+
+
+def _save(ctx: Context, question: Question) -> None:
+    ctx.effects += (SaveStop(question.id, orjson.dumps(question)), Changed(NO_PANE))
+    _plan_reminder(ctx, question)
+
+
+def _plan_reminder(ctx: Context, question: Question) -> None:
+    if (left := notifying.until_reminder(ctx, question)) is not None:
+        ctx.timers.set(NO_PANE, "remind", ctx.now.steady + left)
