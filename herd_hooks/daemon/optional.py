@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Journal
-from herd_hooks.daemon.phone_inbox import PhoneInbox
+from herd_hooks.notify.inbox import Inbox
 from herd_hooks.rules.settings import Settings
 from herd_hooks.system.tmux.batch import Batches
 
@@ -29,14 +29,19 @@ class OptionalParts:
 
     def start(self) -> None:
         driver = self._driver
-        inbox = PhoneInbox(driver.engine, driver.tick, driver.tickets, self._batches, lambda: self.hub)
-        driver.notifier.follow_inbox(inbox)
+        driver.notifier.follow_inbox(self._open_inbox)
         driver.changes.gathered.add(driver.notifier.questions_changed)
         self._run_while_set(lambda settings: bool(settings.hosts), self._run_hosts)
 
     def summary(self) -> str:
         """The status line, for this host and the linked ones."""
         return self.hub.summary() if self.hub else self._driver.engine.summary()
+
+    def _open_inbox(self) -> Inbox:
+        from herd_hooks.daemon.phone_inbox import PhoneInbox
+
+        driver = self._driver
+        return PhoneInbox(driver.engine, driver.tick, driver.tickets, self._batches, lambda: self.hub)
 
     async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub

@@ -58,7 +58,7 @@ class Notifier:
         self._batches, self._log, self._on_change = batches, log, on_change
         self._outbox = Outbox(commits)
         self._running: dict[str, _Running] = {}
-        self._inbox: Inbox | None = None
+        self._open_inbox: Callable[[], Inbox] | None = None
         self._warned_at: dict[str, float] = {}
 
     @property
@@ -75,9 +75,9 @@ class Notifier:
             if name not in self._running:
                 self._start(name, setting)
 
-    def follow_inbox(self, inbox: Inbox) -> None:
+    def follow_inbox(self, open_inbox: Callable[[], Inbox]) -> None:
         """Begin to push questions and take answers. Call it once the questions of the last daemon are known again."""
-        self._inbox = inbox
+        self._open_inbox = open_inbox
         self._outbox.forget_unused()
         for running in self._running.values():
             self._start_questions(running)
@@ -133,12 +133,13 @@ class Notifier:
         self._start_questions(running)
 
     def _start_questions(self, running: _Running) -> None:
-        if self._inbox and isinstance(channel := running.sender.channel, QuestionChannel):
+        if self._open_inbox and isinstance(channel := running.sender.channel, QuestionChannel):
             from herd_hooks.notify.pushes import Pushes
             from herd_hooks.notify.replies import Listener
 
-            running.pushes = Pushes(channel, running.sender, self._inbox)
-            listener = Listener(channel, running.sender, running.pushes, self._inbox, running.listening)
+            inbox = self._open_inbox()
+            running.pushes = Pushes(channel, running.sender, inbox)
+            listener = Listener(channel, running.sender, running.pushes, inbox, running.listening)
             running.tasks += [asyncio.create_task(self._keep_running(each.run)) for each in (listener, running.pushes)]
 
     async def _keep_running(self, run: Callable[[], Coroutine[Any, Any, None]]) -> None:

@@ -75,7 +75,7 @@ async def notifier_in(folder, inbox=None, **settings):
     notifier.log = log
     notifier.follow_settings(NotifySettings(tmux=False, bell=False, **settings))
     if inbox:
-        notifier.follow_inbox(inbox)
+        notifier.follow_inbox(lambda: inbox)
     try:
         yield notifier
     finally:

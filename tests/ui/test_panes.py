@@ -1,5 +1,4 @@
 import asyncio
-import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +7,7 @@ from herd_hooks.system.machine.places import state_dir
 from herd_hooks.ui.panes import page
 from herd_hooks.ui.panes.log_view import LogView
 from herd_hooks.ui.panes.pane_rows import pane_rows, plan
+from tests.support.logs import write_entries
 from tests.ui.driving import dashboard, entry, pane, question
 
 pytestmark = pytest.mark.anyio
@@ -21,8 +21,7 @@ def job(due=None, held=None):
 
 
 def write_log(herd, entries):
-    state_dir(herd.socket).mkdir(parents=True)
-    (state_dir(herd.socket) / "log.jsonl").write_text("".join(json.dumps(each) + "\n" for each in entries))
+    write_entries(state_dir(herd.socket), *(each | {"time": NOW.timestamp()} for each in entries))
 
 
 def test_questions_come_first_then_others_that_need_the_person_then_agents():
