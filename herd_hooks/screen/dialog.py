@@ -48,9 +48,11 @@ def with_meaning(profile: Profile, shape: DialogShape, head: str, dialog: Dialog
     widens, reserved = (bool(each.search(words)) for each in (profile.wordings.sandbox, profile.wordings.reserved))
     at = only(shape.field.label) if shape.field and profile.paste else None  # a menu ignores only what is pasted
     field = TextField(at, shape.field.keys, shape.field.optional) if shape.field and at is not None else None
-    return replace(
-        dialog, yes=only(shape.yes), no=only(shape.no), field=field, widens_sandbox=widens, is_reserved=reserved
-    )
+    no = only(shape.no)
+    if shape.no_keys:
+        options = (replace(each, keys=shape.no_keys) if n == no else each for n, each in enumerate(dialog.options))
+        dialog = replace(dialog, options=tuple(options))
+    return replace(dialog, yes=only(shape.yes), no=no, field=field, widens_sandbox=widens, is_reserved=reserved)
 
 
 def find_dialog(profile: Profile, page: Page, start: int) -> Found | None:
@@ -168,6 +170,7 @@ def _dialog(profile: Profile, page: Page, menu: Menu, row: int, end: int) -> Fou
         highlight=menu.highlight,
         subject=subject.text,
         readings=subject.readings,
+        folder=subject.folder,
         truncated=truncated,
         has_focus=end == len(rows),
         may_remove_file=not keeps_files(shape, rows[:top], subject.text),
@@ -194,14 +197,14 @@ def subject_in(page: Page, shape: DialogShape, head: str, top: int, end: int) ->
             lines = [field.trim.sub("", line).rstrip(" ") for line in lines]
             if len(lines) == shown == 2 and _is_echoed(field, context(page.rows, top - 1), *lines):
                 lines.pop()
-            fits = end - top + field.spare_rows <= (page.capture.height or len(page.lines))
+            fits = end - top + field.spare_rows <= (page.capture.height or len(page.lines)) * field.most_share
             fits = fits and end - top <= (field.most_rows or end)
             if field.repeated is not NEVER:
                 copy = field.repeated.search(head)
                 fits = fits and copy is not None and agrees(lines, field.trim.sub("", copy["subject"]))
             witness = _witness(field, "\n".join([context(page.rows, top), *page.rows[top:end]]))
             subject = read_subject(lines, page.width - field.margin, whole=field.whole and fits, witness=witness)
-            return subject._replace(proves_top=field.proves_top)
+            return subject._replace(proves_top=field.proves_top, folder=found.groupdict().get("folder") or "")
     return Subject()
 
 

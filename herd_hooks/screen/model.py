@@ -63,6 +63,7 @@ class Dialog:
     widens_sandbox: bool = False  # it says that a yes widens or leaves the sandbox
     is_reserved: bool = False  # it says that the person's own rule in the agent asks about this
     may_remove_file: bool = False  # an edit that may delete or move a file
+    folder: str = ""  # where the command would run, if the dialog says so
     was_moved: bool = False  # the highlight has left the place where such a dialog opens
     moves: tuple[str, str] = ("Up", "Down")  # the tmux keys that take the highlight back and forth
 

@@ -89,7 +89,7 @@ class Page:
                     self.toast[row] = toast.strip()
                 if columns(line) >= self.width:  # a frame stands further in than a scrollbar
                     self._edges.append((row, len(line) - 1))
-        return lines
+        return lines if margins.stamp is NEVER else [margins.stamp.sub("", line) for line in lines]
 
     def _cells(self, row: int) -> list[tuple[str, Style]]:
         if row not in self._styled:

@@ -32,6 +32,7 @@ class Process(_Data):
     batch_flags: tuple[str, ...] = ()  # these and the subcommands below run without an interface
     batch_commands: tuple[str, ...] = ()
     value_flags: tuple[str, ...] = ()  # flags whose value must not be taken for a subcommand
+    interface_flags: tuple[str, ...] = ()  # if it has any, a prompt or a subcommand without one runs with no interface
 
 
 class Folder(_Data):
@@ -57,6 +58,7 @@ class Margins(_Data):
     """What is drawn beside the conversation, on the same rows."""
 
     edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, or a group `toast`
+    stamp: Shape = NEVER  # removed from the end of any row: the time beside a message
     track: Shape = NEVER  # a scrollbar's track, faint or uncoloured; if the bar ends in it, the view is scrolled back
     sidebar: Shape = NEVER  # searched in the last row; every row ends at the column where it is found
     left: Shape = NEVER  # matched on the last row; every row begins at the column where it ends
@@ -138,11 +140,16 @@ class Menus(_Data):
 
 
 class Panels(_Data):
-    """The dialogs of an agent that draws them at the foot of the screen, and highlights by a background alone."""
+    """The dialogs of an agent that draws them at the foot of the screen, and may highlight by colour alone."""
 
     side: Annotated[Shape, with_groups("inside")]  # every row of one
     hint: Wording  # tells it from any other block
     buttons: Annotated[Shape, with_groups("buttons")] = NEVER  # a row of options, two or more spaces apart
+    # An option's row, in a list that is not numbered in the usual way. A group `selected` marks the highlight.
+    option: Annotated[Shape, with_groups("label")] = NEVER
+    foot: Shape | None = None  # searched in the screen; all that lies under a panel, if it is not the last thing drawn
+    first: Shape | None = None  # its first row, where `side` does not set it apart from the transcript
+    letters_move: bool = True  # stray typing moves the highlight, so no rule chooses once it has left the first option
 
 
 class Questions(_Data):
@@ -155,13 +162,14 @@ class Questions(_Data):
 
 
 class SubjectShape(_Data):
-    regex: Annotated[Shape, with_groups("subject")]  # searched in the dialog's text over its options
+    regex: Annotated[Shape, with_groups("subject")]  # searched over the options; a group `folder` says where it runs
     trim: Shape = NEVER  # removed from each row
     margin: int = Field(default=8, ge=0)  # at most this many columns of the pane are not the subject's
     whole: bool = True  # false if the regex does not prove that both ends are visible
     proves_top: bool = False  # the regex proves the subject's start even if the dialog's top is out of view
     # An agent may clip a tall dialog before it marks the cut, so one is whole only with this many rows to spare.
     spare_rows: int = Field(default=0, ge=0)
+    most_share: float = Field(default=1, gt=0, le=1)  # the part of the pane's height that it and those rows may take
     most_rows: int | None = Field(default=None, gt=0)  # a taller dialog may have been clipped without a mark
     described: bool = False  # faint rows at the end are the model's description
     # Where colour does not set the description apart: the call over the dialog, which repeats the subject.
@@ -189,6 +197,7 @@ class DialogShape(_Data):
     keeps_files: Shape | None = None
     yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
     no: Wording = _PLAIN_NO  # and of the one that declines
+    no_keys: tuple[str, ...] = ()  # pick that one at once, where moving the highlight to it would change the dialog
     field: FieldShape | None = None
 
 
@@ -310,4 +319,6 @@ def _is_batch(process: Process, arguments: Sequence[str]) -> bool:
             next(words, None)
         elif not word.startswith("-"):
             positional.append(word)
+    if process.interface_flags and not set(process.interface_flags) & set(arguments):
+        return bool(positional)
     return bool(positional) and positional[0] in process.batch_commands

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from herd_hooks.screen.page import columns, may_wrap
 
 _MOST_READINGS = 256
-_BREAKS_AFTER = ("-", "/")  # some agents wrap inside a word after these
+_BREAKS_AFTER = ("-", "/", ".")  # some agents wrap inside a word after these
 _NO_PROGRAM = re.compile(r"-|\|\|?$|&&$|\d?>&\d$|[\w.-]+,[\w.,-]+$|\d+$")
 _SCRIPT = re.compile(r"\.(?:ba|z)?sh$")
 
@@ -19,6 +19,7 @@ class Subject(NamedTuple):
     readings: tuple[str, ...] = ()
     whole: bool = False
     proves_top: bool = False
+    folder: str = ""
 
 
 class Witness(NamedTuple):

@@ -3,6 +3,7 @@
     python tests/live/run_agents.py [--scratch DIR] [pytest's options]
 
 Needs Linux, root (for unshare), tmux, git, iproute2, Node 22, and Python 3.11 or 3.12 (for Aider).
+Mistral Vibe is tested if `python3.12` is on PATH.
 """
 
 import argparse
@@ -14,7 +15,10 @@ import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SUITE = tuple(f"tests/live/test_{name}.py" for name in ("agents", "hooks", "inbox", "night", "protections", "screens"))
+SUITE = tuple(
+    f"tests/live/test_{name}.py"
+    for name in ("more_agents", "agents", "hooks", "inbox", "night", "protections", "screens")
+)
 NODE_PACKAGES = (
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.3",
@@ -25,6 +29,14 @@ NODE_PACKAGES = (
     "@earendil-works/pi-coding-agent@1.10.0",
 )
 AIDER = "aider-chat==0.86.2"
+# These have a folder of their own, since both OpenCodes install a program of the same name.
+MORE_PACKAGES = ("@opencode/cli@2.2.5", "@xai-official/grok@1.0.41", "@moonshot-ai/kimi-code@2.1.0", "cline@3.0.76")
+VIBE = "mistral-vibe==3.0.2"
+# Grok's launcher would otherwise unpack it into each new home folder.
+UNPACK = """
+const fs = require("fs"), [packed, program] = process.argv.slice(1);
+fs.writeFileSync(program, require("zlib").brotliDecompressSync(fs.readFileSync(packed)), {mode: 0o755});
+"""
 TOOLS = ("node", "npm", "unshare", "mount", "hostname", "ip", "tmux", "git")
 # Only loopback, a private /tmp, and no process that outlives the run.
 UNSHARE = ("unshare", "--net", "--uts", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc")
@@ -62,6 +74,18 @@ def install_agents(scratch):
     stamp.write_text(wanted)
 
 
+def install_more_agents(folder):
+    stamp, wanted = folder / "installed", "\n".join((*MORE_PACKAGES, VIBE, ""))
+    is_current = stamp.exists() and stamp.read_text() == wanted
+    if not is_current:
+        run("npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", *MORE_PACKAGES)
+        run("node", "-e", UNPACK, next(folder.glob("node_modules/@xai-official/*/bin/grok.br")), folder / "grok")
+    if (python := shutil.which("python3.12")) and not (is_current and (folder / "vibe/bin/vibe").exists()):
+        run(python, "-m", "venv", folder / "vibe")
+        pip(folder / "vibe", "install", VIBE)
+    stamp.write_text(wanted)
+
+
 def install_product(build):
     shutil.rmtree(build / "wheel", ignore_errors=True)
     pip(build / "product", "wheel", "--no-deps", "--wheel-dir", build / "wheel", CHECKOUT)
@@ -95,6 +119,7 @@ def main():
             sys.exit(f"the agents get a /tmp of their own, which hides {path}; install it elsewhere, or in {scratch}")
     scratch.mkdir(parents=True, exist_ok=True)
     install_agents(scratch)
+    install_more_agents(scratch / "more")
     build = scratch / "builds" / hashlib.sha256(bytes(CHECKOUT)).hexdigest()[:8]  # checkouts share only the agents
     install_product(build)
     copy_suite(build / "suite")

@@ -64,6 +64,8 @@ def _find_doubt(pane: Pane, dialog: Dialog, judgement: Judgement, policy: Policy
         return Reserved("ask", redact(f"the agent's own rules are not known: {rules.unreadable}; mend that file"))
     if not pane.facts.is_path_certain:
         return Reserved("ask", _UNKNOWN_FOLDER)
+    if dialog.folder and dialog.folder != pane.facts.path:
+        return Reserved("ask", redact(f"it would run in {dialog.folder}, not in the agent's folder"))
     if profile and not profile.permissions.names_hooks and is_hooked(pane, dialog.kind) and judgement.own_list != "all":
         advice = _how_to_allow(pane, policy) if dialog.kind == "permission" else "change its matcher to allow edits"
         return Reserved("ask", f"{_MAY_BE_HOOKED}; {advice}" if judgement.verdict == "allow" else judgement.reason)
