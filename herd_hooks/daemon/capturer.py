@@ -44,13 +44,13 @@ class Capturer:
         if not self._captures:
             self._background.spawn(self._capture())
         if wanted.expects_send:
-            self._batches.start_spare()  # for the capture
+            self._batches.expect_script()  # for the capture
         self._captures.append(wanted)
 
     async def _capture(self) -> None:
         captures, self._captures = self._captures, []
         if any(wanted.expects_send for wanted in captures):
-            self._loop.call_soon(self._batches.start_spare)  # once the capture is under way
+            self._loop.call_soon(self._batches.expect_script)  # once the capture is under way
         for start in range(0, len(captures), _PANES_PER_BATCH):
             await self._capture_part(captures[start : start + _PANES_PER_BATCH])
 

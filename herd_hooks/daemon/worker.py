@@ -87,7 +87,7 @@ class Worker:
         journal = Journal(committer, self._server.identity)
         journal.listeners.update(filter(None, [on_entry]))
         journal.log(logged.Daemon(self._greeting, change="started" if self._greeting == STARTED else "restarted"))
-        batches = Batches(self._tmux, self._server)
+        batches = Batches(self._tmux, self._server, keeps_clients=True)
         self._journal, self._batches = journal, batches
         driver = Driver(loaded.config, batches, journal, committer)
         engine, feed, changes = driver.engine, driver.feed, driver.changes
