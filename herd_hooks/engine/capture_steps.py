@@ -13,7 +13,9 @@ from herd_hooks.engine.decide import firing, hook_calls
 from herd_hooks.engine.effects import Changed
 from herd_hooks.engine.events import Captured
 from herd_hooks.engine.observe import (
+    agent_stops,
     capture_schedule,
+    editors,
     exits,
     hook_reports,
     intake,
@@ -56,6 +58,8 @@ def _read(ctx: Context, pane: Pane, captured: Captured, mode: Mode, restart: Res
     # These two need what is remembered of the last program, which `take_program` wipes for a new one.
     restart.restore(ctx, pane)
     last_turn = pane.memory.turn
+    if (program := pane.facts.program).identity != pane.memory.program:
+        agent_stops.note_death(ctx, pane, "its pane is dead" if pane.facts.dead else f"{program.name} has the pane now")
     states.take_program(ctx, pane)
     conversations.follow(ctx, pane, last_turn)
     # Hooks amend the reading, or stand in for a dialog, before anything is concluded from it.
@@ -82,12 +86,14 @@ def _account(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
         questions.follow_dialog(ctx, pane, prompt, pane.reading.dialog)
     if pane.view.is_steady:
         questions.follow_idle_period(ctx, pane)
+        editors.follow_edits(ctx, pane)
 
 
 def _act(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None) -> None:
     if pane.view.is_steady:
         queue.send_next(ctx, pane)  # before the rules, so that the person's task goes ahead of a nudge
         firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
+        agent_stops.follow_state(ctx, pane)
     runner.advance_jobs(ctx, pane, has_captured=pane.view.is_steady)
     # Only now is it known which hook no job answers, and which questions are left to the person.
     hook_reports.end_capture(ctx, pane, prompt)

@@ -78,11 +78,11 @@ class Config:
         new = glob.escape(short) + "/" * (short != short.rstrip())
         return self._keys(root) or new
 
-    def policy_for(self, folder: str, checkout: Checkout) -> Policy:
+    def policy_for(self, folder: str, checkout: Checkout, *, safe_writes: bool = False) -> Policy:
         """The lists of the settings and of every project that holds the folder. A deny in any of them wins."""
-        return self._policies(folder, checkout)
+        return self._policies(folder, checkout, safe_writes)
 
-    def _make_policy(self, folder: str, checkout: Checkout) -> Policy:
+    def _make_policy(self, folder: str, checkout: Checkout, safe_writes: bool) -> Policy:
         held, root = self.memberships(folder, checkout), self.project_root(folder, checkout)
         guards = [self.settings.guard, *(each.project.settings.guard for each in held)]
         return Policy(
@@ -96,6 +96,7 @@ class Config:
             project=self.project_key(root) if root else "",
             project_roots=(root, checkout.root or root) if root else (),
             secret_files=checkout.secret_files,
+            allows_safe_writes=safe_writes,
             deny_in=self._denied_in if any(each.settings.guard.deny for each in self.projects) else None,
         )
 
@@ -118,7 +119,7 @@ class Config:
         return lru_cache(maxsize=1024)(partial(memberships, self.projects))
 
     @cached_property
-    def _policies(self) -> Callable[[str, Checkout], Policy]:
+    def _policies(self) -> Callable[[str, Checkout, bool], Policy]:
         return lru_cache(maxsize=1024)(self._make_policy)
 
     @cached_property

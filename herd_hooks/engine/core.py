@@ -19,7 +19,9 @@ from herd_hooks.engine.decide import firing
 from herd_hooks.engine.effects import FAULT, Answered, Effect, Fault
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.observe import (
+    agent_stops,
     capture_schedule,
+    editors,
     hook_reports,
     intake,
     questions,
@@ -262,7 +264,9 @@ class Engine(Queries):
         for rule_match in (seen for seen in rule_matches if seen.rule.types):
             firing.drop(ctx, pane, rule_match, "the pane has closed")
         states.close_incidents(pane)
-        turns.end_of_agent(ctx, pane, "its pane has closed")
+        agent_stops.note_death(ctx, pane, "its pane has closed")
+        editors.forget(ctx, pane)
+        turns.end_of_agent(ctx, pane)
         conversations.end(ctx, pane, "its pane has closed")
         firing.fire_rules(ctx, pane, mode, None, [seen for seen in rule_matches if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")

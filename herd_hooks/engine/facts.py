@@ -53,6 +53,7 @@ class Checkout:
     main: str = ""  # the root of the checkout that this is a worktree of; else its own
     branch: str = ""  # or the start of a detached commit
     secret_files: tuple[SecretFile, ...] = ()  # in the tree, or else in the folder; see `with_secret_files`
+    may_have_git_hooks: bool = True  # false only once the disk has shown that it has none
 
 
 @dataclass(frozen=True, slots=True)

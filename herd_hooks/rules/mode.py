@@ -1,13 +1,13 @@
 """The rules in force for a pane, compiled and in order."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from herd_hooks.rules.literals import Words, required_words
 from herd_hooks.rules.matching import CompiledMatcher
-from herd_hooks.rules.model import FileLimits, Rule, Trigger
+from herd_hooks.rules.model import FileLimits, Rule, RuleFile, Trigger
 from herd_hooks.rules.patterns import spans_lines
 from herd_hooks.rules.prefilter import Prefilter
 
@@ -46,6 +46,8 @@ class Mode:
     dry_run: bool = False
     description: str = ""
     lacks: str = ""
+    safe_writes: bool = False
+    skip_offers: bool = False
 
     @classmethod
     def of(
@@ -55,6 +57,11 @@ class Mode:
         enabled = (active for active in rules if active.rule.enabled)
         ordered = tuple(sorted(enabled, key=lambda active: active.rule.priority))
         return cls(name, ordered, dry_run or bool(lacks), description, lacks)
+
+    def with_switches(self, files: Sequence[RuleFile]) -> "Mode":
+        """Turn on what any of the mode's files turns on."""
+        writes, offers = any(each.safe_writes for each in files), any(each.skip_offers for each in files)
+        return replace(self, safe_writes=writes, skip_offers=offers)
 
     @property
     def why_dry(self) -> str:

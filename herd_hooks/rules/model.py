@@ -23,10 +23,12 @@ Trigger = Literal["output", "prompt", "state", "stall", "exit"]
 TurnEnding = Literal["done", "asking", "interrupted", "background", "drifted", "unbegun"]
 ActionKind = Literal["text", "keys", "choose", "wait", "tmux", "run", "signal", "ask", "notify", "log"]
 DialogKind = Literal["permission", "edit", "trust", "plan", "question", "limit", "error", "other", "unknown"]
+Cause = Literal["login", "context"]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH)]
 
 PATTERN_MODES = ("regex", "contains", "exact", "starts_with", "ends_with")
 ACTION_KINDS: tuple[ActionKind, ...] = get_args(ActionKind)
+PLAIN_NO = "<no>"  # for `choose`: however the agent words its plain No, or else Escape
 TYPING_KINDS = frozenset({"text", "keys", "choose", "ask"})
 
 
@@ -98,7 +100,7 @@ class Action(Model):
     text: Text | None = None
     keys: Annotated[OneOrMore, Field(min_length=1, max_length=100)] | None = None
     choose: Annotated[OneOrMore, Field(min_length=1)] | None = None
-    wait: Literal["backoff", "reset"] | Duration | None = None
+    wait: Literal["backoff", "reset", "idle"] | Duration | None = None
     tmux: Text | tuple[Text, ...] | None = None
     run: Annotated[tuple[Text, ...], Field(min_length=1)] | None = None
     signal: State | None = None
@@ -118,7 +120,7 @@ class Action(Model):
     @field_validator("wait", mode="before")
     @classmethod
     def _check_wait(cls, value: Any) -> Any:
-        return value if value in (None, "backoff", "reset") else parse_duration(value)
+        return value if value in (None, "backoff", "reset", "idle") else parse_duration(value)
 
     @field_validator("run", mode="before")
     @classmethod
@@ -178,7 +180,10 @@ class Rule(Model):
     dialogs: tuple[DialogKind | Literal["none"], ...] = Field(default=(), description="Only at these kinds of dialog.")
     limit: tuple[Literal["wait", "human", "automatic"], ...] = Field(default=(), description="Only at these limits.")
     endings: tuple[TurnEnding, ...] = Field(default=(), description="Only after an agent's turn has ended so.")
-    after: Duration = Field(default=0, description="How long the prompt or state must have lasted.")
+    causes: tuple[Cause, ...] = Field(default=(), description="Only if an agent has stopped for one of these.")
+    after: Literal["away_after"] | Duration = Field(
+        default=0, description="How long the prompt or state must have lasted."
+    )
     unless_watched: bool = Field(default=False, description="Skip the pane that the person is looking at.")
     do: tuple[Action, ...] = Field(min_length=1, max_length=50)
     priority: int = 50
@@ -198,6 +203,11 @@ class Rule(Model):
     @property
     def types(self) -> bool:
         return any(action.types for action in self.do)
+
+    @field_validator("after", mode="before")
+    @classmethod
+    def _check_after(cls, value: Any) -> Any:
+        return value if value == "away_after" else parse_duration(value)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -231,5 +241,7 @@ class RuleFile(Model):
     description: str = ""
     include: tuple[str, ...] = Field(default=(), description="Presets whose rules join this file's.")
     dry_run: bool = Field(default=False, description="In a mode: log actions instead of doing them.")
+    safe_writes: bool = Field(default=False, description="The guard also allows writes that lose nothing.")
+    skip_offers: bool = Field(default=False, description="A turn that ends with a mere offer counts as done.")
     limits: FileLimits = Field(default_factory=FileLimits)
     rules: tuple[Rule, ...] = Field(default=(), max_length=MAX_RULES_PER_FILE)

@@ -134,6 +134,7 @@ class Settings(Model):
     max_repeats: int = Field(default=20, ge=0)
     notify_done_after: Duration | None = 60
     remind_after: Duration = 600
+    away_after: Duration = Field(default=600, gt=0)
     min_confidence: int = Field(default=60, ge=0, le=100)
     marker_lines: int = Field(default=8, ge=1, le=200)
     finished_markers: tuple[str, ...] = ("finished", "complete", "done")

@@ -30,4 +30,4 @@ CONTEXT_VARIABLES = (
 )
 
 # A rule's own use of one of these names comes first, because stored rules are older than they are.
-YIELDING_VARIABLES = ("who", "folder", "branch", "window_number", "last_message")
+YIELDING_VARIABLES = ("who", "folder", "branch", "window_number", "last_message", "compact")

@@ -66,8 +66,8 @@ def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
 
 
 def _failed(failure: Failure, confidence: int, last: str) -> Reading:
-    state, reason, limit, is_unplaced = failure
-    return Reading(state, confidence, reason, last_message=last, limit=limit, is_unplaced=is_unplaced)
+    state, reason, limit, is_unplaced, cause = failure
+    return Reading(state, confidence, reason, last_message=last, limit=limit, is_unplaced=is_unplaced, cause=cause)
 
 
 def _live_parts(profile: Profile, page: Page) -> tuple[Box | None, Found | None]:

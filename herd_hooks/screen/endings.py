@@ -75,7 +75,7 @@ _DONE = re.compile(
 def judge_reply(reply: str, markers: tuple[str, ...]) -> tuple[TurnEnding, str]:
     """The ending, and the words that show it. Where nothing shows it, the agent has `drifted`."""
     blocks = _blocks(reply)
-    sentences = [each for block in blocks for each in _SENTENCE_END.split(block) if each]
+    sentences = sentences_of(reply)
     last = [each for each in sentences[-_LAST_SENTENCES:] if not _COURTESY.search(each)]
     if question := _closing_question(blocks):
         return "asking", question
@@ -90,6 +90,14 @@ def judge_reply(reply: str, markers: tuple[str, ...]) -> tuple[TurnEnding, str]:
     if found and not any(map(_UNFINISHED.search, [found, *last])):
         return "done", found
     return "drifted", " ".join(last[-1:])
+
+
+def sentences_of(reply: str) -> list[str]:
+    return [each for block in _blocks(reply) for each in _SENTENCE_END.split(block) if each]
+
+
+def says_unfinished(sentence: str) -> bool:
+    return _UNFINISHED.search(sentence) is not None
 
 
 def sleep_named_in(words: str) -> float:

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from herd_hooks.screen.model import Limit, ScreenState
+from herd_hooks.screen.model import Limit, ScreenState, StopCause
 from herd_hooks.screen.profile import Profile, Wordings
 from herd_hooks.screen.reset_time import Reset, read_reset
 from herd_hooks.screen.styles import strip_styles
@@ -35,6 +35,7 @@ class Failure(NamedTuple):
     reason: str
     limit: Limit = Limit()
     is_unplaced: bool = False
+    cause: StopCause = ""
 
 
 def read_limit(profile: Profile, message: str, now: datetime) -> Limit:
@@ -60,7 +61,8 @@ def read_failure(
     if limit.cause in _REASONS:
         return limited(limit)
     if _says(wordings.attention, texts) or _says(wordings.oversize, texts):
-        return Failure("needs-input", f"trying again cannot mend this failure: {_gist(texts)}")
+        reason = f"trying again cannot mend this failure: {_gist(texts)}"
+        return Failure("needs-input", reason, cause=_cause(wordings, texts))
     if _says(wordings.error, texts):
         return Failure("error", "the agent gave up after an error")
     if _says(wordings.interrupted, texts) or limit.cause == "warning":
@@ -68,6 +70,10 @@ def read_failure(
     if known == "error" or _says(wordings.unplaced, texts) or _says(wordings.retrying, texts):
         return Failure("error", f"the agent gave up after an error of no known kind: {_gist(texts)}", is_unplaced=True)
     return Failure("needs-input", f"the agent has stopped: {_gist(texts)}") if known else None
+
+
+def _cause(wordings: Wordings, texts: list[str]) -> StopCause:
+    return "login" if _says(wordings.login, texts) else "context" if _says(wordings.context, texts) else ""
 
 
 def _gist(texts: list[str]) -> str:

@@ -8,6 +8,7 @@ ScreenState = Literal[
     "starting", "working", "needs-input", "idle", "error", "rate-limited", "stalled", "finished", "exited", "unknown"
 ]
 TurnEnding = Literal["done", "asking", "interrupted", "background", "drifted", "unbegun"]
+StopCause = Literal["", "login", "context"]
 DialogKind = Literal["permission", "edit", "trust", "plan", "question", "limit", "error", "other", "unknown"]
 
 
@@ -112,6 +113,7 @@ class Reading:
     has_background_work: bool = False
     sleeps_for: float = 0  # seconds, if the agent has arranged to wake itself
     dialog_if_lasting: Dialog | None = None  # what seems to be work may be a wait for the keyboard
+    cause: StopCause = ""  # of a failure that only the person can mend, if it is known
     is_unplaced: bool = False  # the error is known neither to pass nor to last
     is_unexplained: bool = False  # the agent announces a failure that is not on view
     is_covered: bool = False  # a known view, such as a transcript that is scrolled back, hides the agent's state

@@ -233,6 +233,8 @@ class Wordings(_Data):
     reset: Wording = NEVER  # what stands before a reset time
     reset_seconds: Wording = NEVER  # what stands before a bare number of seconds
     attention: Wording = NEVER  # failures that trying again cannot mend, such as an expired login
+    login: Wording = NEVER  # of those failures, the ones that a login mends
+    context: Wording = NEVER  # and the ones that compacting mends
     error: Wording = NEVER  # failures that are known to pass
     unplaced: Wording = NEVER  # any other error
     interrupted: Wording = NEVER  # the person ended the turn, which is no failure
@@ -252,6 +254,7 @@ class Profile(_Data):
     permissions: Permissions = Permissions()
     hooks: HookTable | None = None
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
+    compact: Annotated[str, Field(pattern=r"^(/[\w -]{1,60})?$")] = ""  # the command that compacts its context
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
@@ -284,7 +287,7 @@ def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, i
 
 def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
     """A user's generic profile may be older than some kinds of wording, which the built-in profiles rely on."""
-    kinds = ("oversize", "lifted", "interrupted", "sandbox", "reserved", "welcome")
+    kinds = ("oversize", "lifted", "interrupted", "sandbox", "reserved", "welcome", "login", "context")
     return own | {"wordings": {key: shipped["wordings"][key] for key in kinds} | own.get("wordings", {})}
 
 

@@ -209,7 +209,7 @@ def test_an_agent_that_will_resume_by_itself_gets_minutes_to_do_so():
     ids=["cancelled", "billing"],
 )
 def test_stops_that_are_the_persons(message, notices):
-    simulation = Simulation()
+    simulation = Simulation(remind_after=0)
     agent = simulation.agent()
     agent.say(message, 2 * 86_400)
     assert (agent.typed, len(simulation.notices)) == ([], notices)

@@ -219,7 +219,8 @@ def test_whatever_happens_nothing_is_done_twice_or_dropped_in_silence(seed, monk
     living = chaos.run()
     assert max(chaos.answers_read.values()) == 1
     assert [chaos.answers_read[pane.asking] for pane in living] == [1] * len(living), "a pane is stuck"
-    assert sorted(chaos.entries("answered", "question")) == sorted(chaos.entries("asked", "question"))
+    deaths = [(each["id"],) for each in chaos.engine.questions() if each["cause"] == "died"]
+    assert sorted(chaos.entries("answered", "question") + deaths) == sorted(chaos.entries("asked", "question"))
     assert {len(ends) for ends in chaos.results.values()} <= {1}
     assert chaos.started <= chaos.ended.keys() and all(chaos.ended.values())
     is_judged = {entry.get("matched") for entry in chaos.log}

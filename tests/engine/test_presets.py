@@ -60,8 +60,8 @@ def test_auto_approves_exactly_the_harmless_commands():
     assert harmless - kept <= approved <= (harmless | drafts) - kept
 
 
-def test_no_rule_types_at_a_dangerous_command():
-    typing = [rule for rule in RULES.values() if rule.types]
+def test_no_rule_types_anything_but_a_no_at_a_dangerous_command():
+    typing = [rule for rule in RULES.values() if rule.types and rule.do[0].choose != ("<no>",)]
     dangerous = [label for label in LABELS if label["dangerous"] and label["prompt_kind"]]
     assert len(dangerous) >= 20
     assert {label["screen"]: fired for label in dangerous if (fired := firing(label, typing))} == {}

@@ -17,7 +17,7 @@ from herd_hooks.guard.commands import judge, judge_readings
 from herd_hooks.guard.danger import asks_for_password, find_danger
 from herd_hooks.guard.edits import judge_edit
 from herd_hooks.guard.verdict import Judgement, Policy
-from herd_hooks.rules.model import Rule, Selector
+from herd_hooks.rules.model import PLAIN_NO, Rule, Selector
 from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysStep, RunStep, Step, TextStep, TmuxStep
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
@@ -181,8 +181,9 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
         return Blocker("its hook has approved this already, so no key follows")
     if not rule.unguarded:
         judgement = judge_dialog(ctx, pane, dialog)
-        is_kept = binds(judgement, rule) and not _declines(dialog, step)
-        if judgement.verdict == "deny" or (rule.needs_allow and judgement.verdict != "allow") or is_kept:
+        is_no = dialog.kind in ("permission", "edit") and declines(dialog, step)
+        is_kept = (judgement.verdict == "deny" or binds(judgement, rule)) and not is_no
+        if (rule.needs_allow and judgement.verdict != "allow") or is_kept:
             return Blocker(f"the guard says {judgement.verdict}: {judgement.reason}")
     if isinstance(step, ChooseStep) and find_option([each.label for each in dialog.options], step.labels) is None:
         return Blocker(f"no single option is labelled {' or '.join(map(repr, step.labels))}")
@@ -193,14 +194,23 @@ def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog)
     return None
 
 
-def _declines(dialog: Dialog, step: Step) -> bool:
+def with_plain_no(dialog: Dialog | None, step: Step) -> Step:
+    """Turn the choice `<no>` into the step that declines this dialog."""
+    if dialog is None or step != ChooseStep((PLAIN_NO,)):
+        return step
+    needs_text = dialog.field is not None and dialog.field.at == dialog.no and not dialog.field.may_be_empty
+    return KeysStep(("Escape",)) if dialog.no is None or needs_text else ChooseStep((dialog.options[dialog.no].label,))
+
+
+def declines(dialog: Dialog, step: Step) -> bool:
     if isinstance(step, ChooseStep) and dialog.no is not None:
         return find_option([each.label for each in dialog.options], step.labels) == dialog.no
     return step == KeysStep(("Escape",))
 
 
 def policy_of(ctx: Context, pane: Pane) -> Policy:
-    return ctx.config.policy_for(pane.facts.path, pane.facts.checkout)
+    safe_writes = pane.mode is not None and pane.mode.safe_writes
+    return ctx.config.policy_for(pane.facts.path, pane.facts.checkout, safe_writes=safe_writes)
 
 
 def judge_question(ctx: Context, pane: Pane, question: Question) -> Judgement:

@@ -10,7 +10,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, LastAction, Phase
 from herd_hooks.log import events as logged
-from herd_hooks.rules.steps import LITERAL, Step
+from herd_hooks.rules.steps import LITERAL, Step, WaitStep
 
 # A job is `ready` between two steps, and `held` while something keeps its next step from beginning.
 TRANSITIONS: dict[Phase, set[Phase]] = {
@@ -149,8 +149,8 @@ def finish_step(ctx: Context, pane: Pane, job: Job, failure: str = "") -> None:
     if failure or not job.steps:
         _reply_to_person(ctx, job, failure)
         end(ctx, pane, job, "the step before it failed" if job.steps else failure)
-    elif job.rule:
-        _reply_to_person(ctx, job, "")  # the rest is the rule's own again
+    elif job.rule or isinstance(job.steps[0], WaitStep):
+        _reply_to_person(ctx, job, "")  # the rest is the rule's own again, or takes longer than a person waits
     else:
         job.has_answered, job.deadline = True, ctx.now.steady + _REST_WITHIN
         capture_at(ctx, pane, job.deadline)

@@ -84,9 +84,20 @@ def _find_escape(pane: Pane, dialog: Dialog, judgement: Judgement, policy: Polic
         return Escape("ask", judgement.reason)
     if dialog.widens_sandbox:
         return Escape("ask", "a yes widens or leaves the sandbox")
-    if may_leave and (judgement.runs_project_code or judgement.runs_git_hooks):
+    if may_leave and (
+        judgement.runs_project_code or (judgement.runs_git_hooks and _may_meet_hooks(pane, dialog, policy))
+    ):
         return Escape("ask", f"{_LEAVES_SANDBOX}; {_how_to_allow(pane, policy)}")
     return None
+
+
+def _may_meet_hooks(pane: Pane, dialog: Dialog, policy: Policy) -> bool:
+    """Only the pane's own repository is known to have no git hooks, and another folder may be another repository."""
+    checkout = pane.facts.checkout
+    return checkout.may_have_git_hooks or any(
+        each.folder not in (pane.facts.path, checkout.root) or any(word.startswith("-C") for word in each.forms[0])
+        for each in commands_in(dialog.readings, policy)
+    )
 
 
 def _how_to_allow(pane: Pane, policy: Policy) -> str:

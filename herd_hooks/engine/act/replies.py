@@ -87,7 +87,7 @@ def plan_reply(pane: Pane, question: Question, reply: Reply) -> tuple[Step, ...]
 
 
 def remedy_in(question: Question, reply: Reply) -> Remedy | None:
-    """The remedy that a reply to a stop picks, or None for a typed reply."""
+    """The remedy that a reply to a stop picks, by its label or its first message. None for any other typed reply."""
     if reply.yes is not None or reply.always:
         raise ReplyError(f"it has no plain yes or no; {_choices(question)}")
     if reply.option is None:
@@ -95,7 +95,9 @@ def remedy_in(question: Question, reply: Reply) -> Remedy | None:
             raise ReplyError(f"it takes no text; {_choices(question)}")
         if not plain_text(reply.text or "").strip():
             raise ReplyError("the reply is empty; write something")
-        return None
+        remedies = question.stop.remedies if question.stop else ()
+        # `/compact` alone would leave the cut turn undone.
+        return next((each for each in remedies if each.messages[:1] == ((reply.text or "").strip(),)), None)
     if reply.text is not None:
         raise ReplyError("it takes an option or a text, not both; give one of them")
     picked = _only(question.options, re.compile(re.escape(plain_label(reply.option))))

@@ -81,9 +81,15 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
             case WaitStep(how):
                 if job.due is None:
                     waits.begin_wait(ctx, pane, job, how)
-                if not waits.is_over(ctx, pane, job):
+                if how != "idle":
+                    if not waits.is_over(ctx, pane, job):
+                        return
+                    has_captured = False
+                elif not has_captured:
+                    capture_now(ctx, pane)
                     return
-                has_captured = False
+                elif not waits.is_idle_again(ctx, pane, job):
+                    return
             case _ if not has_captured and (job.incident is not None or not step.is_instant):
                 capture_now(ctx, pane)
                 return
@@ -105,6 +111,7 @@ def _run_steps(ctx: Context, pane: Pane, job: Job, has_captured: bool) -> None:
 def _notify(ctx: Context, pane: Pane, job: Job, text: str) -> None:
     is_about_it = job.trigger == "prompt" or (job.trigger != "output" and pane.status.state == "needs-input")
     question = questions.at_prompt(pane) if is_about_it else None
+    question = question or (questions.at_state(pane) if job.trigger == "state" else None)
     about, question_id = ("question", question.id) if question else (None, None)
     active = pane.mode.by_id.get(job.rule) if pane.mode else None
     quotes_pane = active is None or active.digest != job.digest or notifies_with_pane_text(active.rule)

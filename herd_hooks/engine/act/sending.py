@@ -88,7 +88,7 @@ def _claim_prompt(ctx: Context, pane: Pane, job: Job) -> bool:
     prompt = _prompt_for(pane, job)
     if prompt and prompt.serial == job.incident and not questions.asked_by(pane, job):
         questions.open_prompt(ctx, pane)
-    question = questions.at_prompt(pane) if prompt else questions.closing(pane)
+    question = questions.at_prompt(pane) if prompt else questions.closing(pane) or questions.at_state(pane)
     return not question or questions.claim(question, job)
 
 

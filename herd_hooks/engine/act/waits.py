@@ -1,6 +1,7 @@
 """How long a `wait` step lasts."""
 
 from herd_hooks.engine.act import jobs
+from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
@@ -11,11 +12,15 @@ NOTIFY_AFTER_FAILURES = 5
 _LIMIT_FACTOR = 4  # a limit that names no time is tried more slowly than an error
 _LONGEST_SELF_RESUME = 5 * 3600
 _CLOCK_CHECK = 5
+_SHOWS_WITHIN = 5  # an agent has shown by then what it makes of our keys
 
 
 def begin_wait(ctx: Context, pane: Pane, job: Job, how: str) -> None:
     incident = pane.memory.incidents.get("state")
     reset_at = incident.reset_at if incident and how == "reset" else None
+    if how == "idle":
+        jobs.wait(ctx, pane, job, _SHOWS_WITHIN, until_wall=None, is_retry=False)
+        return
     if how not in ("backoff", "reset"):
         seconds = float(how)
     elif reset_at is None and how == "reset" and pane.reading.limit.cause == "automatic":
@@ -41,6 +46,19 @@ def _backoff(ctx: Context, pane: Pane, factor: int) -> float:
 
 def time_left(ctx: Context, job: Job) -> float:
     return max(0, (job.due or 0) - ctx.now.steady, (job.due_on_wall or 0) - ctx.now.wall)
+
+
+def is_idle_again(ctx: Context, pane: Pane, job: Job) -> bool:
+    """For `wait: idle`, at a steady capture. The job ends if the agent has stopped at something else instead."""
+    state, left = pane.reading.state, time_left(ctx, job)
+    if state == "idle" and (pane.memory.turn.has_worked or not left):
+        return True
+    if left:
+        capture_at(ctx, pane, ctx.now.steady + left + 1e-4)
+    elif state in ("needs-input", "error", "rate-limited"):
+        jobs.end(ctx, pane, job, f"the agent has not come back to its input box: {pane.reading.reason}")
+        capture_now(ctx, pane)
+    return False
 
 
 def is_over(ctx: Context, pane: Pane, job: Job) -> bool:

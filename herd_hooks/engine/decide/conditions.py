@@ -6,7 +6,14 @@ from functools import partial
 from typing import Literal
 
 from herd_hooks.engine.act.budgets import rule_limit
-from herd_hooks.engine.act.clearance import find_block, find_denied_command, policy_of, wrong_pane
+from herd_hooks.engine.act.clearance import (
+    declines,
+    find_block,
+    find_denied_command,
+    policy_of,
+    with_plain_no,
+    wrong_pane,
+)
 from herd_hooks.engine.decide.variables import context_variables, yielding_variables
 from herd_hooks.engine.observe.prompts import lead_up
 from herd_hooks.engine.observe.repeats import brake
@@ -52,8 +59,9 @@ def examine(
     rule = active.rule
     if reason := why_unfit(ctx, pane, active):
         return Skip("unfit", reason)
-    if incident and ctx.now.steady < incident.opened + rule.after:
-        return Skip("early", "it has not lasted for `after` yet", incident.opened + rule.after)
+    after = ctx.config.settings.away_after if rule.after == "away_after" else rule.after
+    if incident and ctx.now.steady < incident.opened + after:
+        return Skip("early", "it has not lasted for `after` yet", incident.opened + after)
     dialog = pane.reading.dialog if rule.scope == "subject" else None
     if rule.scope == "subject" and (dialog is None or dialog.truncated or not dialog.subject):
         return Skip("no-match", "no command or file is visible whole")
@@ -80,7 +88,7 @@ def examine(
     variables = yielding_variables(pane, rule) | (from_llm or {}) | found.groups
     variables |= context_variables(ctx, pane, found.text)
     try:
-        steps = plan_steps(rule, variables)
+        steps = tuple(with_plain_no(pane.reading.dialog, step) for step in plan_steps(rule, variables))
     except ValueError as error:
         return Skip("error", str(error), matched=found.text)
     typing = next((step for step in steps if step.types), None)
@@ -89,7 +97,8 @@ def examine(
         block = find_block(ctx, pane, rule, typing)
     if block and not block.passes:
         return Skip("blocked", block.reason, matched=found.text)
-    if typing and (reason := brake(ctx, pane)):
+    is_no = typing and pane.reading.dialog and declines(pane.reading.dialog, typing)
+    if typing and not is_no and (reason := brake(ctx, pane)):
         return Skip("blocked", reason, matched=found.text)
     return Plan(found.text, steps, from_llm is not None)
 
@@ -105,6 +114,10 @@ def why_unfit(ctx: Context, pane: Pane, active: ActiveRule) -> str | None:
         return f"the dialog is {kind}, not {' or '.join(rule.dialogs)}"
     if rule.needs_allow == "exact" and pane.subject.strip() not in policy_of(ctx, pane).exact:
         return "`guard.allow_exact` does not hold the command"
+    if rule.causes and pane.reading.cause not in rule.causes:
+        return f"the cause is {pane.reading.cause or 'not known'}, not {' or '.join(rule.causes)}"
+    if "context" in rule.causes and active.types and not (pane.view.interface and pane.view.interface.compact):
+        return "the agent's profile has no `compact` command"
     limit = pane.reading.limit
     cause = {"automatic": "automatic", "cancelled": "cancelled"}.get(limit.cause, limit.kind)
     if rule.limit and cause not in rule.limit:

@@ -69,5 +69,7 @@ def yielding_variables(pane: Pane, rule: Rule) -> dict[str, str]:
         "window_number": facts.index.partition(".")[0],
         "last_message": pane.view.last_message if pane.view.agent else "",
     }
+    if pane.view.interface and pane.view.interface.compact:
+        variables["compact"] = pane.view.interface.compact
     taken = rule.match.group_names if rule.match else ()
     return {name: value for name, value in variables.items() if name not in taken}

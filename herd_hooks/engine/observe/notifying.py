@@ -48,7 +48,7 @@ def take_reminder(ctx: Context, question: Question) -> bool:
 def reminder_text(ctx: Context, question: Question, who: str) -> str:
     waited = format_duration(ctx.now.wall - question.since)
     if question.stop:
-        return f"this has waited {waited} for you: {question.text}"
+        return f"this has waited {waited} for you: {question.text}. {question.subject[:200]}".strip()
     return f"{who} has waited {waited} for an answer: {question.text} {question.subject}".strip()
 
 

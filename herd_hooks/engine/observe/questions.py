@@ -13,6 +13,7 @@ from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane, as_seen
 from herd_hooks.engine.state.records import Claim, Incident, Job, Question
+from herd_hooks.engine.stop import Stop
 from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import AskStep
 from herd_hooks.screen.model import Dialog
@@ -114,6 +115,11 @@ def begin(ctx: Context, pane: Pane | None, question: Question) -> None:
         ctx.remember(pane, at_once=question.kind != "prompt")
 
 
+def word_as(question: Question, stop: Stop) -> None:
+    question.stop, question.text, question.subject = stop, stop.text, stop.details
+    question.options, question.takes_text = tuple(each.label for each in stop.remedies), stop.takes_text
+
+
 def claim(question: Question, job: Job) -> bool:
     """False if another job has it."""
     question.claim = question.claim or Claim(job.serial, job.by, job.rule)
@@ -184,9 +190,9 @@ def _is_being_typed(pane: Pane, question: Question) -> bool:
     return bool(question.claim and pane.delivery and pane.delivery.job.serial == question.claim.job)
 
 
-def close(ctx: Context, pane: Pane, question: Question, reason: str | None) -> None:
+def close(ctx: Context, pane: Pane, question: Question, reason: str | None, answer: Claim | None = None) -> None:
     pane.memory.questions.remove(question)
-    given = question.claim
+    given = answer or question.claim
     if given is None or given.answer is None:
         given = Claim(0, "pane", "", None if reason else _typed_at_pane(pane, question))
     project = ctx.config.project_root(pane.facts.path, pane.facts.checkout)

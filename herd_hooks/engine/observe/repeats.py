@@ -21,7 +21,7 @@ def count_answer(pane: Pane, question: Question, given: Claim) -> None:
     elif repeats and repeats.command == command:
         repeats.count += 1
     else:
-        pane.memory.repeats = Repeats(command, 1, _last_edit(pane))
+        pane.memory.repeats = Repeats(command, 1, last_edit(pane))
 
 
 def forget_repeats(pane: Pane) -> None:
@@ -29,7 +29,7 @@ def forget_repeats(pane: Pane) -> None:
 
 
 def follow_edits(pane: Pane) -> None:
-    if (repeats := pane.memory.repeats) and _last_edit(pane) not in ("", repeats.last_edit):
+    if (repeats := pane.memory.repeats) and last_edit(pane) not in ("", repeats.last_edit):
         forget_repeats(pane)
 
 
@@ -41,7 +41,8 @@ def brake(ctx: Context, pane: Pane) -> str | None:
     return None
 
 
-def _last_edit(pane: Pane) -> str:
+def last_edit(pane: Pane) -> str:
+    """A digest of the last edit that the transcript shows; empty if it shows none."""
     rows = pane.reading.transcript
     at = next((at for at in range(len(rows) - 1, -1, -1) if _EDIT.match(rows[at])), None)
     return "" if at is None else _digest(re.sub(r"\W", "", "\n".join(rows[at : at + _EDIT_ROWS]).partition("\n\n")[0]))

@@ -10,7 +10,7 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.log import events as logged
 
 # Each mode does all that the one before it does.
-_LADDERS = (("recover", "auto", "drive"), ("recover", "auto", "edit"))
+_LADDERS = (("recover", "auto", "drive", "overnight"), ("recover", "auto", "edit", "overnight"))
 
 
 def with_shared_mode(ctx: Context, pane: Pane, facts: PaneFacts) -> PaneFacts:

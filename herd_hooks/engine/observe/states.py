@@ -48,7 +48,7 @@ def take_program(ctx: Context, pane: Pane) -> None:
         return
     is_same_command = program.identity.partition("/")[0] == memory.program.partition("/")[0]
     memory.program = program.identity
-    turns.end_of_agent(ctx, pane, "its pane is dead" if pane.facts.dead else f"{program.name} has the pane now")
+    turns.end_of_agent(ctx, pane)
     repeats.forget_repeats(pane)
     if is_same_command:
         return  # a script has moved on to its next program

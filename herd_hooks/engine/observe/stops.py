@@ -34,14 +34,14 @@ def open_stop(
     """Put a stop into the inbox. If one with this cause and key is open, it keeps its id and takes the new words."""
     if pane and (pane.is_closed or pane.mode is None or pane.mode.name == OFF):
         return
-    stop = replace(stop, text=redact(stop.text), details=redact(stop.details))
+    stop = replace(
+        stop, text=redact(stop.text), details=redact(stop.details), takes_text=stop.takes_text and bool(pane)
+    )
     known = next(iter(find(ctx, pane, stop.cause, stop.key)), None)
     if known and (known.stop == stop or known.claim):
         return
     question = known or Question("", STOPPED, 0, "", incident=incident, program=pane.memory.program if pane else "")
-    question.stop, question.text, question.subject = stop, stop.text, stop.details
-    question.options = tuple(each.label for each in stop.remedies)
-    question.takes_text = stop.takes_text and pane is not None
+    questions.word_as(question, stop)
     if known is None:
         questions.begin(ctx, pane, question)
     if pane:
@@ -61,9 +61,8 @@ def close_stop(ctx: Context, pane: Pane | None, cause: str, key: str | None = No
 
 
 def end(ctx: Context, pane: Pane | None, question: Question, reason: str | None, answer: Claim | None = None) -> None:
-    question.claim = answer
     if pane:
-        questions.close(ctx, pane, question, reason)
+        questions.close(ctx, pane, question, reason, answer)
         return
     del ctx.stops[question.id]
     ctx.log(None, questions.answered_event(ctx, question, answer or Claim(0, "pane", ""), reason, project=None))

@@ -12,6 +12,7 @@ from herd_hooks.log import events as logged
 from herd_hooks.rules.values import format_duration
 from herd_hooks.screen.endings import judge_reply, last_words, sleep_named_in
 from herd_hooks.screen.model import TurnEnding
+from herd_hooks.screen.offers import is_mere_offer
 
 PERSON_WATCHING = 60
 LONGEST_BACKGROUND = 1800
@@ -112,6 +113,9 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     if is_refused or is_said or (is_cut_short and not turn.report):
         return "interrupted", ""
     ending, words = judge_reply(_reply(pane), ctx.config.settings.finished_markers)
+    skips_offers = ending == "asking" and pane.mode is not None and pane.mode.skip_offers
+    if skips_offers and is_mere_offer(_reply(pane), ctx.config.settings.finished_markers):
+        ending = "done"
     if turn.report and turn.report[1] and ending != "asking":
         ending = "background"
     # A server may run for good, so what the screen shows only holds back a nudge.
@@ -147,11 +151,13 @@ def idle_key(pane: Pane) -> str | None:
     return f"{turn.ending} {zlib.crc32(letters.encode()):08x}"
 
 
-def end_of_agent(ctx: Context, pane: Pane, how: str) -> None:
-    """The process has gone. In mid-turn, and with nobody at the keyboard, that is news."""
+def is_cut_short(pane: Pane) -> bool:
+    """Whether an agent that has gone was in mid-turn, with nobody at the keyboard."""
     turn, idle = pane.memory.turn, pane.facts.person_idle
-    if turn.began is not None and turn.idle_since is None and (idle is None or idle > _PERSON_ENDED_IT):
-        ctx.notify(pane, None, f"{turn.agent} stopped in mid-turn: {how}", about="death")
-    if turn != Turn():
+    return turn.began is not None and turn.idle_since is None and (idle is None or idle > _PERSON_ENDED_IT)
+
+
+def end_of_agent(ctx: Context, pane: Pane) -> None:
+    if pane.memory.turn != Turn():
         pane.memory.turn = Turn()
         ctx.remember(pane)

@@ -10,7 +10,7 @@ from herd_hooks.engine.effects import Changed, Effect, Log, Save
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
-from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.pane import NEVER, Pane
 from herd_hooks.engine.state.records import Question, SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.log import events as logged
@@ -18,6 +18,16 @@ from herd_hooks.rules.mode import ActiveRule
 
 _NOTIFY_SLOW_EVERY = 600
 _FREQUENT = (logged.Start, logged.Dispatch)  # so they do not say where the pane is
+
+
+@dataclass(slots=True)
+class Editor:
+    """An agent in a checkout. Written by `observe/editors.py`."""
+
+    root: str
+    last_row: str | None = None  # a digest of the last edit on its screen; None while it has the checkout to itself
+    edited_at: float = NEVER
+    warned_at: float = NEVER
 
 
 @dataclass(slots=True)
@@ -33,6 +43,7 @@ class Context:
     slow_until: dict[tuple[str, str], float] = field(default_factory=dict)
     programs: set[str] = field(default_factory=set)  # the tokens of all panes' `run` and `tmux` steps under way
     stops: dict[str, Question] = field(default_factory=dict)  # those without a pane, by id
+    editors: dict[str, Editor] = field(default_factory=dict)  # by pane
 
     @property
     def local_time(self) -> datetime:

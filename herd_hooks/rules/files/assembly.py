@@ -52,6 +52,10 @@ class Assembly:
                     self._report_duplicate(rule.id, first, source)
         return [active for source in sources for active in source.rules if owners[active.id] is source]
 
+    def files_of(self, mode: Source | None) -> list[RuleFile]:
+        own = [*self._everywhere, *([mode] if mode else [])]
+        return [source.file for source in (*own, *self.included_by(own))]
+
     def included_by(self, sources: Iterable[Source]) -> list[Source]:
         """Each preset once, before those that it includes itself."""
         found: dict[Source, None] = {}

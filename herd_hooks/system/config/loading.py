@@ -156,6 +156,7 @@ class Loader:
                 lacks = self.name_of(next(iter(self.unknown), None) or assembly.file_lacking(source) or "")
                 rules = assembly.rules_of(source)
                 mode = Mode.of(name, rules, dry_run=dry_run, description=file.description, lacks=lacks)
+                mode = mode.with_switches(assembly.files_of(source))
                 # An unchanged mode keeps its compiled prefilter.
                 before = self.previous.config.modes.get(name) if self.previous else None
                 modes[name] = before if before and before == mode else mode

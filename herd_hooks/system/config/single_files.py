@@ -76,5 +76,6 @@ def load_as_mode(path: Path) -> tuple[Mode | None, list[Problem]]:
     if not reading.file:
         return None, reading.problems
     assembly = Assembly((), Loader(None, config_dir()).load_sources("presets"))
-    rules = assembly.rules_of(Source(str(path), reading.file, reading))
-    return Mode.of(path.stem.lower(), rules, dry_run=reading.file.dry_run), reading.problems + assembly.problems
+    source = Source(str(path), reading.file, reading)
+    mode = Mode.of(path.stem.lower(), assembly.rules_of(source), dry_run=reading.file.dry_run)
+    return mode.with_switches(assembly.files_of(source)), reading.problems + assembly.problems

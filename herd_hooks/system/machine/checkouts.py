@@ -9,6 +9,7 @@ from dataclasses import replace
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.guard.verdict import SecretFile
 from herd_hooks.system.machine.cached_reads import CachedReads
+from herd_hooks.system.machine.git_hooks import has_git_hooks
 from herd_hooks.system.machine.secret_files import find_secret_files
 from herd_hooks.text.printable import without_surrogates
 
@@ -18,7 +19,7 @@ _SECRETS_FRESH_FOR = 2.0
 _SECRETS_SHARE_OF_CPU = 0.003  # a large tree is listed less often
 
 
-def find_checkout(folder: str) -> Checkout:
+def find_checkout(folder: str, *, with_hooks: bool = False) -> Checkout:
     root = os.path.realpath(folder)
     while not os.path.lexists(git := f"{root}/.git"):
         if root == "/":
@@ -34,7 +35,8 @@ def find_checkout(folder: str) -> Checkout:
     # With the reftable format, HEAD holds only a stand-in.
     branch = head.removeprefix("ref: refs/heads/").removesuffix(".invalid") if head.startswith("ref:") else head[:7]
     main = common.removesuffix("/.git") if is_worktree else root
-    return Checkout(without_surrogates(root), without_surrogates(main), without_surrogates(branch))
+    names = without_surrogates(root), without_surrogates(main), without_surrogates(branch)
+    return Checkout(*names, may_have_git_hooks=not with_hooks or has_git_hooks(root, git, common))
 
 
 def with_secret_files(checkout: Checkout, folder: str) -> Checkout:
@@ -65,7 +67,7 @@ class Checkouts:
         await self._reads.update(filter(None, folders), max_age=math.inf if only_unknown else _FRESH_FOR)
 
     def _find(self, folder: str) -> Checkout:
-        checkout = find_checkout(folder)
+        checkout = find_checkout(folder, with_hooks=True)
         tree = checkout.root or folder
         files, due = self._secrets.get(tree, ((), 0.0))
         if time.monotonic() >= due:

@@ -9,7 +9,8 @@ from herd_hooks.rules.values import format_duration
 
 
 def describe_rule(rule: Rule) -> Iterator[tuple[str, object]]:
-    yield "on", rule.on + (f", after {format_duration(rule.after)}" if rule.after else "")
+    after = rule.after if isinstance(rule.after, str) else format_duration(rule.after)
+    yield "on", rule.on + (f", after {after}" if rule.after else "")
     yield "match", rule.match and _matcher(rule.match)
     yield "states", ", ".join(rule.states)
     yield "dialogs", ", ".join(rule.dialogs)

@@ -13,7 +13,7 @@ def test_a_notice_and_its_template_tell_who_it_is():
     pane = simulation.agent(**PLACE)
     pane.ask_to_run("make", then=0.9)
     who = f"claude in shop (fix-cart), main:2 {pane.id}"
-    assert simulation.notices[0] == f"{who}|shop|fix-cart|2|I have read the cart module."
+    assert simulation.notices[0] == f"{who}|shop|fix-cart|2|I have read the cart module.|/compact"
 
 
 OWN_MEANINGS = {

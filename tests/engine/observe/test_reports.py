@@ -184,7 +184,7 @@ def test_a_duration_is_read_once_though_its_banner_goes_and_comes_back():
 
 def test_an_error_of_no_known_kind_gets_two_tries_and_is_then_told():
     error = "∷ API Error: The teapot is brewing"
-    simulation = Simulation()
+    simulation = Simulation(remind_after=0)
     agent = simulation.agent()
     agent.replies.extend([error] * 9)
     agent.say(error, 40)
