@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import orjson
 from pydantic import ValidationError
@@ -15,8 +15,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from herd_hooks.client.control import NotRunningError
-from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.client.control import NotRunningError, encode_error
+from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.web import forms, routes
 from herd_hooks.web.gate import Gate
@@ -77,7 +77,7 @@ async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code)
     status = 503 if isinstance(error, NotRunningError) else 409
-    return _json({"error": str(error), "needs_force": isinstance(error, NeedsForceError)}, status)
+    return _json(encode_error(cast(HerdError, error)), status)
 
 
 def _json(content: Any, status: int = 200) -> Response:

@@ -12,7 +12,7 @@ from selenium import webdriver
 
 from tests.support.herd import until
 
-PHONE, DESKTOP = (390, 844), (1280, 800)
+PHONE, DESKTOP = (360, 780), (1280, 800)
 FOREIGN_NAME = "other.example"  # leads to loopback, as after DNS rebinding
 needs_chromium = pytest.mark.skipif(
     not (shutil.which("chromium") and shutil.which("chromedriver")), reason="chromium or chromedriver is not installed"
@@ -33,6 +33,10 @@ target.addEventListener("click", () => (taken = true));
 target.scrollIntoView({block: "center"});
 return new Promise((resolve) => setTimeout(resolve, target.dataset.steady ? 500 : 0));
 """
+_CHOOSE = """
+const labels = [...document.querySelectorAll("dialog label")];
+labels.find((each) => each.innerText.split("\\n")[0] === arguments[0]).click();
+"""
 
 
 class Served:
@@ -45,13 +49,17 @@ class Served:
         argv = ["herd-hooks", "-S", self._herd.socket, *(self._command or ("web", "--port", str(self.port)))]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         self._process = subprocess.Popen(argv, env=self._herd.environment, **pipes)
-        self.address = next(line for line in self._process.stdout if "#token=" in line).strip()
-        self.url, self.token = self.address.split("#token=")
-        self.port = urlsplit(self.url).port
-        headers = {"Authorization": f"Bearer {self.token}"}
-        self.web = httpx.Client(base_url=self.url, headers=headers, trust_env=False, verify=False, timeout=30)
+        self.web = httpx.Client(trust_env=False, verify=False, timeout=30)
+        self.take(next(line for line in self._process.stdout if "#token=" in line).strip())
         self.web.get("").raise_for_status()
         return self
+
+    def take(self, address):
+        """Use this address and its token from now on."""
+        self.address = address
+        self.url, self.token = address.split("#token=")
+        self.port = urlsplit(self.url).port
+        self.web.base_url, self.web.headers["Authorization"] = self.url, f"Bearer {self.token}"
 
     def __exit__(self, *_):
         self.web.close()
@@ -121,6 +129,13 @@ class Browser:
 
     def lacks(self, selector):
         self._await("!found.length", selector)
+
+    def set_mode(self, mode, *choices):
+        """In the picker that is open. A choice is a label such as "Window" or "1 hour"."""
+        self.find("dialog[open]")
+        for label in (mode, *choices):
+            self.run(_CHOOSE, label)
+        self.tap("dialog .primary")
 
     def visit(self, served, size=PHONE, **place):
         """A new page, signed in."""

@@ -1,6 +1,7 @@
 """Panes that ask."""
 
 from herd_hooks.tools.demo import pretend_agent
+from tests.screen.samples import LABELS, screen
 from tests.support.herd import until
 
 _AGENT = """
@@ -17,12 +18,32 @@ while True:
 """
 
 
-def agent(herd, *commands, folder="shop"):
+def agent(herd, *commands, folder="shop", window=None):
     """It asks to run each command, takes one message, and works on that."""
     (project := herd.home / folder).mkdir(exist_ok=True)
-    pane = herd.program(_AGENT.format(path=pretend_agent.__file__, commands=commands), "new-window", "-c", project)
+    where = ("new-window", "-c", project, *(("-n", window) if window else ()))
+    pane = herd.program(_AGENT.format(path=pretend_agent.__file__, commands=commands), *where)
     herd.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
     return pane
+
+
+def showing(herd, text, agent="claude", size=(100, 30)):
+    """A pane that draws a screen of an agent, and stays on it."""
+    drawn = "\x1b[?25l\x1b[H" + text.rstrip("\n").replace("\n", "\r\n")
+    resized = f"while os.get_terminal_size() != {size}: time.sleep(0.02)"
+    pane = herd.program(f"tty.setraw(0)\n{resized}\nsay({drawn!r})\ntime.sleep(600)", "new-window")
+    herd.tmux("resize-window", "-t", pane.id, f"-x{size[0]}", f"-y{size[1]}")
+    herd.tmux("set", "-pt", pane.id, "@herd-agent", agent)
+    return pane
+
+
+def recorded(herd, name):
+    label = LABELS[name]
+    return showing(herd, screen(name), label["agent"], (label["cols"], label["rows"]))
+
+
+def after_saying(herd, *rows):
+    return showing(herd, "\n".join([*rows, "", "─" * 100, "❯ ", "─" * 100, "  ? for shortcuts"]))
 
 
 def question_of(pane):

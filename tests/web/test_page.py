@@ -162,7 +162,7 @@ def test_a_link_leads_to_its_question_or_tells_how_it_closed(herd, served, brows
     api.answer_question(asked, yes=False, socket=herd.socket)
     browser.shows("half a thought", ".closed")
     browser.visit(served, question=asked)
-    browser.shows("answered from the command line", ".closed")
+    browser.shows("answered by a script", ".closed")
 
 
 def test_a_wrong_token_shows_nothing_and_the_right_one_leaves_the_address(herd, served, browser):
@@ -206,14 +206,16 @@ def test_another_site_or_name_gets_no_page_and_answers_nothing(herd, served, bro
     assert pane.reads() == ["No"]
 
 
-def test_it_says_when_the_daemon_or_the_server_has_gone_and_comes_back(herd, served, browser):
+def test_without_the_daemon_or_the_server_it_says_so_and_nothing_can_be_pressed(herd, served, browser):
     pane = agent(herd, "make deploy")
-    browser.visit(served)
+    browser.visit(served, pane=pane.id)
     browser.find(".yes:enabled")
     for absence, words in ((without_daemon(herd), "The daemon is not running"), (served.away(), "connection is lost")):
+        browser.tap(".mode")
+        browser.find("dialog[open]")
         with absence:
             browser.shows(words, ".banners")
-            browser.lacks(".yes:enabled")
+            browser.lacks("dialog, main button:enabled:not([aria-pressed]), .pause-all:enabled")
         browser.find(".yes:enabled")
     browser.tap(".yes")
     assert pane.reads() == ["Yes"]

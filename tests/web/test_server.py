@@ -4,9 +4,12 @@ import json
 import re
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from herd_hooks import web
+from herd_hooks.web.addresses import announcing, served_at
 from herd_hooks.web.gate import MOST_FAILURES
 from herd_hooks.web.screens import styled_rows
 from tests.support.herd import YES, Herd, until
@@ -86,6 +89,18 @@ def test_a_new_token_ends_the_old_ones_stream_and_no_daemon_is_told():
         assert stat.S_IMODE(stored.stat().st_mode) == 0o600
 
 
+def test_only_a_server_that_runs_has_an_address(tmp_path):
+    (killed := tmp_path / "web-1.url").write_text("http://127.0.0.1:1/")
+    with announcing(tmp_path, "https://desk.example/"):
+        assert served_at(tmp_path) == ["https://desk.example/"] and not killed.exists()
+    assert served_at(tmp_path) == []
+
+
+def test_no_script_has_a_lookbehind_which_older_safari_cannot_parse():
+    scripts = {path.name: path.read_text() for path in Path(web.__file__).with_name("static").glob("*.js")}
+    assert "dom.js" in scripts and [name for name, text in scripts.items() if re.search(r"\(\?<[=!]", text)] == []
+
+
 def test_a_daemon_at_work_has_imported_neither_the_page_nor_the_phone():
     with Herd() as herd, (herd.home / "imports").open("w+") as imports:
         herd.rules(YES | {"do": [{"notify": "it asks"}]})
@@ -98,7 +113,9 @@ def test_a_daemon_at_work_has_imported_neither_the_page_nor_the_phone():
                 herd.cli("stop")
         modules = set(re.findall(r"(?m)\| +([\w.]+)$", (herd.home / "imports").read_text()))
     assert "herd_hooks.daemon.publisher" in modules
-    assert [each for each in modules if re.search(r"\.web\b|\.phone|ntfy|^(starlette|uvicorn|segno|httpx)", each)] == []
+    assert [
+        each for each in modules if re.search(r"\.web\b|telegram|ntfy|^(starlette|uvicorn|segno|httpx)", each)
+    ] == []
 
 
 def test_a_screen_is_text_and_numbers():

@@ -6,12 +6,14 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
 from herd_hooks.cli.reports import qr_code
 from herd_hooks.errors import HerdError
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.web.addresses import announcing, served_at
 from herd_hooks.web.tokens import Token
 
 LOOPBACK = "127.0.0.1"
@@ -41,10 +43,24 @@ def command(socket: str, port: int, host: str, url: str | None, new_token: bool)
     ntfy = load_config().config.settings.notify.ntfy
     url = _checked(url or (ntfy and ntfy.page) or "")
     if new_token:
-        _show_address(url or own_url(host, port), Token(state_dir(socket)).replace())
-        click.echo("The old token has stopped working, also in a `herd-hooks web` that is running.")
+        _replace_token(socket, url or own_url(host, port))
     else:
         serve(Tmux(socket), host, port, url)
+
+
+def _replace_token(socket: str, url: str) -> None:
+    """Print the new address of each `web` that runs, unless the command line names one."""
+    token, running = Token(state_dir(socket)), served_at(state_dir(socket))
+    source = click.get_current_context().get_parameter_source
+    is_named = any(source(name) is not ParameterSource.DEFAULT for name in ("url", "host", "port"))
+    had_one, new = token.read() is not None, token.replace()
+    for each in [url] if is_named or not running else running:
+        _show_address(each, new)
+    if not running:
+        click.echo("No `herd-hooks web` runs for this tmux server, so the address works once you start one there.")
+    said = "Its old token has stopped working." if had_one else "It had no token before."
+    click.echo(f"This is for the tmux server {socket}. {said}")
+    click.echo("The page of another server has its own token, and that of `demo --web` works until the demo ends.")
 
 
 def require_extra() -> None:
@@ -57,10 +73,12 @@ def serve(tmux: Tmux, host: str, port: int, url: str = "") -> None:
     from herd_hooks.web.server import Server, is_private, listen, own_url
 
     token = Token(state_dir(tmux.socket))
-    with listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
+    with listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         port = listener.getsockname()[1]
         url = url or own_url(host, port)
-        _show_address(url, token.read() or token.replace())
+        secret = token.read() or token.replace()
+        stack.enter_context(announcing(state_dir(tmux.socket), url))
+        _show_address(url, secret)
         click.echo("Whoever has this address can type into your agents. Ctrl-C stops serving.")
         if is_private(listener):
             click.echo(f"It listens on this machine only, at port {port}: come through `ssh -L` or a private proxy.")

@@ -1,7 +1,7 @@
 // The agents, by host and project.
 
 import { h } from "./dom.js";
-import { age, baseName, count, empty, paneLink, program, stateLook, where } from "./parts.js";
+import { age, baseName, count, empty, paneLink, program, stateLook, where, windowName } from "./parts.js";
 import { addressOf, state } from "./state.js";
 
 const asks = (pane) => state.questions.find((each) => addressOf(each) === addressOf(pane));
@@ -12,19 +12,23 @@ export function stateBadge(pane) {
   return h("span.badge", { "data-tone": tone }, words, " ", h("span.age", null, age(question?.since ?? pane.since)));
 }
 
+const pausedBadge = (pane) => pane.paused && h("span.badge.is-paused", { "data-tone": "waiting" }, "Paused");
+
 function row(pane) {
   const question = asks(pane);
-  const news = question ? (question.subject ?? question.text) : (pane.question ?? pane.last_message);
-  const tags = [pane.mode, pane.paused && "paused", pane.queued > 0 && `${pane.queued} queued`, pane.unread && "unread"];
+  const name = windowName(pane);
+  const command = question?.kind !== "stopped" && question?.subject;
+  const news = question ? command || question.text : (pane.question ?? pane.last_message);
+  const tags = [pane.mode, pane.queued > 0 && `${pane.queued} queued`, pane.unread && "unread"];
   return h(
     "li",
     { key: addressOf(pane) },
     h(
       "a.row",
       { href: paneLink(pane), "aria-current": state.route.pane === addressOf(pane) && "true" },
-      h("span.first", null, h("strong", null, program(pane)), stateBadge(pane)),
-      h("span.meta", null, where(pane), " · ", tags.filter(Boolean).join(" · ")),
-      news && h("span.news", { class: question?.subject && "literal" }, news),
+      h("span.first", null, h("span.name", null, h("strong", null, program(pane)), name && [" ", h("bdi", null, name)]), pausedBadge(pane), stateBadge(pane)),
+      h("span.meta", null, where(pane, { hasWindow: false }), " · ", tags.filter(Boolean).join(" · ")),
+      news && h("span.news", { class: command && "literal" }, news),
     ),
   );
 }

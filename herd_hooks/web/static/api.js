@@ -3,9 +3,8 @@
 const STORED = "herd-hooks-token-1";
 const SILENT_FOR = 10_000; // the server's heartbeat comes every 4 s
 const RETRY_AFTER = 1000;
-let token = stored((storage) => storage.getItem(STORED));
+let unstored = null; // a browser may forbid storage, and the token then lasts as long as the page
 
-/** A browser may forbid storage. The token then lasts as long as the page. */
 function stored(use) {
   try {
     return use(localStorage);
@@ -14,34 +13,43 @@ function stored(use) {
   }
 }
 
-export const hasToken = () => Boolean(token);
+/** It is read at each use, so that a tab which missed the news of a sign-out has no token either. */
+export const token = () => unstored ?? stored((storage) => storage.getItem(STORED));
 
 /** Take a token, or an address that holds one. A wrong one leaves the remembered one as it is. */
 export async function signIn(text) {
   const offered = text.trim().replace(/^.*token=/, "");
-  if (!/^[\w-]+$/.test(offered)) throw new Error("That is no token. Paste the whole address.");
-  await request("questions", {}, offered).catch((error) => {
-    if (error.status !== 503) throw error; // the token is right, though the daemon is down
+  if (!/^[\w-]+$/.test(offered)) throw Object.assign(new Error("That is no token. Paste the whole address."), { isNoToken: true });
+  await request("questions", { signal: within(10_000) }, offered).catch((error) => {
+    if (!error.isDaemonDown) throw error;
   });
-  token = offered;
-  stored((storage) => storage.setItem(STORED, token));
+  unstored = stored((storage) => storage.setItem(STORED, offered) ?? true) ? null : offered;
 }
 
 export function signOut() {
-  // Another tab may have stored a newer one.
-  stored((storage) => storage.getItem(STORED) === token && storage.removeItem(STORED));
-  token = null;
+  stored((storage) => storage.removeItem(STORED));
+  unstored = null;
 }
 
-async function request(path, options, bearer = token) {
+/** Safari has `AbortSignal.timeout` only from version 16. */
+function within(milliseconds) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), milliseconds);
+  return controller.signal;
+}
+
+async function request(path, options, bearer = token()) {
+  if (!bearer) throw Object.assign(new Error("this device is signed out"), { isWrongToken: true, bearer });
   const response = await fetch(`api/${path}`, { ...options, headers: { Authorization: `Bearer ${bearer}` } }).catch(() => {
     const caveat = options.body ? ", so this may or may not have been done" : "";
     throw new Error(`herd-hooks web does not answer${caveat}`);
   });
   if (response.ok) return response;
-  const { error = `the server says ${response.status}`, needs_force } = await response.json().catch(() => ({}));
-  const isWrongToken = [401, 429].includes(response.status);
-  throw Object.assign(new Error(error), { status: response.status, needsForce: needs_force, isWrongToken });
+  const { status } = response;
+  const { error, needs_force: needsForce, is_partial: isPartial } = await response.json().catch(() => ({}));
+  // A proxy's own refusal has no `error`, and says nothing of the token.
+  const about = { isWrongToken: error && [401, 429].includes(status), isDaemonDown: error && status === 503 };
+  throw Object.assign(new Error(error ?? `the server says ${status}`), { status, needsForce, isPartial, bearer, ...about });
 }
 
 function withQuery(path, query) {
@@ -49,11 +57,11 @@ function withQuery(path, query) {
 }
 
 export async function get(path, query) {
-  return (await request(withQuery(path, query), { signal: AbortSignal.timeout(30_000) })).json();
+  return (await request(withQuery(path, query), { signal: within(30_000) })).json();
 }
 
 export async function post(path, body) {
-  const options = { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(60_000) };
+  const options = { method: "POST", body: JSON.stringify(body), signal: within(60_000) };
   return (await request(path, options)).json();
 }
 

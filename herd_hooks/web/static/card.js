@@ -1,13 +1,17 @@
 // One question, and answering it.
 
 import { post } from "./api.js";
+import { context, excerpt } from "./context.js";
 import { h } from "./dom.js";
-import { age, baseName, command, composer, icon, paneLink, program, sentence, where, who } from "./parts.js";
+import { age, baseName, command, composer, icon, onHost, paneLink, program, sentence, where, who } from "./parts.js";
 import { draw, isLive, keyOf, state, tell } from "./state.js";
 
 const JUDGED = ["permission", "edit", "trust"];
-const WITHOUT_DIALOG = ["prompt", "ask", "closing"];
+const WITHOUT_DIALOG = ["prompt", "ask", "closing", "stopped"];
 const VERDICTS = { allow: "The guard allows it", ask: "The guard leaves it to you", deny: "The guard denies it" };
+
+const CAUSES = { task: "A task has failed", budget: "Budget", restore: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
+const causeOf = ({ cause }) => (Object.hasOwn(CAUSES, cause) ? CAUSES[cause] : "Stopped");
 
 function begunAt(question) {
   if (!state.cards.has(keyOf(question))) state.cards.set(keyOf(question), { text: "" });
@@ -16,28 +20,47 @@ function begunAt(question) {
 
 async function answer(question, reply, words) {
   const begun = begunAt(question);
-  Object.assign(begun, { isBusy: true, confirming: null });
+  Object.assign(begun, { isBusy: true, confirming: null, failure: null });
   draw();
   try {
     await post("answer", { host: question.host, question: question.id, ...reply });
     Object.assign(begun, { isAnswered: true, text: "" });
-    tell(`${words} went to ${program(question)}${reply.always ? ", and the command is allowed from now on" : ""}`);
+    const isRemedy = question.kind === "stopped" && reply.option;
+    tell(isRemedy ? `The daemon has taken ${words}` : `${words} went to ${program(question)}${reply.always ? ", and the project allows the command from now on" : ""}`);
   } catch (error) {
     if (error.needsForce) begun.confirming = { reply, words, reason: error.message };
-    else tell(`${program(question)}: ${error.message}`, "bad"); // not on the card, which may be gone
+    else {
+      begun.failure = error; // the card may be gone, and then its note shows this
+      if (!error.isPartial) tell(`${program(question)}: ${error.message}`, "bad");
+    }
   }
   begun.isBusy = false;
+  showAsking(question);
+}
+
+function showAsking(question) {
   draw();
-  if (begun.confirming) document.getElementById(`cancel-${keyOf(question)}`)?.focus();
+  document.getElementById(`cancel-${keyOf(question)}`)?.focus();
+}
+
+/** A button takes along what was typed. Where the answer cannot carry it, the person is asked first. */
+function press(question, reply, words) {
+  const begun = begunAt(question);
+  if (!begun.text.trim()) return answer(question, reply, words);
+  if (question.kind === "closing") return answer(question, { ...reply, text: begun.text }, `${words}, with your text,`);
+  if (reply.yes === false && !WITHOUT_DIALOG.includes(question.kind)) return answer(question, { ...reply, text: begun.text }, "No, with your reason,");
+  begun.confirming = { reply, words, dropsText: true };
+  showAsking(question);
 }
 
 /** With `isInPane` it stands below its pane's screen, which says who asks. */
 export function card(question, isInPane = false) {
   const [key, begun] = [keyOf(question), begunAt(question)];
   const { text, subject, options, verdict, truncated } = question;
+  const [isStop, hasPane] = [question.kind === "stopped", !isInPane && Boolean(question.pane)];
   const steady = {
     disabled: !isLive() || Boolean(begun.isBusy || begun.isAnswered),
-    "data-steady": JSON.stringify([text, subject, options, verdict, truncated]),
+    "data-steady": JSON.stringify([text, subject, options, verdict, truncated, question.dialog_text]),
   };
   const classes = [verdict === "deny" && "denied", state.route.question === question.id && "linked"];
   const about = { "aria-labelledby": `who-${key} text-${key}`, "aria-busy": String(Boolean(begun.isBusy)) };
@@ -50,13 +73,15 @@ export function card(question, isInPane = false) {
       h(
         "div",
         null,
-        h("h2", { id: `who-${key}` }, isInPane ? "Waiting for you" : who(question)),
-        h("p.meta", null, !isInPane && [where(question), " · "], h("span.waited", null, age(question.since))),
+        h("h2", { id: `who-${key}` }, isInPane ? "Waiting for you" : question.pane || question.agent ? who(question) : ["herd-hooks", onHost(question)]),
+        h("p.meta", null, isStop && [h("strong.cause", null, causeOf(question)), " · "], hasPane && [where(question), " · "], h("span.waited", null, age(question.since))),
       ),
-      !isInPane && h("a.button.small", { href: paneLink(question) }, "Screen", icon("next")),
+      hasPane && h("a.button.small", { href: paneLink(question) }, "Screen", icon("next")),
     ),
-    h("p.asks", { id: `text-${key}` }, text),
-    subject && command(subject),
+    question.kind === "closing" && context(question),
+    h("p.asks", { id: `text-${key}` }, isStop ? sentence(text) : text),
+    subject && (isStop ? excerpt(subject, "Details") : command(subject)),
+    question.kind !== "closing" && context(question),
     truncated && JUDGED.includes(question.kind) && remark("deny", "warning", "This is not all of it", "the screen does not show it whole"),
     (JUDGED.includes(question.kind) || verdict === "deny") &&
       remark(verdict, verdict === "deny" ? "warning" : "shield", VERDICTS[verdict], question.reason),
@@ -73,7 +98,7 @@ function choices(question, begun, steady) {
   const button = (name, title, detail, reply) =>
     h(
       name,
-      { key: title, ...steady, onclick: () => answer(question, reply, reply.option ? `“${title}”` : reply.yes ? "Yes" : "No") },
+      { key: title, ...steady, onclick: () => press(question, reply, reply.option ? `“${title}”` : reply.yes ? "Yes" : "No") },
       h("span", null, title),
       detail && detail !== title && h("small", null, detail),
     );
@@ -105,19 +130,21 @@ function choices(question, begun, steady) {
     yes && pair,
     question.takes_always &&
       button("button.option.always", "Always in this project", `Yes, and allow just this command in ${baseName(question.project)}`, { yes: true, always: true }),
-    others.map((label) => button("button.option", label, null, { option: label })),
+    question.kind === "stopped"
+      ? others.length > 0 && h("div.remedies", null, others.map((label, at) => button(at ? "button" : "button.primary", label, null, { option: label })))
+      : others.map((label) => button("button.option", label, null, { option: label })),
     question.takes_text && reply(question.text_option ?? "Type a reply", "Send", "Your reply", {}),
     !yes && pair,
     isDialog && !question.takes_text &&
       (begun.isExplaining
         ? reply("What should it do instead?", "Send no", "No, with your reason,", { yes: false })
-        : h("button.plain", { onclick: explain }, "No, and say why…")),
-    !isDialog && !question.options.length && !question.takes_text && h("p.quiet", null, "This one can only be answered at the pane."),
+        : h("button.plain", { disabled: steady.disabled, onclick: explain }, "No, and say why…")),
+    !isDialog && !question.options.length && !question.takes_text && question.pane && h("p.quiet", null, "This one can only be answered at the pane."),
   );
 }
 
 function secondAsking(question, begun, steady) {
-  const { reply, words, reason } = begun.confirming;
+  const { reply, words, reason, dropsText } = begun.confirming;
   const cancel = () => {
     begun.confirming = null;
     draw();
@@ -126,12 +153,14 @@ function secondAsking(question, begun, steady) {
   return h(
     "div.confirm",
     { role: "alert", onkeydown: (event) => event.key === "Escape" && cancel() || undefined },
-    h("p", null, h("strong", null, `Send ${words} all the same?`), h("span.for-readers", null, sentence(reason))),
+    dropsText
+      ? [h("p", null, h("strong", null, `${words} cannot take your text along.`), " Send it without?"), h("p.asks", null, begun.text)]
+      : h("p", null, h("strong", null, `Send ${words} all the same?`), h("span.for-readers", null, sentence(reason))),
     // Cancel takes the place of Yes, so that tapping twice approves nothing.
     h(
       "div.pair",
       null,
-      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: true }, words) }, "Send anyway"),
+      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: !dropsText }, words) }, dropsText ? "Send without" : "Send anyway"),
       h("button.cancel", { id: `cancel-${keyOf(question)}`, onclick: cancel }, "Cancel"),
     ),
   );

@@ -4,8 +4,8 @@
 const SVG = "http://www.w3.org/2000/svg";
 const PROPERTIES = ["value", "checked"];
 // Controls, direction marks and whatever draws nothing, but for line ends, tabs and the joiners inside an emoji.
-const UNSEEN =
-  /((?![\n\t]|(?<=\p{Extended_Pictographic})\ufe0f|(?<=\p{Extended_Pictographic}\ufe0f?)\u200d)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+// The emoji is matched and passed over, since Safari before 16.4 cannot parse a lookbehind.
+const UNSEEN = /\p{Extended_Pictographic}\ufe0f?\u200d?|((?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/gu;
 const drawn = new WeakMap();
 const described = new WeakSet(); // so that no object from another host's JSON can pass for an element
 
@@ -21,10 +21,17 @@ export function h(name, attributes, ...children) {
   return element;
 }
 
-/** The text's parts, with a visible label for each character that `pattern` captures. */
+/** The text's parts, with a visible label for each character that the global `pattern` captures. */
 export function spell(text, pattern) {
   const label = (character) => `U+${character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
-  return text.split(pattern).map((part, at) => (at % 2 ? h("span.unseen", null, label(part)) : part));
+  const parts = [];
+  let from = 0;
+  for (const { 1: character, index } of text.matchAll(pattern)) {
+    if (!character) continue;
+    parts.push(text.slice(from, index), h("span.unseen", null, label(character)));
+    from = index + character.length;
+  }
+  return [...parts, text.slice(from)];
 }
 
 export function patch(parent, children) {

@@ -5,8 +5,9 @@ import { inboxView } from "./inbox.js";
 import { modePicker } from "./modes.js";
 import { agentsView } from "./pane.js";
 import { count, icon, sentence } from "./parts.js";
+import { pauseAll, pauseBanner } from "./pausing.js";
 import { reportView } from "./report.js";
-import { act, isLive, state, tell } from "./state.js";
+import { isLive, state, tell } from "./state.js";
 
 const VIEWS = { inbox: ["Inbox", inboxView], agents: ["Agents", agentsView], report: ["Report", reportView] };
 const MOST_HOSTS = 2;
@@ -45,32 +46,19 @@ function tab(view) {
   return h("a", { href: `#${view}`, "aria-current": state.route.view === view && "page" }, icon(view), VIEWS[view][0], waiting);
 }
 
-function isAllPaused() {
-  const watched = state.status?.panes.filter((pane) => !pane.stale && pane.mode !== "off") ?? [];
-  return watched.length > 0 && watched.every((pane) => pane.paused);
-}
-
-function pauseAll() {
-  const paused = !isAllPaused();
-  const onclick = () => act("pause", { pane: null, paused }, paused ? "Rules are paused in every pane" : "Rules act again");
-  // A notice covers it, and may go under a finger.
-  const attributes = { class: !paused && "paused", disabled: !isLive(), "data-steady": `${paused} ${Boolean(state.toast)}`, onclick };
-  return h("button.small.pause-all", attributes, icon(paused ? "pause" : "play"), paused ? "Pause all" : "Resume all");
-}
-
 function banners() {
-  const banner = (tone, heading, text) =>
-    h("p.banner", { "data-tone": tone }, icon(tone ? "warning" : "pause"), h("span", null, h("strong", null, heading), " ", sentence(text)));
-  if (state.link === "down") return banner("error", "The daemon is not running, so no rule acts.", "start it with `herd-hooks start`. This page reconnects by itself");
-  if (state.link === "lost") return banner("error", "The connection is lost, so this is out of date.", state.trouble || "check your network, and that `herd-hooks web` runs. This page keeps trying");
+  const banner = (heading, text) =>
+    h("p.banner", { "data-tone": "error" }, icon("warning"), h("span", null, h("strong", null, heading), " ", sentence(text)));
+  if (state.link === "down") return banner("The daemon is not running, so no rule acts.", "start it with `herd-hooks start`. This page reconnects by itself");
+  if (state.link === "lost") return banner("The connection is lost, so this is out of date.", state.trouble || "check your network, and that `herd-hooks web` runs. This page keeps trying");
   const hosts = state.status?.hosts ?? [];
   const away = hosts.filter((host) => !host.reachable);
   return [
-    isAllPaused() && banner(null, "Paused.", `no rule types${away.length ? " on the hosts within reach" : ""}, and the queues wait. Your answers still go`),
-    state.status?.problems.slice(0, 3).map((problem) => banner("error", "A config file is broken.", problem)),
-    away.slice(0, MOST_HOSTS).map((host) => banner("error", `${host.name} cannot be reached, so its questions are missing.`, host.reason)),
-    away.length > MOST_HOSTS && banner("error", `${count(away.length - MOST_HOSTS, "more host")} cannot be reached.`, "`herd-hooks hosts` lists them"),
-    hosts.flatMap((host) => host.unsettled).map((what) => banner("error", "Not known yet:", `whether ${what} arrived. You will be told when the host is back`)),
+    isLive() && pauseBanner(away.length > 0),
+    state.status?.problems.slice(0, 3).map((problem) => banner("Something is wrong.", problem)),
+    away.slice(0, MOST_HOSTS).map((host) => banner(`${host.name} cannot be reached, so its questions are missing.`, host.reason)),
+    away.length > MOST_HOSTS && banner(`${count(away.length - MOST_HOSTS, "more host")} cannot be reached.`, "`herd-hooks hosts` lists them"),
+    hosts.flatMap((host) => host.unsettled).map((what) => banner("Not known yet:", `whether ${what} arrived. You will be told when the host is back`)),
   ];
 }
 

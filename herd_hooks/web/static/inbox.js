@@ -4,7 +4,7 @@ import { agentList } from "./agents.js";
 import { get } from "./api.js";
 import { card } from "./card.js";
 import { h } from "./dom.js";
-import { clock, command, count, empty, icon, program, stateLook } from "./parts.js";
+import { clock, command, count, empty, icon, program, sentence, stateLook } from "./parts.js";
 import { draw, isAway, isLive, keyOf, state } from "./state.js";
 
 const ANSWERERS = {
@@ -13,6 +13,8 @@ const ANSWERERS = {
   dashboard: "in the dashboard",
   web: "on this page",
   ntfy: "from a push",
+  telegram: "in Telegram",
+  script: "by a script",
 };
 
 export function takeQuestions(questions) {
@@ -25,7 +27,7 @@ export function takeQuestions(questions) {
   for (const question of questions) {
     state.closed.delete(keyOf(question));
     if (question.id === state.route.question) state.closed.delete(keyOf({ id: question.id })); // a link names no host
-    if (!before.has(keyOf(question))) state.announcement = `${program(question)} asks: ${question.subject ?? question.text}`;
+    if (!before.has(keyOf(question))) state.announcement = `${program(question)} asks: ${(question.kind !== "stopped" && question.subject) || question.text}`;
   }
   for (const [key, begun] of state.cards) {
     if (!open.has(key) && !state.closed.has(key) && !begun.isBusy) state.cards.delete(key);
@@ -46,8 +48,8 @@ export function showLinked() {
   element?.scrollIntoView({ block: "start" });
 }
 
-async function noteClosed({ host, id, subject }) {
-  const note = { host, subject };
+async function noteClosed({ host, id, kind, subject }) {
+  const note = { host, subject: kind === "stopped" ? "" : subject };
   state.closed.set(keyOf({ host, id }), note);
   note.ending = (await get("ending", { host, question: id }).catch(() => ({}))).ending;
   draw();
@@ -61,26 +63,30 @@ function howItClosed(ending) {
   return `It was answered ${ANSWERERS[ending.by] ?? "at the pane"} ${when}${ending.answer ? `: ${ending.answer}` : "."}`;
 }
 
+function headline({ host, ending }, begun) {
+  if (begun?.isBusy) return ["Your text is on its way", howItClosed(ending)];
+  if (begun?.failure?.isPartial) return ["Your No has arrived, but not your reason", sentence(begun.failure.message.replace(/^.*?its reason: /, ""))];
+  if (isAway(host) && !ending) return ["That question is out of reach", `It comes back with ${host}, if it is still open.`];
+  return ["That question has closed", [howItClosed(ending), begun?.failure && [" ", sentence(begun.failure.message)]]];
+}
+
 export function closedNotes() {
   return [...state.closed].map(([key, { host, subject, ending }]) => {
     const begun = state.cards.get(key);
     const dismiss = () => state.closed.delete(key) && draw();
-    if (begun?.isBusy || begun?.isAnswered) return null;
-    const [heading, detail] =
-      isAway(host) && !ending
-        ? ["That question is out of reach", `It comes back with ${host}, if it is still open.`]
-        : ["That question has closed", howItClosed(ending)];
+    if (begun?.isAnswered || (begun?.isBusy && !(begun.text && ending))) return null;
+    const [heading, detail] = headline({ host, ending }, begun);
     return h(
       "article.card.closed",
-      { key, id: `question-${key}`, tabindex: -1, role: "status" },
+      { key, id: `question-${key}`, class: begun?.failure && "failed", tabindex: -1, role: "status" },
       h(
         "header",
         null,
         h("div", null, h("h2", null, heading), h("p.meta", null, detail)),
-        h("button.square", { "aria-label": "Dismiss this note", onclick: dismiss }, icon("close")),
+        !begun?.isBusy && h("button.square", { "aria-label": "Dismiss this note", onclick: dismiss }, icon("close")),
       ),
-      (subject ?? ending?.subject) && command(subject ?? ending.subject),
-      begun?.text && [h("p.meta", null, "Your reply was not sent:"), h("p.asks", null, begun.text)],
+      (subject ?? ending?.subject) && ending?.kind !== "stopped" && command(subject ?? ending.subject),
+      begun?.text && [!begun.isBusy && h("p.meta", null, "This was not sent:"), h("p.asks", null, begun.text)],
     );
   });
 }

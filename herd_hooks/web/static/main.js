@@ -1,17 +1,19 @@
 // Start the page: follow the address bar and the server, and draw.
 
-import { follow, hasToken, signIn, signOut } from "./api.js";
+import { follow, signIn, signOut, token } from "./api.js";
 import { h, patch } from "./dom.js";
 import { frame, title } from "./frame.js";
 import { showLinked, takeQuestions } from "./inbox.js";
 import { loadReport } from "./report.js";
 import { followScreen } from "./screen.js";
-import { draw, drawWith, state, tell } from "./state.js";
+import { draw, drawWith, forget, state, tell } from "./state.js";
 import { guardPresses, noting } from "./steady.js";
 
 const WRONG_TOKEN = "that token is wrong, or has been replaced";
 const otherTabs = new BroadcastChannel("herd-hooks");
+const SIGN_IN_AGAIN_AFTER = 2000;
 let stopFollowing = null;
+let nextSignIn;
 
 function onEvent({ status, now, questions, down }) {
   if (status) Object.assign(state, { status, link: "live", trouble: "", clockAhead: Date.now() - now * 1000 });
@@ -22,7 +24,10 @@ function onEvent({ status, now, questions, down }) {
 }
 
 function onLost(error) {
-  if (error?.isWrongToken) return lock(WRONG_TOKEN);
+  if (error?.isWrongToken && error.bearer === token()) {
+    signOut();
+    return lock(error.bearer ? WRONG_TOKEN : "");
+  }
   Object.assign(state, { link: "lost", trouble: error?.status ? error.message : "" });
   draw();
 }
@@ -36,7 +41,7 @@ function disconnect() {
 
 function connect() {
   disconnect();
-  if (!hasToken()) return lock("");
+  if (!token()) return lock("");
   stopFollowing = follow("events", {}, onEvent, onLost);
   otherTabs.postMessage("connected");
   followView();
@@ -44,19 +49,36 @@ function connect() {
 
 function lock(trouble) {
   disconnect();
-  signOut();
-  Object.assign(state, { link: "locked", trouble, status: null, questions: [], picker: null, announcement: "" });
-  state.report.body = null;
+  forget();
+  Object.assign(state, { link: "locked", trouble });
   draw();
 }
 
+function leave() {
+  signOut();
+  lock("");
+}
+
+function onSignOut() {
+  otherTabs.postMessage("signed out");
+  leave();
+}
+
+/** A link keeps its token until the server has taken or refused it, so that a reload can try again. */
 async function onToken(text) {
-  try {
-    await signIn(text);
-  } catch (error) {
-    if (!hasToken()) return lock(error.isWrongToken ? WRONG_TOKEN : error.message);
+  clearTimeout(nextSignIn);
+  const error = await signIn(text).catch((error) => error);
+  if (error && !error.isWrongToken && !error.isNoToken) {
+    nextSignIn = setTimeout(onToken, SIGN_IN_AGAIN_AFTER, text);
+    return lock(`${error.message}. This page keeps trying`);
   }
-  connect();
+  const given = new URLSearchParams(location.hash.slice(1));
+  if (given.has("token")) {
+    given.delete("token");
+    history.replaceState(null, "", location.pathname + (String(given) && `#${given}`));
+  }
+  if (error && !token()) lock(error.isWrongToken ? WRONG_TOKEN : error.message);
+  else connect();
 }
 
 function followView() {
@@ -68,10 +90,9 @@ function followView() {
 
 function onAddress(event) {
   const given = new URLSearchParams(location.hash.slice(1));
-  const [token, pane, question] = ["token", "pane", "question"].map((name) => given.get(name) || undefined);
-  if (token) history.replaceState(null, "", location.pathname + (question ? `#${new URLSearchParams({ question })}` : ""));
+  const [offered, pane, question] = ["token", "pane", "question"].map((name) => given.get(name) || undefined);
   state.route = { view: pane || given.has("agents") ? "agents" : given.has("report") ? "report" : "inbox", pane, question };
-  if (token) return onToken(token);
+  if (offered) return onToken(offered);
   if (!event) return connect();
   scrollTo(0, 0);
   followView();
@@ -79,7 +100,7 @@ function onAddress(event) {
 
 drawWith(() => {
   const hadFocus = document.activeElement;
-  noting(() => patch(document.getElementById("app"), h("div", null, frame({ onToken, onSignOut: () => lock("") })).children));
+  noting(() => patch(document.getElementById("app"), h("div", null, frame({ onToken, onSignOut })).children));
   document.title = title();
   // Never on to the next card's button, where a second Enter would answer it.
   if (hadFocus && !hadFocus.isConnected) document.querySelector("h1").focus({ preventScroll: true });
@@ -88,8 +109,11 @@ guardPresses(() => tell("That moved or changed just now, so the press did not co
 addEventListener("hashchange", onAddress);
 // A phone freezes a page that is not shown, so what it holds may be old.
 document.addEventListener("visibilitychange", () => document.hidden || state.link === "locked" || connect());
-// A browser allows six connections to a server, and each push opens another tab.
-otherTabs.onmessage = () => document.hidden && stopFollowing && disconnect();
-setInterval(() => document.hidden || draw(), 1000);
+otherTabs.onmessage = ({ data }) => {
+  if (data === "signed out") leave();
+  // A browser allows six connections to a server, and each push opens another tab.
+  else if (document.hidden && stopFollowing) disconnect();
+};
+setInterval(() => (stopFollowing && !token() ? lock("") : document.hidden || draw()), 1000);
 setInterval(() => !document.hidden && stopFollowing && state.route.view === "report" && loadReport(), 30_000);
 onAddress();

@@ -4,8 +4,9 @@ import { agentList, stateBadge } from "./agents.js";
 import { card } from "./card.js";
 import { h } from "./dom.js";
 import { closedNotes } from "./inbox.js";
-import { pickMode } from "./modes.js";
+import { modeEnd, pickMode } from "./modes.js";
 import { clock, composer, empty, icon, sentence, where, who } from "./parts.js";
+import { pauseEnd, pauseOne } from "./pausing.js";
 import { screenView } from "./screen.js";
 import { act, addressOf, draw, isLive, keyOf, state } from "./state.js";
 
@@ -27,7 +28,6 @@ export function agentsView() {
 function paneView(pane) {
   const address = addressOf(pane);
   const disabled = !isLive() || Boolean(pane.stale);
-  const pause = () => act("pause", { pane: address, paused: !pane.paused }, pane.paused ? "Rules act here again" : "Rules are paused here");
   return [
     h(
       "header.pane",
@@ -37,27 +37,19 @@ function paneView(pane) {
         "div.controls",
         null,
         stateBadge(pane),
-        h("button.small.mode", { disabled, "aria-haspopup": "dialog", onclick: () => pickMode(pane) }, h("span.quiet", null, "Mode "), pane.mode),
-        h("button.small.pause", { disabled, "data-steady": String(pane.paused), onclick: pause }, icon(pane.paused ? "play" : "pause"), pane.paused ? "Resume" : "Pause"),
+        h("button.small.mode", { disabled, "aria-haspopup": "dialog", onclick: () => pickMode(pane) }, h("span.quiet", null, "Mode"), h("span", null, pane.mode)),
+        pauseOne(pane, disabled),
       ),
     ),
+    modeEnd(pane),
+    pauseEnd(pane),
     pane.mode !== "off" && pane.unwatched && h("p.banner", null, sentence(pane.unwatched)),
     !pane.stale && screenView(),
     plan(pane),
-    timedChanges(pane),
     closedNotes(),
     state.questions.filter((each) => addressOf(each) === address).map((each) => card(each, true)),
     pane.agent && !pane.stale && queue(address),
   ];
-}
-
-/** Those of the pane and of its whole server. */
-function timedChanges(pane) {
-  const applies = (each) => addressOf({ host: each.host, pane: each.target ?? pane.pane }) === addressOf(pane);
-  return state.status.timed.filter(applies).map(({ option, scope, value, until }) => {
-    const what = option === "@herd-mode" ? `in mode ${value ?? "inherited"}` : value === "1" ? "paused" : "not paused";
-    return h("p.meta", null, `The ${scope} is ${what} until ${clock(until)}.`);
-  });
 }
 
 /** What a rule will do, or else last did. */
@@ -65,6 +57,8 @@ function plan({ pending: [job], last_action: last }) {
   if (job) return h("p.meta", null, job.held ? `Held: ${job.action} (${job.held})` : `Next${job.due ? `, at ${clock(job.due)}` : ""}: ${job.action} (${job.rule})`);
   return last && h("p.meta", null, `Last, at ${clock(last.time)}: ${last.action}${last.rule ? ` (${last.rule})` : ""}`);
 }
+
+const outcome = (done) => ({ hasHappened: () => true, done });
 
 function queue(address) {
   const messages = state.status.queue.filter((each) => addressOf(each) === address);
@@ -74,16 +68,16 @@ function queue(address) {
     const text = state.drafts.get(address) ?? "";
     state.sending.add(address);
     draw();
-    if ((await act("send", { pane: address, text }, "Queued")) && state.drafts.get(address) === text) state.drafts.delete(address);
+    if ((await act("send", { pane: address, text }, outcome("Queued"))) && state.drafts.get(address) === text) state.drafts.delete(address);
     state.sending.delete(address);
     draw();
   };
   const item = (message) => {
-    const remove = () => act("dequeue", { host: message.host, ids: [message.id] }, "Removed from the queue");
+    const remove = () => act("dequeue", { host: message.host, ids: [message.id] }, outcome("Removed from the queue"));
     const button = { disabled, "data-steady": message.id, "aria-label": `Remove message ${message.place}`, onclick: remove };
     return h("li", { key: keyOf(message) }, h("span.place", null, message.place), h("p", null, message.text), h("button.square", button, icon("close")));
   };
-  const rearm = () => act("rearm", { pane: address }, "The queue goes on");
+  const rearm = () => act("rearm", { pane: address }, outcome("The queue goes on"));
   return h(
     "section.card.queue",
     null,

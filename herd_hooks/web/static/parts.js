@@ -39,10 +39,18 @@ export const stateLook = (name) => (Object.hasOwn(STATES, name) ? STATES[name] :
 export const paneLink = (pane) => `#${new URLSearchParams({ pane: addressOf(pane) })}`;
 export const baseName = (folder) => folder?.replace(/\/+$/, "").split("/").pop() || folder;
 export const program = (pane) => pane.agent ?? pane.command ?? "a program";
-export const windowLabel = (pane) => `${pane.session}:${pane.index?.split(".")[0] ?? ""} ${pane.pane}`;
+const windowLabel = (pane) => `${pane.session}:${pane.index?.split(".")[0] ?? ""} ${pane.pane}`;
+/** Unless tmux has only named it after its program. */
+export const windowName = (pane) => ![pane.agent, pane.command].includes(pane.window) && pane.window;
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const age = (since) => (since ? duration((now() - Date.parse(since)) / 1000) : "");
 export const clock = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+
+/** Such as "until 17:30", or "until Thu 01:30" on another day. */
+export function until(time) {
+  const isToday = new Date(time).toDateString() === new Date(now()).toDateString();
+  return `until ${isToday ? "" : `${new Date(time).toLocaleDateString([], { weekday: "short" })} `}${clock(time)}`;
+}
 
 export function duration(seconds) {
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
@@ -54,16 +62,19 @@ export function duration(seconds) {
 /** Such as "claude in shop on build". */
 export function who(pane) {
   const folder = pane.folder && [h("span.quiet", null, " in "), h("bdi", null, baseName(pane.folder))];
-  return [h("bdi", null, program(pane)), folder, pane.host && [h("span.quiet", null, " on "), pane.host]];
+  return [h("bdi", null, program(pane)), folder, onHost(pane)];
 }
 
-export function where(pane) {
-  return [pane.branch && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
+export const onHost = ({ host }) => host && [h("span.quiet", null, " on "), host];
+
+export function where(pane, { hasWindow = true } = {}) {
+  const name = hasWindow && windowName(pane);
+  return [name && [h("bdi.window", null, name), " · "], pane.branch && pane.branch !== name && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
 }
 
 /** In the order in which a shell reads it. Lines are numbered, so that a wrapped one is not taken for two. */
 export function command(text) {
-  const lines = String(text).split("\n").map((line) => h("span.line", null, spell(line, /((?! )[\p{Zs}\u2800])/u)));
+  const lines = String(text).split("\n").map((line) => h("span.line", null, spell(line, /((?! )[\p{Zs}\u2800])/gu)));
   return h("code.command", { class: lines.length > 1 && "numbered" }, lines);
 }
 

@@ -79,10 +79,25 @@ function body(report) {
       figure(duration(sum((pane) => pane.waited)), "Waited for you"),
       figure(sum((pane) => pane.approved.reduce((total, each) => total + each.count, 0)), "Approved by rules"),
     ),
+    waits(report.panes),
     h("ul.legend", { "aria-hidden": "true" }, Object.entries(LEGEND).map(([tone, words]) => h("li", { "data-tone": tone }, words))),
     report.panes.map((pane) => block(pane, report)),
     needed.length + gaps.length > 0 && h("section.card", null, h("dl.facts", null, fact("Most often needed you", needed), fact("Not watched", gaps))),
   );
+}
+
+/** Each agent's total wait for the person, the longest first. */
+function waits(panes) {
+  const waited = panes.filter((pane) => pane.waited >= 1).sort((one, other) => other.waited - one.waited);
+  const row = (pane) =>
+    h(
+      "li",
+      null,
+      h("span", null, who(pane), " ", h("span.meta", null, where(pane))),
+      h("strong", null, duration(pane.waited)),
+      h("span.bar", { style: { width: `${(100 * pane.waited) / waited[0].waited}%` } }),
+    );
+  return waited.length > 0 && h("section.card.waits", null, h("h2", null, "Who waited longest for you"), h("ol", null, waited.map(row)));
 }
 
 const literal = (text) => h("code.literal", null, text);
@@ -114,6 +129,7 @@ function block(pane, report) {
       "dl.facts",
       null,
       fact("Time", spent.length ? [spent.map(([name, seconds]) => `${stateLook(name)[0].toLowerCase()} ${duration(seconds)}`).join(", ")] : []),
+      fact("Waited", pane.waited >= 1 ? [`${duration(pane.waited)} for you, in all`] : []),
       fact("Left to you", pane.left_to_you.map(left)),
       fact("Approved", pane.approved.map((each) => [literal(each.subject), times(each)])),
       fact("Resumed by", pane.resumed.map((each) => [each.rule, times(each)])),

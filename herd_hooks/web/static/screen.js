@@ -5,7 +5,8 @@ import { h } from "./dom.js";
 import { sentence } from "./parts.js";
 import { draw, state } from "./state.js";
 
-const RULE = /[\u2500-\u259f]{16}/;
+const ONLY_DRAWN = /^[\s\u2500-\u259f]+$/;
+const FILLER = /([\u2500-\u259f]{8,}| {8,})/; // which wrapping shortens, so that it takes no rows of its own
 let stop;
 
 /** Follow this pane's screen, or none. */
@@ -27,11 +28,13 @@ export function followScreen(pane) {
 function row(runs) {
   const rgb = (colour) => colour && `rgb(${colour.map(Number)})`;
   const text = runs.map((run) => run.text).join("");
+  const isRule = ONLY_DRAWN.test(text) && Boolean(text.trim());
+  const part = (words, at) => (at % 2 ? [words.slice(0, 6), h("span.filler", null, words.slice(6))] : words);
   const span = (run) => {
     const looks = ["bold", "dim", "underlined"].filter((look) => run[look]).join(" ");
-    return h("span", { class: looks, style: { color: rgb(run.colour), backgroundColor: rgb(run.ground) } }, run.text);
+    return h("span", { class: looks, style: { color: rgb(run.colour), backgroundColor: rgb(run.ground) } }, isRule ? run.text : run.text.split(FILLER).map(part));
   };
-  return h("div", { class: RULE.test(text) ? "rule" : !text.trim() && "blank" }, runs.map(span));
+  return h("div", { class: isRule ? "rule" : !text.trim() && "blank" }, runs.map(span));
 }
 
 export function screenView() {

@@ -2,6 +2,8 @@
 
 import { post } from "./api.js";
 
+const SHOWS_WITHIN = 3000;
+
 export const state = {
   link: "connecting", // or "live"; "down" without the daemon; "lost" without the server; "locked" without a token
   trouble: "",
@@ -20,6 +22,12 @@ export const state = {
   toast: null,
   announcement: "",
 };
+
+/** Drop all that came from the server or was typed here. */
+export function forget() {
+  Object.assign(state, { status: null, questions: [], picker: null, toast: null, announcement: "", report: { seconds: state.report.seconds } });
+  for (const each of [state.cards, state.closed, state.drafts]) each.clear();
+}
 
 let drawer, toastTimer;
 
@@ -40,11 +48,18 @@ export function tell(text, kind = "good") {
   draw();
 }
 
-/** Post, and tell how it went. Returns whether it worked. */
-export async function act(path, body, done) {
+async function comesTrue(condition) {
+  const deadline = Date.now() + SHOWS_WITHIN;
+  while (state.status && !condition() && Date.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 50));
+  return Boolean(state.status && condition());
+}
+
+/** Post, and say `done` only once the daemon's status shows that it has happened. */
+export async function act(path, body, { hasHappened, done, notDone }) {
   try {
     await post(path, body);
-    tell(done);
+    if (await comesTrue(hasHappened)) tell(done);
+    else if (state.status) tell(isLive() ? notDone() : "It is not known whether that took effect, as the page is not live", "bad");
     return true;
   } catch (error) {
     tell(error.message, "bad");

@@ -1,0 +1,23 @@
+// What a question is about: the agent's last words, and the diff or plan of its dialog.
+
+import { h } from "./dom.js";
+
+const CHANGE = /^\s*(?:\d+\s*)?([-+])/;
+
+/** Text of a pane or a program, row by row. In a diff, the rows that it adds and removes are coloured. */
+export function excerpt(text, label, { isDiff = false, isProse = false } = {}) {
+  const tone = (row) => isDiff && { "+": "added", "-": "removed" }[CHANGE.exec(row)?.[1]];
+  const rows = text.split("\n").map((row) => h("span.line", { class: tone(row) }, row));
+  return h("div.excerpt", { class: isProse && "prose", tabindex: 0, role: "group", "aria-label": label }, rows);
+}
+
+const squeezed = (text) => text.replace(/\s+/g, "");
+
+export function context({ kind, text, last_words: words, dialog_text: shown }) {
+  const isDiff = kind === "edit";
+  const part = (label, body, isProse) => h("figure", null, h("figcaption.meta", null, label), excerpt(body, label, { isDiff, isProse }));
+  return [
+    words && squeezed(words) !== squeezed(text) && part("Its last words", words, !(isDiff && words.includes("\n"))),
+    shown && part(`The ${isDiff ? "edit" : "plan"}, as far as its screen shows it`, shown, !isDiff),
+  ];
+}
