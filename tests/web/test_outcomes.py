@@ -73,6 +73,7 @@ def test_a_no_whose_reason_cannot_be_delivered_says_which_part_arrived(herd, ser
     browser.find("textarea").send_keys("Use staging")
     browser.tap(".no")
     browser.shows("Your No has arrived, but not your reason", ".closed")
+    assert "Another dialog has opened" in browser.text(".closed")
     assert "Use staging" in browser.text(".closed") and pane.lines == ["No"]
 
 

@@ -176,7 +176,9 @@ def _has_half_an_answer(pane: Pane) -> bool:
 
 def _at_dialog(ctx: Context, pane: Pane, rule: Rule, step: Step, dialog: Dialog) -> Blocker | None:
     if isinstance(step, TextStep | AskStep):
-        return Blocker("text is never typed into a dialog; use `choose`", passes=rule.on != "prompt")
+        for_person = "another dialog has opened, and text is never typed into one"
+        reason = for_person if rule is PERSONS_RULE else "text is never typed into a dialog; use `choose`"
+        return Blocker(reason, passes=rule.on != "prompt")
     if isinstance(dialog, HookDialog) and dialog.is_approved and rule is not PERSONS_RULE:
         return Blocker("its hook has approved this already, so no key follows")
     if not rule.unguarded:
