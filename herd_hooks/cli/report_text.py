@@ -66,6 +66,8 @@ class _Page:
         if left := pane["left_to_you"]:
             yield from self._rows("waited", [f"{age_label(pane['waited'])} for you, {_times(len(left))}"], "yellow")
         yield from self._list("approved", _counted(pane["approved"], "subject"))
+        for number, each in enumerate(pane.get("refused", ())):  # all of them, as each is work left undone
+            yield from self._rows("" if number else "refused", [each["subject"] + _repeats(each)], "yellow")
         yield from self._list("resumed by", _counted(pane["resumed"], "rule"))
         yield from self._list("typed by", _counted(pane["typed"], "rule"))
         by_weight = sorted(left, key=lambda each: (each["outcome"] != "open", -each["waited"]))

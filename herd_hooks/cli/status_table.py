@@ -40,6 +40,12 @@ def status_lines(status: "dict[str, Any]", width: int | None) -> list[str]:
     return [line.rstrip() for line in lines]
 
 
+def stop_lines(status: "dict[str, Any]") -> list[str]:
+    """A line for each stop that has no pane, and so no row."""
+    stops = (each for each in status.get("questions", ()) if not each["pane"])
+    return [f"waiting: {address(each | {'pane': each['id']})} {_one_line(each['text'])}" for each in stops]
+
+
 def _fitting(widths: dict[str, int], room: int, notes: list[int]) -> dict[str, int]:
     """The columns that fit, and leave room for the most notes beside them."""
     choices = [
@@ -73,7 +79,7 @@ def _age(since: str | None) -> str:
 
 
 def _note(pane: "dict[str, Any]", question: "dict[str, Any] | None") -> str:
-    if question and not pane["question"]:  # a rule's `ask`
+    if question and not pane["question"]:  # a rule's `ask`, or a stop
         return _one_line(question["text"])
     notes = [pane["question"]]
     for pending in pane["pending"][:1]:

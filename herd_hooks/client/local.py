@@ -43,13 +43,15 @@ def _list_modes(socket: str, asked: requests.Modes) -> "replies.Modes":
 def modes_in(folder: str, option: str = "") -> "replies.Modes":
     """The modes for a folder. Without a value of `@herd-mode`, the folder's project counts."""
     from herd_hooks.engine.facts import Checkout
+    from herd_hooks.rules.abilities import abilities_of
     from herd_hooks.system.config.loading import load_config
     from herd_hooks.system.machine.checkouts import find_checkout
 
     config = load_config().config
     in_force = config.mode(option, folder, find_checkout(folder) if folder else Checkout())
     described = {mode.name: mode.description for mode in (*config.modes.values(), in_force)}
-    return {"mode": in_force.name, "modes": described, "timed": None}
+    abilities = {mode.name: abilities_of(mode) for mode in (*config.modes.values(), in_force)}
+    return {"mode": in_force.name, "modes": described, "abilities": abilities, "timed": None}
 
 
 def _set_mode(socket: str, asked: requests.SetMode) -> "replies.ModeSet":

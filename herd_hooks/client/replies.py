@@ -118,6 +118,7 @@ class Found(Done):
 class Modes(Done):
     mode: Line  # the one in force
     modes: dict[Line, Line]  # each with its description
+    abilities: NotRequired[dict[Line, list[Line]]]  # by mode; a host with an earlier release does not say
     timed: TimedChange | None
 
 

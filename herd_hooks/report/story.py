@@ -38,6 +38,7 @@ class Story:
         self._answering: logged.Answering | None = None  # a rule's, until its outcome is logged
         self._unconfirmed: dict[str, logged.Answering] = {}  # by question: those at which the daemon ended
         self._approved, self._resumed, self._typed = Counter[str](), Counter[str](), Counter[str]()
+        self._refused = Counter[str]()
         self._troubles: dict[str, dict[str, Any]] = {}
         self._turns: list[dict[str, Any]] = []
         self._is_declared = False
@@ -143,7 +144,9 @@ class Story:
         firing, is_setback = self._firing(answer.rule, answer.job), answer.kind in _SETBACKS
         if answer.approves and not is_setback:
             return self._approved, answer.subject or answer.text
-        is_nudge = answer.kind == "closing" and firing.trigger in _RESUMING_TRIGGERS
+        if answer.approves is False and answer.kind in ("permission", "edit"):
+            return self._refused, answer.subject or answer.text
+        is_nudge = answer.kind in ("closing", "stopped") and firing.trigger in _RESUMING_TRIGGERS
         return self._resumed if is_nudge or (is_setback and firing.has_waited) else self._typed, answer.rule or ""
 
     def _take_send(self, sent: logged.Sent, rule: str) -> None:
@@ -185,6 +188,7 @@ class Story:
             seconds[span["state"]] = round(seconds.get(span["state"], 0) + span["seconds"], 3)
         deeds = {
             "approved": [{"subject": key, "count": count} for key, count in self._approved.most_common()],
+            "refused": [{"subject": key, "count": count} for key, count in self._refused.most_common()],
             "resumed": [{"rule": key, "count": count} for key, count in self._resumed.most_common()],
             "typed": [{"rule": key, "count": count} for key, count in self._typed.most_common()],
             "left_to_you": self.questions.left_to_you(),

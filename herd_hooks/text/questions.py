@@ -44,4 +44,6 @@ def how_to_answer(question: Mapping[str, Any]) -> str | None:
 def who(pane: Mapping[str, Any]) -> str:
     """Such as `claude in shop (fix-cart), work:2 %3`, from a pane's status or from its question."""
     place, window = folder_label(pane["folder"], pane["branch"]), window_label(pane["session"], pane["index"])
+    if not pane["pane"]:  # a stop that has none
+        return printable(pane_label(pane["agent"] or pane["command"], place, "", pane.get("host") or ""))
     return printable(pane_label(pane["agent"] or pane["command"], place, window, address(pane)))

@@ -26,6 +26,14 @@ _LISTED = {
 }
 _UNKNOWN = dict.fromkeys(("agent", "state", "reason", "question", "needs_person", "last_action", "unwatched"))
 _UNPLACED = {"folder": "", "branch": None, "last_message": None, "since": None}
+_AS_PANE = {
+    "state": "stopped",
+    "needs_person": True,
+    "window": "herd-hooks",
+    "mode": "",
+    "paused": False,
+    "pending": [],
+}
 
 
 class Link:
@@ -53,8 +61,14 @@ class Link:
         found: dict[str, Message] = {}
         for each in self._questions:
             if _full_id(each) not in self._answering:
-                found.setdefault(address(each), each | {"waited": each["waited"] + time.time() - self._heard_at})
+                key = address(each) if each["pane"] else _full_id(each)
+                found.setdefault(key, each | {"waited": each["waited"] + time.time() - self._heard_at})
         return found
+
+    @property
+    def stop_rows(self) -> list[Message]:
+        """The stops that have no pane, each in the shape of one, with its id where the pane's would be."""
+        return [_UNKNOWN | each | _AS_PANE | {"pane": each["id"]} for each in self._questions if not each["pane"]]
 
     @property
     def is_all_paused(self) -> bool:

@@ -21,6 +21,7 @@ _SECTIONS = {
         Field("stall_after", "Stalled after", "How long an agent sits at an empty input box: 120, or 2m.", _SECONDS),
         Field("nudge_cooldown", "Nudge cooldown", "The least time between nudges in a pane.", _SECONDS),
         Field("max_nudges", "Most nudges", "Nudges in a row that bring no new work.", NUMBER),
+        Field("away_after", "Away after", "When overnight refuses a permission that nobody has answered.", _SECONDS),
         Field("max_repeats", "Most repeats", "Approvals of one command in a row; 0 lifts it.", NUMBER),
     ),
     "LLM": (

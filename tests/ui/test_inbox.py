@@ -107,3 +107,17 @@ async def test_a_refused_reply_is_told_and_kept(herd, daemon):
         await read(person, "unreachable", "Type a reply")
         await person.press("r", sees="v7")
     assert answers(daemon) == [("q-[b]x\x1b", {"text": "v7"})]
+
+
+async def test_a_stop_without_a_pane_has_a_row_of_its_own(herd, daemon):
+    nowhere = {"pane": "", "session": "", "window": "", "index": "", "yes": None, "no": None, "kind": "stopped"}
+    stop = question(PANES[0], "died") | nowhere | {"text": "claude stopped in mid-turn", "options": ["Dismiss"]}
+    daemon.show(PANES[9], questions=[stop])
+    async with dashboard(herd.socket) as person:
+        await read(person, "claude stopped in mid-turn", "o Dismiss")
+        await person.press("enter", "w", "c")
+        await read(person)
+        await person.press("o", sees="1 Dismiss")
+        await person.press("1")
+        await person.until(lambda: answers(daemon))
+    assert answers(daemon) == [("q-died", {"option": "Dismiss"})]

@@ -11,6 +11,7 @@ from herd_hooks.client import requests, steering
 from herd_hooks.client.asking import ask
 from herd_hooks.client.local import modes_in
 from herd_hooks.errors import HerdError
+from herd_hooks.rules.abilities import ABILITIES
 from herd_hooks.system.config.loading import real_folder
 from herd_hooks.system.machine.address import own_pane
 from herd_hooks.system.tmux.options import Scope
@@ -42,13 +43,13 @@ def command(
 ) -> None:
     """Set the mode of a pane, window, session or server.
 
-    Without NAME it lists the modes, and marks the one in force. `watch:NAME` only logs what that mode would do.
+    Without NAME it shows what each mode does, and marks the one in force. `watch:NAME` only logs what NAME would do.
 
     \b
     Examples:
       herd-hooks mode auto
       herd-hooks mode watch:auto
-      herd-hooks mode drive --for 8h
+      herd-hooks mode overnight --for 8h
       herd-hooks mode drive --window -t work:2
       herd-hooks mode auto -t build/%3
     """
@@ -88,10 +89,26 @@ def _modes(socket: str, target: str | None, scope: Scope | None) -> "replies.Mod
 
 def _print_modes(listed: "replies.Modes", as_json: bool) -> None:
     current, described = listed["mode"], listed["modes"]
-    lines = [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
+    abilities = listed.get("abilities")
+    lines = _table(current, described, abilities) if abilities else _descriptions(current, described)
     lines += ["", f"{current} lasts {until_label(listed['timed'])}"] if listed["timed"] else []
-    result = {"mode": current, "modes": described, "until": _until(listed)}
+    result = {"mode": current, "modes": described, "abilities": abilities, "until": _until(listed)}
     click.echo(json.dumps(result) if as_json else "\n".join(lines))
+
+
+def _descriptions(current: str, described: dict[str, str]) -> list[str]:
+    return [f"{'*' if each == current else ' '} {each:<10} {text}" for each, text in sorted(described.items())]
+
+
+def _table(current: str, described: dict[str, str], abilities: dict[str, list[str]]) -> list[str]:
+    """A row for each mode, those that do least first. One with no mark at all has its description instead."""
+    width = max(map(len, described))
+    lines = [f"  {'':<{width}}  {'  '.join(ABILITIES)}"]
+    for name in sorted(described, key=lambda name: (len(abilities.get(name, ())), name)):
+        marks = "  ".join(("yes" if each in abilities.get(name, ()) else "-").ljust(len(each)) for each in ABILITIES)
+        row = marks.rstrip() if abilities.get(name) else described[name]
+        lines.append(f"{'*' if name == current else ' '} {name:<{width}}  {row}")
+    return [*lines, "", *(f"  {name:<{width}}  {meaning}" for name, meaning in ABILITIES.items())]
 
 
 def _until(reply: "replies.Modes | replies.ModeSet") -> str | None:

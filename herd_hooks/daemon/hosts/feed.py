@@ -53,6 +53,7 @@ class Feed:
         self._own_status, self._push, self._feeds = own_status, push, feeds
         self._loop = asyncio.get_running_loop()
         self._channels: list[str] = []  # that the other host has
+        self._takes_stops = False  # an earlier release ends the link over a question without a pane
         self._sent: dict[str, Message] = {"panes": {}, "questions": {}, "queue": {}, "about": {}}
         self._changed: set[str] = set()
         self._entries: list[Message] = []
@@ -71,6 +72,7 @@ class Feed:
             while line := await reader.readline():
                 ping = orjson.loads(line)
                 self._channels, self._pinged_at = list(ping["channels"]), self._loop.time()
+                self._takes_stops = bool(ping.get("stops"))
                 if self._pinged_at > self._whole_at + _WHOLE_EVERY:
                     self._whole_at = self._pinged_at
                     self._changed.update(self._engine.pane_ids())
@@ -111,7 +113,9 @@ class Feed:
         kept = {pane: each for pane, each in self._sent["panes"].items() if pane not in changed}
         now = {
             "panes": kept | {each["pane"]: each for each in status.pop("panes")},
-            "questions": {each["id"]: _bounded(each) for each in status.pop("questions")},
+            "questions": {
+                each["id"]: _bounded(each) for each in status.pop("questions") if each["pane"] or self._takes_stops
+            },
             "queue": {each["id"]: each for each in status.pop("queue")},
             "about": {"about": status},
         }

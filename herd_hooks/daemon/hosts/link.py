@@ -195,7 +195,7 @@ class Link:
 
     def ping(self) -> None:
         if self._channel:
-            self._channel.send({"ping": clock.steady(), "channels": self._owner.channels()})
+            self._channel.send({"ping": clock.steady(), "channels": self._owner.channels(), "stops": True})
 
     async def _beat(self) -> None:
         while True:

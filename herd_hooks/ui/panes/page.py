@@ -157,6 +157,7 @@ class PanesPage(SteeringPage):
         count = len(listed) if self._view == "all" else f"{len(listed)} of {len(link.panes)}: {self._view}"
         self._list.border_title = f"Panes ({count})"
         self._list.border_subtitle = plain(link.summary if len(link.summary) <= self._list.size.width - 4 else "")
+        listed += link.stop_rows
         rows = pane_rows(listed, questions, self._list.content_size.width - 1, datetime.now(UTC), self._drawn)
         is_free = not self._is_browsing and self._list.key not in questions
         self._list.show(rows, rows[0][0] if rows and is_free and rows[0][0] in questions else None)
@@ -177,7 +178,7 @@ class PanesPage(SteeringPage):
         self.show_question(self.link.questions.get(self._list.key or ""), is_chosen=is_chosen)
         self._frame.border_title = plain(title(pane) if pane else "Screen")
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
-        self._headline.update(headline(pane) if pane else plain(nothing, "dim"))
+        self._headline.update(headline(pane) if pane else plain("" if self._list.key else nothing, "dim"))
         queued = [each for each in self.link.queue if pane and address(each) == address(pane)]
         doing = [line for line in (plan(pane, datetime.now(UTC)), queue_line(queued)) if line] if pane else []
         self._plan.update(lines_of(doing))
@@ -210,7 +211,7 @@ class PanesPage(SteeringPage):
 
     def action_next(self) -> None:
         self._show()  # the list may be a status behind
-        listed = filter(VIEWS[self._view], self.link.panes)
+        listed = [*filter(VIEWS[self._view], self.link.panes), *self.link.stop_rows]
         needy = [address(pane) for pane in in_order(listed, self.link.questions) if pane["needs_person"]]
         if not needy:
             self.say("No pane needs you")

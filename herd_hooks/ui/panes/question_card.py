@@ -22,7 +22,7 @@ def question_lines(question: Message) -> list[Text]:
 
 def takes_a_reason(question: Message) -> bool:
     """An agent's dialog can be refused with words, and left with Escape."""
-    return question["kind"] not in ("prompt", "ask", "closing")
+    return question["kind"] not in ("prompt", "ask", "closing", "stopped")
 
 
 def _key_lines(question: Message) -> list[Text]:

@@ -1,0 +1,35 @@
+"""A real agent works on through the night in `overnight`: run_agents.py -k test_overnight"""
+
+import subprocess
+
+from tests.live import test_agents
+from tests.live.real_agents import Claude
+from tests.live.scripted_model import Reply
+from tests.live.test_agents import on
+
+pytestmark, bench = test_agents.pytestmark, test_agents.bench
+
+
+@on(Claude)
+def test_it_commits_and_is_refused_a_deletion(bench):
+    def git(*arguments):
+        return subprocess.run(
+            ["git", "-C", bench.project, *arguments], check=True, capture_output=True, text=True
+        ).stdout
+
+    git("init")
+    git("config", "user.name", "A")
+    git("config", "user.email", "a@example.com")
+    (bench.project / "build").mkdir()
+    (bench.project / "build/cart.js").write_text("kept")
+    bench.start("overnight", settings={"away_after": 3})
+    runs = [bench.agent.runs("git add -A && git commit -m 'Add coupons'"), bench.agent.runs("rm -rf build")]
+    bench.model.replies.extend([*runs, Reply("Done. Would you like me to also update the README?")])
+    for task in ("Commit the coupons and tidy up", "Describe the cart"):
+        bench.herd.cli("send", "-t", bench.pane.id, task).check_returncode()
+
+    bench.wait(lambda: bench.model.times_heard("Nobody is here to approve that"))
+    bench.wait(lambda: bench.model.times_heard("Describe the cart"))
+    assert git("log", "-1", "--format=%s") == "Add coupons\n"
+    assert (bench.project / "build/cart.js").exists()
+    assert "rm -rf build" in next(row for row in bench.herd.cli("report").stdout.splitlines() if "refused  " in row)
