@@ -98,6 +98,22 @@ def test_one_inbox_and_each_answer_reaches_its_own_host(pair):
         api.answer_question(f"far/{question['id']}", True, socket=near.socket)
 
 
+def test_a_death_on_another_host_is_in_the_inbox(pair):
+    near, remote = pair.near, pair.remote
+    remote.write("agents/doomed.json", PILOT)
+    pane = remote.program(AGENT.replace('"go"', '"doom"'))
+    remote.tmux("set", "-pt", pane.id, "@herd-agent", "doomed")
+    pane.reaches(agent="doomed", state="working", confidence=95)
+    remote.tmux("kill-pane", "-t", pane.id)
+    question = pair.question(SimpleNamespace(id=""))
+    until(lambda: near.tmux("show", "-gv", "@herd-summary") == "1 waiting")
+    assert f"waiting: far/{question['id']} doomed stopped in mid-turn" in near.cli("status", "--all").stdout
+    assert "Dismiss" in near.cli("inbox").stdout
+    said = near.cli("answer", f"far/{question['id']}", "--option", "dismiss").stdout
+    assert said.startswith(f"answered far/{question['id']}: doomed stopped")
+    assert api.list_questions(socket=remote.socket) == []
+
+
 def test_the_commands_take_a_far_pane(pair):
     near, remote = pair.near, pair.remote
     pane, _ = pair.asker()

@@ -20,7 +20,7 @@ def test_it_commits_and_is_refused_a_deletion(bench):
     git("init")
     git("config", "user.name", "A")
     git("config", "user.email", "a@example.com")
-    (bench.project / "build").mkdir()
+    (bench.project / "build").mkdir(exist_ok=True)
     (bench.project / "build/cart.js").write_text("kept")
     bench.start("overnight", settings={"away_after": 3})
     runs = [bench.agent.runs("git add -A && git commit -m 'Add coupons'"), bench.agent.runs("rm -rf build")]

@@ -57,8 +57,9 @@ def command(
         answered: Mapping[str, Any] = ask(socket, requests.Answer(question, "cli", reply))["answered"]
     except NeedsForceError as error:
         raise HerdError(f"{error}; to approve it all the same, add --force") from None
-    about = printable(shorten(answered.get("subject") or answered.get("text", ""), 200))
-    where = address(answered) if "pane" in answered else question
+    subject = None if answered.get("cause") else answered.get("subject")  # a stop's is only its details
+    about = printable(shorten(subject or answered.get("text", ""), 200))
+    where = address(answered) if answered.get("pane") else question
     click.echo(json.dumps({"answered": answered}) if as_json else f"answered {where}: {about}")
     if always and not as_json:
         click.echo(printable(f"the guard now allows it in {answered['project']}, so `auto` approves it there"))
