@@ -9,11 +9,13 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from herd_hooks.daemon.committer import Committer
+from herd_hooks.engine.usage import BUDGET_PERIOD
 from herd_hooks.guard.secrets import redact
 from herd_hooks.log import events as logged
 from herd_hooks.log.entries import Entry
 from herd_hooks.store.events import Row, add_events, forget_some
 from herd_hooks.store.log_writer import as_row
+from herd_hooks.store.usage import forget_usage
 from herd_hooks.store.work import forget_ended
 from herd_hooks.system.machine import clock
 
@@ -83,6 +85,7 @@ class Journal:
             nonlocal has_more
             has_more = forget_some(db, now, keep_history)
             forget_ended(db, now - keep_history)
+            forget_usage(db, now - max(keep_history, BUDGET_PERIOD))
 
         def go_on() -> None:
             if has_more:

@@ -3,16 +3,21 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Journal
+from herd_hooks.engine.events import Counted
+from herd_hooks.engine.usage import Accounts
+from herd_hooks.log import events as logged
 from herd_hooks.notify.inbox import Inbox
 from herd_hooks.rules.settings import Settings
 from herd_hooks.system.tmux.batch import Batches
 
 if TYPE_CHECKING:
     from herd_hooks.daemon.hosts.hub import Hub
+    from herd_hooks.daemon.usage.meter import Meter
 
 Wanted = TypeVar("Wanted")
 
@@ -25,12 +30,17 @@ class OptionalParts:
     def __init__(self, driver: Driver, batches: Batches, journal: Journal) -> None:
         self.identity = secrets.token_hex(8)  # by which a link knows this daemon under any name
         self.hub: Hub | None = None  # while the settings have hosts
+        self.meter: Meter | None = None  # once there is usage to count
         self._driver, self._batches, self._journal = driver, batches, journal
+        driver.feed(Counted({}, Accounts()))  # so that a budget holds from the first capture on
 
     def start(self) -> None:
         driver = self._driver
         driver.notifier.follow_inbox(self._open_inbox)
         driver.changes.gathered.add(driver.notifier.questions_changed)
+        driver.changes.pane.add(self._meter_pane)
+        driver.changes.config.add(self._meter_all)
+        self._meter_all()
         self._run_while_set(lambda settings: bool(settings.hosts), self._run_hosts)
 
     def summary(self) -> str:
@@ -42,6 +52,45 @@ class OptionalParts:
 
         driver = self._driver
         return PhoneInbox(driver.engine, driver.tick, driver.tickets, self._batches, lambda: self.hub)
+
+    def _meter_pane(self, pane: str) -> None:
+        engine = self._driver.engine
+        if self.meter:
+            self.meter.note_pane(pane)
+        elif (subject := engine.usage_subject(pane)) and engine.config.profile(subject.conversation.agent).usage:
+            self._start_meter()
+
+    def _meter_all(self) -> None:
+        if self.meter:
+            self.meter.count_all()
+        elif self._driver.engine.config.settings.has_budget:
+            self._start_meter()
+        else:
+            for pane in self._driver.engine.pane_ids():
+                self._meter_pane(pane)
+
+    def _start_meter(self) -> None:
+        from herd_hooks.daemon.usage.meter import Meter
+
+        driver = self._driver
+
+        def warn(text: str) -> None:
+            self._journal.log(logged.Warning(text))
+            driver.notifier.warn(text)
+
+        self.meter = meter = Meter(
+            driver.engine, driver.feed, driver.committer, driver.background, self._batches.server.identity, warn
+        )
+        driver.changes.stop_answered.add(lambda *_: meter.save_grants())
+        driver.background.spawn(self._keep_running(meter.run))
+
+    async def _keep_running(self, run: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        while True:
+            try:
+                await run()
+            except Exception as error:
+                self._journal.fault(None, error)
+            await asyncio.sleep(_AFTER_A_FAULT)
 
     async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub
@@ -71,14 +120,6 @@ class OptionalParts:
     ) -> None:
         current: tuple[Wanted, asyncio.Task[None]] | None = None
 
-        async def keep_running(wanted: Wanted) -> None:
-            while True:
-                try:
-                    await run(wanted)
-                except Exception as error:
-                    self._journal.fault(None, error)
-                await asyncio.sleep(_AFTER_A_FAULT)
-
         def follow_settings() -> None:
             nonlocal current
             wanted = pick(self._driver.engine.config.settings)
@@ -86,7 +127,7 @@ class OptionalParts:
                 current[1].cancel()
                 current = None
             if wanted and not current:
-                current = wanted, self._driver.background.spawn(keep_running(wanted))
+                current = wanted, self._driver.background.spawn(self._keep_running(partial(run, wanted)))
 
         self._driver.changes.config.add(follow_settings)
         follow_settings()

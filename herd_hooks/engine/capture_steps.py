@@ -9,7 +9,7 @@ An agent's screen is steady once two captures agree. Until then it may be half d
 """
 
 from herd_hooks.engine.act import runner, sending
-from herd_hooks.engine.decide import firing, hook_calls
+from herd_hooks.engine.decide import firing, hook_calls, overspending
 from herd_hooks.engine.effects import Changed
 from herd_hooks.engine.events import Captured
 from herd_hooks.engine.observe import (
@@ -91,6 +91,7 @@ def _account(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
 
 def _act(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None) -> None:
     if pane.view.is_steady:
+        overspending.follow(ctx, pane)
         queue.send_next(ctx, pane)  # before the rules, so that the person's task goes ahead of a nudge
         firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
         agent_stops.follow_state(ctx, pane)

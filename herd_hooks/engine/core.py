@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from herd_hooks.engine import capture_steps, events, remedies
 from herd_hooks.engine.act import answers, cancelling, runner, sending
 from herd_hooks.engine.config import Config
-from herd_hooks.engine.decide import firing
+from herd_hooks.engine.decide import firing, overspending
 from herd_hooks.engine.effects import FAULT, Answered, Effect, Fault
 from herd_hooks.engine.facts import Now
 from herd_hooks.engine.observe import (
@@ -94,6 +94,8 @@ class Engine(Queries):
                     self._in_pane(pane_id, self._on_timer, timer)
         elif isinstance(event, events.Noticed):
             self._on_noticed(event)
+        elif isinstance(event, events.Counted):
+            overspending.take_counts(ctx, self._panes.values(), event)
         elif isinstance(event, events.Reloaded):
             self._on_reloaded(event.config)
         elif isinstance(event, events.Answer):
@@ -203,6 +205,7 @@ class Engine(Queries):
     def _on_reloaded(self, config: Config) -> None:
         is_new_llm = config.settings.llm != self.config.settings.llm
         self._ctx.config = config
+        overspending.take_config(self._ctx)
         stops.remind(self._ctx)
         for pane in self._panes.values():
             firing.forget_results(pane, verdicts_too=is_new_llm)

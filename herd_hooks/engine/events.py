@@ -6,6 +6,7 @@ from typing import Literal
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.stop import Stop
+from herd_hooks.engine.usage import Accounts, Count
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.values import State
 from herd_hooks.screen.model import Capture
@@ -192,6 +193,14 @@ class CloseStop:
 
 
 @dataclass(slots=True)
+class Counted:
+    """The agents' records have been read. Until the first of these, no limit on usage holds, as in `replay`."""
+
+    counts: dict[str, Count]  # by pane
+    accounts: Accounts | None  # None if they could not be read
+
+
+@dataclass(slots=True)
 class Reloaded:
     config: Config
 
@@ -218,4 +227,4 @@ PaneEvent = (
     | Dequeue
     | Gone
 )
-Event = PaneEvent | Noticed | Answer | OpenStop | CloseStop | Reloaded | Tick
+Event = PaneEvent | Noticed | Answer | OpenStop | CloseStop | Counted | Reloaded | Tick

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from typing import TypeVar
 
+from herd_hooks.engine import usage_status
 from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
@@ -21,9 +22,17 @@ from herd_hooks.engine.status import (
     is_counted,
     waiting_questions,
 )
-from herd_hooks.engine.status_types import Explanation, PaneStatus, PendingAction, QuestionStatus, QueuedTask
+from herd_hooks.engine.status_types import (
+    BudgetStatus,
+    Explanation,
+    PaneStatus,
+    PendingAction,
+    QuestionStatus,
+    QueuedTask,
+)
 from herd_hooks.engine.summary import Tally, summary_line, summary_word
 from herd_hooks.engine.tasks import holds, queue
+from herd_hooks.engine.usage import Grant, Subject
 from herd_hooks.engine.work import Conversation, Task
 
 Item = TypeVar("Item")
@@ -108,6 +117,19 @@ class Queries:
 
     def queue(self) -> list[QueuedTask]:
         return self._gather(lambda pane: describe_queue(self._ctx, pane))
+
+    def usage_subject(self, pane_id: str) -> Subject | None:
+        """The conversation that is in a pane, for counting its usage."""
+        return usage_status.subject_of(self._ctx, self._panes[pane_id]) if pane_id in self else None
+
+    def usage_problems(self) -> list[str]:
+        return usage_status.usage_problems(self._ctx, self._panes.values())
+
+    def budgets(self) -> list[BudgetStatus]:
+        return usage_status.describe_budgets(self._ctx)
+
+    def grants(self) -> list[Grant]:
+        return list(self._ctx.grants)
 
     def unread_panes(self) -> list[str]:
         return [pane.id for pane in self._panes.values() if pane.memory.turn.is_unread]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from herd_hooks.engine.act import answers
 from herd_hooks.engine.act.replies import ReplyError, remedy_in
+from herd_hooks.engine.decide import overspending
 from herd_hooks.engine.effects import Answered, StopAnswered
 from herd_hooks.engine.events import Answer
 from herd_hooks.engine.observe import stops
@@ -18,7 +19,9 @@ from herd_hooks.engine.state.records import Claim, Question
 from herd_hooks.engine.stop import Stop
 
 # By cause. A row gets the remedy's label. It may raise ReplyError, which leaves the stop open and tells the person why.
-REMEDIES: dict[str, Callable[[Context, Pane | None, Stop, str], None]] = {}
+REMEDIES: dict[str, Callable[[Context, Pane | None, Stop, str], None]] = {
+    overspending.BUDGET: overspending.grant,
+}
 
 
 def take_answer(ctx: Context, pane: Pane | None, question: Question, stop: Stop, answer: Answer) -> None:

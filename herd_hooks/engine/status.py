@@ -27,6 +27,7 @@ from herd_hooks.engine.status_types import (
 )
 from herd_hooks.engine.summary import SUMMARY_WORDS
 from herd_hooks.engine.tasks import queue
+from herd_hooks.engine.usage_status import describe_gaps, describe_quota, describe_usage
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
@@ -111,6 +112,9 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
         if last
         else None,
         "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
+        "usage": describe_usage(pane),
+        "usage_gaps": describe_gaps(pane),
+        "quota": describe_quota(ctx, pane),
         "unwatched": None,
         "stale": False,
     }

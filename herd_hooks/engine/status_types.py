@@ -32,6 +32,8 @@ Line = Annotated[str, AfterValidator(lambda text: printable(shorten(text, 5_000)
 Words = Annotated[str, Field(max_length=100_000)]  # kept as they are, so a view shows them only through `printable`
 Moment = Annotated[str, AfterValidator(_on_our_clock)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
+Tokens = Annotated[int, Field(ge=0, lt=2**63)]
+Dollars = Annotated[float, Field(ge=0)]
 PaneId = Annotated[str, Field(pattern=r"^%[0-9]{1,9}$")]
 QuestionId = Annotated[str, Field(pattern=r"^q[0-9a-f]{8}$")]
 TaskId = Annotated[str, Field(pattern=r"^m[0-9a-f]{8}$")]
@@ -70,6 +72,35 @@ class PendingAction(TypedDict):
     held: Line | None
 
 
+class Usage(TypedDict):
+    """`input` leaves out the cache, and `output` includes reasoning."""
+
+    input: Tokens
+    output: Tokens
+    cache_read: Tokens
+    cache_write: Tokens
+    cost: Dollars | None  # at list prices; None if any of it is not known
+
+
+class UsageGaps(TypedDict):
+    """What a count of usage leaves out."""
+
+    unpriced: Annotated[list[Line], Field(max_length=200)]  # models
+    bad_rows: Tokens
+    problem: Line | None
+
+
+class Quota(TypedDict):
+    used: Annotated[float, Field(ge=0, le=100)]
+    resets_at: Moment
+
+
+class BudgetStatus(OnHost):
+    project: Line | None  # its key in `projects`
+    limit: Dollars
+    spent: Dollars
+
+
 @from_any_release
 class PaneStatus(Identity):
     project: Line | None
@@ -88,6 +119,9 @@ class PaneStatus(Identity):
     question: Line | None
     last_action: LastAction | None
     pending: Annotated[list[PendingAction], Field(max_length=200)]
+    usage: Annotated[Usage | None, Field(default=None)]  # of its conversation
+    usage_gaps: Annotated[UsageGaps | None, Field(default=None)]
+    quota: Annotated[Quota | None, Field(default=None)]  # the fullest window of its plan
     unwatched: Annotated[Line | None, Field(default=None)]  # why it has no pipe; the daemon fills this in
     stale: Annotated[bool, Field(default=False)]  # its host cannot be reached
 
@@ -145,6 +179,7 @@ class Overview(TypedDict):
     modes: Annotated[list[Line], Field(max_length=MAX_ITEMS)]
     timed: Annotated[list[TimedChange], Field(max_length=MAX_ITEMS)]
     problems: Annotated[list[Line], Field(max_length=MAX_ITEMS)]
+    budgets: NotRequired[Annotated[list[BudgetStatus], Field(max_length=MAX_ITEMS)]]
     broken: NotRequired[Annotated[list[Line], Field(max_length=MAX_ITEMS)]]  # the config files that do not load
 
 

@@ -12,6 +12,9 @@ MAX_HOSTS = 200
 _LONGEST_PATH, _DEEPEST_PATH = 4096, 100
 _VARIABLE = "^[A-Za-z_][A-Za-z0-9_]{0,63}$"
 
+_Dollars = Annotated[float, Field(ge=0, le=1e6, strict=True)]
+_Budget = Annotated[float, Field(gt=0, le=1e6, strict=True, description="dollars in the last 24 hours, such as 20")]
+
 
 class LlmSettings(Model):
     provider: Literal["openai", "anthropic", "command"]
@@ -37,8 +40,22 @@ class GuardSettings(Model):
     deny: tuple[str, ...] = ()
 
 
+class Price(Model):
+    """Dollars for a million tokens. Cached ones cost as much as other input, unless they have a price of their own."""
+
+    input: _Dollars
+    output: _Dollars
+    cache_read: _Dollars | None = None
+    cache_write: _Dollars | None = None
+
+    def cost_of(self, fresh: int, output: int, cache_read: int, cache_write: int) -> float:
+        read, write = (self.input if each is None else each for each in (self.cache_read, self.cache_write))
+        return (fresh * self.input + output * self.output + cache_read * read + cache_write * write) / 1e6
+
+
 class ProjectSettings(Model):
     mode: str | None = Field(default=None, min_length=1)
+    budget: _Budget | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
 
 
@@ -145,6 +162,9 @@ class Settings(Model):
     stagger: Duration = 10
     trusted_folders: tuple[str, ...] = ()
     keep_history: Duration = Field(default=90 * 86_400, gt=0)
+    budget: _Budget | None = None
+    quota_reserve: float = Field(default=0, ge=0, lt=100, strict=True, description="a percentage, such as 20")
+    prices: dict[str, Price] = Field(default_factory=dict, description="Dollars for a million tokens, by model.")
     signal_dir: str | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
     projects: dict[Annotated[str, AfterValidator(_check_project_key)], ProjectSettings] = Field(
@@ -155,6 +175,10 @@ class Settings(Model):
     hosts: dict[Annotated[str, AfterValidator(check_host_name)], HostSettings] = Field(
         default_factory=dict, max_length=MAX_HOSTS, description="The other tmux servers in this one's inbox, by name."
     )
+
+    @property
+    def has_budget(self) -> bool:
+        return self.budget is not None or any(each.budget is not None for each in self.projects.values())
 
     @model_validator(mode="before")
     @classmethod

@@ -11,6 +11,7 @@ from herd_hooks.screen.hook_table import HookTable
 from herd_hooks.screen.model import DialogKind
 from herd_hooks.screen.regexes import BUILTIN, Shape, Wording, with_groups
 from herd_hooks.screen.regexes import NEVER as NEVER
+from herd_hooks.screen.usage_profile import UsageRecord
 
 _PLAIN_YES = re.compile(
     r"Yes(?:, (?:proceed|continue|just this once))?|(?:Yes, )?Allow once|(?:Yes, I )?Trust (?:this )?folder(?: \(.*)?",
@@ -271,6 +272,8 @@ class Profile(_Data):
     title: Evidence = Evidence()
     announced: Evidence = Evidence()
     wordings: Wordings = Wordings()
+    interrupt: tuple[str, ...] = ()  # the tmux keys with which the person ends a turn, and never the program
+    usage: UsageRecord | None = None
 
     @property
     def has_interface(self) -> bool:
@@ -293,7 +296,7 @@ def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[st
 
 def with_protections(own: Profile, shipped: Profile) -> Profile:
     """A user's copy of a profile that says nothing of the agent's folder, rules or hooks keeps the built-in one's."""
-    lacking = {"folder", "permissions", "hooks"} - own.model_fields_set
+    lacking = {"folder", "interrupt", "usage", "permissions", "hooks"} - own.model_fields_set
     return own.model_copy(update={key: getattr(shipped, key) for key in lacking})
 
 

@@ -18,6 +18,7 @@ PARTS: tuple[str, ...] = (
     "outbox",
     "events",
     "unconfirmed",
+    "usage",
 )  # fmt: skip
 
 _OWN = Part({1: ("CREATE TABLE imported_files (fingerprint TEXT PRIMARY KEY) WITHOUT ROWID",)})

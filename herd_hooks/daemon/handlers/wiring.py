@@ -31,7 +31,12 @@ def make_control_server(
 ) -> ControlServer:
     def problems() -> list[str]:
         broken_files = [str(problem) for problem in reloader.loaded.problems if not problem.is_warning]
-        return [*broken_files, *driver.committer.problems(), *driver.notifier.problems()]
+        return [
+            *broken_files,
+            *driver.committer.problems(),
+            *driver.notifier.problems(),
+            *driver.engine.usage_problems(),
+        ]
 
     engine, feed, changes, tickets = driver.engine, driver.feed, driver.changes, driver.tickets
     finder, under_way = PaneFinder(engine, feed, tracker), list[float]()

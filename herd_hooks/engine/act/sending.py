@@ -1,6 +1,6 @@
 """The one way to a pane's keyboard, for rules and people: clear a step, claim its question, deliver it, log it."""
 
-from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act import jobs, spending
 from herd_hooks.engine.act.budgets import begin_cooldown, count_typing, typing_limit
 from herd_hooks.engine.act.clearance import (
     PERSONS_RULE,
@@ -44,6 +44,7 @@ def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
     blocker = (
         find_block(ctx, pane, rule, step)
         or find_passing_blocker(pane, job)
+        or spending.find_blocker(ctx, pane, job)
         or _own_blocker(ctx, pane, job)
         or (typing_limit(ctx, active) if active and is_rules and not job.attempts else None)
     )
@@ -238,6 +239,8 @@ def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None
     if active := pane.mode and pane.mode.by_id.get(job.rule):
         begin_cooldown(ctx, pane, active.rule, job.serial)
     states.note_typing(ctx, pane, job)
+    if job.is_interrupt:
+        spending.note_interrupt(ctx, pane)
     if prompt := _prompt_for(pane, job):
         prompts.note_answer(ctx, prompt)
         if not job.rule or (prompt.serial != job.incident and not pane.reading.dialog and job.incident is not None):

@@ -13,6 +13,7 @@ from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
 from herd_hooks.engine.state.pane import NEVER, Pane
 from herd_hooks.engine.state.records import Question, SharedMemory
 from herd_hooks.engine.state.timers import Timers
+from herd_hooks.engine.usage import Accounts, Budget, Grant
 from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import ActiveRule
 
@@ -41,6 +42,11 @@ class Context:
     effects: list[Effect] = field(default_factory=list)
     pattern_time: PatternTime = field(default_factory=PatternTime)
     slow_until: dict[tuple[str, str], float] = field(default_factory=dict)
+    # These four are written by `decide/overspending.py`.
+    accounts: Accounts | None = None
+    grants: set[Grant] = field(default_factory=set)
+    budgets: dict[str, Budget] = field(default_factory=dict)  # by key
+    limited_since: float = 0  # when the limits on usage may last have changed
     programs: set[str] = field(default_factory=set)  # the tokens of all panes' `run` and `tmux` steps under way
     stops: dict[str, Question] = field(default_factory=dict)  # those without a pane, by id
     editors: dict[str, Editor] = field(default_factory=dict)  # by pane

@@ -12,6 +12,7 @@ from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
 from herd_hooks.engine.state.records import HookCall, Incident, Job, Memory
+from herd_hooks.engine.usage import Count
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.mode import ActiveRule, Mode
@@ -232,6 +233,7 @@ class Pane:
     decisions: Decisions = field(default_factory=Decisions)
     hooks: Hooks = field(default_factory=Hooks)
     work: Work = field(default_factory=Work)
+    count: Count = field(default_factory=Count)  # of its usage; written by `decide/overspending.py`
     delivery: Delivery | None = None
     is_closed: bool = False  # it stays until its last send and programs have been answered
     _cache: Callable[..., Any] = field(

@@ -116,6 +116,7 @@ class Job:
     by: Answerer = "rule"  # whose words it types next
     ticket: str = ""  # of the `Answer` that waits for it
     task: str = ""  # the id of the task that it types
+    is_interrupt: bool = False  # it ends a turn that is far over a budget
     is_deciding: bool | None = None  # whether the send under way settles its step; None if only the screen can tell
     has_decided: bool = False  # such a send has left
     has_answered: bool = False  # a person's no has arrived, and only its reason is left
@@ -128,7 +129,7 @@ class Job:
 
     @property
     def author(self) -> str:
-        return self.rule or PERSON
+        return self.rule or ("the budget" if self.is_interrupt else PERSON)
 
 
 @dataclass(slots=True)
@@ -238,6 +239,7 @@ class Memory:
     is_queue_cancelled: bool = False
     dropped_during: int | None = None  # the idle period in which a task was last given back
     cancelled: list[Cancelled] = field(default_factory=list)  # what `rearm` would bring back
+    was_interrupted_for_budget: bool = False
     repeats: Repeats | None = None
     stop_notified_until: dict[str, float] = field(default_factory=dict)  # by rule
     unreadable: str = ""  # the last program whose screen the person was told cannot be read

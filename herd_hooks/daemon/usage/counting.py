@@ -1,0 +1,132 @@
+"""Bring the store up to date with one conversation's record. Files are read and sums are made beside the loop."""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from sqlite3 import Connection
+
+from herd_hooks.daemon.committer import Committer
+from herd_hooks.engine.usage import Bill, Subject
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.settings import Price
+from herd_hooks.screen.usage_profile import UsageRecord
+from herd_hooks.store import usage as stored
+from herd_hooks.store.database import read_store
+from herd_hooks.system.machine.threads import in_own_thread
+from herd_hooks.system.usage.finding import Finder
+from herd_hooks.system.usage.prices import ListPrices
+from herd_hooks.system.usage.reading import Batch, read_file
+from herd_hooks.system.usage.records import Progress, Request
+from herd_hooks.text.printable import without_surrogates
+
+_MOST_UNBILLED = 8  # an agent writes a few rows of a reply before the one that bills it
+_MOST_BEFORE_ANY = 2
+
+
+@dataclass(slots=True, eq=False)
+class Followed:
+    """An agent's session in a pane, and what the last count found."""
+
+    subject: Subject
+    record: UsageRecord
+    home: str
+    due: float = 0  # on the steady clock
+    main_files: list[str] = field(default_factory=list)
+    files: dict[str, Progress] = field(default_factory=dict)
+    bill: Bill | None = None  # None while it has to be summed again
+    problem: str = ""
+
+    @property
+    def plan(self) -> str:
+        return without_surrogates(f"{self.subject.conversation.agent} {self.home}")
+
+    @property
+    def bad_rows(self) -> int:
+        return sum(each.bad for each in self.files.values())
+
+
+class Counter:
+    def __init__(self, committer: Committer, server: str, prices: ListPrices) -> None:
+        self._committer, self._server, self._prices = committer, server, prices
+
+    async def count(self, followed: Followed, finder: Finder, prices: Mapping[str, Price]) -> bool:
+        """True if anything was new. What goes wrong becomes its `problem`."""
+        if (session := followed.subject.conversation.session) is None:
+            return False
+        before, failures = followed.problem, list[str]()
+        batches, is_new = self._read(followed, session, finder, failures), False
+        try:
+            while batch := await in_own_thread(partial(next, batches, None)):
+                priced = await self._prices.costs(batch.found.requests.values())
+                self._store(followed, session, batch, priced)
+                followed.files[batch.path], followed.bill, is_new = batch.progress, None, True
+            followed.problem = failures[0] if failures else _format_problem(followed)
+            if followed.problem != before:
+                self._store(followed, session)
+            if followed.bill is None:
+                followed.bill = await in_own_thread(partial(self._sum, followed, session, prices))
+        except HerdError as error:
+            followed.problem = str(error)
+        return is_new
+
+    def _read(self, followed: Followed, session: str, finder: Finder, failures: list[str]) -> Iterator[Batch]:
+        record, home = followed.record, followed.home
+        with read_store(self._committer.store.folder, stored.PART) as db:
+            known = stored.read_progress(db, followed.subject.conversation.agent, session)
+        followed.main_files = finder.main_files(record, home, session, followed.main_files)
+        paths = [*followed.main_files, *finder.subagent_files(record, home, session, followed.main_files)]
+        followed.files = files = {path: known.get(os.fsencode(path), Progress()) for path in paths}
+        for path in paths:
+            try:
+                yield from read_file(record, session, path, files[path])
+            except FileNotFoundError:  # it has just been moved, and the next count finds it
+                pass
+            except OSError as error:
+                failures.append(f"cannot read {without_surrogates(path)}: {error.strerror}")
+
+    def _store(
+        self,
+        followed: Followed,
+        session: str,
+        batch: Batch | None = None,
+        priced: list[tuple[Request, float | None]] | None = None,
+    ) -> None:
+        """A batch's requests and its offset share a transaction, so a crash loses and repeats none."""
+        (conversation, folder, checkout, project, *_), committer = followed.subject, self._committer
+        tree, main, project = map(without_surrogates, (checkout.root, checkout.main, project))
+        place = (self._server, conversation.pane, folder, tree, main, project)
+        stay = stored.Stay(conversation.agent, session, conversation.id, *place, time.time(), followed.problem)
+
+        def write(db: Connection) -> None:
+            stored.save_requests(db, stored.save_stay(db, stay), priced or ())
+            if batch:
+                stored.save_windows(db, followed.plan, batch.found.windows.values())
+                stored.save_progress(db, stay, os.fsencode(batch.path), batch.progress)
+
+        committer.put(self, write)
+        if not committer.commit():
+            committer.withdraw(self)
+            raise HerdError(f"its usage cannot be stored: {committer.failure}")
+
+    def _sum(self, followed: Followed, session: str, prices: Mapping[str, Price]) -> Bill:
+        with read_store(self._committer.store.folder, stored.PART) as db:
+            return stored.bill_of(db, stored.stays_of_session(db, followed.subject.conversation.agent, session), prices)
+
+
+def _format_problem(followed: Followed) -> str:
+    """Say so if the model has answered, but the record no longer tells at what cost."""
+    files = followed.files
+    unknown = [path for path, progress in files.items() if _is_unknown(progress)]
+    if followed.subject.has_replied and not any(each.good for each in files.values()):
+        unknown += [path for path, progress in files.items() if progress.offset]
+    if not unknown:
+        return ""
+    return f"the format of {without_surrogates(unknown[0])} is not understood; upgrade herd-hooks"
+
+
+def _is_unknown(progress: Progress) -> bool:
+    if progress.good:
+        return progress.unbilled >= _MOST_UNBILLED
+    return max(progress.unbilled, progress.bad) > _MOST_BEFORE_ANY

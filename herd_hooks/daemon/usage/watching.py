@@ -1,0 +1,49 @@
+"""Hear of changes to the agents' records, so that an idle agent's are never polled."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable
+from typing import cast
+
+from watchfiles import awatch
+
+from herd_hooks.daemon.background import Background
+
+_STEP = 1000  # ms, for which the watcher's thread sleeps. The end of a turn does not wait for it.
+
+
+class FolderWatch:
+    def __init__(self, background: Background, on_change: Callable[[set[str]], None]) -> None:
+        self._background, self._on_change = background, on_change
+        self._folders: set[str] = set()
+        self._stop = threading.Event()
+
+    def follow(self, folders: set[str]) -> set[str]:
+        """Watch just these. Returns those that are new, in which a change may have gone by."""
+        new = folders - self._folders
+        if folders != self._folders:
+            self._stop.set()
+            self._folders, self._stop = folders, threading.Event()
+            if folders:
+                self._background.spawn(self._watch(folders, self._stop))
+        return new
+
+    async def _watch(self, folders: set[str], stop: threading.Event) -> None:
+        changes = awatch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            debounce=1,
+            step=_STEP,
+            stop_event=cast(asyncio.Event, stop),  # awatch only sets and tests it
+            rust_timeout=0,
+        )
+        try:
+            async with contextlib.aclosing(changes):
+                async for batch in changes:
+                    self._on_change({path for _, path in batch})
+        except (OSError, RuntimeError):  # a folder has gone, or no watch is left; turns are still counted
+            pass
+        finally:
+            stop.set()

@@ -1,0 +1,151 @@
+"""Read one file of an agent's record from where the last reading ended. It blocks, so it belongs in a thread."""
+
+import contextlib
+import math
+import os
+import sqlite3
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import blake2b
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from herd_hooks.screen.usage_profile import UsageRecord
+from herd_hooks.system.usage.records import Progress
+from herd_hooks.system.usage.rows import Found, RowReader
+
+LONGEST_ROW = 4_000_000  # a longer one holds an image or a tool's output, and no model writes as much
+_BATCH = 250  # requests, which the daemon's loop stores in about a millisecond
+_BUFFER = 65_536  # each read lets the loop have the interpreter, so a small buffer keeps reactions quick
+_COMPARED = 256
+_MOST_UNPACKED = 4_000_000_000
+
+
+class Batch(NamedTuple):
+    path: str
+    found: Found
+    progress: Progress  # after these rows
+
+
+def read_file(record: UsageRecord, session: str, path: str, progress: Progress) -> Iterator[Batch]:
+    """Yield what is new. A file that was cut or replaced is read again, as its requests' keys tell what is known.
+
+    Raises OSError.
+    """
+    about = Path(path).stat()
+    stamp = f"{about.st_ino} {about.st_size} {about.st_mtime_ns}"
+    if record.queries:
+        with contextlib.suppress(FileNotFoundError):
+            wal = Path(f"{path}-wal").stat()
+            stamp += f" {wal.st_size} {wal.st_mtime_ns}"
+    if stamp == progress.stamp:
+        return
+    if record.queries:
+        yield from _read_database(record, session, path, replace(progress), stamp)
+        return
+    with open_rows(path) as file:
+        is_continued = not path.endswith(".zst") and _digest_before(file, progress.offset) == progress.last_bytes
+        progress = replace(progress, stamp="") if is_continued else Progress()
+        file.seek(progress.offset)
+        reader = RowReader(record, session, Path(path).name.removesuffix(".zst"), progress, time.time())
+        for _ in _feed(file, reader, progress, _MOST_UNPACKED if path.endswith(".zst") else math.inf):
+            yield Batch(path, reader.hand_over(), _bookmarked(file, path, progress))
+        yield Batch(path, reader.hand_over(), replace(_bookmarked(file, path, progress), stamp=stamp))
+
+
+@contextlib.contextmanager
+def open_rows(path: str) -> Iterator[IO[bytes]]:
+    """Open a regular file, and unpack it if its name ends in `.zst`. Raises OSError."""
+    with open(path, "rb", _BUFFER, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            raise OSError(0, "it is not a regular file")
+        if not path.endswith(".zst"):
+            yield file
+            return
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        try:
+            with zstd.open(file) as unpacked:
+                yield unpacked  # type: ignore[misc]
+        except (zstd.ZstdError, EOFError):
+            raise OSError(0, "it cannot be unpacked") from None
+
+
+def _feed(file: IO[bytes], reader: RowReader, progress: Progress, most: float) -> Iterator[None]:
+    """Give the reader each whole row, and pause after each batch. A row that is still being written is left."""
+    while line := file.readline(LONGEST_ROW):
+        size = len(line)
+        if line.endswith(b"\n"):
+            if not progress.offset:
+                reader.take_first(line)
+            reader.take(line)
+        elif size < LONGEST_ROW:
+            if line.endswith(b"}"):
+                reader.take_again(line)
+            return
+        else:
+            reader.skip(line)
+            while (line := file.readline(_BUFFER)) and not line.endswith(b"\n") and size <= most:
+                size += len(line)
+            size += len(line)
+        progress.offset += size
+        if progress.offset > most:
+            raise OSError(0, "it unpacks to over 4 GB")
+        if reader.count >= _BATCH:
+            yield
+
+
+def _digest_before(file: IO[bytes], offset: int) -> str:
+    size = min(offset, _COMPARED)
+    return blake2b(os.pread(file.fileno(), size, offset - size), digest_size=8).hexdigest()
+
+
+def _bookmarked(file: IO[bytes], path: str, progress: Progress) -> Progress:
+    return replace(progress, last_bytes="" if path.endswith(".zst") else _digest_before(file, progress.offset))
+
+
+def _read_database(record: UsageRecord, session: str, path: str, progress: Progress, stamp: str) -> Iterator[Batch]:
+    inode = stamp.partition(" ")[0]
+    if progress.last_bytes != inode:
+        progress = Progress(last_bytes=inode)
+    reader, after = RowReader(record, session, Path(path).name, progress, time.time()), progress.offset
+    uri = f"{Path(path).absolute().as_uri()}?mode=ro"
+    try:
+        with contextlib.closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as db:
+            db.text_factory = bytes
+            for number, row in _select(db, record, {"session": session, "after": after}):
+                if not (isinstance(number, int) and isinstance(row, bytes)):
+                    progress.bad += 1
+                    continue
+                if number > after:
+                    reader.take(row + b"\n")
+                else:  # it was read last time, unless it changed within the same millisecond
+                    reader.take_again(row)
+                progress.offset = max(progress.offset, number)
+                if reader.count >= _BATCH:
+                    yield Batch(path, reader.hand_over(), replace(progress, stamp=""))
+    except sqlite3.Error as error:
+        raise OSError(0, str(error)) from None
+    yield Batch(path, reader.hand_over(), replace(progress, stamp=stamp))
+
+
+def _select(db: sqlite3.Connection, record: UsageRecord, values: dict[str, object]) -> Iterator[tuple[object, object]]:
+    """The rows of the first query that finds any. An agent's versions differ in their tables, so only one must fit."""
+    errors = []
+    for lines in record.queries:
+        try:
+            rows = db.execute("\n".join(lines), values)
+        except sqlite3.OperationalError as error:
+            errors.append(error)
+            continue
+        if first := rows.fetchone():
+            yield first
+            yield from rows
+            return
+    if len(errors) == len(record.queries):
+        raise errors[0]

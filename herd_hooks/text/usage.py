@@ -1,0 +1,50 @@
+"""Tokens and dollars, in the words that all views share."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+COUNTS = ("input", "output", "cache_read", "cache_write")
+LIST_PRICES = "Costs are at list prices, which a subscriber does not pay."
+
+
+def dollars(amount: float) -> str:
+    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+
+
+def tokens(usage: Mapping[str, Any]) -> str:
+    count = sum(usage[key] for key in COUNTS)
+    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g}{unit} tokens"
+    return f"{count} tokens"
+
+
+def brief(usage: Mapping[str, Any] | None) -> str:
+    """The cost, or else the tokens; for a column."""
+    if not usage:
+        return ""
+    return tokens(usage) if usage["cost"] is None else dollars(usage["cost"])
+
+
+def in_full(usage: Mapping[str, Any] | None) -> str:
+    if not usage:
+        return "cost unknown"
+    return f"{'cost unknown' if usage['cost'] is None else dollars(usage['cost'])}, {tokens(usage)}"
+
+
+def total_of(usages: Iterable[Mapping[str, Any] | None]) -> dict[str, Any]:
+    """Sum what is known. `left_out` counts those without a cost, and the cost is None if that is all of them."""
+    usages = list(usages)
+    known = [each for each in usages if each]
+    costs = [each["cost"] for each in known if each["cost"] is not None]
+    counts = {key: sum(each[key] for each in known) for key in COUNTS}
+    return counts | {"cost": round(sum(costs), 6) if costs else None, "left_out": len(usages) - len(costs)}
+
+
+def total_in_words(total: Mapping[str, Any], noun: str) -> str:
+    """`noun` names one of the things that were summed."""
+    if total["cost"] is None:
+        return in_full(total if any(total[key] for key in COUNTS) else None)
+    if left_out := total["left_out"]:
+        return f"{in_full(total)}, without {left_out} {noun if left_out == 1 else f'{noun}s'} of unknown cost"
+    return in_full(total)
