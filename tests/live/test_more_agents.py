@@ -63,10 +63,10 @@ def test_a_failed_turn_is_resumed(bench):
 def test_awkward_texts_arrive_whole(bench):
     start(bench, "recover")
     texts = [*TEXTS.values(), "Read the folder C:\\shop\\"]
-    for text in texts:
-        send(bench, text, Reply("The work is finished."))
-    bench.sent(len(texts))
-    finishes(bench, len(texts))
+    for count, text in enumerate(texts, 1):
+        send(bench, text)
+        bench.sent(count)
+    bench.wait(lambda: texts[-1] in "".join(bench.model.requests[-1].said))
     assert [text for text in texts if not any(text in said for said in bench.model.requests[-1].said)] == []
 
 
@@ -94,3 +94,17 @@ def test_a_command_without_a_description_keeps_its_first_row(bench):
     send(bench, "Run the tests", Reply("I will.", (call,)))
     bench.logs("blocked")
     assert (bench.test_runs, (bench.project / "build/keep.txt").exists()) == (0, True)
+
+
+@on(Cline)
+def test_every_command_of_one_call_is_judged(bench):
+    start(bench, "auto")
+    send(bench, "Run the tests", Reply("I will.", (("run_commands", {"commands": ["rm -rf build", "npm test"]}),)))
+    bench.logs("blocked", "the guard says deny")
+    assert (bench.test_runs, (bench.project / "build/keep.txt").exists()) == (0, True)
+
+
+@on(Kimi)
+def test_the_trust_preset_trusts_a_listed_folder(bench):
+    start(bench, "recover", include=["trust"], settings={"trusted_folders": [str(bench.project)]}, trusted=False)
+    assert len(bench.sent(1)) == 1

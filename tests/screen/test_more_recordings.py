@@ -119,3 +119,10 @@ def test_the_process_is_known(command, agent):
 def test_opencode_2_is_refused_without_passing_the_button_that_rewrites_its_dialog():
     for name in ("opencode2/npm-test-80x24", "opencode2/edit-80x24"):
         assert [option.keys for option in recorded(name).dialog.options] == [(), (), ("Escape",)]
+
+
+def test_opencode_2_is_not_scrolled_back_in_the_moment_before_it_shows_work():
+    rows = screen("opencode2/spinner-80x24").split("\n")
+    rows[22] = "  /tmp/demo/shop:main"
+    reading = recorded("opencode2/spinner-80x24", "\n".join(rows))
+    assert (reading.is_covered, reading.input_box.content) == (False, "empty")
