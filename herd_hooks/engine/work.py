@@ -1,7 +1,9 @@
 """Conversations and their tasks. Each is a row of the store, and outlives its pane; all times are on the wall clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from herd_hooks.engine.launch import Launch, Seat
 
 TaskState = Literal["waiting", "in_flight", "sent", "dropped", "removed"]
 OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight")
@@ -20,6 +22,13 @@ class Conversation:
     session: str | None = None  # the agent's own id, if it is known for certain
     ended_at: float | None = None
     ended_because: str = ""
+    transcript: str | None = None  # its path, once that file has been seen
+    launch: Launch = field(default_factory=Launch)  # empty if the agent is not a process of this machine
+    seat: Seat = field(default_factory=Seat)
+    is_in_turn: bool = False
+    is_lost: bool = False  # it has ended against the person's will, and keeps its tasks
+    is_resuming: bool = False  # it was lost, and has not gone on yet
+    deaths: int = 0  # since its last whole turn
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,17 +12,14 @@ import orjson
 
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.guard.secrets import redact
+from herd_hooks.store import conversations
 from herd_hooks.store.database import read_store, store_path, write_store
 from herd_hooks.store.marks import Marks
 from herd_hooks.store.part import OldFiles, Part, matching
 from herd_hooks.system.machine.lock import is_alive
 
 _TABLES = (
-    """CREATE TABLE conversations (
-        id TEXT PRIMARY KEY, agent TEXT NOT NULL, session TEXT, folder TEXT NOT NULL,
-        server TEXT NOT NULL, pane TEXT NOT NULL, program TEXT NOT NULL,
-        began_at REAL NOT NULL, ended_at REAL, ended_because TEXT NOT NULL)""",
-    "CREATE INDEX open_conversations ON conversations (server) WHERE ended_at IS NULL",
+    *conversations.TABLES,
     """CREATE TABLE tasks (
         id TEXT PRIMARY KEY, text TEXT NOT NULL, conversation TEXT REFERENCES conversations,
         pane TEXT NOT NULL, position INTEGER NOT NULL, state TEXT NOT NULL,
@@ -55,7 +52,9 @@ def save(db: Connection, record: Conversation | Task, server: str) -> None:
     if isinstance(record, Task) and record.state in ("sent", "removed"):
         record = replace(record, text=redact(record.text))
     values = {each.name: getattr(record, each.name) for each in fields(record)}
-    table, values = ("tasks", values) if isinstance(record, Task) else ("conversations", values | {"server": server})
+    table, values = (
+        ("tasks", values) if isinstance(record, Task) else ("conversations", conversations.columns_of(record, server))
+    )
     columns, marks = ", ".join(values), ", ".join("?" * len(values))
     db.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", list(values.values()))
 
@@ -64,8 +63,8 @@ def open_work(db: Connection) -> list[OpenWork]:
     """Of all servers, with the latest conversation last."""
     found = {}
     having_tasks = f"SELECT * FROM conversations WHERE id IN (SELECT conversation FROM tasks WHERE {_IS_OPEN})"
-    for row in db.execute(f"SELECT * FROM conversations WHERE ended_at IS NULL UNION {having_tasks}"):
-        conversation = Conversation(**{each.name: row[each.name] for each in fields(Conversation)})
+    for row in db.execute(f"SELECT * FROM conversations WHERE ended_at IS NULL OR is_lost UNION {having_tasks}"):
+        conversation = conversations.read_conversation(row)
         found[conversation.id] = OpenWork(row["server"], conversation)
     for task in map(_task, db.execute(f"SELECT * FROM tasks WHERE {_IS_OPEN} ORDER BY position")):
         if task.conversation in found:
@@ -98,7 +97,7 @@ def forget_ended(db: Connection, before: float) -> None:
     """Delete what ended before that time. A dropped task stays until the person clears it."""
     db.execute("DELETE FROM tasks WHERE state IN ('sent', 'removed') AND ended_at < ?", [before])
     has_tasks = "EXISTS (SELECT 1 FROM tasks WHERE conversation = conversations.id)"
-    db.execute(f"DELETE FROM conversations WHERE ended_at < ? AND NOT {has_tasks}", [before])
+    db.execute(f"DELETE FROM conversations WHERE ended_at < ? AND NOT is_lost AND NOT {has_tasks}", [before])
 
 
 def _stranded(db: Connection, folder: Path) -> list[Task]:

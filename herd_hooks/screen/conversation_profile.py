@@ -1,0 +1,55 @@
+"""The `conversation` section of a profile: where an agent's own id is found, and how it is resumed."""
+
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict
+
+from herd_hooks.screen.regexes import Shape, with_groups
+
+_SESSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{7,127}")
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ProcessFile(_Data):
+    """A JSON file in which the agent names its process and its conversation."""
+
+    path: str
+    id_key: str
+    pid_key: str = "pid"
+    start_key: str = ""  # the process's start, in Linux's clock ticks
+
+
+class Flags(_Data):
+    """How many words follow each flag. That tells a flag's value from the first prompt."""
+
+    bare: tuple[str, ...] = ()
+    one: tuple[str, ...] = ()  # besides those in `process.value_flags`
+    optional: tuple[str, ...] = ()
+    many: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()  # they give a first prompt or choose a conversation, so a resume leaves them out
+
+
+class ConversationProfile(_Data):
+    """Paths are globs. They may hold `~`, `${VARIABLE:-default}`, `{id}`, `{pid}` and `{slug}`."""
+
+    process_file: ProcessFile | None = None
+    open_file: Annotated[Shape, with_groups("id")] | None = None  # searched in the paths that its processes hold open
+    title: Annotated[Shape, with_groups("id")] | None = None  # the start of the id, which `id_file` completes
+    id_file: str = ""
+    by_hook: bool = False  # its hooks name the conversation
+    transcript: str = ""
+    child: Shape | None = None  # searched in a transcript's first line: it is a sub-agent's
+    variables: tuple[str, ...] = ()  # that choose its config, besides those in any path of the profile
+    resume: tuple[str, ...] = ()  # the arguments, with `{id}`
+    resume_words: tuple[str, ...] = ()  # flags and subcommands that an id follows
+    flags: Flags = Flags()
+    advice: str = ""  # what `doctor` says of an agent whose conversation is unknown
+
+
+def is_session(word: object) -> bool:
+    """Whether a word can be an id. It becomes an argument and part of a path, so it is neither a flag nor a glob."""
+    return isinstance(word, str) and _SESSION.fullmatch(word) is not None
