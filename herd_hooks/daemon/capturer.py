@@ -9,6 +9,7 @@ from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.timed_options import TimedOptions
 from herd_hooks.engine import effects, events
 from herd_hooks.log import events as logged
+from herd_hooks.system.agents.identities import Identities
 from herd_hooks.system.agents.workplaces import Workplaces
 from herd_hooks.system.machine.checkouts import Checkouts
 from herd_hooks.system.machine.programs import Programs
@@ -32,6 +33,7 @@ class Capturer:
     ) -> None:
         self.timed = TimedOptions(batches.tmux, journal)
         self.checkouts, self.workplaces = Checkouts(), Workplaces(programs)
+        self.identities = Identities(programs)
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._batches, self._programs, self._journal = batches, programs, journal
         self._background, self._feed = background, feed
@@ -61,7 +63,11 @@ class Capturer:
             self.workplaces.refresh(wanted.pane for wanted in part if wanted.may_approve)
             async with self._batch_slots:
                 seen = await capture_panes(self._batches, self._programs, part)
-            await self.workplaces.update(each for each in seen if isinstance(each, events.Captured))
+            captured = [each for each in seen if isinstance(each, events.Captured)]
+            await self.workplaces.update(captured)
+            await self.identities.update(
+                captured, is_urgent=any(each.expects_send or each.may_approve for each in part)
+            )
             placed = list(map(self._with_workplace, seen))
             folders = (each.facts.path for each in placed if isinstance(each, events.Captured))
             await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
@@ -82,7 +88,9 @@ class Capturer:
 
     def _with_workplace(self, seen: events.Captured | events.Gone) -> events.Event:
         """An agent's pane is not read until its folder and its own rules are known."""
-        return seen if isinstance(seen, events.Gone) else self.workplaces.placed(seen) or self._unanswered(seen)
+        if isinstance(seen, events.Gone):
+            return seen
+        return self.workplaces.placed(self.identities.identified(seen)) or self._unanswered(seen)
 
     def _with_checkout(self, seen: events.Event) -> events.Event:
         """Which policy holds depends on the checkout, so a pane is not read until that is known."""

@@ -60,6 +60,7 @@ class PaneTracker:
         self._engine, self._feed, self._batches, self._fifos, self._room = engine, feed, batches, fifos, room
         self._journal, self._changes, self._warn = journal, changes, warn
         self._timed, self._checkouts, self._workplaces = capturer.timed, capturer.checkouts, capturer.workplaces
+        self._identities = capturer.identities
         self._socket, self._server = batches.tmux.socket, batches.server
         self._listing: dict[str, Listed] = {}
         self._last_output = ""
@@ -164,6 +165,7 @@ class PaneTracker:
         self._fifos.drain(pane)
         self._fifos.drop(pane)
         self._workplaces.forget(pane)
+        self._identities.forget(pane)
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
         self._feed(Gone(pane))

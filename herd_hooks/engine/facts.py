@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from herd_hooks.engine.launch import AgentIdentity
 from herd_hooks.guard.verdict import SecretFile
 from herd_hooks.rules.agent_rules.model import AgentRules
 
@@ -69,6 +70,7 @@ class PaneFacts:
     is_path_certain: bool = True  # not for an agent that may work elsewhere, and has not shown where
     checkout: Checkout = Checkout()
     agent_rules: AgentRules = _NO_RULES
+    identity: AgentIdentity | None = None
     mode_option: str = ""
     session_modes: tuple[tuple[str, str], ...] = ()  # if its window is in several sessions: their ids and options
     agent_option: str = ""

@@ -94,6 +94,7 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
     is_asking = status.state == "needs-input" or pane.reading.dialog is not None
     return {
         **identify(pane),
+        "conversation": pane.work.conversation.session if pane.work.conversation else None,
         "project": ctx.config.project_root(pane.facts.path, pane.facts.checkout),
         "attached": pane.attention.streamed,
         "mode": pane.mode.name if pane.mode else OFF,

@@ -103,6 +103,7 @@ class BudgetStatus(OnHost):
 
 @from_any_release
 class PaneStatus(Identity):
+    conversation: Annotated[Line | None, Field(default=None)]  # the agent's own id, if it is known for certain
     project: Line | None
     attached: bool
     mode: Line

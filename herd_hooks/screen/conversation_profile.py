@@ -20,7 +20,7 @@ class ProcessFile(_Data):
     path: str
     id_key: str
     pid_key: str = "pid"
-    start_key: str = ""  # the process's start, in Linux's clock ticks
+    start_key: str = ""  # its value ends in the process's start, in Linux's clock ticks
 
 
 class Flags(_Data):
@@ -34,7 +34,7 @@ class Flags(_Data):
 
 
 class ConversationProfile(_Data):
-    """Paths are globs. They may hold `~`, `${VARIABLE:-default}`, `{id}`, `{pid}` and `{slug}`."""
+    """Paths are globs. They may hold `~`, `${VARIABLE:-default}`, `{id}`, `{short_id}` and `{pid}`."""
 
     process_file: ProcessFile | None = None
     open_file: Annotated[Shape, with_groups("id")] | None = None  # searched in the paths that its processes hold open

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from herd_hooks.screen.argv import program_of
+from herd_hooks.screen.conversation_profile import ConversationProfile
 from herd_hooks.screen.hook_table import HookTable
 from herd_hooks.screen.model import DialogKind
 from herd_hooks.screen.regexes import BUILTIN, Shape, Wording, with_groups
@@ -254,6 +255,7 @@ class Profile(_Data):
     folder: Folder = Folder()
     permissions: Permissions = Permissions()
     hooks: HookTable | None = None
+    conversation: ConversationProfile = ConversationProfile()
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
     compact: Annotated[str, Field(pattern=r"^(/[\w -]{1,60})?$")] = ""  # the command that compacts its context
     paste: bool = True
@@ -296,7 +298,7 @@ def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[st
 
 def with_protections(own: Profile, shipped: Profile) -> Profile:
     """A user's copy of a profile that says nothing of the agent's folder, rules or hooks keeps the built-in one's."""
-    lacking = {"folder", "interrupt", "usage", "permissions", "hooks"} - own.model_fields_set
+    lacking = {"folder", "interrupt", "usage", "permissions", "hooks", "conversation"} - own.model_fields_set
     return own.model_copy(update={key: getattr(shipped, key) for key in lacking})
 
 

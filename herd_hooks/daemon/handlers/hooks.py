@@ -10,9 +10,10 @@ from herd_hooks.client.validation import read_argument
 from herd_hooks.daemon.handlers.finder import PaneFinder
 from herd_hooks.daemon.handlers.serving import handles
 from herd_hooks.daemon.tickets import Tickets
-from herd_hooks.engine.events import Call, Ending, Event, Hooked, TurnEnded
+from herd_hooks.engine.events import Call, Ending, Event, Hooked, Noticed, TurnEnded
 from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.queries import Queries
+from herd_hooks.system.agents.identities import Identities
 from herd_hooks.system.machine.programs import agent_behind
 
 _REPLY_TAKES = 0.3  # an approval that the hook no longer waits for would be logged, yet never given
@@ -25,6 +26,7 @@ class HookHandlers:
     feed: Callable[[Event], object]
     finder: PaneFinder
     tickets: Tickets
+    identities: Identities
 
     @handles
     async def hook_table(self, asked: requests.HookTable) -> replies.HookTable:
@@ -37,6 +39,8 @@ class HookHandlers:
         await self.finder.meet_agent(asked.agent, asked.pane)
         left = asked.gives_up - time.monotonic()
         owner = _find_owner(self.engine, asked) if left > 0 else None
+        if owner and self.identities.report(owner.pane, owner.program, asked.session) and call is None:
+            self.feed(Noticed(owner.pane))
         if owner and ending:
             self.feed(TurnEnded(owner.pane, ending))
         if owner is None or call is None:

@@ -64,7 +64,7 @@ def make_control_server(
         ),
         InboxHandlers(engine=engine, tickets=tickets, journal=journal),
         QueueHandlers(engine=engine, feed=feed, finder=finder, saver=driver.saver, changes=changes),
-        HookHandlers(engine=engine, feed=feed, finder=finder, tickets=tickets),
+        HookHandlers(engine=engine, feed=feed, finder=finder, tickets=tickets, identities=driver.capturer.identities),
         LinkHandlers(
             greeting={"daemon": optional.identity, "server": about["server"]},
             socket=batches.tmux.socket,
