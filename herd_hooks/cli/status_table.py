@@ -5,14 +5,20 @@ from datetime import datetime
 from unicodedata import category, east_asian_width
 
 from herd_hooks.text.naming import address, age_label, folder_label, window_label, without_middle
+from herd_hooks.text.usage import brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_COLUMNS = ("PANE", "WHERE", "PROGRAM", "FOLDER", "STATE", "FOR", "MODE", "LAST ACTION")
-_DROPPED_FIRST = ("LAST ACTION", "MODE", "PROGRAM", "WHERE", "STATE", "FOLDER")
-_DROPPED_FOR_A_NOTE = 2  # the others say who asks, so a note rather takes a line of its own
+_COLUMNS = ("PANE", "WHERE", "PROGRAM", "FOLDER", "STATE", "FOR", "MODE", "COST", "LAST ACTION")
+_DROPPED_FIRST = ("LAST ACTION", "MODE", "COST", "PROGRAM", "WHERE", "STATE", "FOLDER")
+_KEPT_FOR_A_NOTE = {
+    "PROGRAM",
+    "WHERE",
+    "STATE",
+    "FOLDER",
+}  # these say who asks, so a note rather takes a line of its own
 _WIDEST = 28
 _SHORTEST_MESSAGE = 16
 _INDENT = "    "
@@ -25,6 +31,8 @@ def status_lines(status: "dict[str, Any]", width: int | None) -> list[str]:
     notes = ["", *(_note(pane, waited.get(address(pane))) for pane in panes)]
     messages = ["NOTE", *(pane.get("last_message") or "" for pane in panes)]
     widths = {name: max(_width(row[name]) for row in rows) + 2 for name in _COLUMNS}
+    if not any(pane.get("usage") for pane in panes):
+        del widths["COST"]
     room = width or sum(widths.values()) + max(60, *map(_width, notes))
     widths = _fitting(widths, room, list(map(_width, notes)))
     left = room - sum(widths.values())
@@ -53,7 +61,7 @@ def _fitting(widths: dict[str, int], room: int, notes: list[int]) -> dict[str, i
         for count in range(len(_DROPPED_FIRST) + 1)
     ]
     fitting = [each for each in choices if sum(each.values()) - 2 <= room] or choices[-1:]
-    roomy = [each for each in fitting if len(widths) - len(each) <= _DROPPED_FOR_A_NOTE] or fitting[:1]
+    roomy = [each for each in fitting if each.keys() >= _KEPT_FOR_A_NOTE] or fitting[:1]
     return max(roomy, key=lambda each: sum(sum(each.values()) + note <= room for note in notes if note))
 
 
@@ -69,6 +77,7 @@ def _cells(pane: "dict[str, Any]", question: "dict[str, Any] | None") -> dict[st
         pane["state"],
         age_label(question["waited"]) if question else _age(pane["since"]),
         pane["mode"] + " (paused)" * pane["paused"],
+        brief(pane.get("usage")) or "-",
         f"{last['time'][11:19]} {last['rule'][:_WIDEST]}{'' if last['ok'] else ' (failed)'}" if last else "-",
     )
     return dict(zip(_COLUMNS, cells, strict=True))

@@ -30,6 +30,8 @@ class RequestRows(Rows):
     model: str | None = None  # without one, the model is the last that a row has named
     speed: str | None = None  # `fast` has its own prices
     counts: str  # the object that the sums below start from
+    by_model: bool = False  # `counts` holds such an object under each model's name
+    calls: str | None = None  # in it: how many requests it sums
     input: Annotated[Sum, Field(min_length=1)]  # without the cache
     output: Annotated[Sum, Field(min_length=1)]  # with reasoning
     cache_read: Sum = ()
@@ -62,6 +64,9 @@ class UsageRecord(_Data):
     subagents: tuple[Files, ...] = ()
     # For SQLite: each, in lines, selects a rising number and a row of JSON, for `:session` and from `:after` on.
     queries: tuple[tuple[str, ...], ...] = ()  # the first that fits the file's tables and finds a row is used
+    # For files that are each one JSON object: the path of their list of rows, or "" if the object is the one row.
+    document: str | None = None
+    is_cumulative: bool = False  # a row has the conversation's totals so far
     requests: Annotated[tuple[RequestRows, ...], Field(min_length=1)]
     models: tuple[ModelRows, ...] = ()
     replies: tuple[Rows, ...] = ()  # the model has answered, so a request must be near, or the format has changed

@@ -32,6 +32,34 @@ def in_full(usage: Mapping[str, Any] | None) -> str:
     return f"{'cost unknown' if usage['cost'] is None else dollars(usage['cost'])}, {tokens(usage)}"
 
 
+def gaps_in_words(gaps: Mapping[str, Any] | None) -> str:
+    """Say what a pane's count leaves out."""
+    if not gaps:
+        return ""
+    unpriced = f"no price for {', '.join(gaps['unpriced'])}" if gaps["unpriced"] else None
+    skipped = f"bad rows skipped: {gaps['bad_rows']:,}" if gaps["bad_rows"] else None
+    return "; ".join(filter(None, (gaps["problem"], unpriced, skipped)))
+
+
+def usage_lines(status: Mapping[str, Any]) -> list[str]:
+    """The lines over the table of `status`: the agents' total, each budget, and each plan's fullest window."""
+    agents, lines = [pane for pane in status["panes"] if pane["agent"]], []
+    if any(pane.get("usage") for pane in agents):
+        used = total_of(pane.get("usage") for pane in agents if pane.get("usage") or pane["ending"] != "unbegun")
+        lines.append(f"used: {total_in_words(used, 'agent')}" + (" (list prices)" if used["cost"] is not None else ""))
+    for each in status.get("budgets", ()):
+        name = " of ".join(filter(None, ("budget", each["project"]))) + _on_host(each)
+        lines.append(f"{name}: {dollars(each['spent'])} of {dollars(each['limit'])} in the last 24 hours")
+    for pane in (each for each in agents if each.get("quota")):
+        used, reset = pane["quota"]["used"], pane["quota"]["resets_at"][5:16].replace("T", " ")
+        lines.append(f"plan of {pane['agent']}{_on_host(pane)}: {used:.0f}% used until {reset}")
+    return list(dict.fromkeys(lines))
+
+
+def _on_host(item: Mapping[str, Any]) -> str:
+    return f" on {item['host']}" if item.get("host") else ""
+
+
 def total_of(usages: Iterable[Mapping[str, Any] | None]) -> dict[str, Any]:
     """Sum what is known. `left_out` counts those without a cost, and the cost is None if that is all of them."""
     usages = list(usages)

@@ -33,6 +33,11 @@ TOTALS = {
     ("pi", "01a2c3b8-3247-7238-a00b-8fcc8422cf34"): (3348, 189, 9480, 0),
     ("copilot", "5d6bd8d8-7a8c-4a04-81ed-0eb5c2fed7b2"): (3369, 180, 9690, 0),
     ("opencode", OPENCODE): (8876, 492, 24760, 0),
+    ("opencode", "ses_d399542c1ffe2mmSy0ExwAFFKL"): (1598, 133, 633, 0),  # version 2
+    ("grok", "01a2c669-4193-7263-bb5b-b331b7285b60"): (1430, 105, 605, 0),
+    ("kimi", "session_80e56cb5"): (1502, 117, 617, 0),
+    ("vibe", "844d65ba"): (1532, 122, 622, 0),
+    ("cline", "1798625189260_huxck"): (1562, 107, 627, 0),  # it records no reasoning, of which there were 20 tokens
 }
 
 
@@ -54,7 +59,7 @@ def transcript(home):
 def unpack(agent, home):
     shutil.copytree(SAMPLES / agent, home)
     for dump in home.glob("*.sql"):
-        with contextlib.closing(sqlite3.connect(dump.with_suffix(".db"))) as db:
+        with contextlib.closing(sqlite3.connect(home / "opencode.db")) as db:
             db.executescript(dump.read_text())
 
 
@@ -70,6 +75,7 @@ def test_real_records(counted, home, agent, session):
         assert (tokens(followed), followed.bad_rows, followed.problem) == (TOTALS[agent, session], 0, "")
     cost = followed.bill.as_usage()["cost"]
     assert cost == (pytest.approx(0.048189) if agent == "claude" else None)
+    assert followed.bill.unpriced == (() if agent == "claude" else ("demo-model",))
 
 
 def test_every_profile_with_a_record_has_a_sample():
@@ -197,7 +203,7 @@ def test_a_message_of_opencode_that_is_completed_later(counted, home):
             data = json.dumps(message | {"tokens": {"input": output, "output": output}})
             db.execute("INSERT OR REPLACE INTO message VALUES ('m', ?, 0, ?, ?)", [OPENCODE, updated, data])
             assert counted("opencode", OPENCODE).bill.output == before + output
-        db.execute("DROP TABLE message")
+        db.executescript("DROP TABLE message; DROP TABLE session_message")
         assert "no such table" in counted("opencode", OPENCODE).problem
 
 

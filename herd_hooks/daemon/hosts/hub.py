@@ -165,8 +165,10 @@ class Hub:
 
     def with_status(self, own: ServerStatus) -> ServerStatus:
         panes, problems, timed = list(own["panes"]), list(own["problems"]), list(own["timed"])
+        budgets = list(own.get("budgets", ()))
         for link in self.links:
             if link.is_reachable:
+                budgets += [each | {"host": link.name} for each in link.mirror.about.get("budgets", ())]
                 panes += link.mirror.current_panes()
                 problems += [f"{link.name}: {each}" for each in link.mirror.about["problems"]]
                 timed += [each | {"host": link.name} for each in link.mirror.about["timed"]]
@@ -176,6 +178,7 @@ class Hub:
             "summary": self.summary(),
             "problems": problems,
             "timed": timed,
+            "budgets": budgets,
             "panes": panes,
             "questions": self.with_questions(own["questions"]),
             "queue": self.with_queue(own["queue"]),

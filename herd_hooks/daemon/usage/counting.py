@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from sqlite3 import Connection
 
@@ -20,6 +20,7 @@ from herd_hooks.system.usage.prices import ListPrices
 from herd_hooks.system.usage.reading import Batch, read_file
 from herd_hooks.system.usage.records import Progress, Request
 from herd_hooks.text.printable import without_surrogates
+from herd_hooks.text.usage import COUNTS
 
 _MOST_UNBILLED = 8  # an agent writes a few rows of a reply before the one that bills it
 _MOST_BEFORE_ANY = 2
@@ -59,7 +60,10 @@ class Counter:
         batches, is_new = self._read(followed, session, finder, failures), False
         try:
             while batch := await in_own_thread(partial(next, batches, None)):
-                priced = await self._prices.costs(batch.found.requests.values())
+                requests = list(batch.found.requests.values())
+                if requests and followed.record.is_cumulative:
+                    requests = _beyond(requests[-1], await in_own_thread(partial(self._sum, followed, session, {})))
+                priced = await self._prices.costs(requests)
                 self._store(followed, session, batch, priced)
                 followed.files[batch.path], followed.bill, is_new = batch.progress, None, True
             followed.problem = failures[0] if failures else _format_problem(followed)
@@ -79,6 +83,8 @@ class Counter:
         paths = [*followed.main_files, *finder.subagent_files(record, home, session, followed.main_files)]
         followed.files = files = {path: known.get(os.fsencode(path), Progress()) for path in paths}
         for path in paths:
+            if record.document is not None and path not in followed.main_files:  # only a main one may name the model
+                files[path] = replace(files[path], model=files[followed.main_files[0]].model)
             try:
                 yield from read_file(record, session, path, files[path])
             except FileNotFoundError:  # it has just been moved, and the next count finds it
@@ -113,6 +119,13 @@ class Counter:
     def _sum(self, followed: Followed, session: str, prices: Mapping[str, Price]) -> Bill:
         with read_store(self._committer.store.folder, stored.PART) as db:
             return stored.bill_of(db, stored.stays_of_session(db, followed.subject.conversation.agent, session), prices)
+
+
+def _beyond(total: Request, known: Bill) -> list[Request]:
+    """What a conversation's running total adds to all that is stored of it."""
+    fresh, output, read, write = (max(0, getattr(total, key) - getattr(known, key)) for key in COUNTS)
+    rest = total._replace(input=fresh, output=output, cache_read=read, cache_write=write, cache_write_1h=0)
+    return [rest] if rest.size else []
 
 
 def _format_problem(followed: Followed) -> str:

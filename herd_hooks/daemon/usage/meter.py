@@ -69,7 +69,8 @@ class Meter:
         if known and subject:
             known.subject, known.due = subject, min(known.due, subject.complete_at)
         elif subject and (record := self._engine.config.profile(subject.conversation.agent).usage):
-            self._followed[pane] = Followed(subject, record, home_of(record, _variables(subject)))
+            home = home_of(record, dict(subject.conversation.launch.variables))
+            self._followed[pane] = Followed(subject, record, home)
         self._woken.set()
 
     def count_all(self) -> None:
@@ -182,11 +183,8 @@ def _folder(path: str) -> str:
 
 
 def _identity(subject: Subject) -> object:
-    return subject.conversation.id, subject.conversation.agent, subject.conversation.session, _variables(subject)
-
-
-def _variables(subject: Subject) -> dict[str, str]:
-    return {}
+    conversation = subject.conversation
+    return conversation.id, conversation.agent, conversation.session, conversation.launch.variables
 
 
 def _next_due(subject: Subject, now: float) -> float:

@@ -42,12 +42,12 @@ class Tariff(NamedTuple):
 
 def cost_of(request: Request, tariffs: list[Tariff]) -> float | None:
     """`tariffs` has the latest first. None for a model that has none."""
-    context = request.input + request.cache_read + request.cache_write
+    context = (request.input + request.cache_read + request.cache_write) / request.calls
     for since, slots, tiers in tariffs:
         if request.time >= since and (not slots or request.time % 86_400 // SLOT in slots):
             rates = next((each for each in tiers if context > each.over), tiers[-1])
             return (
-                rates.request
+                rates.request * request.calls
                 + request.input * rates.input
                 + request.output * rates.output
                 + request.cache_read * rates.cache_read

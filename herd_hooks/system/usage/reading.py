@@ -1,6 +1,7 @@
 """Read one file of an agent's record from where the last reading ended. It blocks, so it belongs in a thread."""
 
 import contextlib
+import json
 import math
 import os
 import sqlite3
@@ -15,11 +16,12 @@ from typing import IO, NamedTuple
 
 from herd_hooks.screen.usage_profile import UsageRecord
 from herd_hooks.system.usage.records import Progress
-from herd_hooks.system.usage.rows import Found, RowReader
+from herd_hooks.system.usage.rows import Found, RowReader, parse, value_at
 
 LONGEST_ROW = 4_000_000  # a longer one holds an image or a tool's output, and no model writes as much
 _BATCH = 250  # requests, which the daemon's loop stores in about a millisecond
 _BUFFER = 65_536  # each read lets the loop have the interpreter, so a small buffer keeps reactions quick
+_LONGEST_DOCUMENT = 16_000_000
 _COMPARED = 256
 _MOST_UNPACKED = 4_000_000_000
 
@@ -45,6 +47,9 @@ def read_file(record: UsageRecord, session: str, path: str, progress: Progress) 
         return
     if record.queries:
         yield from _read_database(record, session, path, replace(progress), stamp)
+        return
+    if record.document is not None:
+        yield from _read_document(record, record.document, session, path, Progress(model=progress.model), stamp)
         return
     with open_rows(path) as file:
         is_continued = not path.endswith(".zst") and _digest_before(file, progress.offset) == progress.last_bytes
@@ -107,6 +112,24 @@ def _digest_before(file: IO[bytes], offset: int) -> str:
 
 def _bookmarked(file: IO[bytes], path: str, progress: Progress) -> Progress:
     return replace(progress, last_bytes="" if path.endswith(".zst") else _digest_before(file, progress.offset))
+
+
+def _read_document(
+    record: UsageRecord, rows_at: str, session: str, path: str, progress: Progress, stamp: str
+) -> Iterator[Batch]:
+    with open_rows(path) as file:
+        content = file.read(_LONGEST_DOCUMENT + 1)
+    if len(content) > _LONGEST_DOCUMENT:
+        raise OSError(0, f"it has over {_LONGEST_DOCUMENT // 10**6} MB")
+    if (document := parse(content)) is None:  # it is being written, and is read again when it is whole
+        return
+    rows = value_at(document, rows_at) if rows_at else [document]
+    reader = RowReader(record, session, Path(path).name, progress, time.time())
+    for row in rows if isinstance(rows, list) else ():
+        reader.take(f"{json.dumps(row)}\n".encode())
+        if reader.count >= _BATCH:
+            yield Batch(path, reader.hand_over(), replace(progress))
+    yield Batch(path, reader.hand_over(), replace(progress, offset=len(content), stamp=stamp))
 
 
 def _read_database(record: UsageRecord, session: str, path: str, progress: Progress, stamp: str) -> Iterator[Batch]:

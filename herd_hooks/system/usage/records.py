@@ -16,6 +16,7 @@ class Request(NamedTuple):
     cache_read: int
     cache_write: int
     cache_write_1h: int
+    calls: int = 1  # more where an agent records only the sum of a turn
 
     @property
     def size(self) -> int:

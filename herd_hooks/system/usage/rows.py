@@ -164,6 +164,14 @@ class RowReader:
         if (counts := value_at(row, rows.counts)) is None:
             progress.unbilled += not rows.is_optional
             return
+        if rows.by_model and isinstance(counts, dict):
+            for model, each in counts.items():
+                self._bill(rows, row, self._key(rows, row, line, model), model, each)
+        else:
+            self._bill(rows, row, self._key(rows, row, line), value_at(row, rows.model), counts)
+
+    def _bill(self, rows: RequestRows, row: dict[str, Any], key: int, model: object, counts: object) -> None:
+        progress = self._progress
         if (tokens := _tokens(rows, counts)) is None:
             progress.bad += 1
             progress.unbilled += isinstance(counts, dict) and value_at(counts, rows.output[0]) is None
@@ -172,13 +180,14 @@ class RowReader:
         progress.has_new_format |= not rows.is_fallback
         if not any(tokens):  # an error, or a reply that has only begun
             return
-        progress.model = _model_name(value_at(row, rows.model)) or progress.model
-        key, is_fast = self._key(rows, row, line), value_at(row, rows.speed) == "fast"
-        request = Request(key, self._time(rows, row), progress.model, is_fast, *tokens)
+        progress.model = _model_name(model) or progress.model
+        is_fast, calls = value_at(row, rows.speed) == "fast", value_at(counts, rows.calls)
+        calls = calls if isinstance(calls, int) and 0 < calls < _MOST_TOKENS else 1
+        request = Request(key, self._time(rows, row), progress.model, is_fast, *tokens, calls)
         if (known := self._found.requests.get(key)) is None or request.size > known.size:
             self._found.requests[key] = request
 
-    def _key(self, rows: RequestRows, row: dict[str, Any], line: bytes) -> int:
+    def _key(self, rows: RequestRows, row: dict[str, Any], line: bytes, model: str = "") -> int:
         parts = [value_at(row, path) for path in rows.id]
         if not (parts and parts[0]):
             parts = [line.strip()]
@@ -186,7 +195,7 @@ class RowReader:
             parts += [self._session, self._name]
         elif not all(parts):  # behind a proxy, ids may be short and repeat
             parts.append(self._session)
-        return int.from_bytes(blake2b(ascii(parts).encode(), digest_size=8).digest(), signed=True)
+        return int.from_bytes(blake2b(ascii([*parts, model]).encode(), digest_size=8).digest(), signed=True)
 
 
 def _conditions(rows: Rows) -> list[tuple[str, tuple[str | None, ...]]]:

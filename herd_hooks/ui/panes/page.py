@@ -23,7 +23,17 @@ from herd_hooks.ui.page import COMMON_KEYS
 from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
 from herd_hooks.ui.panes.log_view import LogView, read_history, read_remote_history
-from herd_hooks.ui.panes.pane_rows import VIEWS, Drawn, headline, in_order, pane_rows, plan, queue_line, title
+from herd_hooks.ui.panes.pane_rows import (
+    VIEWS,
+    Drawn,
+    headline,
+    in_order,
+    pane_rows,
+    plan,
+    queue_line,
+    title,
+    usage_line,
+)
 from herd_hooks.ui.panes.steering import SteeringPage
 from herd_hooks.ui.text import lines_of, plain
 
@@ -180,7 +190,11 @@ class PanesPage(SteeringPage):
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
         self._headline.update(headline(pane) if pane else plain("" if self._list.key else nothing, "dim"))
         queued = [each for each in self.link.queue if pane and address(each) == address(pane)]
-        doing = [line for line in (plan(pane, datetime.now(UTC)), queue_line(queued)) if line] if pane else []
+        doing = (
+            [line for line in (plan(pane, datetime.now(UTC)), queue_line(queued), usage_line(pane)) if line]
+            if pane
+            else []
+        )
         self._plan.update(lines_of(doing))
         self._plan.display = bool(doing)
         self._screen.follow(address(pane) if pane else None)

@@ -12,6 +12,7 @@ from herd_hooks.rules.values import format_duration
 from herd_hooks.text.naming import age_label, folder_label, window_label, without_middle
 from herd_hooks.text.printable import printable
 from herd_hooks.text.questions import address, who
+from herd_hooks.text.usage import dollars, gaps_in_words, in_full
 from herd_hooks.ui.grouped_list import Row
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.text import STATE_STYLES, plain
@@ -42,6 +43,7 @@ class _Widths(NamedTuple):
     whole: int
     window: int
     name: int
+    cost: int
 
 
 Drawn = dict[str, tuple[object, Text]]  # each pane's row, with all that it was made of
@@ -55,7 +57,8 @@ def pane_rows(
     sessions = Counter(host for host, _ in {(pane.get("host"), pane["session"]) for pane in listed})
     windows = [_window(pane, sessions[pane.get("host")] == 1, width >= _ALL_COLUMNS_FROM) for pane in listed]
     name_width = max((cell_len(_name(pane, 30)) for pane in listed), default=0)
-    widths, before = _Widths(width, max(map(cell_len, windows), default=0), name_width), drawn.copy()
+    cost_width = max(map(len, map(_cost, listed)), default=0)
+    widths, before = _Widths(width, max(map(cell_len, windows), default=0), name_width, cost_width), drawn.copy()
     drawn.clear()
     for pane, window in zip(listed, windows, strict=True):
         question = questions.get(key := address(pane))
@@ -76,6 +79,8 @@ def _row(pane: Message, question: Message | None, window: str, widths: _Widths, 
     else:
         program = plain(pane["agent"]) if pane["agent"] else plain(pane["command"], "dim")
         rest = [_fit(program, 8), _fit(plain(pane["mode"], "dim"), 7), _fit(doing, 8)]
+        if widths.cost:
+            rest.append(plain(_cost(pane).rjust(widths.cost), "dim"))
         room -= sum(cell.cell_len + 1 for cell in rest)
         cells += [_fit(plain(_name(pane, min(room, 30)), weight), min(room, widths.name)), *rest]
         if room - widths.name > _NOTE_FROM:
@@ -122,6 +127,14 @@ def plan(pane: Message, now: datetime) -> Text:
     return Text()
 
 
+def usage_line(pane: Message) -> Text:
+    """What its conversation has used, what that leaves out, and how full its plan is."""
+    usage, quota = pane.get("usage"), pane.get("quota")
+    used = usage and in_full(usage) + (" at list prices" if usage["cost"] is not None else "")
+    parts = (used, gaps_in_words(pane.get("usage_gaps")), quota and f"plan {quota['used']:.0f}% used")
+    return plain(" · ".join(filter(None, parts)), "dim")
+
+
 def queue_line(messages: list[Message]) -> Text:
     """How many wait, and the next one."""
     if not messages:
@@ -143,6 +156,11 @@ def _name(pane: Message, room: int) -> str:
     folder, branch = printable(folder_label(pane["folder"], None)), printable(pane["branch"] or "")
     folder = without_middle(folder, max(room // 2, room - len(branch) - bool(branch), 3))
     return f"{folder} {without_middle(branch, max(room - len(folder) - 1, 3))}".strip()
+
+
+def _cost(pane: Message) -> str:
+    usage = pane.get("usage")
+    return dollars(usage["cost"]) if usage and usage["cost"] is not None else ""
 
 
 def _doing(pane: Message, question: Message | None, now: datetime) -> Text:
