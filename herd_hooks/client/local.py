@@ -3,9 +3,11 @@
 For this host it runs in the process that asks, and for another in that host's bridge. Heavy imports come late.
 """
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, cast
 
 from herd_hooks.client import requests
@@ -102,13 +104,22 @@ def _log_expiry(tmux: Tmux, ended: list[options.Timed]) -> None:
 
 
 def _report(socket: str, asked: requests.Report) -> "replies.Report":
+    from herd_hooks.client.task_rows import read_task_rows
     from herd_hooks.report.summary import summarise
     from herd_hooks.store.history import read_history
     from herd_hooks.system.machine.lock import lock_holder
 
     now = time.time()
     with closing(read_history(state_dir(socket), asked.since, now)) as records:
-        return {"report": summarise(records, asked.since, asked.until, now if lock_holder(socket) else None)}
+        report = summarise(records, asked.since, asked.until, now if lock_holder(socket) else None)
+    cleared = datetime.fromisoformat(report["cleared"]).timestamp() if report["cleared"] else None
+    return {"report": {"tasks": read_task_rows(state_dir(socket), cleared or asked.since, asked.until), **report}}
+
+
+def _tasks(socket: str, asked: requests.Tasks) -> "replies.Tasks":
+    from herd_hooks.client.task_rows import read_task_rows
+
+    return {"tasks": read_task_rows(state_dir(socket), math.inf if asked.since is None else asked.since)}
 
 
 def _dropped(socket: str, asked: requests.Dropped) -> "replies.Dropped":
@@ -130,6 +141,7 @@ WORK: dict[type[Request[Any]], Callable[[str, Any], object]] = {
     requests.SetMode: _set_mode,
     requests.SetPaused: _set_paused,
     requests.Report: _report,
+    requests.Tasks: _tasks,
     requests.Dropped: _dropped,
     requests.ForgetDropped: _forget_dropped,
 }

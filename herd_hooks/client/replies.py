@@ -75,9 +75,18 @@ class Removed(Done):
     removed: list[QueuedTask]
 
 
+class Tasks(Done):
+    tasks: list[dict[str, Any]]
+
+
+class TasksWaited(Done):
+    outcomes: dict[Line, int]
+    reason: Line | None  # why the wait ended while some were open
+
+
 class DroppedTask(OnHost):
     id: Line
-    pane: PaneId
+    pane: PaneId | None
     text: Words
     reason: Line
     time: NotRequired[Line]  # an earlier release has neither

@@ -123,6 +123,42 @@ class Send(Request["replies.Queue"], name="send", reach=Reach.CHANGES):
     ids: Sequence[str] | None = None  # one for each pane; a linking host chooses them
 
 
+class SendTasks(Request["replies.Queue"], name="send-tasks", reach=Reach.CHANGES):
+    """Each text for each pane, or else for a project's pool. `Send` is the plain case, which every release knows."""
+
+    texts: Sequence[str]
+    panes: Sequence[str] = ()
+    project: str | None = None
+    check: str | None = None  # None is the project's
+    no_check: bool = False
+    tries: int | None = None
+    first: bool = False
+    fresh: bool = False
+    ids: Sequence[str] | None = None  # one for each task; a linking host chooses them
+
+
+class Retry(Request["replies.Queue"], name="retry", reach=Reach.CHANGES):
+    """Put failed or dropped tasks back, where they were or in `pane`."""
+
+    ids: Sequence[str]
+    pane: str | None = None
+
+
+class MoveToFront(Request["replies.Queue"], name="move-to-front", reach=Reach.CHANGES):
+    ids: Sequence[str]
+
+
+class Tasks(Request["replies.Tasks"], name="tasks", reach=Reach.READS, needs_daemon=False):
+    """The open tasks and, with `since`, those that have ended since then. Each is a row as in the report."""
+
+    since: float | None = None
+
+
+class WaitForTasks(Request["replies.TasksWaited"], name="wait-for-tasks", reach=Reach.READS, is_slow=True):
+    ids: Sequence[str]
+    seconds: float | None
+
+
 class Dequeue(Request["replies.Removed"], name="dequeue", reach=Reach.CHANGES):
     ids: Sequence[str]
 

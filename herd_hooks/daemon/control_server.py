@@ -93,7 +93,7 @@ class ControlServer:
     def _host_by_id(self, asked: Request[Any], hub: "Hub") -> str | None:
         """The host that has the request's question or tasks. Ours come first, so no host can draw them to itself."""
         match asked:
-            case requests.Dequeue(ids) if not any(each["id"] in ids for each in self._engine.queue()):
+            case requests.Dequeue(ids) | requests.MoveToFront(ids) if not self._engine.open_tasks().keys() & ids:
                 return hub.host_with(list(ids))
             case requests.Answer(question) if question not in self._engine.open_question_ids():
                 host = hub.host_with([question])

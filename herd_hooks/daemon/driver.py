@@ -15,11 +15,13 @@ from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.outside_effects import OutsideEffects
 from herd_hooks.daemon.state_saver import StateSaver
+from herd_hooks.daemon.task_endings import TaskEndings
 from herd_hooks.daemon.tickets import Tickets
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
 from herd_hooks.notify.notifier import Notifier
 from herd_hooks.system.machine import clock
@@ -42,6 +44,7 @@ class Driver:
         self.saver = StateSaver(self.engine, committer, batches, journal, self.feed)
         self.notifier = Notifier(committer, batches, journal, partial(self.changes.note, ""))
         self.notifier.follow_settings(config.settings.notify)
+        self._endings = TaskEndings(self.engine, committer, self.background, journal, self.notifier.notify)
         self._outside = OutsideEffects(batches, journal)
         self._loop = asyncio.get_running_loop()
         self._withdrawable: dict[str, asyncio.Task[Any]] = {}
@@ -96,6 +99,15 @@ class Driver:
         self._commit()  # only now are all effects of its event pending
         return await self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
 
+    async def _check(self, effect: effects.RunCheck) -> events.Event:
+        from herd_hooks.system.checks import run_check
+
+        self._commit()
+        notify = self.engine.config.settings.notify
+        return await run_check(
+            effect, [each.token_env for each in (notify.ntfy, notify.telegram) if each and each.token_env]
+        )
+
     def _warn_of_store(self, text: str) -> None:
         if self._journal.log_once(logged.Warning(text)) and not self._is_closed:
             self.notifier.warn(text)
@@ -115,6 +127,8 @@ class Driver:
                 self._serve(effect, send(self._batches, self._programs, effect, self._commit))
             case effects.Run():
                 self._withdrawable[effect.token] = self._serve(effect, self._run(effect))
+            case effects.RunCheck():
+                self._withdrawable[effect.token] = self._serve(effect, self._check(effect))
             case effects.Menu():
                 self._withdrawable[effect.token] = self._serve(effect, self._outside.ask_person(effect))
             case effects.Withdraw():
@@ -124,6 +138,8 @@ class Driver:
                 self.tickets.settle(effect)
             case effects.SaveWork():
                 self.saver.save_work(effect.record)
+                if isinstance(effect.record, Task):
+                    self._endings.take(effect.record)
             case effects.SaveStop():
                 self.saver.save_stop(effect.question, effect.content)
             case effects.StopAnswered():  # later, so that a listener may feed the engine

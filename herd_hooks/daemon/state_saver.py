@@ -40,10 +40,12 @@ class StateSaver:
         """Load what this server's last daemon has left, and give back the tasks of servers that have ended."""
         states: dict[str, bytes] = {}
         found: list[work.OpenWork] = []
+        pooled: list[tuple[str, Task]] = []
         servers, outdated = self._marks.servers(), self._marks.unsaved()
         try:
             with self._committer.store.reading() as db:
                 states, found = panes.read_states(db, self._server), work.open_work(db)
+                pooled = work.pool_tasks(db)
                 servers, outdated = servers | panes.servers(db), outdated | panes.read_outdated(db)
                 for question, state in stops.read_all(db).items():
                     self._load_stop(question, state)
@@ -59,6 +61,9 @@ class StateSaver:
         latest = {each.conversation.pane: each for each in found if each.server == self._server}
         for each in latest.values():
             self._engine.load_work(each.conversation, each.tasks)
+        self._engine.load_pool(
+            [task for server, task in pooled if server == self._server or not self._is_alive(server)]
+        )
         ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
         left = [each for each in found if each.server in ended]
         self._give_back(left, work.SERVER_ENDED, outdated)
@@ -85,16 +90,23 @@ class StateSaver:
         write = partial(stops.save, question=question, state=state)
         self._committer.put(("stop", question), write, self._committer.sync_soon)
 
-    def enqueue(self, requests: list[Enqueue]) -> None:
+    def enqueue(self, tasks: list[Task]) -> None:
         """Queue all of the tasks or none. They are stored first, so that one which is refused is never typed."""
-        for each in requests:
-            self.save_work(self._engine.new_task(each.pane, each.task, each.text, time.time()))
+        before = self._engine.open_tasks()
+        for each in tasks:
+            self.save_work(each)
         if not self._committer.commit():
-            for each in requests:
-                self._committer.withdraw(("work", each.task))
+            for each in tasks:
+                self._committer.withdraw(("work", each.id))
+                if each.id in before:
+                    self.save_work(before[each.id])
             raise HerdError(f"nothing was queued: {self._committer.failure}")
-        for each in requests:
-            self._feed(each)
+        self._feed(Enqueue(tasks))
+
+    def find_task(self, task_id: str) -> Task | None:
+        self._committer.commit()
+        with self._committer.store.reading() as db:
+            return work.find_task(db, task_id)
 
     async def sync(self) -> None:
         """Return once the queue, as it is now, would outlive a power cut. Raises StoreError."""
@@ -132,9 +144,11 @@ class StateSaver:
         for each in left:
             if each.conversation.ended_at is None:
                 self.save_work(replace(each.conversation, ended_at=now, ended_because=reason), each.server)
-            for task in each.given_back(reason, now, outdated):
-                self.save_work(task)
-        if count := sum(len(each.tasks) for each in left):
+        tasks = [task for each in left for task in each.given_back(reason, now, outdated)]
+        for task in tasks:
+            self.save_work(task)
+        self._engine.load_pool([task for task in tasks if task.state == "waiting"])
+        if count := sum(task.state == "dropped" for task in tasks):
             what = "1 task was" if count == 1 else f"{count} tasks were"
             why = reason if count == 1 else reason.replace("its ", "their ")
             self._committer.on_warning(f"{what} given back ({why}); see `herd-hooks queue --dropped`")
@@ -174,6 +188,9 @@ class StateSaver:
             self._tmux.run("set", "-g", _UNSAVED_OPTION, " ".join(marked))
 
     def _save_all(self) -> None:
+        for task in self._engine.open_tasks().values():
+            if not task.pane:
+                self.save_work(task)
         for question, state in self._engine.dump_stops().items():
             self.save_stop(question, state)
         for pane in self._engine.pane_ids():

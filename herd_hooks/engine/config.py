@@ -49,6 +49,10 @@ class Config:
         """The mode for a value of `@herd-mode`, in a folder."""
         return self._selectable.get(self.mode_name(option, folder, checkout)) or self.modes[FALLBACK_MODE]
 
+    def check_for(self, folder: str, checkout: Checkout) -> str | None:
+        """The check of the nearest project that has one."""
+        return next(filter(None, (each.project.settings.check for each in self.memberships(folder, checkout))), None)
+
     def has_mode(self, name: str) -> bool:
         return name.lower() in self._selectable
 

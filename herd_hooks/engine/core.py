@@ -37,7 +37,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
 from herd_hooks.engine.state.records import Question
 from herd_hooks.engine.state.timers import Timer
-from herd_hooks.engine.tasks import conversations, holds, queue
+from herd_hooks.engine.tasks import conversations, holds, life, orders, outcomes, queue
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.log import events as logged
 
@@ -65,6 +65,11 @@ class Engine(Queries):
 
     def dump_stops(self) -> dict[str, bytes]:
         return {each.id: orjson.dumps(each) for each in self._ctx.stops.values()}
+
+    def load_pool(self, tasks: list[Task]) -> None:
+        """Take tasks that wait for any agent of their projects."""
+        for project in {task.project for task in tasks}:
+            life.place(self._ctx, None, [task for task in tasks if task.project == project])
 
     def distrust_saved(self, pane_id: str) -> None:
         """The last daemon acted in the pane while it could not save."""
@@ -98,6 +103,12 @@ class Engine(Queries):
             overspending.take_counts(ctx, self._panes.values(), event)
         elif isinstance(event, events.Reloaded):
             self._on_reloaded(event.config)
+        elif isinstance(event, events.Enqueue):
+            orders.add(ctx, event.tasks)
+        elif isinstance(event, events.Dequeue):
+            orders.remove(ctx, event.task)
+        elif isinstance(event, events.MoveToFront):
+            orders.move_to_front(ctx, event.tasks)
         elif isinstance(event, events.Answer):
             self._on_answer(event)
         elif isinstance(event, events.OpenStop):
@@ -119,6 +130,7 @@ class Engine(Queries):
         except Exception as error:
             self._recover(pane, error)
         queue.follow_job(self._ctx, pane)
+        outcomes.tidy(self._ctx, pane)
         if pane.is_closed and not pane.delivery and not any(job.phase == "running" for job in pane.memory.jobs):
             del self._panes[pane_id]
             self._restart.forget(pane_id)
@@ -175,14 +187,14 @@ class Engine(Queries):
                 cancelling.cancel_all(ctx, pane)
                 queue.follow_job(ctx, pane)
                 holds.cancel(pane)
+                outcomes.cancel_check(ctx, pane)
                 questions.close_gone(ctx, pane)
             case events.Rearm():
-                holds.rearm(pane)
+                holds.rearm(ctx, pane)
+                outcomes.skip_failed(ctx, pane)
                 cancelling.rearm(ctx, pane)
-            case events.Enqueue():
-                queue.add(ctx, pane, event.task, event.text)
-            case events.Dequeue():
-                queue.remove(ctx, pane, event.task)
+            case events.Checked():
+                outcomes.take_result(ctx, pane, event)
             case events.Gone():
                 self._on_gone(pane)
             case _:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from herd_hooks.engine.events import CaptureFailed, Finished, LlmAnswered, PaneEvent, Sent
+from herd_hooks.engine.events import CaptureFailed, Checked, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.stop import Stop
@@ -56,6 +56,15 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
+class RunCheck:
+    pane: str
+    token: str
+    command: str
+    folder: str | bytes
+    limit: float
+
+
+@dataclass(frozen=True, slots=True)
 class Menu:
     pane: str
     token: str
@@ -65,7 +74,7 @@ class Menu:
 
 @dataclass(frozen=True, slots=True)
 class Withdraw:
-    """Close this `Menu`, or do not begin this `Run`. It is still answered."""
+    """Close this `Menu`, stop this `RunCheck`, or do not begin this `Run`. It is still answered."""
 
     token: str
 
@@ -145,7 +154,7 @@ class Changed:
     pane: str
 
 
-Request = TakeCapture | Send | Run | Menu | AskLlm
+Request = TakeCapture | Send | Run | RunCheck | Menu | AskLlm
 Effect = (
     Request | Withdraw | Answered | SaveWork | SaveStop | StopAnswered | Signal | Notice | Log | Fault | Save | Changed
 )
@@ -158,6 +167,8 @@ def failure_of(request: Request, reason: str) -> PaneEvent:
             return CaptureFailed(request.pane)
         case Send():
             return Sent(request.pane, "unknown", reason)
+        case RunCheck():
+            return Checked(request.pane, request.token, "unstartable", reason)
         case AskLlm():
             return LlmAnswered(request.pane, request.key, reason)
     return Finished(request.pane, request.token, reason)

@@ -7,6 +7,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.stop import Stop
 from herd_hooks.engine.usage import Accounts, Count
+from herd_hooks.engine.work import Task
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.values import State
 from herd_hooks.screen.model import Capture
@@ -76,6 +77,17 @@ class Finished:
     token: str
     error: str = ""
     answer: str | None = None
+
+
+@dataclass(slots=True)
+class Checked:
+    """The answer to a `RunCheck`. One that is `unstartable` says nothing of the agent's work."""
+
+    pane: str
+    token: str
+    verdict: Literal["passed", "failed", "unstartable"]
+    reason: str = ""
+    output: str = ""  # its end, redacted
 
 
 @dataclass(slots=True)
@@ -166,15 +178,17 @@ class Rearm:
 
 @dataclass(slots=True)
 class Enqueue:
-    pane: str
-    task: str  # its id
-    text: str
+    tasks: list[Task]  # as `Engine.placed` has made them
 
 
 @dataclass(slots=True)
 class Dequeue:
-    pane: str
     task: str
+
+
+@dataclass(slots=True)
+class MoveToFront:
+    tasks: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -217,14 +231,14 @@ PaneEvent = (
     | CaptureFailed
     | Sent
     | Finished
+    | Checked
     | LlmAnswered
     | Declared
     | Hooked
     | TurnEnded
     | Cancel
     | Rearm
-    | Enqueue
-    | Dequeue
     | Gone
 )
-Event = PaneEvent | Noticed | Answer | OpenStop | CloseStop | Counted | Reloaded | Tick
+TaskOrder = Enqueue | Dequeue | MoveToFront
+Event = PaneEvent | TaskOrder | Noticed | Answer | OpenStop | CloseStop | Counted | Reloaded | Tick

@@ -1,10 +1,10 @@
 """All that the outside may ask of the engine. Nothing here changes a pane."""
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from typing import TypeVar
 
-from herd_hooks.engine import usage_status
+from herd_hooks.engine import prospects, usage_status
 from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
@@ -15,9 +15,11 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import (
     describe,
     describe_job,
+    describe_pool,
     describe_question,
     describe_queue,
     describe_stop,
+    describe_task,
     explain,
     is_counted,
     waiting_questions,
@@ -31,7 +33,7 @@ from herd_hooks.engine.status_types import (
     QueuedTask,
 )
 from herd_hooks.engine.summary import Tally, summary_line, summary_word
-from herd_hooks.engine.tasks import holds, queue
+from herd_hooks.engine.tasks import holds, orders, queue
 from herd_hooks.engine.usage import Grant, Subject
 from herd_hooks.engine.work import Conversation, Task
 
@@ -46,7 +48,7 @@ class PendingJob(PendingAction):
 class Queries:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
-        self._panes: dict[str, Pane] = {}
+        self._panes = ctx.panes
 
     def __contains__(self, pane_id: str) -> bool:
         return pane_id in self._panes and not self._panes[pane_id].is_closed
@@ -116,7 +118,33 @@ class Queries:
         return sorted([*in_panes, *without], key=lambda each: -each["waited"])
 
     def queue(self) -> list[QueuedTask]:
-        return self._gather(lambda pane: describe_queue(self._ctx, pane))
+        """The tasks that wait: each pane's, and then the pools'."""
+        return [*self._gather(lambda pane: describe_queue(self._ctx, pane)), *describe_pool(self._ctx)]
+
+    def begun_tasks(self) -> list[QueuedTask]:
+        """Those that an agent has, with place 0. One that is being typed is left out."""
+        tasks = filter(None, (pane.work.current for pane in self._read_panes()))
+        return [
+            describe_task(self._ctx, each, 0, None) for each in tasks if each.state != "in_flight" and each.began_at
+        ]
+
+    def open_tasks(self) -> dict[str, Task]:
+        return {task.id: task for task in orders.open_tasks(self._ctx)}
+
+    def task_blockers(self, ids: Container[str]) -> list[str | None]:
+        return prospects.blockers(self._ctx, ids)
+
+    def has_tasks_ahead(self) -> bool:
+        return prospects.has_tasks_ahead(self._ctx)
+
+    def conversation_in(self, pane_id: str) -> str | None:
+        conversation = self._panes[pane_id].work.conversation
+        return conversation.id if conversation else None
+
+    def pane_of(self, conversation: str | None) -> str | None:
+        return next(
+            (each for each in self.pane_ids() if conversation and self.conversation_in(each) == conversation), None
+        )
 
     def usage_subject(self, pane_id: str) -> Subject | None:
         """The conversation that is in a pane, for counting its usage."""
@@ -137,9 +165,9 @@ class Queries:
     def queue_refusal(self, pane_id: str) -> str | None:
         return holds.refusal(self._panes[pane_id])
 
-    def new_task(self, pane_id: str, task_id: str, text: str, wall: float) -> Task:
-        """The task that `Enqueue` would add."""
-        return queue.new_task(self._panes[pane_id], task_id, text, wall)
+    def placed(self, tasks: Sequence[Task], *, first: bool = False) -> list[Task]:
+        """The tasks for an `Enqueue`, each with its conversation, position and check."""
+        return orders.placed(self._ctx, tasks, first=first)
 
     def work_in(self, pane_id: str) -> list[Conversation | Task]:
         work = self._panes[pane_id].work
@@ -148,7 +176,7 @@ class Queries:
     def held_back(self, pane_id: str) -> list[str | None]:
         """The rules that `rearm` would let try again; None stands for the queue."""
         pane = self._panes[pane_id]
-        return [*cancelling.held_back(pane), *([None] if holds.is_held(pane) else [])]
+        return [*cancelling.held_back(pane), *([None] if holds.is_held(self._ctx, pane) else [])]
 
     def has_reached(self, pane_id: str, states: list[str]) -> bool:
         """An agent is at rest only once its turn has ended for good, and no task is about to go."""
@@ -156,7 +184,7 @@ class Queries:
         state, memory = pane.status.state, pane.memory
         if state not in rests:
             return state in states
-        is_busy = memory.turn.began is not None or queue.is_about_to_send(pane)
+        is_busy = memory.turn.began is not None or queue.is_about_to_send(self._ctx, pane)
         return not is_busy and bool({state, "idle"} & set(states))
 
     def describe(self, pane_id: str) -> PaneStatus:

@@ -14,6 +14,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job, Question, Slot
 from herd_hooks.engine.status_types import (
+    CurrentTask,
     DialogStatus,
     Explanation,
     Identity,
@@ -26,8 +27,9 @@ from herd_hooks.engine.status_types import (
     Verdict,
 )
 from herd_hooks.engine.summary import SUMMARY_WORDS
-from herd_hooks.engine.tasks import queue
+from herd_hooks.engine.tasks import pool, queue
 from herd_hooks.engine.usage_status import describe_gaps, describe_quota, describe_usage
+from herd_hooks.engine.work import Task
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
@@ -108,6 +110,7 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
         "ending": pane.memory.turn.ending,
         "unread": pane.memory.turn.is_unread,
         "queued": queue.count_waiting(pane),
+        "task": _describe_current(pane.work.current),
         "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
         "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": _shown(last.action), "ok": last.ok}
         if last
@@ -131,19 +134,40 @@ def describe_job(ctx: Context, job: Job) -> PendingAction:
     }
 
 
+def _describe_current(task: Task | None) -> CurrentTask | None:
+    if task is None or task.is_queued:
+        return None
+    state = "checking" if task.state == "checking" else task.outcome
+    return {"id": task.id, "title": task.title, "state": state, "tries": task.tries, "max_tries": task.max_tries}
+
+
 def describe_queue(ctx: Context, pane: Pane) -> list[QueuedTask]:
-    held = queue.why_held(pane)
-    return [
-        {
-            "id": each.id,
-            "pane": pane.id,
-            "text": each.text,
-            "since": _iso(ctx, each.queued_at),
-            "place": place,
-            "held": held,
-        }
-        for place, each in enumerate(queue.waiting(pane), 1)
-    ]
+    tasks = queue.waiting(pane)
+    held = queue.why_held(ctx, pane) if tasks else None
+    if held == queue.NEXT:
+        return [describe_task(ctx, each, at, queue.BEHIND if at > 1 else held) for at, each in enumerate(tasks, 1)]
+    return [describe_task(ctx, each, place, held) for place, each in enumerate(tasks, 1)]
+
+
+def describe_pool(ctx: Context) -> list[QueuedTask]:
+    described = []
+    for project, tasks in ctx.pool.items():
+        held = pool.why_held(ctx, project)
+        described += [describe_task(ctx, each, place, held) for place, each in enumerate(tasks.values(), 1)]
+    return described
+
+
+def describe_task(ctx: Context, task: Task, place: int, held: str | None) -> QueuedTask:
+    return {
+        "id": task.id,
+        "pane": task.pane or None,
+        "project": task.project,
+        "text": task.text,
+        "check": task.check,
+        "since": _iso(ctx, task.queued_at),
+        "place": place,
+        "held": held,
+    }
 
 
 def describe_question(ctx: Context, pane: Pane, question: Question) -> QuestionStatus:

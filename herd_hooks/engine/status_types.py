@@ -101,6 +101,16 @@ class BudgetStatus(OnHost):
     spent: Dollars
 
 
+class CurrentTask(TypedDict):
+    """The task that an agent has."""
+
+    id: TaskId
+    title: Line
+    state: Line  # running, checking or failed
+    tries: Count
+    max_tries: Count
+
+
 @from_any_release
 class PaneStatus(Identity):
     conversation: Annotated[Line | None, Field(default=None)]  # the agent's own id, if it is known for certain
@@ -117,6 +127,7 @@ class PaneStatus(Identity):
     ending: Line | None
     unread: bool
     queued: Count
+    task: Annotated[CurrentTask | None, Field(default=None)]
     question: Line | None
     last_action: LastAction | None
     pending: Annotated[list[PendingAction], Field(max_length=200)]
@@ -155,8 +166,10 @@ class QuestionStatus(Identity):
 @from_any_release
 class QueuedTask(OnHost):
     id: TaskId
-    pane: PaneId
+    pane: PaneId | None  # None in a pool
+    project: Annotated[Line | None, Field(default=None)]  # whose pool it was sent to
     text: Words
+    check: Annotated[Words | None, Field(default=None)]
     since: Moment
     place: Count
     held: Line | None

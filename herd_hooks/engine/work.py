@@ -1,12 +1,22 @@
 """Conversations and their tasks. Each is a row of the store, and outlives its pane; all times are on the wall clock."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from herd_hooks.engine.launch import Launch, Seat
+from herd_hooks.guard.secrets import redact
 
-TaskState = Literal["waiting", "in_flight", "sent", "dropped", "removed"]
-OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight")
+# A task is `stopped` while it has failed and still holds its pane's queue.
+TaskState = Literal[
+    "waiting", "in_flight", "running", "checking", "stopped", "passed", "done", "failed", "dropped", "removed"
+]
+OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight", "running", "checking", "stopped")
+DEFAULT_TRIES, MOST_TRIES = 3, 100
+FAILED_TASK = "task"  # the cause of its stop
+
+_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
+_LONGEST_TITLE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +47,74 @@ class Task:
 
     id: str
     text: str
-    conversation: str | None  # None for one that no conversation is known for
-    pane: str  # where it last waited
-    position: int  # of a conversation's tasks, the lowest goes first
+    conversation: str | None  # None in the pool, and for one that no conversation is known for
+    pane: str  # where it last waited; empty in the pool
+    position: int  # of a queue's or a pool's tasks, the lowest goes first
     queued_at: float
     state: TaskState = "waiting"
-    typed_at: float | None = None  # when its first keys were about to leave
+    typed_at: float | None = None  # when the first keys of its latest message were about to leave
     ended_at: float | None = None
-    reason: str = ""  # why it was dropped
+    reason: str = ""  # why it was dropped or has failed
     may_have_arrived: bool = False  # it was dropped, yet the agent may have it
+    project: str | None = None  # the folder whose pool it was sent to
+    checkout: str = ""  # the working tree of its agent, or else its folder
+    check: str | None = None
+    has_projects_check: bool = True  # it takes its check from the project of the agent that gets it
+    max_tries: int = DEFAULT_TRIES
+    tries: int = 0  # checks that have ended or, without a check, turns that were judged
+    is_fresh: bool = False
+    step: Literal["begin", "text", "feedback"] = "begin"  # what is typed next; a fresh one begins with a command
+    began_at: float | None = None  # when the first keys of its text were about to leave
+    output: str = ""  # the end of what its last failed check printed
+    last_words: str = ""  # the agent's
+
+    @property
+    def is_queued(self) -> bool:
+        """Whether it waits, and no agent has seen it."""
+        return self.state == "waiting" and self.began_at is None
+
+    @property
+    def is_with_agent(self) -> bool:
+        return self.state in ("running", "checking", "stopped") or self.step == "feedback"
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it is one of the agent's own commands, such as /compact."""
+        return _COMMAND.match(self.text) is not None
+
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """The key of a queue's order. Nothing overtakes a task that has begun."""
+        return self.is_queued and self.step == "begin", self.position
+
+    @property
+    def outcome(self) -> str:
+        """The state in the report's words."""
+        if self.state == "stopped":
+            return "failed"
+        return "running" if self.state in OPEN_STATES and not self.is_queued else self.state
+
+    @property
+    def title(self) -> str:
+        line = redact(self.text).strip().partition("\n")[0]
+        return line if len(line) <= _LONGEST_TITLE else f"{line[: _LONGEST_TITLE - 1]}…"
+
+    def anew(self, now: float) -> "Task":
+        """The task with all its tries again. Its state is left for the caller to change."""
+        kept = {name: getattr(self, name) for name in ("check", "has_projects_check", "max_tries", "is_fresh")}
+        where = (self.conversation, self.pane, self.position)
+        return Task(self.id, self.text, *where, now, self.state, project=self.project, checkout=self.checkout, **kept)
+
+    def in_pool(self) -> "Task":
+        check = None if self.has_projects_check else self.check
+        return replace(self.anew(self.queued_at), state="waiting", conversation=None, pane="", checkout="", check=check)
+
+
+def given_back(task: Task, reason: str, now: float, *, may_have_arrived: bool = False) -> Task:
+    """What becomes of an open task whose agent has gone. A pool gets back only what no agent can have seen."""
+    if task.state == "stopped":
+        return replace(task, state="failed")
+    if task.project and task.is_queued and not may_have_arrived:
+        return task.in_pool()
+    may_have_arrived = may_have_arrived or task.is_with_agent
+    return replace(task, state="dropped", ended_at=now, reason=reason, may_have_arrived=may_have_arrived)

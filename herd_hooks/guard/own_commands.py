@@ -12,7 +12,7 @@ READING_FLAGS = {
     "why": "-t= --pane=",
     "report": "--since= --until= -t= --pane= --all",
     "queue": "-t= --pane= --all --dropped",
-    "wait": "-t= --pane= --until= --timeout=",
+    "wait": "-t= --pane= --until= --timeout= --tasks",
     "tail": "-n= -f --follow -v --verbose -t= --pane= --all --any-server --session= --rule= --event= --since= --until=",
     "doctor": "",
     "guard": "--in=",

@@ -257,6 +257,24 @@ class Queued(Event):
 
 
 @_kind
+class Check(Event):
+    """A task's check has ended."""
+
+    name = "check"
+    message: str
+    command: str
+    ok: bool
+
+
+@_kind
+class TaskEnded(Event):
+    name = "task"
+    message: str
+    outcome: str
+    tries: int
+
+
+@_kind
 class Closed(Event):
     name = "closed"
     state: str

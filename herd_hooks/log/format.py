@@ -22,6 +22,8 @@ EVENT_STYLES = {
     "state": "magenta",
     "turn": "magenta",
     "queued": "blue",
+    "check": "blue",
+    "task": "bold blue",
     "closed": "magenta",
     "notify": "bold yellow",
     "log": "",

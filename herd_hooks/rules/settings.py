@@ -55,6 +55,9 @@ class Price(Model):
 
 class ProjectSettings(Model):
     mode: str | None = Field(default=None, min_length=1)
+    check: str | None = Field(
+        default=None, pattern=r"^[^\x00]*[^\s\x00][^\x00]*$", max_length=8000, description="a command such as npm test"
+    )
     budget: _Budget | None = None
     guard: GuardSettings = Field(default_factory=GuardSettings)
 
@@ -160,6 +163,7 @@ class Settings(Model):
     longest_retry: Duration = Field(default=900, gt=0)
     reset_margin: Duration = 30
     stagger: Duration = 10
+    check_timeout: Duration = Field(default=1800, gt=0)
     trusted_folders: tuple[str, ...] = ()
     keep_history: Duration = Field(default=90 * 86_400, gt=0)
     budget: _Budget | None = None

@@ -31,3 +31,12 @@ def clean_task(text: str) -> str:
     if not text:
         raise HerdError("the task is empty; add text")
     return text
+
+
+def clean_check(command: str) -> str:
+    """Return a check as `sh -c` gets it. An empty one, as an unset variable gives, would pass every task."""
+    if not command.strip():
+        raise HerdError("the check is empty; give a command, or --no-check")
+    if len(command) > MAX_TEXT_LENGTH or "\0" in command:
+        raise HerdError(f"a check may have {MAX_TEXT_LENGTH:,} characters and no NUL; put it in a script")
+    return command.replace("\r\n", "\n").strip()

@@ -3,14 +3,13 @@
 import time
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from sqlite3 import Connection, Row
 from typing import Any
 
 import orjson
 
-from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.engine.work import OPEN_STATES, Conversation, Task, given_back
 from herd_hooks.guard.secrets import redact
 from herd_hooks.store import conversations
 from herd_hooks.store.database import read_store, store_path, write_store
@@ -24,12 +23,17 @@ _TABLES = (
         id TEXT PRIMARY KEY, text TEXT NOT NULL, conversation TEXT REFERENCES conversations,
         pane TEXT NOT NULL, position INTEGER NOT NULL, state TEXT NOT NULL,
         queued_at REAL NOT NULL, typed_at REAL, ended_at REAL,
-        reason TEXT NOT NULL, may_have_arrived INTEGER NOT NULL)""",
+        reason TEXT NOT NULL, may_have_arrived INTEGER NOT NULL, server TEXT NOT NULL,
+        project TEXT, checkout TEXT NOT NULL, "check" TEXT, has_projects_check INTEGER NOT NULL,
+        max_tries INTEGER NOT NULL, tries INTEGER NOT NULL, is_fresh INTEGER NOT NULL, step TEXT NOT NULL,
+        began_at REAL, output TEXT NOT NULL, last_words TEXT NOT NULL)""",
     "CREATE INDEX tasks_by_state ON tasks (state, ended_at)",
     "CREATE INDEX tasks_by_conversation ON tasks (conversation)",
+    "CREATE TABLE task_commits (task TEXT PRIMARY KEY, ended_at REAL NOT NULL, commits TEXT NOT NULL)",
 )
 SERVER_ENDED = "its tmux server has ended"
-_IS_OPEN = "state IN ('waiting', 'in_flight')"
+_IS_OPEN = f"state IN {OPEN_STATES}"
+_FLAGS = [each.name for each in fields(Task) if each.type is bool]
 
 
 @dataclass(slots=True)
@@ -43,19 +47,21 @@ class OpenWork:
     def given_back(self, reason: str, now: float, outdated: set[tuple[str, str]]) -> list[Task]:
         """The tasks as dropped ones. `outdated` has the servers and panes in which more happened than was stored."""
         is_outdated = (self.server, self.conversation.pane) in outdated
-        dropped = partial(replace, state="dropped", ended_at=now, reason=reason)
-        return [dropped(task, may_have_arrived=is_outdated or task.state == "in_flight") for task in self.tasks]
+        return [
+            given_back(task, reason, now, may_have_arrived=is_outdated or task.state == "in_flight")
+            for task in self.tasks
+        ]
 
 
 def save(db: Connection, record: Conversation | Task, server: str) -> None:
     """Write a record as it is now. A task that will never be typed again no longer keeps its secrets."""
-    if isinstance(record, Task) and record.state in ("sent", "removed"):
-        record = replace(record, text=redact(record.text))
-    values = {each.name: getattr(record, each.name) for each in fields(record)}
-    table, values = (
-        ("tasks", values) if isinstance(record, Task) else ("conversations", conversations.columns_of(record, server))
-    )
-    columns, marks = ", ".join(values), ", ".join("?" * len(values))
+    if isinstance(record, Task) and record.state in ("passed", "done", "removed"):
+        record = replace(record, text=redact(record.text), check=record.check and redact(record.check))
+    if isinstance(record, Task):
+        table, values = "tasks", {each.name: getattr(record, each.name) for each in fields(record)} | {"server": server}
+    else:
+        table, values = "conversations", conversations.columns_of(record, server)
+    columns, marks = ", ".join(f'"{name}"' for name in values), ", ".join("?" * len(values))
     db.execute(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", list(values.values()))
 
 
@@ -66,10 +72,43 @@ def open_work(db: Connection) -> list[OpenWork]:
     for row in db.execute(f"SELECT * FROM conversations WHERE ended_at IS NULL OR is_lost UNION {having_tasks}"):
         conversation = conversations.read_conversation(row)
         found[conversation.id] = OpenWork(row["server"], conversation)
-    for task in map(_task, db.execute(f"SELECT * FROM tasks WHERE {_IS_OPEN} ORDER BY position")):
+    for task in sorted(open_tasks(db), key=lambda task: task.rank):
         if task.conversation in found:
             found[task.conversation].tasks.append(task)
     return sorted(found.values(), key=lambda each: (each.conversation.ended_at is None, each.conversation.began_at))
+
+
+def open_tasks(db: Connection) -> list[Task]:
+    return list(map(_task, db.execute(f"SELECT * FROM tasks WHERE {_IS_OPEN}")))
+
+
+def pool_tasks(db: Connection) -> list[tuple[str, Task]]:
+    """The tasks that no agent has, each with the tmux server whose daemon last stored it."""
+    rows = db.execute("SELECT * FROM tasks WHERE state = 'waiting' AND conversation IS NULL AND project IS NOT NULL")
+    return [(row["server"], _task(row)) for row in rows]
+
+
+def tasks_since(db: Connection, folder: Path, since: float) -> list[Task]:
+    """The tasks that are open or have ended since then, as they were queued. `read_dropped` says which are dropped."""
+    rows = db.execute(f"SELECT * FROM tasks WHERE {_IS_OPEN} OR ended_at >= ?", [since])
+    found = {task.id: task for task in (*map(_task, rows), *_stranded(db, folder))}
+    return sorted(found.values(), key=lambda task: (task.queued_at, task.position))
+
+
+def save_commits(db: Connection, task: Task, commits: list[dict[str, str]]) -> None:
+    db.execute("INSERT OR REPLACE INTO task_commits VALUES (?, ?, ?)", [task.id, task.ended_at, orjson.dumps(commits)])
+
+
+def find_commits(db: Connection, task: Task) -> list[dict[str, str]] | None:
+    """The commits that were noted when the task last ended, or None."""
+    row = db.execute("SELECT commits FROM task_commits WHERE task = ? AND ended_at = ?", [task.id, task.ended_at])
+    return next((orjson.loads(each[0]) for each in row), None)
+
+
+def others_during(db: Connection, task: Task, until: float) -> list[tuple[str, str]]:
+    """The pane and folder of each other conversation that was open while the task ran."""
+    query = "SELECT pane, folder FROM conversations WHERE id != ? AND began_at <= ? AND IFNULL(ended_at, ?) >= ?"
+    return [(row[0], row[1]) for row in db.execute(query, [task.conversation, until, until, task.began_at])]
 
 
 def find_task(db: Connection, task_id: str) -> Task | None:
@@ -82,8 +121,9 @@ def read_dropped(folder: Path) -> list[dict[str, Any]]:
     Those of a server that has ended are among them, even if no daemon has run since to give them back.
     """
     with read_store(folder, only=PART) as db:
+        stranded = [task for task in _stranded(db, folder) if task.state == "dropped"]
         rows = db.execute("SELECT * FROM tasks WHERE state = 'dropped' ORDER BY ended_at, conversation, position")
-        return list(map(_describe_dropped, [*map(_task, rows), *_stranded(db, folder)]))
+        return list(map(_describe_dropped, [*map(_task, rows), *stranded]))
 
 
 def forget_dropped(folder: Path, ids: list[str]) -> None:
@@ -95,7 +135,8 @@ def forget_dropped(folder: Path, ids: list[str]) -> None:
 
 def forget_ended(db: Connection, before: float) -> None:
     """Delete what ended before that time. A dropped task stays until the person clears it."""
-    db.execute("DELETE FROM tasks WHERE state IN ('sent', 'removed') AND ended_at < ?", [before])
+    db.execute("DELETE FROM tasks WHERE state IN ('passed', 'done', 'failed', 'removed') AND ended_at < ?", [before])
+    db.execute("DELETE FROM task_commits WHERE task NOT IN (SELECT id FROM tasks)")
     has_tasks = "EXISTS (SELECT 1 FROM tasks WHERE conversation = conversations.id)"
     db.execute(f"DELETE FROM conversations WHERE ended_at < ? AND NOT is_lost AND NOT {has_tasks}", [before])
 
@@ -109,7 +150,8 @@ def _stranded(db: Connection, folder: Path) -> list[Task]:
 
 def _task(row: Row) -> Task:
     values = {each.name: row[each.name] for each in fields(Task)}
-    return replace(Task(**values), may_have_arrived=bool(row["may_have_arrived"]))
+    values.update((name, bool(row[name])) for name in _FLAGS)
+    return Task(**values)
 
 
 def _describe_dropped(task: Task) -> dict[str, Any]:

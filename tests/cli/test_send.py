@@ -10,7 +10,7 @@ TEXT = "Fix this:\nrename “Müller’s café”"
 def queued(monkeypatch):
     texts = []
     monkeypatch.setattr(send, "find_pane", lambda *_: "%1")
-    monkeypatch.setattr(send, "send_to", lambda _socket, _panes, text: texts.append(text) or [])
+    monkeypatch.setattr(send, "send_tasks", lambda _socket, order: texts.extend(order.texts) or [])
     return texts
 
 

@@ -64,7 +64,7 @@ class Daemon(Simulation):
 
     async def send(self, *texts):
         finder = Mock(captured=AsyncMock(return_value="%0"), known=AsyncMock(return_value="%0"))
-        handlers = QueueHandlers(engine=self.engine, feed=self.feed, finder=finder, saver=self.saver, changes=Mock())
+        handlers = QueueHandlers(engine=self.engine, feed=self.feed, finder=finder, saver=self.saver)
         for text in texts:
             await handlers.send(requests.Send(["%0"], text))
 

@@ -81,7 +81,7 @@ def tasks_life(simulation):
     agent.replies.extend([DONE, DONE])
     agent.draw(2, is_working=True)
     for number, text in enumerate(TASKS):
-        simulation.feed(events.Enqueue(agent.id, f"m{number}", text))
+        simulation.send(agent, text, task_id=f"m{number}")
     simulation.arm()
     agent.say(DONE, 8)
     simulation.is_armed = False
@@ -96,12 +96,12 @@ def test_a_task_is_sent_once_or_given_back(seed):
         assert agent.messages == TASKS[: len(agent.messages)]
         assert all("".join(agent.typed).count(text) <= 1 for text in TASKS)
         if simulation.down_for < 60:
-            assert (agent.messages, [task.state for task in tasks]) == (TASKS, ["sent", "sent"])
+            assert (agent.messages, [task.state for task in tasks]) == (TASKS, ["done", "done"])
         for task in tasks:
-            assert task.state in (("sent",) if task.text in agent.messages else ("dropped", "waiting"))
+            assert task.state in (("done",) if task.text in agent.messages else ("dropped", "waiting"))
             assert task.state != "waiting" or simulation.given_back, "it waits for nothing"
         sent = [task_id for task_id, ok in simulation.entries("sent", "message", "ok") if ok]
-        assert sent == [task.id for task in tasks if task.state == "sent"]
+        assert sent == [task.id for task in tasks if task.state == "done"]
 
 
 def answers_life(simulation):

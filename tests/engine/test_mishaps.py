@@ -265,7 +265,7 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
         happen()
         if chaos.random.random() < 0.2 and not chaos.engine.queue_refusal(agent.id):
             queued.append(f"task {len(queued)};")
-            chaos.feed(events.Enqueue(agent.id, f"m{len(queued)}", queued[-1]))
+            chaos.send(agent, queued[-1], task_id=f"m{len(queued)}")
             end_a_turn()
 
     chaos.happen = happen_and_queue
@@ -278,7 +278,7 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
     assert max(map(typed.count, queued)) == 1
     for task in tasks:  # the agent was replaced at the end, so none waits
         if task.text in arrived:
-            assert task.state == "sent" or (task.state == "dropped" and task.may_have_arrived)
+            assert task.state in ("running", "done", "failed") or (task.state == "dropped" and task.may_have_arrived)
         else:
             assert task.state == "dropped"
             assert any(task.text in notice and "queue --dropped" in notice for notice in chaos.notices)

@@ -38,7 +38,7 @@ def test_the_queues_go_on_and_the_files_are_gone(folder):
     simulation.restart()
     waiting.say(DONE, 60)
     assert (waiting.messages, typing.messages) == (["Add tests…", "Then lint"], ["Being typed", "After it"])
-    assert {task.state for task in simulation.tasks.values()} == {"sent"}
+    assert {task.state for task in simulation.tasks.values()} == {"done"}
     assert (warnings, [path.name for path in folder.iterdir() if not path.name.startswith("store.db")]) == ([], [])
 
 
@@ -81,7 +81,7 @@ def test_on_the_network_another_machines_panes_are_left_alone(folder, monkeypatc
 def test_what_has_ended_loses_its_secrets_and_is_forgotten_unless_it_was_dropped(tmp_path):
     text = "use token=hunter2hunter2"
     with write_store(tmp_path) as db:
-        for state in ("waiting", "sent", "removed", "dropped"):
+        for state in ("waiting", "done", "removed", "dropped"):
             work.save(db, Conversation(f"c-{state}", "claude", "/", "%0", "1/1", 1, ended_at=2), "1-1")
             work.save(db, Task(state, text, f"c-{state}", "%0", 0, 1, state, ended_at=2), "1-1")
         whole = [row["id"] for row in db.execute("SELECT id FROM tasks WHERE text = ?", [text])]

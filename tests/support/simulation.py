@@ -112,7 +112,8 @@ class AgentPane(PlainPane):
             cursor = (0, len(rows))
         else:
             cursor = (2 + len(self.draft) % 78, len(rows))
-            draft = "\n  ".join(self.draft[at : at + 78] for at in range(0, len(self.draft), 78))
+            lines = self.draft.split("\n")
+            draft = "\n  ".join(line[at : at + 78] for line in lines for at in range(0, len(line) or 1, 78))
             rows += [f"❯ {draft}", RULE, "  esc to interrupt" if self.is_working else "  ? for shortcuts"]
         return Capture("\n".join(rows) + "\n" * 20, self.width, 40, cursor, False)
 
@@ -126,7 +127,9 @@ class AgentPane(PlainPane):
             self.draw(menu=None)
         elif text == "\r" and self.draft:
             self.messages.append(self.draft)
-            self.draw(transcript=[*self.transcript, "", f"❯ {self.draft[:70]}"], draft="", is_working=True)
+            self.draw(
+                transcript=[*self.transcript, "", f"❯ {self.draft.splitlines()[0][:70]}"], draft="", is_working=True
+            )
             if self.replies:
                 self.simulation.later(2, lambda: self.say(self.replies.popleft()))
         elif not self.menu:
@@ -153,6 +156,12 @@ class Simulation:
     def agent(self, **facts):
         return self.pane(AgentPane, **facts)
 
+    def send(self, pane, text, *, task_id=None, first=False, **terms):
+        """Queue a task for a pane or, with None and a `project`, for the pool."""
+        terms = {"has_projects_check": "check" not in terms, **terms}
+        task = Task(task_id or text, text, None, pane.id if pane else "", 0, self.steady + self.wall_offset, **terms)
+        self.feed(events.Enqueue(self.engine.placed([task], first=first)))
+
     def reload(self, *rules, **config):
         self.config = config_of(*rules, **config)
         self.feed(events.Reloaded(self.config))
@@ -170,7 +179,8 @@ class Simulation:
         for each in self.conversations.values():
             tasks = [task for task in self.tasks.values() if task.conversation == each.id and task.state in OPEN_STATES]
             if tasks or each.ended_at is None:
-                self.engine.load_work(each, tasks)
+                self.engine.load_work(each, sorted(tasks, key=lambda task: task.rank))
+        self.engine.load_pool([task for task in self.tasks.values() if task.state == "waiting" and not task.pane])
         for content in filter(None, self.stops.values()):
             self.engine.load_stop(content)
         for pane_id in outdated:
@@ -221,7 +231,7 @@ class Simulation:
                     self.withdrawn.append(effect.token)
                 case Notice():
                     self.notices.append(effect.text)
-                case effects.Run() | effects.Menu() | effects.AskLlm() | effects.Signal():
+                case effects.Run() | effects.RunCheck() | effects.Menu() | effects.AskLlm() | effects.Signal():
                     self.outside.append(effect)
 
     def on_fault(self, fault):

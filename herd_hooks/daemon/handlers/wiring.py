@@ -12,6 +12,7 @@ from herd_hooks.daemon.handlers.panes import PaneHandlers
 from herd_hooks.daemon.handlers.queue import QueueHandlers
 from herd_hooks.daemon.handlers.serving import handlers_of
 from herd_hooks.daemon.handlers.status import StatusHandlers
+from herd_hooks.daemon.handlers.waiting import WaitHandlers
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.optional import OptionalParts
 from herd_hooks.daemon.pane_tracker import PaneTracker
@@ -63,7 +64,8 @@ def make_control_server(
             unwatched=tracker.causes,
         ),
         InboxHandlers(engine=engine, tickets=tickets, journal=journal),
-        QueueHandlers(engine=engine, feed=feed, finder=finder, saver=driver.saver, changes=changes),
+        QueueHandlers(engine=engine, feed=feed, finder=finder, saver=driver.saver),
+        WaitHandlers(engine=engine, finder=finder, saver=driver.saver, changes=changes),
         HookHandlers(engine=engine, feed=feed, finder=finder, tickets=tickets, identities=driver.capturer.identities),
         LinkHandlers(
             greeting={"daemon": optional.identity, "server": about["server"]},

@@ -54,7 +54,7 @@ class Feed:
         self._loop = asyncio.get_running_loop()
         self._channels: list[str] = []  # that the other host has
         self._takes_stops = False  # an earlier release ends the link over a question without a pane
-        self._sent: dict[str, Message] = {"panes": {}, "questions": {}, "queue": {}, "about": {}}
+        self._sent: dict[str, Message] = {"panes": {}, "questions": {}, "pool": {}, "queue": {}, "about": {}}
         self._changed: set[str] = set()
         self._entries: list[Message] = []
         self._due: asyncio.TimerHandle | None = None
@@ -111,12 +111,14 @@ class Feed:
         self._cancel_timer()
         status = self._own_status(changed)
         kept = {pane: each for pane, each in self._sent["panes"].items() if pane not in changed}
+        tasks = status.pop("queue")
         now = {
             "panes": kept | {each["pane"]: each for each in status.pop("panes")},
             "questions": {
                 each["id"]: _bounded(each) for each in status.pop("questions") if each["pane"] or self._takes_stops
             },
-            "queue": {each["id"]: each for each in status.pop("queue")},
+            "pool": {each["id"]: each for each in tasks if not each["pane"]},
+            "queue": {each["id"]: each for each in tasks if each["pane"]},
             "about": {"about": status},
         }
         for part, items in now.items():

@@ -37,6 +37,7 @@ class Update(TypedDict, total=False):
     panes: dict[PaneId, PaneStatus | None]
     questions: dict[QuestionId, QuestionStatus | None]
     queue: dict[TaskId, QueuedTask | None]
+    pool: dict[TaskId, QueuedTask | None]  # apart, as an earlier release refuses a task without a pane
     about: dict[Literal["about"], Overview]
     log: Annotated[list[Entry], Field(max_length=100)]
 

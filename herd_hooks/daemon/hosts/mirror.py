@@ -1,5 +1,6 @@
 """What one host has told of its panes. While that may be out of date, none of it is shown as current."""
 
+import math
 from collections.abc import Mapping
 from typing import TypeVar, cast
 
@@ -19,16 +20,31 @@ class Mirror:
         self.about: Overview = {"summary": "", "modes": [], "problems": [], "timed": []}
         self.panes: dict[str, PaneStatus] = {}
         self.questions: dict[str, QuestionStatus] = {}
-        self.queue: dict[str, QueuedTask] = {}
+        self._in_panes: dict[str, QueuedTask] = {}
+        self._pool: dict[str, QueuedTask] = {}
         self._host = host
         self._heard: dict[str, float] = {}  # when each question's `waited` was true
         self._sizes: dict[str, int] = {}
+
+    @property
+    def queue(self) -> dict[str, QueuedTask]:
+        """The waiting tasks by id, in the host's own order."""
+
+        def order(task: QueuedTask) -> tuple[float, str, int]:
+            return (
+                (int(task["pane"][1:]), "", task["place"])
+                if task["pane"]
+                else (math.inf, task["project"] or "", task["place"])
+            )
+
+        return {task["id"]: task for task in sorted((self._pool | self._in_panes).values(), key=order)}
 
     def take(self, update: Update) -> None:
         self.about = update.get("about", {}).get("about", self.about)
         self._take("panes", self.panes, "pane", update.get("panes", {}))
         self._take("questions", self.questions, "id", update.get("questions", {}))
-        self._take("tasks", self.queue, "id", update.get("queue", {}))
+        self._take("tasks", self._pool, "id", update.get("pool", {}))
+        self._take("tasks", self._in_panes, "id", update.get("queue", {}))
         if sum(self._sizes.values()) > _MOST_BYTES:
             raise MalformedError(f"over {_MOST_BYTES // 10**6} MB about its panes")
 

@@ -20,6 +20,7 @@ from herd_hooks.engine import events
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.status_types import QueuedTask
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.rules.task_list import MAX_TASKS, TOO_MANY
 from herd_hooks.store.unconfirmed import Unconfirmed
 from herd_hooks.system.machine import clock
 
@@ -49,9 +50,9 @@ async def _relay(hub: Hub, host: str, asked: Request[Any], client: Client) -> No
                     client.push(reply)
         case requests.Answer():
             client.push(await _answer(hub, link, asked))
-        case requests.Send():
+        case requests.Send() | requests.SendTasks():
             client.push(_with_host(host, await _send(hub, link, asked)))
-        case requests.Wait():
+        case requests.Wait() | requests.WaitForTasks():
             client.push(await _wait(link, asked))
         case _:
             client.push(_with_host(host, await _ask(link, asked)))
@@ -89,20 +90,35 @@ async def _answer(hub: Hub, link: Link, asked: requests.Answer) -> replies.Answe
     return {"answered": question}
 
 
-async def _send(hub: Hub, link: Link, asked: requests.Send) -> replies.Queue:
+async def _send(hub: Hub, link: Link, asked: requests.Send | requests.SendTasks) -> replies.Queue:
     """The ids are chosen here, for the same reason. The host queues all or none, so the first stands for all."""
-    if not (panes := list(dict.fromkeys(asked.panes))):
+    texts, project = ([asked.text], None) if isinstance(asked, requests.Send) else (asked.texts, asked.project)
+    panes = list(dict.fromkeys(asked.panes))
+    places: list[str | None] = [None] if project else [*panes]
+    if len(places) * len(texts) > MAX_TASKS:
+        raise HerdError(f"{TOO_MANY}, so nothing was queued; send fewer")
+    if not (wanted := [(pane, text) for pane in places for text in texts]):
         return {"queue": []}
-    ids = [f"m{secrets.token_hex(4)}" for _ in panes]
+    ids = [f"m{secrets.token_hex(4)}" for _ in wanted]
     since = datetime.now().astimezone().isoformat(timespec="seconds")
-    request = Unconfirmed(link.name, panes[0], ids[0], link.limit())
+    request = Unconfirmed(link.name, wanted[0][0] or "", ids[0], link.limit())
     if reply := await _carry(hub, link, replace(asked, panes=panes, ids=ids), request):
         return reply
     already_sent: list[QueuedTask] = [
-        {"id": id_, "pane": pane, "text": asked.text, "since": since, "place": 1, "held": None}
-        for id_, pane in zip(ids, panes, strict=True)
+        {
+            "id": id_,
+            "pane": pane,
+            "project": project,
+            "text": text,
+            "check": None,
+            "since": since,
+            "place": 1,
+            "held": None,
+        }
+        for id_, (pane, text) in zip(ids, wanted, strict=True)
     ]
-    return {"queue": [link.mirror.queue.get(each["id"], each) for each in already_sent]}
+    waiting = link.mirror.queue
+    return {"queue": [waiting.get(each["id"], each) for each in already_sent]}
 
 
 async def _carry(hub: Hub, link: Link, asked: Request[Reply], request: Unconfirmed) -> Reply | None:
@@ -128,18 +144,20 @@ async def _carry(hub: Hub, link: Link, asked: Request[Reply], request: Unconfirm
     return reply
 
 
-async def _wait(link: Link, asked: requests.Wait) -> replies.PaneStatus:
-    """Outlives a broken link, but not the host's tmux server, whose successor would reuse the pane's id."""
+async def _wait(link: Link, asked: requests.Wait | requests.WaitForTasks) -> Any:
+    """Outlives a broken link. A pane's wait ends with the host's tmux server, whose successor would reuse its id."""
     server, seconds = link.greeting["server"], asked.seconds
     deadline = clock.steady() + (seconds or 0)
 
     def left() -> float | None:
         return None if seconds is None else max(0, deadline - clock.steady())
 
-    while link.greeting["server"] == server:
+    while True:
+        if isinstance(asked, requests.Wait) and link.greeting["server"] != server:
+            raise HerdError(f"{link.name}/{asked.pane} has closed with its tmux server")
         with contextlib.suppress(LostError, UnreachableError):
-            return await link.ask(replace(asked, seconds=left()))
+            again: Request[Any] = replace(asked, seconds=left())
+            return await link.ask(again)
         await asyncio.sleep(1)
         if not await link.reached_within(min(_WAIT_OUTLASTS, _WAIT_OUTLASTS if seconds is None else left() or 0)):
             raise HerdError(f"{link.name} was lost during the wait: {link.reason}")
-    raise HerdError(f"{link.name}/{asked.pane} has closed with its tmux server")

@@ -78,13 +78,16 @@ def find_block(ctx: Context, pane: Pane, rule: Rule, step: Step) -> Blocker | No
 
 def find_passing_blocker(pane: Pane, job: Job) -> Blocker | None:
     """Blockers that come from tmux and from the person. All of them pass."""
-    facts, is_rules = pane.facts, job.by == "rule"
+    is_rules, mode = job.by == "rule", pane.mode
+    if is_rules and job.rule and not pane.facts.paused and (mode is None or mode.dry_run or not mode.rules):
+        return Blocker("the mode has changed", passes=True)
+    return find_keyboard_blocker(pane, is_persons=not is_rules)
+
+
+def find_keyboard_blocker(pane: Pane, *, is_persons: bool) -> Blocker | None:
+    facts, is_rules = pane.facts, not is_persons
     for is_there, reason in (
         (is_rules and facts.paused, "actions are paused"),
-        (
-            is_rules and job.rule and (pane.mode is None or pane.mode.dry_run or not pane.mode.rules),
-            "the mode has changed",
-        ),
         (facts.in_mode, "the pane is in copy mode"),
         (facts.synchronized, "the window's panes are synchronized"),
         (facts.input_off, "the pane's input is turned off"),

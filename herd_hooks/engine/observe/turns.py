@@ -84,18 +84,19 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
         capture_at(ctx, pane, settled)
         return
     lasted, turn.began = turn.idle_since - turn.began, None
-    said = last_words(_reply(pane))
+    said = last_words(reply_of(pane))
     ctx.log(pane, logged.Turn(said, ending=turn.ending, seconds=round(lasted, 1), words=said or None))
     ctx.remember(pane)
     shortest = ctx.config.settings.notify_done_after
     if shortest is not None and lasted >= shortest and turn.ending in ("done", "drifted", "background"):
         turn.is_unread = not is_watched(pane)
-        if turn.is_unread and not (turn.ending == "done" and _has_rule_that_notifies(pane)):
+        is_left_to_rule = turn.ending == "done" and _has_rule_that_notifies(pane)
+        if turn.is_unread and not is_left_to_rule and not (pane.work.doubt and turn.ending != "background"):
             what = _WORDS.get(turn.ending, "has stopped")
             ctx.notify(pane, None, f"{pane.view.agent} {what} after {format_duration(lasted)}: {said}", about="turn")
 
 
-def _reply(pane: Pane) -> str:
+def reply_of(pane: Pane) -> str:
     report = pane.memory.turn.report
     return (report and report[0]) or pane.reading.last_message
 
@@ -112,9 +113,9 @@ def _judge(ctx: Context, pane: Pane, turn: Turn) -> tuple[TurnEnding, str]:
     )
     if is_refused or is_said or (is_cut_short and not turn.report):
         return "interrupted", ""
-    ending, words = judge_reply(_reply(pane), ctx.config.settings.finished_markers)
+    ending, words = judge_reply(reply_of(pane), ctx.config.settings.finished_markers)
     skips_offers = ending == "asking" and pane.mode is not None and pane.mode.skip_offers
-    if skips_offers and is_mere_offer(_reply(pane), ctx.config.settings.finished_markers):
+    if skips_offers and is_mere_offer(reply_of(pane), ctx.config.settings.finished_markers):
         ending = "done"
     if turn.report and turn.report[1] and ending != "asking":
         ending = "background"

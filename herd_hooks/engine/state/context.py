@@ -14,6 +14,7 @@ from herd_hooks.engine.state.pane import NEVER, Pane
 from herd_hooks.engine.state.records import Question, SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.engine.usage import Accounts, Budget, Grant
+from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import ActiveRule
 
@@ -36,6 +37,8 @@ class Context:
     config: Config
     zone: tzinfo
     random: Random
+    panes: dict[str, Pane] = field(default_factory=dict)  # written by `core.py`
+    pool: dict[str, dict[str, Task]] = field(default_factory=dict)  # by project and id; written by `tasks/life.py`
     shared: SharedMemory = field(default_factory=SharedMemory)
     timers: Timers = field(default_factory=Timers)
     now: Now = field(default_factory=lambda: Now(0, 0))

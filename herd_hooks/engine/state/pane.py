@@ -212,9 +212,23 @@ class Work:
     """The conversation that is in the pane, and its open tasks. Written by `tasks/`."""
 
     conversation: Conversation | None = None
-    tasks: dict[str, Task] = field(default_factory=dict)  # by id, in their order; only the first can be in flight
+    tasks: dict[str, Task] = field(default_factory=dict)  # by id, in their order; only the first can have begun
     job: Job | None = None  # that types the first
     was_interrupted: bool = False  # the first was in flight when the last daemon ended
+    check: str | None = None  # the token of the first one's check, while that runs
+
+    @property
+    def current(self) -> Task | None:
+        return next(iter(self.tasks.values()), None)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the agent's word that it has finished does not count."""
+        if (task := self.current) is None or not task.is_with_agent:
+            return None
+        if task.state == "stopped":
+            return "its task has failed"
+        return "its task has yet to pass its check" if task.check else None
 
 
 @dataclass(slots=True, eq=False)

@@ -1,16 +1,18 @@
 """What keeps a pane from taking a task, and what holds its first task back."""
 
+from herd_hooks.engine.act.clearance import find_keyboard_blocker
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.observe import turns
+from herd_hooks.engine.observe import stops, turns
+from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
-MAX_QUEUED = 100
 DROPPED = "the task before it was given back; send that at the pane, or run `herd-hooks rearm`"
 _CANCELLED = "it was cancelled; run `herd-hooks rearm`"
+BACKGROUND = "the agent waits for background work"
 _BY_ENDING = {
     "asking": "the agent has asked a question; answer it, or run `herd-hooks rearm`",
     "interrupted": "the last turn was interrupted or refused; tell the agent what to do, or run `herd-hooks rearm`",
-    "background": "the agent waits for background work",
+    "background": BACKGROUND,
 }
 
 
@@ -22,34 +24,47 @@ def refusal(pane: Pane) -> str | None:
         return f"there is no profile for {pane.view.agent}, so its input box cannot be seen; add one"
     if pane.mode and pane.mode.name == OFF:
         return f"the mode of {pane.id} is off; set another with `herd-hooks mode`"
-    if len(pane.work.tasks) >= MAX_QUEUED:
-        return f"{pane.id} has {MAX_QUEUED} tasks waiting; remove some with `herd-hooks queue --remove`"
     return None
 
 
-def held_because(pane: Pane) -> str | None:
-    """What keeps the first task back, beyond the agent's own work."""
+def held_because(ctx: Context, pane: Pane) -> str | None:
+    """What keeps the next message back, beyond the agent's own work. It keeps the pool's tasks away too."""
+    if reason := keeps_open(pane):
+        return reason
+    return DROPPED if _has_dropped(pane) and not pane.memory.turn.is_taken_up else None
+
+
+def keeps_open(pane: Pane) -> str | None:
+    """What also keeps the task that the agent has from being checked or called done."""
     turn = pane.memory.turn
+    if reason := stops.holding(pane):
+        return reason
     if pane.memory.is_queue_cancelled:
         return _CANCELLED
     if pane.mode and pane.mode.name == OFF:
         return "the pane's mode is off"
-    if _has_dropped(pane) and not turn.is_taken_up:
-        return DROPPED
     return None if turn.is_taken_up or turn.began is not None else _BY_ENDING.get(turn.ending or "")
 
 
-def is_held(pane: Pane) -> bool:
-    return bool(pane.work.tasks and held_because(pane))
+def keyboard_blocker(pane: Pane) -> str | None:
+    """What would keep a task from being typed just now."""
+    if blocker := find_keyboard_blocker(pane, is_persons=False):
+        return blocker.reason
+    box = pane.reading.input_box
+    return "there is a draft in the input box" if box and box.content == "draft" else None
+
+
+def is_held(ctx: Context, pane: Pane) -> bool:
+    return bool(pane.work.tasks and held_because(ctx, pane))
 
 
 def cancel(pane: Pane) -> None:
     pane.memory.is_queue_cancelled = bool(pane.work.tasks)
 
 
-def rearm(pane: Pane) -> None:
+def rearm(ctx: Context, pane: Pane) -> None:
     pane.memory.is_queue_cancelled = False
-    if pane.work.tasks:
+    if pane.work.tasks or ctx.pool:
         turns.take_up(pane)
 
 

@@ -1,40 +1,92 @@
 """A task's life. Every change of a task is made here, and goes to the store before any key leaves."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from herd_hooks.engine.effects import Changed, SaveWork
+from herd_hooks.engine.observe.stops import NO_PANE
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.work import OPEN_STATES, Task, TaskState
+from herd_hooks.engine.work import OPEN_STATES, Task, TaskState, given_back
 from herd_hooks.log import events as logged
 
 TRANSITIONS: dict[TaskState, set[TaskState]] = {
     "waiting": {"in_flight", "dropped", "removed"},
-    "in_flight": {"waiting", "sent", "dropped"},  # it waits again if none of its keys has left
-    "sent": set(),
+    # It waits again if none of its keys has left, or if they only began a new conversation.
+    "in_flight": {"waiting", "running", "dropped"},
+    "running": {"checking", "done", "stopped", "failed", "dropped", "removed"},
+    # It waits for the check's output to be typed. After a crash it is checked anew.
+    "checking": {"checking", "running", "waiting", "passed", "stopped", "failed", "dropped", "removed"},
+    "stopped": {"running", "waiting", "failed"},
+    "passed": set(),
+    "done": set(),
+    "failed": set(),
     "dropped": set(),
     "removed": set(),
 }
 
 
-def begin(ctx: Context, pane: Pane, task: Task) -> None:
+def place(ctx: Context, pane: Pane | None, tasks: Sequence[Task]) -> None:
+    """Put tasks into a pane's queue or, without one, into their project's pool, each at its position."""
+    for task in tasks:
+        _keep(ctx, pane, task)
+    queue = pane.work.tasks if pane else ctx.pool[tasks[0].project or ""]
+    ordered = sorted(queue.values(), key=lambda task: task.rank)
+    queue.clear()
+    queue.update((task.id, task) for task in ordered)
+
+
+def move(ctx: Context, pane: Pane | None, task: Task, state: TaskState) -> None:
+    if state not in TRANSITIONS[task.state]:
+        raise RuntimeError(f"a task that is {task.state} cannot become {state}")
+    now = ctx.now.wall
+    if state == "in_flight":
+        task = replace(task, typed_at=now, began_at=task.began_at or now)
+    elif state == "waiting":
+        task = replace(task, typed_at=None, began_at=task.began_at if task.step == "feedback" else None)
+    has_ended = state == "stopped" or state not in OPEN_STATES
+    was_stopped = task.state == "stopped"
+    task = replace(task, state=state, ended_at=(task.ended_at or now) if has_ended else None)
     _keep(ctx, pane, task)
+    if state in ("passed", "done", "stopped", "failed") and not was_stopped:
+        ended = logged.TaskEnded(task.reason or None, message=task.id, outcome=task.outcome, tries=task.tries)
+        ctx.log(pane, ended)
+
+
+def take_from_pool(ctx: Context, pane: Pane, task: Task) -> None:
+    _leave_pool(ctx, task)
+    _keep(ctx, pane, task := assigned(ctx, pane, task))
     ctx.log(pane, logged.Queued(message=task.id, text=task.text))
 
 
-def move(ctx: Context, pane: Pane, task: Task, state: TaskState) -> None:
-    if state not in TRANSITIONS[task.state]:
-        raise RuntimeError(f"a task that is {task.state} cannot become {state}")
-    if state in OPEN_STATES:
-        _keep(ctx, pane, replace(task, state=state, typed_at=ctx.now.wall if state == "in_flight" else None))
-    else:
-        _keep(ctx, pane, replace(task, state=state, ended_at=ctx.now.wall))
+def return_to_pool(ctx: Context, pane: Pane, task: Task) -> None:
+    """Take back a task of which no key has left, so that another agent can have it."""
+    del pane.work.tasks[task.id]
+    ctx.log(pane, logged.Cancelled("it is back in the pool", subject=None, message=task.id))
+    ctx.effects.append(Changed(pane.id))
+    place(ctx, None, [task.in_pool()])
+
+
+def assigned(ctx: Context, pane: Pane, task: Task) -> Task:
+    """The task as one of this pane's, with its project's check if it names none."""
+    conversation, check = pane.work.conversation, task.check
+    if task.has_projects_check:
+        check = None if task.is_command else ctx.config.check_for(pane.facts.path, pane.facts.checkout)
+    return replace(task, conversation=conversation.id if conversation else None, pane=pane.id, check=check)
 
 
 def drop(ctx: Context, pane: Pane, task: Task, reason: str, *, may_have_arrived: bool = False) -> None:
     """Give a task back to the person. One that the agent may have is never called unsent, lest it be sent twice."""
-    move(ctx, pane, replace(task, reason=reason, may_have_arrived=may_have_arrived), "dropped")
-    if may_have_arrived:
+    after = given_back(task, reason, ctx.now.wall, may_have_arrived=may_have_arrived)
+    if after.state == "waiting":
+        return_to_pool(ctx, pane, task)
+        return
+    _keep(ctx, pane, after)
+    if after.state == "failed":  # the person has been told of that
+        return
+    if task.is_with_agent:
+        said = f"a task was cut short ({reason}), so check its work before `herd-hooks queue --retry {task.id}`"
+    elif after.may_have_arrived:
         said = f"a task may or may not have reached the agent ({reason}), so look before you send it again"
     else:
         said = f"a task was not sent ({reason})"
@@ -43,9 +95,18 @@ def drop(ctx: Context, pane: Pane, task: Task, reason: str, *, may_have_arrived:
     )
 
 
-def _keep(ctx: Context, pane: Pane, task: Task) -> None:
+def _keep(ctx: Context, pane: Pane | None, task: Task) -> None:
     if task.state in OPEN_STATES:
-        pane.work.tasks[task.id] = task
-    else:
+        (pane.work.tasks if pane else ctx.pool.setdefault(task.project or "", {}))[task.id] = task
+    elif pane:
         del pane.work.tasks[task.id]
-    ctx.effects += (SaveWork(task), Changed(pane.id))
+    else:
+        _leave_pool(ctx, task)
+    ctx.effects += (SaveWork(task), Changed(pane.id if pane else NO_PANE))
+
+
+def _leave_pool(ctx: Context, task: Task) -> None:
+    project = task.project or ""
+    del ctx.pool[project][task.id]
+    if not ctx.pool[project]:
+        del ctx.pool[project]

@@ -3,63 +3,37 @@
 A capture touches only the first task, so the length of a queue does not slow a reaction.
 """
 
+from dataclasses import replace
+
 from herd_hooks.engine.act import jobs, sending
-from herd_hooks.engine.observe.capture_schedule import capture_now
+from herd_hooks.engine.observe import turns
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
-from herd_hooks.engine.tasks import holds, life
+from herd_hooks.engine.tasks import holds, life, outcomes, pool
 from herd_hooks.engine.work import Task
-from herd_hooks.log import events as logged
 from herd_hooks.rules.steps import TextStep
 
-_REMOVED = "removed from the queue"
+NEXT, BEHIND = "it is next", "the task before it has not ended"
 
 
 def waiting(pane: Pane) -> list[Task]:
-    return [task for task in pane.work.tasks.values() if task.state == "waiting"]
+    return [task for task in pane.work.tasks.values() if task.is_queued]
 
 
 def count_waiting(pane: Pane) -> int:
-    first = _first(pane)
-    return len(pane.work.tasks) - (first is not None and first.state != "waiting")
-
-
-def _first(pane: Pane) -> Task | None:
-    return next(iter(pane.work.tasks.values()), None)
-
-
-def new_task(pane: Pane, task_id: str, text: str, wall: float) -> Task:
-    """Make the task that would come last in the pane's queue."""
-    conversation, last = pane.work.conversation, next(reversed(pane.work.tasks.values()), None)
-    return Task(
-        task_id, text, conversation.id if conversation else None, pane.id, last.position + 1 if last else 0, wall
-    )
-
-
-def add(ctx: Context, pane: Pane, task_id: str, text: str) -> None:
-    if holds.refusal(pane) is None:
-        life.begin(ctx, pane, new_task(pane, task_id, text, ctx.now.wall))
-        holds.note_new_task(pane)
-        ctx.remember(pane)
-        capture_now(ctx, pane)
-
-
-def remove(ctx: Context, pane: Pane, task_id: str) -> None:
-    if (task := pane.work.tasks.get(task_id)) and task.state == "waiting":
-        life.move(ctx, pane, task, "removed")
-        ctx.log(pane, logged.Cancelled(_REMOVED, subject=None, message=task_id))
-        _call_off(ctx, pane, _REMOVED, task_id)
+    current = pane.work.current
+    return len(pane.work.tasks) - (current is not None and not current.is_queued)
 
 
 def give_back(ctx: Context, pane: Pane, reason: str, *, may_have_arrived: bool = False) -> None:
-    """Drop the tasks that wait. One in flight is settled when its job ends."""
-    for task in waiting(pane):
+    """Drop the pane's tasks. One in flight is settled when its job ends."""
+    for task in [task for task in pane.work.tasks.values() if task.state != "in_flight"]:
         life.drop(ctx, pane, task, reason, may_have_arrived=may_have_arrived)
-        _call_off(ctx, pane, reason, task.id)
+        call_off(ctx, pane, reason, task.id)
 
 
-def _call_off(ctx: Context, pane: Pane, reason: str, task_id: str) -> None:
+def call_off(ctx: Context, pane: Pane, reason: str, task_id: str) -> None:
     """End the job of a task that still waits, if it has one."""
     if (job := pane.work.job) and job.task == task_id:
         pane.work.job = None
@@ -68,29 +42,51 @@ def _call_off(ctx: Context, pane: Pane, reason: str, task_id: str) -> None:
 
 
 def send_next(ctx: Context, pane: Pane) -> None:
-    """Start a job for the first task, if the agent is idle and nothing holds it back."""
+    """Settle the task that the agent has. Then start a job for the next, if it is idle and nothing holds it back."""
     follow_job(ctx, pane)
-    memory, task = pane.memory, _first(pane)
-    if task is None or task.state != "waiting":
+    outcomes.follow_capture(ctx, pane)
+    outcomes.tidy(ctx, pane)
+    memory = pane.memory
+    idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
+    if ctx.pool and idle and not pane.work.tasks and not any(job.types for job in memory.jobs):
+        pool.offer(ctx, pane)
+    if (task := pane.work.current) is None:
         return
-    if reason := holds.held_because(pane):
-        _call_off(ctx, pane, reason, task.id)
-    idle = memory.incidents.get("turn")
-    if idle is None or pane.reading.state != "idle" or any(job.types for job in memory.jobs):
+    reason = holds.held_because(ctx, pane)
+    if task.project and task.is_queued and (blocker := pool.why_not_free(ctx, pane)):
+        call_off(ctx, pane, blocker, task.id)
+        life.return_to_pool(ctx, pane, task)
         return
-    if reason is None:
+    if reason and task.state == "waiting":
+        call_off(ctx, pane, reason, task.id)
+    if idle is None or any(job.types for job in memory.jobs):
+        return
+    if reason is None and task.state == "waiting":
         origin = (memory.program, ctx.now.steady, idle.serial, task.text)
-        pane.work.job = Job(memory.next_serial(), "", "", "state", (TextStep(task.text),), *origin, task=task.id)
+        step = TextStep(_message(pane, task))
+        pane.work.job = Job(memory.next_serial(), "", "", "state", (step,), *origin, task=task.id)
         jobs.start(ctx, pane, pane.work.job)
-    elif (memory.turn.ending == "interrupted" or reason == holds.DROPPED) and idle.is_first_notice():
-        ctx.notify(pane, None, f"{len(pane.work.tasks)} queued for {pane.view.agent}, but {reason}", about="stop")
+        return
+    has_no_question = memory.turn.ending == "interrupted" or reason == holds.DROPPED
+    if reason and has_no_question and (count := count_waiting(pane)) and idle.is_first_notice():
+        ctx.notify(pane, None, f"{count} queued for {pane.view.agent}, but {reason}", about="stop")
         ctx.remember(pane)
+
+
+def _message(pane: Pane, task: Task) -> str:
+    if task.step == "feedback":
+        return outcomes.feedback(task)
+    return "/clear" if _begins_anew(task) else task.text
+
+
+def _begins_anew(task: Task) -> bool:
+    return task.is_fresh and task.step == "begin"
 
 
 def follow_job(ctx: Context, pane: Pane) -> None:
     """Bring the first task into step with the job that types it. The engine does so after every event."""
     work = pane.work
-    if (task := _first(pane)) is None or (work.job is None and task.state == "waiting"):
+    if (task := work.current) is None or (work.job is None and task.state != "in_flight"):
         return
     job = work.job
     if job and job.phase != "ended":
@@ -103,7 +99,7 @@ def follow_job(ctx: Context, pane: Pane) -> None:
         return
     was_interrupted, work.job, work.was_interrupted = work.was_interrupted, None, False
     if job and job.has_typed and not job.ended_because:
-        life.move(ctx, pane, task, "sent")
+        _note_sent(ctx, pane, task)
     elif job is None or job.has_typed or was_interrupted:
         reason = job.ended_because if job else "a restart interrupted it"
         life.drop(ctx, pane, task, reason, may_have_arrived=job is None or job.has_decided or was_interrupted)
@@ -113,31 +109,60 @@ def follow_job(ctx: Context, pane: Pane) -> None:
         _put_back(ctx, pane, task)
 
 
-def _put_back(ctx: Context, pane: Pane, task: Task) -> None:
-    if pane.work.conversation and pane.work.conversation.id == task.conversation:
-        life.move(ctx, pane, task, "waiting")
+def _note_sent(ctx: Context, pane: Pane, task: Task) -> None:
+    if _begins_anew(task):
+        life.move(ctx, pane, replace(task, step="text"), "waiting")
+        turns.take_up(pane)  # the command leaves no reply, which reads like an interruption
     else:
-        reason = "its pane has closed" if pane.is_closed else "its agent has gone"
-        life.drop(ctx, pane, task, reason)
-        _call_off(ctx, pane, reason, task.id)
+        life.move(ctx, pane, replace(task, checkout=pool.checkout_of(pane), reason=""), "running")
+    if not (pane.work.conversation and pane.work.conversation.id == task.conversation):
+        life.drop(ctx, pane, pane.work.tasks[task.id], _why_gone(pane))
+
+
+def _why_gone(pane: Pane) -> str:
+    return "its pane has closed" if pane.is_closed else "its agent has gone"
+
+
+def _put_back(ctx: Context, pane: Pane, task: Task) -> None:
+    life.move(ctx, pane, task, "waiting")
+    if not (pane.work.conversation and pane.work.conversation.id == task.conversation):
+        life.drop(ctx, pane, pane.work.tasks[task.id], _why_gone(pane))
+        call_off(ctx, pane, _why_gone(pane), task.id)
 
 
 def reunite(ctx: Context, pane: Pane) -> None:
     """Join the tasks from the store with the saved job that was typing the first, after a restart."""
-    task = _first(pane)
+    task = pane.work.current
     pane.work.was_interrupted = task is not None and task.state == "in_flight"
     for job in [job for job in pane.memory.jobs if job.task]:
         if task and task.id == job.task and task.state == "in_flight":
             pane.work.job = job
-            jobs.retype(job, (TextStep(task.text),))  # its own steps were saved redacted
+            if not _begins_anew(task):  # its own steps were saved redacted
+                jobs.retype(job, (TextStep(_message(pane, task)),))
         else:
             jobs.end(ctx, pane, job, "a restart came first")
 
 
-def is_about_to_send(pane: Pane) -> bool:
-    return pane.work.job is not None or bool(pane.work.tasks and not holds.held_because(pane))
+def is_about_to_send(ctx: Context, pane: Pane) -> bool:
+    """Whether a message or a check is under way, or comes next without the person."""
+    if pane.work.job or pane.work.tasks:
+        return pane.work.job is not None or not holds.held_because(ctx, pane)
+    return any(pool.belongs_to(pane, project) for project in ctx.pool) and not pool.why_not_free(ctx, pane)
 
 
-def why_held(pane: Pane) -> str | None:
-    """What `queue` shows as holding the first task back."""
-    return holds.held_because(pane) or (pane.work.job and pane.work.job.held_because) or None
+def why_held(ctx: Context, pane: Pane) -> str:
+    """What `queue` shows as holding the first waiting task back."""
+    job, current, state = pane.work.job, pane.work.current, pane.status.state
+    if reason := holds.held_because(ctx, pane) or (job and job.held_because):
+        return reason
+    if pane.facts.paused:
+        return "actions are paused; run `herd-hooks resume`"
+    if question := next((each for each in pane.memory.questions if not each.claim), None):
+        return f"the agent waits for an answer; see {question.id} in `herd-hooks inbox`"
+    if current and current.state == "checking":
+        return "the check of the task before it is running"
+    if state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):
+        return "the agent is at work"
+    if pane.reading.state != "idle":
+        return f"the agent's state is {state}; see `herd-hooks why -t {pane.id}`"
+    return NEXT if current and current.is_queued else BEHIND

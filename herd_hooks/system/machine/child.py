@@ -9,6 +9,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
+# A watcher in the child's group reads our end of a pipe, and kills the group when that closes, however we end.
+_TIED = """exec 3<&0 </dev/null 2>&1
+( (trap '' HUP INT TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & )
+exec "$@" 3<&-"""
+_READ_EVERY = 0.005  # so a flood costs the event loop little
+_DRAINS_WITHIN = 1  # a process that has left the group may hold the pipe open for good
+
+
+@dataclass(frozen=True)
+class Ended:
+    status: int | None  # None if its time was up
+    output: bytes  # the end of both streams
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -49,6 +62,45 @@ class _Collector(asyncio.SubprocessProtocol):
         if not self.exited.is_set():
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
+
+
+class _TailCollector(_Collector):
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._pipe = cast(asyncio.ReadTransport, cast(asyncio.SubprocessTransport, transport).get_pipe_transport(1))
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self.stdout = (self.stdout + data)[-self.max_bytes :]
+        self._pipe.pause_reading()
+        asyncio.get_running_loop().call_later(_READ_EVERY, self._pipe.resume_reading)
+
+
+async def run_tied(argv: Sequence[str], *, limit: float, max_bytes: int, **options: Any) -> Ended:
+    """Run a program whose process group outlives neither its end, nor `limit` seconds, nor this process.
+
+    It may print any amount. Raises OSError if it cannot start.
+    """
+    transport, collector = await asyncio.get_running_loop().subprocess_exec(
+        lambda: _TailCollector(max_bytes, keeps_background=False),
+        *("sh", "-c", _TIED, "sh", *argv),
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        **options,
+    )
+    try:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(collector.exited.wait(), limit)
+        status = transport.get_returncode()
+        collector.kill_group()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(collector.drained.wait(), _DRAINS_WITHIN)
+    finally:
+        collector.kill_group()
+        try:
+            await collector.exited.wait()
+        finally:
+            transport.close()
+    return Ended(status, bytes(collector.stdout))
 
 
 async def run_child(

@@ -174,7 +174,7 @@ def test_a_task_that_a_hung_agent_never_reads_is_given_back():
     pane = simulation.agent()
     pane.change(program=replace(pane.facts.program, has_shell_behind=True))
     pane.draw(3)
-    simulation.feed(events.Enqueue(pane.id, "t1", "touch oops"))
+    simulation.send(pane, "touch oops")
     simulation.wait(60)
     assert (pane.typed, simulation.entries("sent", "ok", "reason")) == ([], [(False, "it was not read")])
     assert simulation.engine.status()[0]["queued"] == 0

@@ -1,6 +1,6 @@
 import pytest
 
-from herd_hooks.engine.events import Cancel, Dequeue, Enqueue, Gone, Rearm
+from herd_hooks.engine.events import Cancel, Dequeue, Gone, Rearm
 from herd_hooks.engine.facts import Program
 from herd_hooks.screen.model import Capture
 from tests.support.simulation import NOON, Simulation
@@ -14,7 +14,7 @@ def queued(*texts, replies=(), **settings):
     agent.replies.extend(replies)
     agent.draw(2, is_working=True)
     for text in texts:
-        simulation.feed(Enqueue(agent.id, text, text))
+        simulation.send(agent, text)
     simulation.wait(5)
     return simulation, agent
 
@@ -73,10 +73,11 @@ def test_a_queue_outlives_its_panes_unreadable_state():
 
 def test_a_task_and_its_conversation_keep_their_times():
     simulation, agent = queued("first")
+    agent.replies.append(DONE)
     agent.say(DONE, 60)
     simulation.feed(Gone(agent.id))
     (task,), (conversation,) = simulation.tasks.values(), simulation.conversations.values()
-    assert (task.state, task.conversation, conversation.agent) == ("sent", conversation.id, "claude")
+    assert (task.state, task.conversation, conversation.agent) == ("done", conversation.id, "claude")
     assert NOON <= conversation.began_at < task.queued_at < task.typed_at < task.ended_at < conversation.ended_at
 
 
@@ -170,7 +171,7 @@ def test_a_launcher_passes_it_on_only_to_the_agent_that_it_becomes(becomes, is_s
     agent.capture = lambda: Capture(launched_over + "\n" * 39, agent.width, 40, (0, 1), True)
     agent.change(program=Program("1 1 node/1", "claude", agent="claude"))
     agent.draw(2)
-    simulation.feed(Enqueue(agent.id, "next", "next"))
+    simulation.send(agent, "next")
     simulation.restart() if restarts else None
     simulation.wait(2)
     del agent.capture
@@ -191,7 +192,7 @@ def test_an_agent_that_starts_over_by_exec_is_another(restarts):
 
 def test_a_removed_message_is_not_sent():
     simulation, agent = queued("first", "second")
-    simulation.feed(Dequeue(agent.id, "first"))
+    simulation.feed(Dequeue("first"))
     agent.say(DONE, 5)
     assert agent.messages == ["second"]
 

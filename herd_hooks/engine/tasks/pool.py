@@ -1,0 +1,79 @@
+"""Deal out the tasks that wait for any agent of a project. A checkout has one of them at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from herd_hooks.engine.act import spending
+from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.tasks import holds, life
+from herd_hooks.rules.projects import is_within
+
+_LOOK_AGAIN = 0.8  # what keeps an idle agent from a task can end without any output
+
+
+def agents_of(ctx: Context, project: str) -> Iterator[Pane]:
+    return (pane for pane in ctx.panes.values() if belongs_to(pane, project) and holds.refusal(pane) is None)
+
+
+def belongs_to(pane: Pane, project: str) -> bool:
+    """Whether the agent works in the project's folder, or in that folder's counterpart in a worktree."""
+    folder, checkout = pane.facts.path, pane.facts.checkout
+    in_main = checkout.main + folder[len(checkout.root) :] if is_within(folder, checkout.root) else folder
+    return is_within(folder, project) or is_within(in_main, project)
+
+
+def offer(ctx: Context, pane: Pane) -> None:
+    """Give an idle agent with an empty queue the next task of its projects."""
+    firsts = [next(iter(tasks.values())) for project, tasks in ctx.pool.items() if belongs_to(pane, project)]
+    if not firsts or holds.refusal(pane):
+        return
+    if why_not_free(ctx, pane):
+        capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+        return
+    life.take_from_pool(ctx, pane, replace(min(firsts, key=lambda task: task.position), checkout=checkout_of(pane)))
+
+
+def checkout_of(pane: Pane) -> str:
+    return pane.facts.checkout.root or pane.facts.path
+
+
+def why_not_free(ctx: Context, pane: Pane) -> str | None:
+    """What keeps an agent from beginning a pool task, beyond its own work."""
+    if reason := holds.held_because(ctx, pane) or holds.keyboard_blocker(pane):
+        return reason
+    if blocker := spending.hold_of(ctx, pane):
+        return blocker.reason
+    if not pane.facts.is_path_certain:
+        return "it has not shown which folder it works in"
+    if other := occupant(ctx, pane):
+        return f"{other.id} has a pool task in the same checkout"
+    return None
+
+
+def occupant(ctx: Context, pane: Pane) -> Pane | None:
+    for other in ctx.panes.values():
+        task = other.work.current
+        is_at_work = task and task.project and task.state != "stopped" and task.checkout == checkout_of(pane)
+        if is_at_work and other is not pane:
+            return other
+    return None
+
+
+def wake(ctx: Context, project: str) -> None:
+    """Capture the project's idle agents, so that one takes the next task."""
+    for pane in agents_of(ctx, project):
+        if not pane.work.tasks and pane.reading.state == "idle":
+            capture_now(ctx, pane)
+
+
+def why_held(ctx: Context, project: str) -> str:
+    agents = list(agents_of(ctx, project))
+    if not agents:
+        return f"no agent runs in {project} or its worktrees; start one"
+    reasons = [(pane, why_not_free(ctx, pane)) for pane in agents]
+    if not all(reason for _, reason in reasons):
+        return "it waits for one of the project's agents to be free"
+    pane, reason = reasons[0]
+    return f"no agent of the project is free; in {pane.id}, {reason}"

@@ -1,0 +1,90 @@
+import pytest
+
+from herd_hooks.engine.events import Gone
+from herd_hooks.engine.facts import Checkout
+from tests.engine.tasks.test_checks import DONE, end_check, outcomes
+from tests.support.simulation import Simulation
+
+SHOP = "/srv/shop"
+
+
+def crew(*folders, **settings):
+    simulation = Simulation(**{"remind_after": 0, **settings})
+    agents = [
+        simulation.agent(path=each, checkout=Checkout(each, SHOP if "shop" in each else each)) for each in folders
+    ]
+    simulation.wait(2)
+    return simulation, agents
+
+
+def pooled(simulation, *texts, then=1.0, **terms):
+    for text in texts:
+        simulation.send(None, text, project=SHOP, **terms)
+    simulation.wait(then)
+
+
+def test_each_task_goes_once_to_a_free_agent_of_the_project():
+    simulation, (busy, one, two, stranger) = crew(SHOP, "/wt/shop-1", "/wt/shop-2", "/srv/blog")
+    busy.draw(1, is_working=True)
+    for agent in (one, two):
+        agent.replies.extend([DONE] * 3)
+    pooled(simulation, *"abcdef", then=30)
+    assert (one.messages, two.messages, busy.messages, stranger.messages) == ([*"ace"], [*"bdf"], [], [])
+    assert set(outcomes(simulation).values()) == {"done"}
+
+
+def test_a_checkout_has_one_pool_task_at_a_time_also_after_a_crash():
+    simulation, (one, two) = crew(SHOP, SHOP)
+    pooled(simulation, "a", "b", then=20)
+    simulation.restart()
+    simulation.wait(20)
+    assert (one.messages, two.messages) == (["a"], [])
+    one.say(DONE, then=5)
+    assert sorted(one.messages + two.messages) == ["a", "b"]
+
+
+def test_it_waits_for_an_agent_and_takes_that_agents_check():
+    simulation, _ = crew(projects={SHOP: {"check": "make test"}})
+    pooled(simulation, "a")
+    (waiting,) = simulation.engine.queue()
+    assert (waiting["pane"], waiting["project"]) == (None, SHOP) and "no agent runs" in waiting["held"]
+    assert all(simulation.engine.task_blockers({"a"}))
+    agent = simulation.agent(path="/wt/one", checkout=Checkout("/wt/one", SHOP))
+    simulation.wait(3)
+    assert (agent.messages, simulation.tasks["a"].check) == (["a"], "make test")
+
+
+@pytest.mark.parametrize("facts", [{"paused": True}, {"in_mode": True}, {"mode_option": "off"}, {"person_idle": 0}])
+def test_an_agent_that_cannot_be_typed_to_strands_no_task(facts):
+    simulation, (one, two) = crew(SHOP, "/wt/shop-2")
+    one.change(**facts)
+    two.replies.extend([DONE] * 2)
+    pooled(simulation, "a", "b", then=15)
+    assert (one.messages, two.messages) == ([], ["a", "b"])
+
+
+def test_a_failed_task_holds_only_its_own_pane():
+    simulation, (one, two) = crew(SHOP, SHOP)
+    one.replies.append(DONE)
+    pooled(simulation, "a", check="false", max_tries=1)
+    pooled(simulation, "b", then=8)
+    end_check(simulation, "failed")
+    assert (one.messages, two.messages, outcomes(simulation)) == (["a"], ["b"], {"a": "failed", "b": "running"})
+
+
+def test_a_task_whose_agent_has_gone_is_not_handed_to_another():
+    simulation, (one, two) = crew(SHOP, "/wt/shop-2")
+    pooled(simulation, "a", then=3)
+    one.say("● Which table should I keep?", then=3)
+    simulation.feed(Gone(one.id))
+    simulation.wait(60)
+    assert (two.messages, outcomes(simulation)) == ([], {"a": "dropped"})
+    assert any("queue --retry a" in notice for notice in simulation.notices)
+
+
+@pytest.mark.parametrize("crash", ["before", "after"])
+def test_a_crash_while_it_is_dealt_neither_loses_nor_doubles_it(crash):
+    simulation, agents = crew(SHOP, "/wt/shop-2")
+    simulation.crash_at_send = crash
+    pooled(simulation, "a", then=20)
+    assert [message for agent in agents for message in agent.messages] == ["a"]
