@@ -30,7 +30,7 @@ def test_label(name):
     if dialog is None:
         assert (reading.input_box.content == "draft") == label["draft"]
         return
-    assert (reading.input_box, dialog.highlight) == (None, int("moved" in name))
+    assert (reading.input_box, dialog.highlight) == (None, int("moved" in name) if dialog.options else None)
     if dialog.kind in ("permission", "edit"):
         assert dialog.truncated == is_cut(name)
     if dialog.kind == "permission" and not dialog.truncated:
