@@ -32,6 +32,7 @@ from herd_hooks.api.rules import (
 )
 from herd_hooks.api.settings import get_settings, update_settings
 from herd_hooks.api.suggestions import Suggestion, accept_suggestion, list_suggestions
+from herd_hooks.api.tasks import list_tasks, move_to_front, parse_task_list, retry_task, send_tasks, wait_for_tasks
 from herd_hooks.api.trial import PatternMatch, find_matching_rules, match_pattern, try_pane, try_text
 from herd_hooks.errors import HerdError, NeedsForceError
 
@@ -70,18 +71,24 @@ __all__ = [
     "list_queue",
     "list_rules",
     "list_suggestions",
+    "list_tasks",
     "match_pattern",
     "move_rule",
+    "move_to_front",
+    "parse_task_list",
     "read_log",
     "remove_host",
     "remove_message",
     "remove_rule",
     "replace_rule_text",
+    "retry_task",
     "send_message",
+    "send_tasks",
     "try_pane",
     "try_text",
     "uninstall_preset",
     "update_rule",
     "update_settings",
     "wait_for_state",
+    "wait_for_tasks",
 ]

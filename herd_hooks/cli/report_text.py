@@ -8,6 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
+from herd_hooks.cli.report_tasks import render_open_questions, render_tasks
 from herd_hooks.cli.timeline import Timeline
 from herd_hooks.text.naming import address, age_label, folder_label, pane_label, window_label
 from herd_hooks.text.printable import printable
@@ -23,6 +24,9 @@ Item = dict[str, Any]
 
 
 def render_report(report: Item, width: int) -> Iterator[Text]:
+    tasks = list(render_tasks(report["tasks"], width)) if report.get("tasks") else []  # an earlier release has none
+    for section in filter(None, (tasks, list(render_open_questions(report["panes"], width)))):
+        yield from (*section, Text())
     if not report["panes"]:
         yield Text("The log tells of no agent and no action in that time.")
         return
@@ -73,7 +77,8 @@ class _Page:
         by_weight = sorted(left, key=lambda each: (each["outcome"] != "open", -each["waited"]))
         shown = sorted(by_weight[:_MOST_LINES], key=lambda each: each["time"]) + by_weight[_MOST_LINES:]
         yield from self._rows("left to you", [self._question(each) for each in shown])
-        yield from self._rows("queue", self._queue(pane["queue"]))
+        if not self._report.get("tasks"):
+            yield from self._rows("queue", self._queue(pane["queue"]))
         endings = Counter(turn["ending"] for turn in pane["turns"])
         yield from self._list("turns ended", [f"{n} {_ENDINGS.get(name, name)}" for name, n in endings.items()])
         troubles = [f"{self._when(each['time'])} {each['text']}{_repeats(each)}" for each in pane["troubles"]]

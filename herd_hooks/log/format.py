@@ -108,6 +108,13 @@ def _details(entry: Entry) -> list[tuple[str, str]]:
         return [(_plain(entry.get("text")), ""), (subject, "bold"), (_plain(entry.get("question")), "dim")]
     if event in ("answering", "answered"):
         return _answer_details(entry)
+    if event in ("check", "task"):
+        verdict = _plain(entry.get("outcome")) or ("passed" if entry.get("ok") else "failed")
+        style = "bold red" if verdict == "failed" else "bold green"
+        rest = [
+            (_plain(entry.get(key)), style) for key, style in (("command", "bold"), ("reason", ""), ("message", "dim"))
+        ]
+        return [(verdict, style), *rest]
     failed = entry.get("ok") is False and event in ("sent", "action")
     return [
         ("not done" if _held_back(entry) else "failed" if failed else "", "bold red"),

@@ -1,11 +1,23 @@
 """The words that all views use for tasks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from herd_hooks.text.naming import address, folder_label
+from herd_hooks.text.naming import address, age_label, folder_label
 
 OUTCOMES = ("passed", "done", "failed", "dropped", "running", "waiting", "removed")
+MARKS = {
+    "passed": ("✓", "green"),
+    "done": ("•", "cyan"),
+    "failed": ("✗", "bold red"),
+    "dropped": ("!", "bold yellow"),
+    "running": ("▸", "blue"),
+    "waiting": ("·", "dim"),
+    "removed": ("-", "dim"),
+}
+
+_MOST_COMMITS = 5
+_LINES_OF_OUTPUT = 8
 
 
 def count_outcomes(counts: Mapping[str, int]) -> str:
@@ -19,3 +31,27 @@ def task_place(task: Mapping[str, Any]) -> str:
         return address(task)
     on_host = f" on {task['host']}" if task.get("host") else ""
     return f"the pool of {folder_label(task.get('project') or '', None)}{on_host}"
+
+
+def task_figures(task: Mapping[str, Any]) -> str:
+    """Such as `%3, 2 tries, 14m`, for a row of the report."""
+    tries = f"{task['tries']} {'try' if task['tries'] == 1 else 'tries'}" if task["check"] and task["tries"] else ""
+    return ", ".join(filter(None, [task_place(task), tries, age_label(task["seconds"]) if task["began"] else ""]))
+
+
+def task_details(task: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Lines with their labels: a task's commits and, if it went wrong, why."""
+    if task["outcome"] in ("failed", "dropped"):
+        yield task["id"], task["reason"] or ""
+        if task["last_words"]:
+            yield "last words", f'"{task["last_words"]}"'
+        if task["check"] and task["outcome"] == "failed":
+            yield "check", " ".join(task["check"].split())
+        for line in (task["output"] or "").splitlines()[-_LINES_OF_OUTPUT:]:
+            yield "", line
+    for number, commit in enumerate(task["commits"][:_MOST_COMMITS]):
+        yield "" if number else "commits", f"{commit['id']} {commit['subject']}"
+    if more := len(task["commits"][_MOST_COMMITS:]):
+        yield "", f"and {more} more"
+    if task["shared_with"]:
+        yield "", f"another agent ({', '.join(task['shared_with'])}) was in this checkout, and may have made one"

@@ -34,7 +34,7 @@ _NARROWEST, _WIDEST = 50, 120
 def command(
     socket: str, since: str | None, until: str | None, target: str | None, everywhere: bool, as_json: bool
 ) -> None:
-    """Tell what each agent did, and what waited for you.
+    """Tell what became of the tasks, what waits for you, and what each agent did.
 
     It reads the log, all of it by default, and needs a daemon only for other hosts.
 
@@ -81,20 +81,23 @@ def _address(socket: str, target: str) -> str:
 
 
 def _on_host(report: Report, host: str | None) -> Report:
-    return report | {"panes": [pane | {"host": host} for pane in report["panes"]]} if host else report
+    named = {key: [each | {"host": host} for each in report.get(key, [])] for key in ("tasks", "panes")}
+    return report | named if host else report
 
 
 def _of_pane(report: Report, pane: str) -> Report:
     panes = [each for each in report["panes"] if each["pane"] == pane]
-    return report | {"panes": panes, "needed_you": most_needed(panes)} if pane else report
+    tasks = [each for each in report["tasks"] if each["pane"] == pane]
+    return report | {"tasks": tasks, "panes": panes, "needed_you": most_needed(panes)} if pane else report
 
 
 def _joint(reports: dict[str | None, Report], missed: dict[str, str]) -> Report:
-    """All panes in one list. What else a host's report says goes into `hosts`."""
+    """All tasks in one list, and all panes in another. What else a host's report says goes into `hosts`."""
     panes = [{"host": None} | pane for report in reports.values() for pane in report["panes"]]
+    tasks = [{"host": None} | task for report in reports.values() for task in report["tasks"]]
     hosts = [{"name": name, "reachable": False, "reason": reason} for name, reason in missed.items()]
     for name, report in reports.items():
         if name:
             about = {key: report.get(key) for key in ("since", "until", "is_watched", "unwatched")}
             hosts.append({"name": name, "reachable": True, "reason": None, **about})
-    return reports[None] | {"panes": panes, "needed_you": most_needed(panes), "hosts": hosts}
+    return reports[None] | {"tasks": tasks, "panes": panes, "needed_you": most_needed(panes), "hosts": hosts}

@@ -31,6 +31,7 @@ from herd_hooks.ui.panes.pane_rows import (
     pane_rows,
     plan,
     queue_line,
+    task_line,
     title,
     usage_line,
 )
@@ -55,7 +56,8 @@ class PanesPage(SteeringPage):
         Binding("f", "view", "Show", tooltip="Show all panes, only agents, or only those that need you"),
         Binding("w", "why", "Why", tooltip="Why the pane is in its state, and why each rule has not acted"),
         Binding("m", "mode", "Mode", tooltip="Set the mode of the pane, its window, its session or the server"),
-        Binding("u", "queue", "Queue", tooltip="See, add and remove the messages that wait for the agent"),
+        Binding("u", "queue", "Queue", tooltip="See, add and remove the tasks that wait for the agent"),
+        Binding("t", "tasks", "Tasks", tooltip="See what became of the tasks, retry one, or add to the pool"),
         Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane on every host; P only this one"),
         Binding("p", "pause(False)", "Resume all"),
         Binding("P", "pause_pane", show=False),
@@ -189,9 +191,13 @@ class PanesPage(SteeringPage):
         self._frame.border_title = plain(title(pane) if pane else "Screen")
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
         self._headline.update(headline(pane) if pane else plain("" if self._list.key else nothing, "dim"))
-        queued = [each for each in self.link.queue if pane and address(each) == address(pane)]
+        queued = [each for each in self.link.queue if pane and each["pane"] and address(each) == address(pane)]
         doing = (
-            [line for line in (plan(pane, datetime.now(UTC)), queue_line(queued), usage_line(pane)) if line]
+            [
+                line
+                for line in (plan(pane, datetime.now(UTC)), task_line(pane), queue_line(queued), usage_line(pane))
+                if line
+            ]
             if pane
             else []
         )

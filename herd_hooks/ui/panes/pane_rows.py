@@ -135,6 +135,18 @@ def usage_line(pane: Message) -> Text:
     return plain(" · ".join(filter(None, parts)), "dim")
 
 
+def task_line(pane: Message) -> Text:
+    """The task that the agent has."""
+    if not (task := pane.get("task")):
+        return Text()
+    failures = (
+        f", {task['tries']} of {task['max_tries']} tries used" if task["tries"] and task["state"] != "failed" else ""
+    )
+    return plain(f"{task['state']}{failures}: ", "bold red" if task["state"] == "failed" else "bold blue") + plain(
+        task["title"]
+    )
+
+
 def queue_line(messages: list[Message]) -> Text:
     """How many wait, and the next one."""
     if not messages:

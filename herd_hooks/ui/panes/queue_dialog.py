@@ -1,4 +1,4 @@
-"""See, add and remove the messages that wait for one agent."""
+"""See, add and remove the tasks that wait for one agent."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from textual.widgets import OptionList, Static
 
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
-from herd_hooks.client.queue import send_to
+from herd_hooks.client.queue import send_tasks
 from herd_hooks.errors import HerdError
 from herd_hooks.text.naming import address
 from herd_hooks.text.questions import who
@@ -35,6 +35,7 @@ class QueueDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "Select", key_display="↑↓", priority=True),
         Binding("down", "move(1)", show=False, priority=True),
+        Binding("ctrl+t", "to_front", "To front", priority=True),
         Binding("ctrl+x", "remove", "Remove", priority=True),
         Binding("ctrl+g", "rearm", "Let it go on", priority=True),
     ]
@@ -44,6 +45,7 @@ class QueueDialog(Dialog[None]):
         self._link, self._address, self._host = link, address(pane), pane.get("host")
         self._state, self._list, self._whole, self._trouble = Static(), GroupedList(), Static(), Static()
         self._entry = _MessageEntry(placeholder="a message for its next free turn, then Enter")
+        self._check = Entry(placeholder="its check, if not the project's")
         self._messages: dict[str, Message] = {}
         self._list.can_focus = False
 
@@ -52,6 +54,7 @@ class QueueDialog(Dialog[None]):
         yield self._list
         yield VerticalScroll(self._whole, classes="spaced")
         yield self._entry.add_class("spaced")
+        yield self._check
         yield self._trouble
 
     def on_mount(self) -> None:
@@ -63,7 +66,9 @@ class QueueDialog(Dialog[None]):
         self._link.listeners.remove(self._show)
 
     def _show(self) -> None:
-        self._messages = {each["id"]: each for each in self._link.queue if address(each) == self._address}
+        self._messages = {
+            each["id"]: each for each in self._link.queue if each["pane"] and address(each) == self._address
+        }
         listed = list(self._messages.values())
         is_known = self._link.is_up and all(host["name"] != self._host for host in self._link.unreachable)
         state = "One goes per turn, when the agent's box is idle and empty." if listed else "No message is waiting."
@@ -89,7 +94,8 @@ class QueueDialog(Dialog[None]):
     async def on_input_submitted(self) -> None:
         """The field is emptied at once, so that a second Enter queues nothing. A refusal gives the text back."""
         text, self._entry.value = self._entry.value, ""
-        if text.strip() and not await self._attempt(lambda: send_to(self._link.socket, [self._address], text)):
+        order = requests.SendTasks([text], [self._address], check=self._check.value.strip() or None)
+        if text.strip() and not await self._attempt(lambda: send_tasks(self._link.socket, order)):
             self._entry.value = " ".join(filter(None, [text, self._entry.value]))
             self._entry.cursor_position = len(self._entry.value)
 
@@ -97,6 +103,11 @@ class QueueDialog(Dialog[None]):
     async def action_remove(self) -> None:
         if message := self._list.key:
             await self._attempt(lambda: ask(self._link.socket, requests.Dequeue([message], host=self._host)))
+
+    @work
+    async def action_to_front(self) -> None:
+        if task := self._list.key:
+            await self._attempt(lambda: ask(self._link.socket, requests.MoveToFront([task], host=self._host)))
 
     @work
     async def action_rearm(self) -> None:

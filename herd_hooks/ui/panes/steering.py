@@ -15,6 +15,7 @@ from herd_hooks.ui.panes.inbox import InboxPage
 from herd_hooks.ui.panes.mode_picker import ModePicker
 from herd_hooks.ui.panes.pane_rows import place
 from herd_hooks.ui.panes.queue_dialog import QueueDialog
+from herd_hooks.ui.panes.tasks_dialog import TasksDialog
 from herd_hooks.ui.text import grid, plain
 
 
@@ -69,6 +70,9 @@ class SteeringPage(InboxPage):
             self.say(f"{pane['host']} cannot be reached, so its queues are not known")
         else:
             self.app.push_screen(QueueDialog(self.link, pane))
+
+    def action_tasks(self) -> None:
+        self.app.push_screen(TasksDialog(self.link, self.selected))
 
     def action_hosts(self) -> None:
         rows = [
