@@ -11,6 +11,8 @@ from herd_hooks.system.tmux import pipes, window_flags
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import TmuxError, command
 
+_REST = 0.3  # in a crowd some state changes all the time, and each change redraws every client
+
 
 class Publisher:
     """`summarize` gives the status line, which counts the linked hosts too."""
@@ -22,13 +24,22 @@ class Publisher:
         self._summary: str | None = None
         self._asking: dict[str, str] | None = None  # each pane's place; None until what a dead daemon left is cleared
         self._flagging = asyncio.Lock()
+        self._rests_until, self._is_due = 0.0, False
 
     def follow(self, changes: Changes) -> None:
         changes.pane.add(lambda pane: self._changed.add(pane))
-        changes.gathered.add(self._publish)
+        changes.gathered.add(self._publish_soon)
+
+    def _publish_soon(self) -> None:
+        loop = asyncio.get_running_loop()
+        if loop.time() >= self._rests_until:
+            self._publish()
+        elif not self._is_due:
+            self._is_due = True
+            loop.call_at(self._rests_until, self._publish)
 
     def _publish(self) -> None:
-        changed, self._changed = self._changed, set()
+        changed, self._changed, self._is_due = self._changed, set(), False
         engine, script = self._engine, []
         for pane in changed:
             before, state = self._states.pop(pane, None), engine.published_state(pane)
@@ -41,6 +52,7 @@ class Publisher:
             self._summary = summary
             script.append(command("set", "-g", "@herd-summary", summary))
         if script:
+            self._rests_until = asyncio.get_running_loop().time() + _REST
             self._background.spawn(self._run("\n".join(script)))
         if (asking := engine.asking_panes()) != self._asking:
             self._asking = asking

@@ -23,7 +23,7 @@ class HookTable(_Data):
     file: Text  # in that folder; of the form {"hooks": {EVENT: [...]}}
     timeout: int = Field(default=5, gt=0)  # in the agent's own unit
     events: dict[str, Literal["call", "end", "failure"]] = Field(min_length=1)  # what each reports
-    tools: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], HookedTool] = {}
+    tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = {}
     reports_every_tool: bool = False  # and not only those that ask
     shows_name: bool = False  # of a running hook, or else its whole command
     folder_argument: str = ""  # holds the folder in which a command runs

@@ -39,10 +39,9 @@ def start_of(profile: Profile, page: Page, row: int) -> tuple[MessageStart, int]
 
 
 def _find_start(profile: Profile, page: Page, row: int) -> tuple[MessageStart, int] | None:
-    line = page.rows[row]
-    for message in profile.messages:
-        if (start := message.start.match(line)) and _fits(message, page, row, start.end()):
-            return message, start.end()
+    for message, column in profile.starts_that_fit(page.rows[row]):
+        if _fits(message, page, row, column):
+            return message, column
     return None
 
 

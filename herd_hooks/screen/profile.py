@@ -1,7 +1,8 @@
 """An agent's profile: the wordings and shapes in `rules/agents/NAME.json`. See docs/agents.md."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -257,7 +258,8 @@ class Profile(_Data):
     hooks: HookTable | None = None
     conversation: ConversationProfile = ConversationProfile()
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
-    compact: Annotated[str, Field(pattern=r"^(/[\w -]{1,60})?$")] = ""  # the command that compacts its context
+    compact: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""  # the command that compacts its context
+    pulse: Shape = NEVER  # searched in the output: a frame of the spinner
     paste: bool = True
     submit_delay: float = Field(default=0.3, ge=0, le=10)
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
@@ -280,6 +282,12 @@ class Profile(_Data):
     @property
     def has_interface(self) -> bool:
         return bool(self.input.shapes)
+
+    @cached_property
+    def starts_that_fit(self) -> Callable[[str], list[tuple[MessageStart, int]]]:
+        """For a row, each kind of message whose `start` matches, and where that ends. Most rows stay for a while."""
+        kinds = self.messages
+        return lru_cache(256)(lambda row: [(each, found.end()) for each in kinds if (found := each.start.match(row))])
 
 
 def build_profile(name: str, data: dict[str, Any], generic: dict[str, Any], *, is_builtin: bool = False) -> Profile:

@@ -1,10 +1,12 @@
 """The escapes that `capture-pane -e` adds: removing them, and telling how a character looks."""
 
 import re
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
-# Colours, then hyperlinks (tmux 3.4 and newer), then the shifts around line-drawing characters.
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?)?|[\x0e\x0f\r]")
+# Colours, then hyperlinks (tmux 3.4 and newer). A pattern that begins with one letter is searched for fastest.
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?)?")
 _SGR = re.compile(r"\x1b\[([0-9;:]{0,80})m")
 _RESET = re.compile(r"(?s:.*)\x1b\[0?[;m]")
 _LINE_DRAWING = str.maketrans("jklmnqtuvwx", "┘┐┌└┼─├┤┴┬│")
@@ -38,7 +40,8 @@ class Style(NamedTuple):
 
 
 def strip_styles(text: str) -> str:
-    return _ESCAPE.sub("", text)
+    """Remove the escapes, and the shifts around line-drawing characters."""
+    return _ESCAPE.sub("", text).replace("\x0e", "").replace("\x0f", "").replace("\r", "")
 
 
 def draw_lines(capture: str) -> str:
@@ -64,11 +67,12 @@ def styled_characters(row: str, style: Style) -> list[tuple[str, Style]]:
     for index, part in enumerate(_SGR.split(row)):
         if index % 2:
             style = _apply(part, style)
-        else:
-            characters += [(character, style) for character in strip_styles(part)]
+        elif part:
+            characters += zip(strip_styles(part), repeat(style))
     return characters
 
 
+@lru_cache(maxsize=512)
 def _apply(parameters: str, style: Style) -> Style:
     bold, dim, inverse, underlined, colour, background = style
     codes = iter(parameters.split(";"))

@@ -52,7 +52,13 @@ def fire_rules(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None, ru
     for slot in slots:
         if incident := pane.memory.incidents.get(slot):
             rules = mode.by_trigger["stall" if slot == "stall" else "exit" if slot == "exit" else "state"]
+            rules = [active for active in rules if _is_for_state(pane, active) or active.id in incident.fired]
             _run(ctx, pane, mode, Round(incident, deque((active, None) for active in rules)))
+
+
+def _is_for_state(pane: Pane, active: ActiveRule) -> bool:
+    """A quick test that spares each capture of a working agent the whole examination of these rules."""
+    return not active.rule.states or pane.status.state in active.rule.states
 
 
 def _fire_at_prompt(ctx: Context, pane: Pane, mode: Mode, prompt: Incident) -> None:

@@ -1,10 +1,14 @@
-"""When to capture a pane: at once on a hint, soon after it falls quiet, and once a second while it never does."""
+"""When to capture a pane: at once on a hint, soon after it falls quiet, and once a second while it never does.
+
+`animation` says which of an agent's routine captures can be left out.
+"""
 
 import math
 import re
 
 from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import TakeCapture
+from herd_hooks.engine.observe import animation
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
@@ -71,14 +75,22 @@ def do_routine(ctx: Context, pane: Pane) -> None:
     if is_unwatched(pane):
         return
     is_quiet = now >= attention.last_output + QUIET
-    if is_quiet or now % 1 < 0.1 or now - attention.began > 1:
-        attention.routine_second = math.floor(now)
+    if is_quiet or now % 1 < 0.1 or now - attention.checked_at > 1:
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
-        if is_quiet or now - attention.began > _patience(pane, now) - 0.5:
+        if not (is_quiet or now - attention.began > _patience(pane, now) - 0.5):
+            attention.routine_second = math.floor(now)
+        elif animation.is_unchanged(pane) or (not is_quiet and animation.only_spins(ctx, pane)):
+            _note_checked(ctx, pane)  # this second's capture is still to be had, should the agent fall quiet
+        else:
+            attention.routine_second = math.floor(now)
             capture_now(ctx, pane)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
+
+
+def _note_checked(ctx: Context, pane: Pane) -> None:
+    pane.attention.checked_at, pane.attention.checked_up_to = ctx.now.steady, pane.stream.ring.end
 
 
 def _patience(pane: Pane, now: float) -> float:
@@ -115,6 +127,7 @@ def capture_now(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_
         attention.again = True
         return
     attention.capturing, attention.again, attention.began = True, False, ctx.now.steady
+    _note_checked(ctx, pane)
     attention.haste = min(attention.haste + out_of_turn, HASTE_BURST + 1)
     attention.styled = pane.view.interface is not None
     may_approve = pane.reading.dialog is not None or pane.hooks.waiting is not None

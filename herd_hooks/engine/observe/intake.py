@@ -8,7 +8,12 @@ from herd_hooks.engine.scan.stream_matches import RuleMatch, occurrences
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.rules.mode import ActiveRule, Mode
-from herd_hooks.stream.decoder import Decoded
+from herd_hooks.screen.profile import Profile
+from herd_hooks.stream.decoder import RETURN, UP, Decoded
+
+_MOVES = f"\n{RETURN}{UP}"
+_ERASES = re.compile(rb"\x1b\[\d*[JKLMPSTX]")
+_FOREIGN_WORD = re.compile(r"[^\W\x00-\x7f]")  # frames that differ only in such letters are held back like a spinner's
 
 
 def take_output(ctx: Context, pane: Pane, data: bytes, repeats_for: float | None = None) -> None:
@@ -21,10 +26,23 @@ def take_output(ctx: Context, pane: Pane, data: bytes, repeats_for: float | None
     if decoded.title is not None or decoded.announced is not None:
         _take_signals(ctx, pane, decoded)
     if view.interface is not None:
-        recent = ring.since(ring.end - len(decoded.text) - 32)
-        alert(ctx, pane, is_hinted=bool(ctx.config.wake_words[view.interface.name].candidates(recent)))
+        _take_frame(ctx, pane, view.interface, data, decoded, is_held=repeats_for is not None)
     elif view.mode is not None:
         scan_stream(ctx, pane, view.mode, decoded.text)
+
+
+def _take_frame(ctx: Context, pane: Pane, profile: Profile, data: bytes, decoded: Decoded, *, is_held: bool) -> None:
+    """Note an agent's spinner, and look for a hint that it draws a dialog."""
+    intake, ring, text = pane.intake, pane.stream.ring, decoded.text
+    if profile.pulse.search(text) or (decoded.title and profile.title.working.search(decoded.title)):
+        intake.pulse_at = pane.attention.last_output
+    if is_held and _FOREIGN_WORD.search(text):
+        intake.held_text_until = pane.attention.last_output
+    if text.strip(_MOVES):
+        recent = ring.since(ring.end - len(text) - 32)
+        alert(ctx, pane, is_hinted=bool(ctx.config.wake_words[profile.name].candidates(recent)))
+    elif not pane.view.is_steady or pane.reading.dialog or _ERASES.search(data):  # some agents print empty frames
+        alert(ctx, pane, is_hinted=False)
 
 
 def scan_stream(ctx: Context, pane: Pane, mode: Mode, text: str) -> None:
@@ -56,8 +74,17 @@ def _take_signals(ctx: Context, pane: Pane, decoded: Decoded) -> None:
     title_words = intake.title_words if decoded.title is None else re.sub(r"\W", "", decoded.title)
     announced = intake.announced if decoded.announced is None else decoded.announced
     if (title_words, announced) != (intake.title_words, intake.announced):
+        is_same_work = announced == intake.announced and _goes_on_working(pane, decoded.title or "")
         intake.title_words, intake.announced = title_words, announced
-        alert(ctx, pane, is_hinted=True)
+        alert(ctx, pane, is_hinted=not is_same_work)
+
+
+def _goes_on_working(pane: Pane, title: str) -> bool:
+    """A working agent changes its title's words with each thing that it does."""
+    profile = pane.view.interface
+    return bool(
+        profile and pane.view.is_steady and pane.reading.state == "working" and profile.title.working.search(title)
+    )
 
 
 def end_burst(ctx: Context, pane: Pane) -> None:

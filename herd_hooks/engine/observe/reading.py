@@ -16,7 +16,7 @@ from herd_hooks.rules.mode import Mode
 from herd_hooks.rules.settings import Settings
 from herd_hooks.screen.agent import read_agent
 from herd_hooks.screen.banners import read_banner
-from herd_hooks.screen.model import Capture, Reading
+from herd_hooks.screen.model import Capture, Limit, Reading
 from herd_hooks.screen.plain import Markers, is_question, read_plain
 from herd_hooks.screen.profile import Profile
 from herd_hooks.screen.regexes import SlowProfileError
@@ -80,7 +80,9 @@ def amend(pane: Pane, reading: Reading) -> None:
 
 def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     attention = pane.attention
-    capture = replace(captured.capture, announced=pane.intake.announced) if pane.view.interface else captured.capture
+    capture = captured.capture
+    if pane.view.interface and pane.intake.announced:
+        capture = replace(capture, announced=pane.intake.announced)
     has_changed = capture.text != pane.view.capture.text
     if (capture.width, capture.height) != (pane.view.capture.width, pane.view.capture.height):
         forget_screen(pane)  # a resize brings old lines back
@@ -104,11 +106,17 @@ def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
 
 
 def _read_interface(ctx: Context, pane: Pane, profile: Profile, capture: Capture) -> Reading:
+    """Two captures in a row are often the same, and then only one is read."""
+    if (last := pane.view.last_read) and last[0] is profile and last[1] == capture:
+        return last[2]
     try:
-        return read_agent(profile, capture, ctx.local_time)
+        reading = read_agent(profile, capture, ctx.local_time)
     except SlowProfileError as error:
         notify_stop(ctx, pane, "", str(error))
         return Reading("unknown", 0, str(error))
+    needs_clock = reading.state in ("error", "rate-limited") or reading.limit != Limit()
+    pane.view.last_read = None if needs_clock else (profile, capture, reading)
+    return reading
 
 
 def _shows_greeting(pane: Pane) -> bool:

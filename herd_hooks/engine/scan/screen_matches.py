@@ -17,6 +17,7 @@ _REPAINT = 0.5
 class ScreenScanner:
     def __init__(self, timed: Timed) -> None:
         self._timed = timed
+        self.has_candidates = False  # a rule may match the last screen, or what has only just left it
         self._given_up: set[tuple[str, str]] = set()  # rules and the lines that they were too slow for
         self._lines: frozenset[str] = frozenset()
         self._known: dict[tuple[str, str], int] = {}
@@ -39,8 +40,9 @@ class ScreenScanner:
         given_up: set[tuple[str, str]] = set()
         unsure: set[str] = set()
         open_rows: set[int] = set()  # an earlier rule's match there may still grow, so later rules wait
-        for active in sorted(mode.prefilter.candidates(text), key=mode.rank.__getitem__):
-            if active.rule.on != "output" or active.matcher is None:
+        candidates = [active for active in mode.prefilter.candidates(text) if active.rule.on == "output"]
+        for active in sorted(candidates, key=mode.rank.__getitem__):
+            if active.matcher is None:
                 continue
             for row, piece in [(0, text)] if active.spans_lines else enumerate(lines):
                 if self._given_up and (active.id, piece) in self._given_up:
@@ -77,6 +79,7 @@ class ScreenScanner:
         self._given_up = given_up
         self._lines, self._doubled_since = frozenset(lines), doubled
         self._remember(counts, now, quiet)
+        self.has_candidates = bool(candidates or self._known)
         return rule_matches
 
     def _remember(self, counts: Counter[tuple[str, str]], now: float, quiet: bool) -> None:

@@ -38,6 +38,8 @@ class Intake:
     announced: str = ""
     screen: ScreenScanner | None = None  # while `output` rules read the screen instead of the stream
     screen_is_news: bool = False
+    pulse_at: float = NEVER  # when an agent last drew its spinner
+    held_text_until: float = NEVER  # till then, the frames that are held back may be new text
 
 
 @dataclass(slots=True)
@@ -54,6 +56,8 @@ class Attention:
     capturing: bool = False
     again: bool = False
     began: float = NEVER
+    checked_at: float = NEVER  # when a capture last began, or the bytes showed that none was needed
+    checked_up_to: int = 0  # the ring's end then
     seen_up_to: int = 0  # the ring's end at the last capture
     novel_up_to: int = 0  # and after the last bytes that were no animation's frames
     styled: bool = False
@@ -72,6 +76,7 @@ class View:
     capture: Capture = field(default_factory=lambda: Capture(""))
     buffer: str | None = None
     reading: Reading = field(default_factory=lambda: Reading("unknown", 0, ""))
+    last_read: tuple[Profile, Capture, Reading] | None = None  # before anything amended the reading
     last_message: str = ""  # an agent's, also while a dialog hides it
     is_quiet: bool = False
     is_steady: bool = False  # an agent's reading counts once two captures agree

@@ -1,0 +1,60 @@
+"""Tell from an agent's bytes that a routine capture would show nothing new, so that it can be left out.
+
+That is so if the agent has printed nothing, or if it works and has only turned its spinner. Any doubt means a capture.
+"""
+
+import re
+
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.screen.profile import Profile
+from herd_hooks.stream.decoder import CLEAR, RETURN, UP
+
+PULSE_LASTS = 0.6  # more than the longest pause between two frames of a spinner
+CAPTURE_ANYWAY_AFTER = 5
+
+_BREAKS = re.compile(f"[\n{RETURN}{UP}]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def is_unchanged(pane: Pane) -> bool:
+    """Whether the agent has printed nothing since its last capture, which has left nothing open."""
+    return pane.attention.last_output < pane.attention.began and _is_settled(pane)
+
+
+def only_spins(ctx: Context, pane: Pane) -> bool:
+    """Whether the agent is still at work, and has printed no new word since its last capture."""
+    attention, ring, profile, now = pane.attention, pane.stream.ring, pane.view.interface, ctx.now.steady
+    if profile is None or pane.mode is None or pane.reading.state != "working" or not _is_settled(pane):
+        return False
+    if pane.motion.letters:  # only its captures show that it works
+        return False
+    if now >= min(pane.intake.pulse_at + PULSE_LASTS, attention.began + CAPTURE_ANYWAY_AFTER):
+        return False
+    if pane.intake.held_text_until > attention.began or ring.start > attention.checked_up_to:
+        return False
+    text = ring.since(attention.checked_up_to)
+    if CLEAR in text or _has_new_words(profile, pane.reading.lines, text):
+        return False
+    return not any(active.rule.on == "output" for active in pane.mode.prefilter.candidates(text))
+
+
+def _is_settled(pane: Pane) -> bool:
+    """Whether nothing in the agent's pane needs captures to go on."""
+    view, screen = pane.view, pane.intake.screen
+    if not (view.interface and view.is_steady and pane.attention.streamed) or pane.reading.dialog:
+        return False
+    is_acting = pane.memory.jobs or pane.delivery or pane.hooks.waiting or pane.decisions.awaiting_llm
+    return not (is_acting or (screen and screen.has_candidates))
+
+
+def _has_new_words(profile: Profile, rows: tuple[str, ...], text: str) -> bool:
+    """Whether some piece of the text paints neither a row of the screen again, nor letters of the spinner's row."""
+    pieces = {tuple(_LETTERS.findall(piece)) for piece in set(_BREAKS.split(text))} - {()}
+    if not pieces:
+        return False
+    filled = [row for row in reversed(rows) if row]
+    spinning = (row for row in filled if any(each.role == "spinner" for each, _ in profile.starts_that_fit(row)))
+    spinner = next(spinning, "")
+    others = {words for words in pieces if not all(word in spinner for word in words)}
+    return bool(others) and not others <= {tuple(_LETTERS.findall(row)) for row in filled}
