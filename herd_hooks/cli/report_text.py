@@ -12,6 +12,7 @@ from herd_hooks.cli.report_tasks import render_open_questions, render_tasks
 from herd_hooks.cli.timeline import Timeline
 from herd_hooks.text.naming import address, age_label, folder_label, pane_label, window_label
 from herd_hooks.text.printable import printable
+from herd_hooks.text.usage import LIST_PRICES, in_full, total_in_words
 
 _LABEL_WIDTH = 15
 _MOST_LINES = 3
@@ -37,6 +38,19 @@ def render_report(report: Item, width: int) -> Iterator[Text]:
         yield from page.block(pane)
     yield Text()
     yield from page.foot()
+
+
+def render_costs(report: Item, width: int) -> Iterator[Text]:
+    """The total, and each project's if there are several. Nothing if no agent was counted."""
+    if not any(pane.get("usage") for pane in report["panes"]):
+        return
+    yield Text()
+    yield Text(f"Used in all: {total_in_words(report['usage'], 'agent')}", "bold")
+    for each in report["projects"] if len(report["projects"]) > 1 else ():
+        name = _one_line("/".join(filter(None, (each["host"], folder_label(each["project"] or "", None)))))
+        yield Text(_cut(f"  {name}: {total_in_words(each['usage'], 'agent')}", width))
+    if report["usage"]["cost"] is not None:
+        yield Text(LIST_PRICES, "dim")
 
 
 class _Page:
@@ -67,6 +81,7 @@ class _Page:
             yield Text(f"  {self._timeline.axis()}", "dim")
         states = sorted(pane["seconds"].items(), key=lambda each: -each[1])
         yield from self._list("time", [f"{name} {age_label(seconds)}" for name, seconds in states if seconds >= 1])
+        yield from self._rows("used", [in_full(pane["usage"])] if pane.get("usage") else [])
         if left := pane["left_to_you"]:
             yield from self._rows("waited", [f"{age_label(pane['waited'])} for you, {_times(len(left))}"], "yellow")
         yield from self._list("approved", _counted(pane["approved"], "subject"))

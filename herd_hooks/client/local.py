@@ -104,14 +104,20 @@ def _log_expiry(tmux: Tmux, ended: list[options.Timed]) -> None:
 
 
 def _report(socket: str, asked: requests.Report) -> "replies.Report":
-    from herd_hooks.client.task_rows import read_task_rows
+    from herd_hooks.client.task_rows import own_prices, read_task_rows
+    from herd_hooks.report.costs import Costs, totals_of
     from herd_hooks.report.summary import summarise
+    from herd_hooks.store import usage
+    from herd_hooks.store.database import read_store
     from herd_hooks.store.history import read_history
     from herd_hooks.system.machine.lock import lock_holder
 
     now = time.time()
     with closing(read_history(state_dir(socket), asked.since, now)) as records:
         report = summarise(records, asked.since, asked.until, now if lock_holder(socket) else None)
+    with read_store(state_dir(socket), usage.PART) as db:
+        Costs(db, own_prices(), asked.since, asked.until).add_to_panes(report["panes"])
+    report |= totals_of(report["panes"])
     cleared = datetime.fromisoformat(report["cleared"]).timestamp() if report["cleared"] else None
     return {"report": {"tasks": read_task_rows(state_dir(socket), cleared or asked.since, asked.until), **report}}
 

@@ -11,11 +11,14 @@ from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
+from herd_hooks.report.costs import Costs
 from herd_hooks.store import work
+from herd_hooks.store.database import read_store
 from herd_hooks.system.commits import commits_between
 from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.text.naming import age_label
 from herd_hooks.text.tasks import count_outcomes
+from herd_hooks.text.usage import total_in_words, total_of
 
 _LONGEST_RUN = 14 * 86_400
 
@@ -42,12 +45,12 @@ class TaskEndings:
 
     async def _follow_up(self, task: Task, began: float, ended: float) -> None:
         if task.state != "removed" and not self._engine.has_tasks_ahead():
-            self._notify_of_run(task, ended)
+            await self._notify_of_run(task, ended)
         if task.checkout:
             commits = await in_own_thread(partial(commits_between, task.checkout, began, ended))
             self._committer.put(("commits", task.id), partial(work.save_commits, task=task, commits=commits))
 
-    def _notify_of_run(self, last: Task, now: float) -> None:
+    async def _notify_of_run(self, last: Task, now: float) -> None:
         self._committer.commit()
         with self._committer.store.reading() as db:
             tasks = _latest_run(work.tasks_since(db, self._committer.store.folder, now - _LONGEST_RUN), now)
@@ -57,9 +60,16 @@ class TaskEndings:
         shortest = self._engine.config.settings.notify_done_after
         if len(tasks) > 1 and shortest is not None and lasted >= shortest:
             counts = count_outcomes(Counter(task.outcome for task in tasks))
-            text = f"the tasks have ended after {age_label(lasted)}: {counts}; see `herd-hooks report`"
+            cost = await in_own_thread(partial(self._cost_in_words, tasks))
+            text = f"the tasks have ended after {age_label(lasted)}: {counts}{cost}; see `herd-hooks report`"
             self._journal.log(logged.Notify(text, text=text, about="tasks"))
             self._notify(Notice(None, None, None, None, text, about="tasks", quotes_pane=False))
+
+    def _cost_in_words(self, tasks: list[Task]) -> str:
+        with read_store(self._committer.store.folder) as db:
+            costs = Costs(db, self._engine.config.settings.prices)
+            usages = [costs.of_task(task) for task in tasks if task.began_at]
+        return f"; {total_in_words(total_of(usages), 'task')}" if any(usages) else ""
 
 
 def _latest_run(tasks: list[Task], now: float) -> list[Task]:

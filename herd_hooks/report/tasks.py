@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from herd_hooks.engine.status_types import Usage
 from herd_hooks.engine.work import Task
 from herd_hooks.guard.secrets import redact
 from herd_hooks.log.entries import iso
@@ -10,7 +11,9 @@ from herd_hooks.log.entries import iso
 SUCCESSES = ("passed", "done")
 
 
-def task_row(task: Task, now: float, commits: Sequence[dict[str, str]], others: Sequence[str]) -> dict[str, Any]:
+def task_row(
+    task: Task, now: float, commits: Sequence[dict[str, str]], others: Sequence[str], usage: Usage | None
+) -> dict[str, Any]:
     """`others` are the panes whose agents shared the task's checkout, and so may have made one of its commits."""
     is_explained = task.outcome not in SUCCESSES
     return {
@@ -32,5 +35,5 @@ def task_row(task: Task, now: float, commits: Sequence[dict[str, str]], others: 
         "shared_with": list(others) if commits else [],
         "last_words": task.last_words or None,
         "output": (is_explained and task.output) or None,
-        "usage": None,
+        "usage": usage,
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from herd_hooks.text.naming import address, age_label, folder_label
+from herd_hooks.text.usage import brief
 
 OUTCOMES = ("passed", "done", "failed", "dropped", "running", "waiting", "removed")
 MARKS = {
@@ -34,9 +35,10 @@ def task_place(task: Mapping[str, Any]) -> str:
 
 
 def task_figures(task: Mapping[str, Any]) -> str:
-    """Such as `%3, 2 tries, 14m`, for a row of the report."""
+    """Such as `%3, 2 tries, 14m, $0.60`, for a row of the report."""
     tries = f"{task['tries']} {'try' if task['tries'] == 1 else 'tries'}" if task["check"] and task["tries"] else ""
-    return ", ".join(filter(None, [task_place(task), tries, age_label(task["seconds"]) if task["began"] else ""]))
+    lasted = age_label(task["seconds"]) if task["began"] else ""
+    return ", ".join(filter(None, [task_place(task), tries, lasted, brief(task.get("usage"))]))
 
 
 def task_details(task: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

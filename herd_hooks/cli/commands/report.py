@@ -9,12 +9,13 @@ from rich.text import Text
 
 from herd_hooks.api.log import get_report
 from herd_hooks.cli.host_notes import warn_of_missed
-from herd_hooks.cli.report_text import render_report
+from herd_hooks.cli.report_text import render_costs, render_report
 from herd_hooks.cli.times import SINCE_HELP, read_span
 from herd_hooks.client.asking import on_every_host
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
 from herd_hooks.log.format import format_json
+from herd_hooks.report.costs import totals_of
 from herd_hooks.report.summary import most_needed
 from herd_hooks.text.naming import split_address
 from herd_hooks.text.printable import printable
@@ -66,9 +67,11 @@ def command(
             missed[name] = "it sent a malformed report, which was refused; check its herd-hooks"
     if host in missed:
         raise HerdError(f"{host}: {missed[host]}")
+    joint = _joint(reports, missed) if everywhere else reports[host]
     if as_json:
-        click.echo(format_json(_joint(reports, missed) if everywhere else reports[host]))
+        click.echo(format_json(joint))
         return
+    lines += render_costs(joint, min(max(console.width, _NARROWEST), _WIDEST))
     for line in lines[everywhere:]:
         line.plain = printable(line.plain.rstrip())
         console.print(line)
@@ -82,13 +85,13 @@ def _address(socket: str, target: str) -> str:
 
 def _on_host(report: Report, host: str | None) -> Report:
     named = {key: [each | {"host": host} for each in report.get(key, [])] for key in ("tasks", "panes")}
-    return report | named if host else report
+    return report | named | totals_of(named["panes"]) if host else report
 
 
 def _of_pane(report: Report, pane: str) -> Report:
     panes = [each for each in report["panes"] if each["pane"] == pane]
     tasks = [each for each in report["tasks"] if each["pane"] == pane]
-    return report | {"tasks": tasks, "panes": panes, "needed_you": most_needed(panes)} if pane else report
+    return report | {"tasks": tasks, "panes": panes, **_sums(panes)} if pane else report
 
 
 def _joint(reports: dict[str | None, Report], missed: dict[str, str]) -> Report:
@@ -100,4 +103,8 @@ def _joint(reports: dict[str | None, Report], missed: dict[str, str]) -> Report:
         if name:
             about = {key: report.get(key) for key in ("since", "until", "is_watched", "unwatched")}
             hosts.append({"name": name, "reachable": True, "reason": None, **about})
-    return reports[None] | {"tasks": tasks, "panes": panes, "needed_you": most_needed(panes), "hosts": hosts}
+    return reports[None] | {"tasks": tasks, "panes": panes, **_sums(panes), "hosts": hosts}
+
+
+def _sums(panes: list[dict[str, Any]]) -> Report:
+    return {"needed_you": most_needed(panes), **totals_of(panes)}
