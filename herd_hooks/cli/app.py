@@ -10,7 +10,7 @@ from herd_hooks.system.machine.address import find_socket
 SECTIONS = {
     "Every day": ("ui", "inbox", "answer", "status", "send", "report", "mode", "pause", "resume"),
     "Set up": ("demo", "install", "connect", "phone", "web", "hosts", "completion", "disconnect", "uninstall"),
-    "Steer": ("next", "queue", "wait", "cancel", "rearm"),
+    "Steer": ("next", "queue", "wait", "cancel", "rearm", "restore"),
     "Find out why": ("tail", "why", "doctor", "record", "replay"),
     "Policy and rules": ("guard", "suggest", "presets", "rules", "check", "test", "import", "export", "schema"),
     "For scripts": ("start", "stop", "run", "scan", "signal", "snippet", "hook", "bridge"),

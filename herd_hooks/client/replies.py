@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from herd_hooks.engine.status_types import Explanation as Explanation
 from herd_hooks.engine.status_types import (
     Line,
+    LostAgent,
     OnHost,
     PaneId,
     QuestionStatus,
@@ -38,6 +39,15 @@ class Daemon(TypedDict):
     server: str
     build: str | None
     log: str
+
+
+@from_any_release
+class LostAgents(Done):
+    agents: list[LostAgent]
+
+
+class Claimed(TypedDict):
+    launch: str  # as JSON, which can spell bytes that are not UTF-8
 
 
 class HostStatus(TypedDict):

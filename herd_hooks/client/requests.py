@@ -178,6 +178,31 @@ class Outcome(Request["replies.Outcome"], name="fate", reach=Reach.READS, is_slo
     limit: float  # the lost request's
 
 
+# Lost agents. Where `ids` is None, that stands for all of them.
+
+
+class Lost(Request["replies.LostAgents"], name="lost", reach=Reach.READS):
+    pass
+
+
+class Restore(Request["replies.LostAgents"], name="restore", reach=Reach.CHANGES, is_slow=True):
+    """The reply comes once each is back, or has failed."""
+
+    ids: Sequence[str] | None
+
+
+class ForgetLost(Request["replies.LostAgents"], name="forget-lost", reach=Reach.CHANGES):
+    ids: Sequence[str] | None
+
+
+class ClaimLost(Request["replies.Claimed"], name="claim-lost"):
+    """The asking process is about to become that agent."""
+
+    id: str
+    pid: int
+    path: str  # its PATH
+
+
 # Panes. Where `pane` may be None, that stands for the whole server.
 
 

@@ -1,7 +1,7 @@
 """Capture the panes that the engine asks for, many in one batch, and feed it what they show."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from herd_hooks.daemon.background import Background
@@ -34,6 +34,7 @@ class Capturer:
         self.timed = TimedOptions(batches.tmux, journal)
         self.checkouts, self.workplaces = Checkouts(), Workplaces(programs)
         self.identities = Identities(programs)
+        self.examine: Callable[[events.Event], Awaitable[events.Event]] | None = None  # each capture, last of all
         self.before_gone: Callable[[str], None] = lambda pane: None
         self._batches, self._programs, self._journal = batches, programs, journal
         self._background, self._feed = background, feed
@@ -71,7 +72,8 @@ class Capturer:
             placed = list(map(self._with_workplace, seen))
             folders = (each.facts.path for each in placed if isinstance(each, events.Captured))
             await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
-            answers = list(map(self._with_checkout, placed))
+            placed = list(map(self._with_checkout, placed))
+            answers = [await self.examine(each) for each in placed] if self.examine else placed
         except TmuxError:
             pass  # the next listing tells whether the server has gone
         except Exception as error:

@@ -8,12 +8,15 @@ from collections.abc import Coroutine
 from functools import partial
 from typing import Any, assert_never
 
+from herd_hooks.daemon.arrivals import Arrivals
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.capturer import Capturer
 from herd_hooks.daemon.changes import Changes
 from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.daemon.outside_effects import OutsideEffects
+from herd_hooks.daemon.restorer import Restorer
+from herd_hooks.daemon.server_pause import ServerPause
 from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.daemon.task_endings import TaskEndings
 from herd_hooks.daemon.tickets import Tickets
@@ -42,6 +45,10 @@ class Driver:
         self.background, self.changes, self.tickets = Background(journal), Changes(), Tickets(self.feed)
         self.capturer = Capturer(batches, self._programs, journal, self.background, self.feed)
         self.saver = StateSaver(self.engine, committer, batches, journal, self.feed)
+        arrivals, on_fault = Arrivals(self.engine, batches, self.capturer.timed), committer.on_fault
+        self.capturer.examine = arrivals.examine
+        self.restorer = Restorer(self.engine, self.feed, batches, self._programs, arrivals, self.background, on_fault)
+        self.server_pause = ServerPause(committer, batches, self.capturer.timed, self.feed)
         self.notifier = Notifier(committer, batches, journal, partial(self.changes.note, ""))
         self.notifier.follow_settings(config.settings.notify)
         self._endings = TaskEndings(self.engine, committer, self.background, journal, self.notifier.notify)

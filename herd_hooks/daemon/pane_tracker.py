@@ -24,7 +24,7 @@ from herd_hooks.system.machine.processes import times_run
 from herd_hooks.system.tmux import pipes
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.client import MARK, command
-from herd_hooks.system.tmux.options import READ_TIMED
+from herd_hooks.system.tmux.options import PAUSED, READ_TIMED
 from herd_hooks.system.tmux.pipes import Listed
 
 LIST_EVERY = 4
@@ -57,6 +57,7 @@ class PaneTracker:
         warn: Callable[[str], None],
     ) -> None:
         self.causes: dict[str, str] = {}  # why a pane has no pipe of ours
+        self.on_options: Callable[[str], None] = lambda shown: None  # gets the lines of the server's own
         self._engine, self._feed, self._batches, self._fifos, self._room = engine, feed, batches, fifos, room
         self._journal, self._changes, self._warn = journal, changes, warn
         self._timed, self._checkouts, self._workplaces = capturer.timed, capturer.checkouts, capturer.workplaces
@@ -136,10 +137,11 @@ class PaneTracker:
             await self._timed.end_due()
             known, ended = set(self._engine.pane_ids()), set(self._ended_at)
             hooks = [("show-hooks", "-g", hook.partition("[")[0]) for hook in pipes.HOOKS]
-            output = await self._batches.query([*hooks, READ_TIMED, pipes.LIST_PANES])
+            output = await self._batches.query([*hooks, ("show-options", "-gq", PAUSED), READ_TIMED, pipes.LIST_PANES])
             if output == self._last_output and self._is_settled():
                 return
             await self._timed.follow(output.partition(MARK)[0])
+            self.on_options(output.partition(MARK)[0])
             listing = pipes.parse_listing(output)
             self._last_output = output
             if self._engine.config.projects:

@@ -10,8 +10,8 @@ from sqlite3 import Connection
 from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
-from herd_hooks.engine.events import Enqueue, Event, Gone
-from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.engine.events import Enqueue, Event, FoundLost, Gone
+from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
 from herd_hooks.store import panes, stops, work
@@ -37,7 +37,7 @@ class StateSaver:
         committer.on_loss.append(self._save_all)
 
     def restore(self, living: Collection[str]) -> None:
-        """Load what this server's last daemon has left, and give back the tasks of servers that have ended."""
+        """Load what this server's last daemon has left, and what is left of servers that have ended."""
         states: dict[str, bytes] = {}
         found: list[work.OpenWork] = []
         pooled: list[tuple[str, Task]] = []
@@ -58,15 +58,16 @@ class StateSaver:
             self._engine.distrust_saved(pane)
         for pane, state in states.items():
             self._load(pane, state)
+        ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
+        found = [each for each in found if not self._load_lost(each, ended, outdated)]
         latest = {each.conversation.pane: each for each in found if each.server == self._server}
         for each in latest.values():
             self._engine.load_work(each.conversation, each.tasks)
         self._engine.load_pool(
             [task for server, task in pooled if server == self._server or not self._is_alive(server)]
         )
-        ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
         left = [each for each in found if each.server in ended]
-        self._give_back(left, work.SERVER_ENDED, outdated)
+        self._give_back(left, SERVER_ENDED, outdated)
         replaced = [each for each in found if each.server == self._server and each not in latest.values()]
         self._give_back(replaced, "its agent has gone", outdated)
         for server in ended:
@@ -120,6 +121,19 @@ class StateSaver:
     def _is_alive(self, server: str) -> bool:
         return server == self._server or self._marks.is_alive(server)
 
+    def _load_lost(self, found: work.OpenWork, ended: set[str], outdated: set[tuple[str, str]]) -> bool:
+        """Hand the engine a conversation that can be resumed. Not if its tasks may have gone further than is stored."""
+        conversation, has_server_ended = found.conversation, found.server in ended
+        is_ours = conversation.is_lost and found.server == self._server
+        is_open = conversation.is_lost or conversation.ended_at is None
+        if not (is_ours or (has_server_ended and is_open)) or not self._engine.is_restorable(conversation, found.tasks):
+            return False
+        if (found.server, conversation.pane) in outdated and not conversation.is_lost:
+            self._give_back([found], SERVER_ENDED, outdated)
+            found.tasks = []
+        self._feed(FoundLost(conversation, found.tasks, has_server_ended))
+        return True
+
     def _load_stop(self, question: str, state: bytes) -> None:
         try:
             self._engine.load_stop(state)
@@ -142,8 +156,9 @@ class StateSaver:
         """End conversations that are in no pane any more, and drop their tasks."""
         now = time.time()
         for each in left:
-            if each.conversation.ended_at is None:
-                self.save_work(replace(each.conversation, ended_at=now, ended_because=reason), each.server)
+            if each.conversation.ended_at is None or each.conversation.is_lost:
+                ended = replace(each.conversation, ended_at=now, ended_because=reason, is_lost=False)
+                self.save_work(ended, each.server)
         tasks = [task for each in left for task in each.given_back(reason, now, outdated)]
         for task in tasks:
             self.save_work(task)
@@ -188,6 +203,10 @@ class StateSaver:
             self._tmux.run("set", "-g", _UNSAVED_OPTION, " ".join(marked))
 
     def _save_all(self) -> None:
+        for lost in self._engine.lost():
+            self.save_work(lost.conversation)
+            for task in lost.tasks:
+                self.save_work(task)
         for task in self._engine.open_tasks().values():
             if not task.pane:
                 self.save_work(task)

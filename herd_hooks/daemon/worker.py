@@ -26,7 +26,7 @@ from herd_hooks.daemon.publisher import Publisher
 from herd_hooks.daemon.reloader import Reloader
 from herd_hooks.daemon.supervisor import STARTED, Ending
 from herd_hooks.daemon.visits import follow_visits
-from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.engine.events import Noticed, ServerEnded
 from herd_hooks.log import events as logged
 from herd_hooks.log.entries import Entry
 from herd_hooks.store.database import Store
@@ -154,15 +154,17 @@ class Worker:
         self, driver: Driver, tracker: PaneTracker, control: ControlServer, optional: OptionalParts
     ) -> None:
         with contextlib.suppress(NoServerError):
+            await driver.server_pause.take_up(driver.notifier.warn)
+            tracker.on_options = driver.server_pause.follow
             await tracker.start(driver.saver.restore)
             await bind_keys(self._batches)
             optional.start()
             Path(SOCKET_NAME).unlink(missing_ok=True)
             server = await asyncio.start_unix_server(control.serve, SOCKET_NAME, limit=MAX_REQUEST_BYTES)
+            driver.restorer.follow(driver.changes)
             with contextlib.closing(server):
                 await self._follow_tmux(driver, tracker)
-        for pane in driver.engine.pane_ids():  # so that the log has their ends, and queued messages are kept
-            driver.feed(Gone(pane))
+        driver.feed(ServerEnded())  # so that the log has the panes' ends, and their tasks are kept
         self._end(Ending.TMUX_HAS_ENDED)
 
     async def _follow_tmux(self, driver: Driver, tracker: PaneTracker) -> None:

@@ -58,7 +58,7 @@ def _read(ctx: Context, pane: Pane, captured: Captured, mode: Mode, restart: Res
     # These two need what is remembered of the last program, which `take_program` wipes for a new one.
     restart.restore(ctx, pane)
     last_turn = pane.memory.turn
-    if (program := pane.facts.program).identity != pane.memory.program:
+    if (program := pane.facts.program).identity != pane.memory.program and not conversations.is_kept_if_lost(ctx, pane):
         agent_stops.note_death(ctx, pane, "its pane is dead" if pane.facts.dead else f"{program.name} has the pane now")
     states.take_program(ctx, pane)
     conversations.follow(ctx, pane, last_turn)
@@ -92,6 +92,7 @@ def _account(ctx: Context, pane: Pane, prompt: Incident | None) -> None:
 def _act(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None) -> None:
     if pane.view.is_steady:
         overspending.follow(ctx, pane)
+        conversations.follow_resume(ctx, pane)
         queue.send_next(ctx, pane)  # before the rules, so that the person's task goes ahead of a nudge
         firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
         agent_stops.follow_state(ctx, pane)

@@ -37,11 +37,12 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
 from herd_hooks.engine.state.records import Question
 from herd_hooks.engine.state.timers import Timer
-from herd_hooks.engine.tasks import conversations, holds, life, orders, outcomes, queue
-from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.engine.tasks import conversations, holds, life, losses, orders, outcomes, queue
+from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task
 from herd_hooks.log import events as logged
 
 _AFTER_FAULT = 3
+_CLOSED = "its pane has closed"
 
 
 class Engine(Queries):
@@ -56,6 +57,7 @@ class Engine(Queries):
     def load_work(self, conversation: Conversation, tasks: list[Task]) -> None:
         """Take the conversation that was in a pane, and its open tasks in their order, before the pane is noticed."""
         self._restart.load_work(conversation, tasks)
+        self._ctx.unseen.add(conversation.id)
 
     def load_stop(self, content: bytes) -> None:
         """Take a saved stop that has no pane. Raises ValueError if it cannot be read."""
@@ -95,6 +97,8 @@ class Engine(Queries):
             for pane_id, timer in ctx.timers.pop_due(now.steady):
                 if timer == "remind":
                     stops.remind(ctx)
+                elif timer == "losses":
+                    losses.review(ctx)
                 else:
                     self._in_pane(pane_id, self._on_timer, timer)
         elif isinstance(event, events.Noticed):
@@ -111,6 +115,10 @@ class Engine(Queries):
             orders.move_to_front(ctx, event.tasks)
         elif isinstance(event, events.Answer):
             self._on_answer(event)
+        elif isinstance(event, events.LossEvent):
+            losses.take_event(ctx, event)
+        elif isinstance(event, events.ServerEnded):
+            self._on_server_ended()
         elif isinstance(event, events.OpenStop):
             stops.open_stop(ctx, None, event.stop)
         elif isinstance(event, events.CloseStop):
@@ -131,6 +139,7 @@ class Engine(Queries):
             self._recover(pane, error)
         queue.follow_job(self._ctx, pane)
         outcomes.tidy(self._ctx, pane)
+        conversations.follow_turn(self._ctx, pane)
         if pane.is_closed and not pane.delivery and not any(job.phase == "running" for job in pane.memory.jobs):
             del self._panes[pane_id]
             self._restart.forget(pane_id)
@@ -219,6 +228,7 @@ class Engine(Queries):
         self._ctx.config = config
         overspending.take_config(self._ctx)
         stops.remind(self._ctx)
+        losses.review(self._ctx)
         for pane in self._panes.values():
             firing.forget_results(pane, verdicts_too=is_new_llm)
             capture_schedule.capture_now(self._ctx, pane)
@@ -266,7 +276,14 @@ class Engine(Queries):
                 sending.cancel(self._ctx, pane, job, "the pane has closed")
                 questions.close_gone(self._ctx, pane)
 
-    def _on_gone(self, pane: Pane) -> None:
+    def _on_server_ended(self) -> None:
+        """tmux also ends when its last agent is quit, so a single pane is judged like any that closes."""
+        reason = SERVER_ENDED if len(self._panes) > 1 else _CLOSED
+        for pane_id in self.pane_ids():
+            self._in_pane(pane_id, self._on_gone, reason)
+        losses.end_server(self._ctx)
+
+    def _on_gone(self, pane: Pane, reason: str = _CLOSED) -> None:
         """Wind the pane up. Its last words can still be worth a notification."""
         ctx, was_closed, pane.is_closed = self._ctx, pane.is_closed, True
         ctx.remember(pane)
@@ -279,10 +296,12 @@ class Engine(Queries):
         for rule_match in (seen for seen in rule_matches if seen.rule.types):
             firing.drop(ctx, pane, rule_match, "the pane has closed")
         states.close_incidents(pane)
-        agent_stops.note_death(ctx, pane, "its pane has closed")
+        last_turn = pane.memory.turn
+        if not conversations.is_kept_if_lost(ctx, pane):
+            agent_stops.note_death(ctx, pane, _CLOSED)
         editors.forget(ctx, pane)
         turns.end_of_agent(ctx, pane)
-        conversations.end(ctx, pane, "its pane has closed")
+        conversations.end(ctx, pane, reason, last_turn)
         firing.fire_rules(ctx, pane, mode, None, [seen for seen in rule_matches if not seen.rule.types])
         firing.drop_waiting(ctx, pane, "the pane has closed")
         self._work(pane)

@@ -7,7 +7,7 @@ from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.stop import Stop
 from herd_hooks.engine.usage import Accounts, Count
-from herd_hooks.engine.work import Task
+from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.values import State
 from herd_hooks.screen.model import Capture
@@ -215,6 +215,34 @@ class Counted:
 
 
 @dataclass(slots=True)
+class FoundLost:
+    """The store has a conversation that is in no pane, and can be resumed."""
+
+    conversation: Conversation
+    tasks: list[Task]
+    has_server_ended: bool
+
+
+@dataclass(slots=True)
+class Restoring:
+    """A step in bringing a lost conversation back. After `gone` and `forgotten`, its tasks are given back."""
+
+    conversation: str
+    step: Literal["wanted", "starting", "failed", "gone", "forgotten"]
+    reason: str = ""
+
+
+@dataclass(slots=True)
+class AllPaused:
+    is_paused: bool
+
+
+@dataclass(slots=True)
+class ServerEnded:
+    """tmux has ended, and every pane with it."""
+
+
+@dataclass(slots=True)
 class Reloaded:
     config: Config
 
@@ -241,4 +269,17 @@ PaneEvent = (
     | Gone
 )
 TaskOrder = Enqueue | Dequeue | MoveToFront
-Event = PaneEvent | TaskOrder | Noticed | Answer | OpenStop | CloseStop | Counted | Reloaded | Tick
+LossEvent = FoundLost | Restoring | AllPaused
+Event = (
+    PaneEvent
+    | TaskOrder
+    | LossEvent
+    | ServerEnded
+    | Noticed
+    | Answer
+    | OpenStop
+    | CloseStop
+    | Counted
+    | Reloaded
+    | Tick
+)

@@ -5,17 +5,19 @@ from collections.abc import Container
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import waiting_questions
-from herd_hooks.engine.tasks import holds, pool
+from herd_hooks.engine.tasks import holds, losses, pool
 
 
 def blockers(ctx: Context, ids: Container[str]) -> list[str | None]:
     """For each queue and pool that has one of these tasks, what it needs of the person; None if it can go on."""
     found = [_needs(ctx, pane) for pane in ctx.panes.values() if any(each in ids for each in pane.work.tasks)]
+    needs_of_lost = {lost: losses.need_of(ctx, lost) for lost in ctx.lost.values()}
+    found += [need for lost, need in needs_of_lost.items() if any(task.id in ids for task in lost.tasks)]
     for project, tasks in ctx.pool.items():
         if any(each in ids for each in tasks):
             needs = [_needs(ctx, pane) for pane in pool.agents_of(ctx, project) if not _is_shut_out(ctx, pane)]
             nobody = pool.why_held(ctx, project)
-            found.append(next(iter(needs), nobody) if all(needs) else None)
+            found.append(next(iter(needs), nobody) if all([*needs, *needs_of_lost.values()]) else None)
     return found
 
 
@@ -26,6 +28,8 @@ def has_tasks_ahead(ctx: Context) -> bool:
         return pane.work.current is not None and pane.work.current.state == "stopped"
 
     if any(pane.work.tasks and not has_failed(pane) for pane in ctx.panes.values()):
+        return True
+    if any(task.state != "stopped" for lost in ctx.lost.values() for task in lost.tasks):
         return True
     crews = [list(pool.agents_of(ctx, project)) for project in ctx.pool]
     return any(not (crew and all(map(has_failed, crew))) for crew in crews)
@@ -41,7 +45,7 @@ def _needs(ctx: Context, pane: Pane) -> str | None:
     if any(job.types and not job.held_because for job in pane.memory.jobs):  # a rule waits out a limit, say
         return None
     reason = holds.held_because(ctx, pane)
-    if reason and reason != holds.BACKGROUND:
+    if reason and reason not in (holds.BACKGROUND, holds.RESUMING):
         return f"in {pane.id}, {reason}"
     if pane.reading.state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):
         return None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from typing import TypeVar
 
-from herd_hooks.engine import prospects, usage_status
+from herd_hooks.engine import lost_status, prospects, usage_status
 from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
@@ -27,15 +27,16 @@ from herd_hooks.engine.status import (
 from herd_hooks.engine.status_types import (
     BudgetStatus,
     Explanation,
+    LostAgent,
     PaneStatus,
     PendingAction,
     QuestionStatus,
     QueuedTask,
 )
 from herd_hooks.engine.summary import Tally, summary_line, summary_word
-from herd_hooks.engine.tasks import holds, orders, queue
+from herd_hooks.engine.tasks import holds, losses, orders, queue
 from herd_hooks.engine.usage import Grant, Subject
-from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.engine.work import Conversation, Lost, Task
 
 Item = TypeVar("Item")
 
@@ -118,8 +119,32 @@ class Queries:
         return sorted([*in_panes, *without], key=lambda each: -each["waited"])
 
     def queue(self) -> list[QueuedTask]:
-        """The tasks that wait: each pane's, and then the pools'."""
-        return [*self._gather(lambda pane: describe_queue(self._ctx, pane)), *describe_pool(self._ctx)]
+        """The tasks that wait: each pane's, those of lost agents, and then the pools'."""
+        in_panes = self._gather(lambda pane: describe_queue(self._ctx, pane))
+        return [*in_panes, *lost_status.describe_tasks(self._ctx), *describe_pool(self._ctx)]
+
+    def lost(self) -> list[Lost]:
+        """Also those that may have just been quit."""
+        return list(self._ctx.lost.values())
+
+    def find_lost(self, conversation: str) -> Lost | None:
+        return self._ctx.lost.get(conversation)
+
+    def describe_lost(self) -> list[LostAgent]:
+        return [lost_status.describe_lost(self._ctx, each) for each in self.lost() if not losses.is_undecided(each)]
+
+    def due_for_restore(self) -> list[Conversation]:
+        """Those with tasks come first."""
+        due = [each for each in self.lost() if each.is_wanted or losses.is_automatic(self._ctx, each)]
+        return [each.conversation for each in sorted(due, key=lambda each: not each.tasks)]
+
+    def is_restorable(self, conversation: Conversation, tasks: list[Task]) -> bool:
+        return losses.is_restorable(self.config, conversation, has_tasks=bool(tasks))
+
+    def has_met(self, pane_id: str, program: str) -> bool:
+        """Whether that process has a conversation here, of which its id is known."""
+        known = self._panes[pane_id].work.conversation if pane_id in self else None
+        return known is not None and known.program == program and known.session is not None
 
     def begun_tasks(self) -> list[QueuedTask]:
         """Those that an agent has, with place 0. One that is being typed is left out."""

@@ -17,13 +17,15 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Claim, Question
 from herd_hooks.engine.stop import Stop
-from herd_hooks.engine.tasks import outcomes
+from herd_hooks.engine.tasks import losses, outcomes
 from herd_hooks.engine.work import FAILED_TASK
 
 # By cause. A row gets the remedy's label. It may raise ReplyError, which leaves the stop open and tells the person why.
 REMEDIES: dict[str, Callable[[Context, Pane | None, Stop, str], None]] = {
     overspending.BUDGET: overspending.grant,
     FAILED_TASK: outcomes.take_remedy,
+    losses.CAUSE_ALL: losses.take_remedy,
+    losses.CAUSE_ONE: losses.take_remedy,
 }
 
 

@@ -166,13 +166,32 @@ class QuestionStatus(Identity):
 @from_any_release
 class QueuedTask(OnHost):
     id: TaskId
-    pane: PaneId | None  # None in a pool
+    pane: PaneId | None  # None in a pool, and while its agent is lost
     project: Annotated[Line | None, Field(default=None)]  # whose pool it was sent to
     text: Words
     check: Annotated[Words | None, Field(default=None)]
     since: Moment
     place: Count
     held: Line | None
+
+
+@from_any_release
+class LostAgent(OnHost):
+    id: Line
+    agent: Line
+    conversation: Line
+    folder: Line
+    session: Line
+    window: Line
+    index: Line
+    command: Line  # for people to read, without its secrets
+    left_out: Annotated[list[Line], Field(max_length=MAX_ITEMS)]
+    queued: Count
+    tasks: Count  # with the one that it had begun
+    since: Moment
+    reason: Line
+    trouble: Line | None  # why it is not back
+    pane: PaneId | None  # in which it is back
 
 
 class TimedChange(OnHost):

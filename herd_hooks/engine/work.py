@@ -14,6 +14,7 @@ TaskState = Literal[
 OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight", "running", "checking", "stopped")
 DEFAULT_TRIES, MOST_TRIES = 3, 100
 FAILED_TASK = "task"  # the cause of its stop
+SERVER_ENDED = "its tmux server has ended"
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _LONGEST_TITLE = 60
@@ -39,6 +40,10 @@ class Conversation:
     is_lost: bool = False  # it has ended against the person's will, and keeps its tasks
     is_resuming: bool = False  # it was lost, and has not gone on yet
     deaths: int = 0  # since its last whole turn
+
+    @property
+    def can_resume(self) -> bool:
+        return bool(self.session and self.launch.program) and not self.seat.is_off
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +113,19 @@ class Task:
     def in_pool(self) -> "Task":
         check = None if self.has_projects_check else self.check
         return replace(self.anew(self.queued_at), state="waiting", conversation=None, pane="", checkout="", check=check)
+
+
+@dataclass(slots=True, eq=False)
+class Lost:
+    """A conversation that is in no pane, with its open tasks. Written by `tasks/losses.py`."""
+
+    conversation: Conversation
+    tasks: list[Task]
+    decided_at: float  # on the steady clock: until then it may turn out to have been quit
+    is_wanted: bool = False  # the person has asked for it
+    is_starting: bool = False
+    trouble: str = ""  # why it is not back
+    back_in: str | None = None  # a pane
 
 
 def given_back(task: Task, reason: str, now: float, *, may_have_arrived: bool = False) -> Task:

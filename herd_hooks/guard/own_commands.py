@@ -14,6 +14,7 @@ READING_FLAGS = {
     "queue": "-t= --pane= --all --dropped",
     "wait": "-t= --pane= --until= --timeout= --tasks",
     "tail": "-n= -f --follow -v --verbose -t= --pane= --all --any-server --session= --rule= --event= --since= --until=",
+    "restore": "--host=",
     "doctor": "",
     "guard": "--in=",
     "check": "",

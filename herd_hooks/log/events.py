@@ -12,6 +12,7 @@ Shelf = Literal["trail", "steps", "chatter"]
 DaemonChange = Literal[
     "started", "restarted", "stopped", "upgraded", "lost-its-folder", "lost-its-supervisor", "tmux-has-ended"
 ]
+RestoreStep = Literal["lost", "starting", "back", "failed", "forgotten"]
 
 KINDS: dict[str, type["Event"]] = {}
 _Kind = TypeVar("_Kind", bound=type["Event"])
@@ -278,6 +279,17 @@ class TaskEnded(Event):
 class Closed(Event):
     name = "closed"
     state: str
+
+
+@_kind
+class Restore(Event):
+    """An agent was lost, or something has become of one that was."""
+
+    name = "restore"
+    step: RestoreStep
+    id: str  # as `restore` lists it
+    lost_agent: str
+    lost_folder: str
 
 
 @_kind

@@ -163,6 +163,7 @@ class Settings(Model):
     longest_retry: Duration = Field(default=900, gt=0)
     reset_margin: Duration = 30
     stagger: Duration = 10
+    restore: Literal["ask", "auto", "off"] = "ask"
     check_timeout: Duration = Field(default=1800, gt=0)
     trusted_folders: tuple[str, ...] = ()
     keep_history: Duration = Field(default=90 * 86_400, gt=0)

@@ -15,6 +15,7 @@ PARTS: tuple[str, ...] = (
     "work",
     "panes",
     "stops",
+    "pause",
     "outbox",
     "events",
     "unconfirmed",

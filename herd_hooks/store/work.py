@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from herd_hooks.engine.work import OPEN_STATES, Conversation, Task, given_back
+from herd_hooks.engine.work import OPEN_STATES, SERVER_ENDED, Conversation, Task, given_back
 from herd_hooks.guard.secrets import redact
 from herd_hooks.store import conversations
 from herd_hooks.store.database import read_store, store_path, write_store
@@ -31,7 +31,6 @@ _TABLES = (
     "CREATE INDEX tasks_by_conversation ON tasks (conversation)",
     "CREATE TABLE task_commits (task TEXT PRIMARY KEY, ended_at REAL NOT NULL, commits TEXT NOT NULL)",
 )
-SERVER_ENDED = "its tmux server has ended"
 _IS_OPEN = f"state IN {OPEN_STATES}"
 _FLAGS = [each.name for each in fields(Task) if each.type is bool]
 
@@ -144,7 +143,9 @@ def forget_ended(db: Connection, before: float) -> None:
 def _stranded(db: Connection, folder: Path) -> list[Task]:
     marks = Marks(store_path(folder), "")
     left = [each for each in open_work(db) if not is_alive(int(each.server.partition("-")[0]))]
-    left = [each for each in left if each.tasks and not marks.is_alive(each.server)]
+    left = [
+        each for each in left if each.tasks and not each.conversation.can_resume and not marks.is_alive(each.server)
+    ]
     return [task for each in left for task in each.given_back(SERVER_ENDED, time.time(), marks.unsaved())]
 
 

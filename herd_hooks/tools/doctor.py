@@ -1,5 +1,6 @@
 """Check each link between a pane and a keystroke. It starts, stops and mends nothing."""
 
+import getpass
 import os
 import stat
 import tempfile
@@ -25,6 +26,7 @@ from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.system.tmux.pipes import HOOKS
 from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
+from herd_hooks.tools import restore_doctor
 from herd_hooks.tools.agent_settings import HookedAgent, agents_in_use, find_fault
 from herd_hooks.tools.tmux_conf import loading_file
 
@@ -67,10 +69,22 @@ def examine(socket: str) -> Iterator[Finding]:
     yield _daemon(status["daemon"])
     yield from _hooks(tmux)
     yield _round_trip(tmux)
-    yield from _panes(ask(socket, requests.Status())["panes"])
+    yield from _panes(panes := ask(socket, requests.Status())["panes"])
+    yield from _restore(panes)
     yield from map(
         _host, ask(socket, requests.Hosts(retry=True))["hosts"] if load_config().config.settings.hosts else ()
     )
+
+
+def _restore(panes: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
+    config = load_config().config
+    if config.settings.restore == "off":
+        return
+    for is_mendable, text in restore_doctor.unrestorable(config, panes):
+        yield Finding("restore", "warning" if is_mendable else "ok", text)
+    if config.settings.restore == "auto":
+        fault = restore_doctor.boot_fault(getpass.getuser())
+        yield Finding("restore", "warning" if fault else "ok", fault or "tmux starts at boot, and its agents with it")
 
 
 def _host(host: Mapping[str, Any]) -> Finding:

@@ -10,6 +10,7 @@ from herd_hooks.daemon.handlers.inbox import InboxHandlers
 from herd_hooks.daemon.handlers.links import LinkHandlers
 from herd_hooks.daemon.handlers.panes import PaneHandlers
 from herd_hooks.daemon.handlers.queue import QueueHandlers
+from herd_hooks.daemon.handlers.restore import RestoreHandlers
 from herd_hooks.daemon.handlers.serving import handlers_of
 from herd_hooks.daemon.handlers.status import StatusHandlers
 from herd_hooks.daemon.handlers.waiting import WaitHandlers
@@ -66,6 +67,7 @@ def make_control_server(
         InboxHandlers(engine=engine, tickets=tickets, journal=journal),
         QueueHandlers(engine=engine, feed=feed, finder=finder, saver=driver.saver),
         WaitHandlers(engine=engine, finder=finder, saver=driver.saver, changes=changes),
+        RestoreHandlers(engine=engine, feed=feed, restorer=driver.restorer, saver=driver.saver),
         HookHandlers(engine=engine, feed=feed, finder=finder, tickets=tickets, identities=driver.capturer.identities),
         LinkHandlers(
             greeting={"daemon": optional.identity, "server": about["server"]},

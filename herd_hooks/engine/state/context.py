@@ -11,10 +11,10 @@ from herd_hooks.engine.facts import Now
 from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.scan.pattern_time import PatternTime, Timed, Value
 from herd_hooks.engine.state.pane import NEVER, Pane
-from herd_hooks.engine.state.records import Question, SharedMemory
+from herd_hooks.engine.state.records import Job, Question, SharedMemory
 from herd_hooks.engine.state.timers import Timers
 from herd_hooks.engine.usage import Accounts, Budget, Grant
-from herd_hooks.engine.work import Task
+from herd_hooks.engine.work import Lost, Task
 from herd_hooks.log import events as logged
 from herd_hooks.rules.mode import ActiveRule
 
@@ -30,6 +30,14 @@ class Editor:
     last_row: str | None = None  # a digest of the last edit on its screen; None while it has the checkout to itself
     edited_at: float = NEVER
     warned_at: float = NEVER
+
+
+@dataclass(slots=True)
+class Resume:
+    """A conversation that is back, and has not gone on yet. Written by `tasks/returns.py`."""
+
+    repeats_task: bool = False  # its history may lack the task
+    job: Job | None = None  # that tells it to go on
 
 
 @dataclass(slots=True)
@@ -52,6 +60,10 @@ class Context:
     limited_since: float = 0  # when the limits on usage may last have changed
     programs: set[str] = field(default_factory=set)  # the tokens of all panes' `run` and `tmux` steps under way
     stops: dict[str, Question] = field(default_factory=dict)  # those without a pane, by id
+    lost: dict[str, Lost] = field(default_factory=dict)  # by conversation, as are the next two
+    resumes: dict[str, Resume] = field(default_factory=dict)
+    unseen: set[str] = field(default_factory=set)  # the last daemon has left them, and no capture has shown them since
+    is_all_paused: bool = False
     editors: dict[str, Editor] = field(default_factory=dict)  # by pane
 
     @property

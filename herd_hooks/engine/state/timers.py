@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator
 from typing import Literal, get_args
 
-Timer = Literal["routine", "capture", "burst", "job", "announce", "remind"]
+Timer = Literal["routine", "capture", "burst", "job", "announce", "remind", "losses"]
 
 
 class Timers:

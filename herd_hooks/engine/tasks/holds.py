@@ -7,6 +7,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
 DROPPED = "the task before it was given back; send that at the pane, or run `herd-hooks rearm`"
+RESUMING = "the agent is being resumed"
 _CANCELLED = "it was cancelled; run `herd-hooks rearm`"
 BACKGROUND = "the agent waits for background work"
 _BY_ENDING = {
@@ -43,6 +44,8 @@ def keeps_open(pane: Pane) -> str | None:
         return _CANCELLED
     if pane.mode and pane.mode.name == OFF:
         return "the pane's mode is off"
+    if pane.work.conversation and pane.work.conversation.is_resuming:
+        return RESUMING
     return None if turn.is_taken_up or turn.began is not None else _BY_ENDING.get(turn.ending or "")
 
 

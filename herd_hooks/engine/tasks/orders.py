@@ -7,7 +7,7 @@ from itertools import groupby
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.tasks import holds, life, outcomes, pool, queue
+from herd_hooks.engine.tasks import holds, life, losses, outcomes, pool, queue
 from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
 
@@ -17,6 +17,8 @@ _REMOVED = "removed from the queue"
 def open_tasks(ctx: Context) -> Iterator[Task]:
     for tasks in (*(pane.work.tasks for pane in ctx.panes.values()), *ctx.pool.values()):
         yield from tasks.values()
+    for lost in ctx.lost.values():
+        yield from lost.tasks
 
 
 def placed(ctx: Context, tasks: Sequence[Task], *, first: bool) -> list[Task]:
@@ -47,6 +49,7 @@ def add(ctx: Context, tasks: Sequence[Task]) -> None:
 
 def remove(ctx: Context, task_id: str) -> None:
     """Remove a task that waits, or stop following one that the agent has. The agent itself is not interrupted."""
+    losses.remove_task(ctx, task_id)
     pane, task = _find(ctx, task_id) or (None, None)
     if task is None or task.state == "in_flight":
         return

@@ -47,6 +47,9 @@ def why_not_free(ctx: Context, pane: Pane) -> str | None:
         return blocker.reason
     if not pane.facts.is_path_certain:
         return "it has not shown which folder it works in"
+    left = (task for lost in ctx.lost.values() for task in lost.tasks if task.project and task.state != "stopped")
+    if any(task.checkout == checkout_of(pane) for task in left):
+        return "a lost agent has a pool task in the same checkout; see `herd-hooks restore`"
     if other := occupant(ctx, pane):
         return f"{other.id} has a pool task in the same checkout"
     return None

@@ -39,11 +39,16 @@ def read_launch(profile: Profile, process: psutil.Process) -> Launch:
     )
 
 
-def _config_variables(profile: Profile, environment: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    """Those that name a file or a folder. One that holds the settings themselves may hold a key too."""
+def variable_names(profile: Profile) -> set[str]:
+    """The variables that choose the agent's config."""
     shape = profile.conversation
     paths = [shape.transcript, shape.id_file, shape.process_file.path if shape.process_file else ""]
     paths += (*profile.permissions.files, profile.usage.home if profile.usage else "")
     named = (name for path in paths for name, _ in VARIABLE.findall(path))
-    values = ((name, environment.get(name, "")) for name in sorted({"HOME", *shape.variables, *named}))
+    return {"HOME", *shape.variables, *named}
+
+
+def _config_variables(profile: Profile, environment: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """Those that name a file or a folder. One that holds the settings themselves may hold a key too."""
+    values = ((name, environment.get(name, "")) for name in sorted(variable_names(profile)))
     return tuple((name, value) for name, value in values if value and not value.lstrip().startswith("{"))

@@ -1,0 +1,190 @@
+"""Bring lost agents back, one after another.
+
+Nothing that was stored is typed. A pane's shell gets only `herd-hooks restore --here ID`, which claims the agent's
+words from the daemon and becomes the agent by `exec`.
+"""
+
+import asyncio
+import json
+import secrets
+import sys
+from collections.abc import Callable
+from typing import Literal
+
+from herd_hooks.client import replies
+from herd_hooks.daemon.arrivals import Arrivals
+from herd_hooks.daemon.background import Background
+from herd_hooks.daemon.changes import Changes
+from herd_hooks.engine.effects import Send, TakeCapture
+from herd_hooks.engine.events import Captured, Event, Restoring
+from herd_hooks.engine.queries import Queries
+from herd_hooks.engine.tasks.losses import name_of
+from herd_hooks.engine.work import SERVER_ENDED, Conversation
+from herd_hooks.errors import HerdError
+from herd_hooks.rules.steps import LITERAL
+from herd_hooks.system.agents import remains
+from herd_hooks.system.agents.launches import variable_names
+from herd_hooks.system.machine import clock
+from herd_hooks.system.machine.processes import is_running
+from herd_hooks.system.machine.programs import Programs
+from herd_hooks.system.tmux import seats
+from herd_hooks.system.tmux.batch import Batches
+from herd_hooks.system.tmux.captures import capture_panes
+from herd_hooks.system.tmux.client import NoServerError
+from herd_hooks.system.tmux.keyboard import send
+
+_POLL = 0.25
+_SETTLES = 1  # for a shell to draw its prompt, and for tmux to end if that is why the agent did
+_LAYOUT_WITHIN = 120
+_PROMPT_WITHIN = 5
+_ENDS_WITHIN = 5  # an agent that tmux has hung up on may still be saving
+_STARTS_WITHIN = 60
+
+
+class Restorer:
+    def __init__(
+        self,
+        engine: Queries,
+        feed: Callable[[Event], object],
+        batches: Batches,
+        programs: Programs,
+        arrivals: Arrivals,
+        background: Background,
+        on_fault: Callable[[Exception], None],
+    ) -> None:
+        self._engine, self._feed, self._batches, self._programs = engine, feed, batches, programs
+        self._arrivals, self._background, self._on_fault = arrivals, background, on_fault
+        self._work: asyncio.Task[None] | None = None
+        self._last_start = -float("inf")
+
+    def follow(self, changes: Changes) -> None:
+        changes.pane.add(lambda pane: None if pane else self.wake())
+        changes.config.add(self.wake)
+        self.wake()
+
+    def wake(self) -> None:
+        if self._engine.due_for_restore() and (self._work is None or self._work.done()):
+            self._work = self._background.spawn(self._restore_all())
+
+    async def claim(self, conversation_id: str, pid: int, path: str) -> replies.Claimed:
+        """Hand one process the words that it is to become. No second one gets them while it lives."""
+        conversation = self._lost(conversation_id)
+        if (holder := self._arrivals.claims.get(conversation_id)) and is_running(holder):
+            raise HerdError(f"{name_of(conversation)} is being restored already")
+        self._arrivals.claims[conversation_id] = pid
+        profile, launch = self._engine.config.profile(conversation.agent), conversation.launch
+        program = await asyncio.to_thread(remains.find_program, launch, conversation.agent, path)
+        if reason := await self._blocker(conversation, patience=0) or (None if program else "its program is gone"):
+            del self._arrivals.claims[conversation_id]
+            self._give_up(conversation, reason)
+        if reason or program is None:
+            raise HerdError(f"{name_of(conversation)} cannot be restored: {reason}")
+        words = await asyncio.to_thread(remains.command_of, profile, conversation)
+        about = {
+            "file": program[0],
+            "words": [*program[1], *words[len(launch.program) :]],
+            "folder": remains.start_folder(conversation),
+            "variables": dict(launch.variables),
+            "unset": sorted(variable_names(profile)),
+        }
+        return {"launch": json.dumps(about)}
+
+    def _lost(self, conversation_id: str) -> Conversation:
+        if lost := self._engine.find_lost(conversation_id):
+            return lost.conversation
+        raise HerdError(f"{conversation_id} is not lost; `herd-hooks restore` lists those that are")
+
+    async def _restore_all(self) -> None:
+        await asyncio.sleep(_SETTLES)
+        try:
+            await self._await_layout()
+            while due := self._engine.due_for_restore():
+                if (left := self._last_start + self._engine.config.settings.stagger - clock.steady()) > 0:
+                    await asyncio.sleep(min(left, 1))
+                else:
+                    await self._restore(due[0])
+        except NoServerError:
+            return  # they stay lost, for the next server
+
+    async def _await_layout(self) -> None:
+        """A window of ours would take an address that tmux-resurrect is about to fill."""
+        deadline, has_waited = clock.steady() + _LAYOUT_WITHIN, False
+        while await asyncio.to_thread(seats.is_layout_pending, self._batches.tmux, self._batches.server):
+            has_waited = True
+            await asyncio.sleep(_SETTLES)
+            if clock.steady() > deadline:
+                return
+        await asyncio.sleep(_SETTLES if has_waited else 0)
+
+    async def _restore(self, conversation: Conversation) -> None:
+        try:
+            if reason := await self._blocker(conversation, patience=_ENDS_WITHIN):
+                self._give_up(conversation, reason)
+            elif any(each.id == conversation.id for each in self._engine.due_for_restore()):
+                await self._start(conversation)
+        except NoServerError:
+            raise
+        except Exception as error:  # it must not be tried for ever, nor hold up the others
+            self._give_up(conversation, str(error) if isinstance(error, HerdError) else "herd-hooks had an error")
+            if not isinstance(error, HerdError):
+                self._on_fault(error)
+
+    async def _blocker(self, conversation: Conversation, *, patience: float) -> str | None:
+        profile, deadline = self._engine.config.profile(conversation.agent), clock.steady() + patience
+        if gone := await asyncio.to_thread(remains.what_is_gone, profile, conversation):
+            return gone
+        while pid := await asyncio.to_thread(remains.find_process, profile, conversation):
+            if clock.steady() >= deadline or self._engine.find_lost(conversation.id) is None:
+                return f"it still runs, as process {pid}; end that first"
+            await asyncio.sleep(_SETTLES)
+        return None
+
+    def _give_up(self, conversation: Conversation, reason: str) -> None:
+        step: Literal["gone", "failed"] = "gone" if reason.endswith(" is gone") else "failed"
+        self._feed(Restoring(conversation.id, step, reason))
+
+    async def _start(self, conversation: Conversation) -> None:
+        tmux, seat = self._batches.tmux, conversation.seat
+        words = [sys.executable, "-P", "-m", "herd_hooks", "-S", tmux.socket, "restore", "--here", conversation.id]
+        self._arrivals.claims.pop(conversation.id, None)
+        self._feed(Restoring(conversation.id, "starting", "it is being restored"))
+        pane = await self._type_into_old_shell(conversation, words)
+        if pane is None and self._engine.find_lost(conversation.id):
+            pane = await asyncio.to_thread(seats.open_window, tmux, seat, words)
+        self._last_start = clock.steady()
+        deadline = self._last_start + _STARTS_WITHIN
+        while (lost := self._engine.find_lost(conversation.id)) and lost.is_starting:
+            claimer = self._arrivals.claims.get(conversation.id)
+            if claimer and not is_running(claimer):
+                raise HerdError(f"it ended as soon as it was started; {pane} shows why")
+            if clock.steady() > deadline:
+                raise HerdError(f"it did not start in {_STARTS_WITHIN} s; see {pane}")
+            await asyncio.sleep(_POLL)
+
+    async def _type_into_old_shell(self, conversation: Conversation, words: list[str]) -> str | None:
+        """The pane, if an idle shell was at the old address and has taken the words."""
+        is_own = conversation.ended_because != SERVER_ENDED and self._is_still_its_pane(conversation)
+        pane = (
+            conversation.pane
+            if is_own
+            else await asyncio.to_thread(seats.pane_at, self._batches.tmux, conversation.seat)
+        )
+        deadline = clock.steady() + _PROMPT_WITHIN
+        while pane and clock.steady() < deadline and self._engine.find_lost(conversation.id):
+            # With colours, since only then are wrapped rows not joined.
+            (seen,) = await capture_panes(self._batches, self._programs, [TakeCapture(pane, styled=True)])
+            if not isinstance(seen, Captured) or not (is_own or seen.facts.path == conversation.folder):
+                return None
+            if seen.facts.program.agent or seen.facts.dead:
+                return None
+            if seats.is_idle_shell(seen):
+                keys = (LITERAL + seats.line_for(seen.facts, words),)
+                request = Send(pane, secrets.token_hex(6), keys, seen.facts, seen.capture.cursor, is_persons=True)
+                if (await send(self._batches, self._programs, request, lambda: None)).outcome in ("sent", "unknown"):
+                    return pane
+            await asyncio.sleep(_POLL)
+        return None
+
+    def _is_still_its_pane(self, conversation: Conversation) -> bool:
+        """Pane ids begin anew in each tmux server."""
+        return conversation.seat.server == self._batches.server.identity and conversation.pane in self._engine

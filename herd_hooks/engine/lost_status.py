@@ -1,0 +1,60 @@
+"""What `restore` and `queue` say about a lost agent. Its command line may hold a secret, so that is redacted."""
+
+import re
+import shlex
+from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
+
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.status import describe_task
+from herd_hooks.engine.status_types import LostAgent, QueuedTask
+from herd_hooks.engine.tasks import losses
+from herd_hooks.engine.work import Lost
+from herd_hooks.guard.secrets import redact
+from herd_hooks.screen.resuming import resume_command
+from herd_hooks.text.printable import without_surrogates
+
+_SECRET_NAME = r"(?i:key|token|secret|passw|credential|auth|header)"
+_SECRET_FLAG = re.compile(rf"--?[\w-]*{_SECRET_NAME}[\w-]*")
+_SECRET_PAIR = re.compile(rf"(?s)({_SECRET_NAME}[\w.-]*['\"]?\s*[=:]).*")
+_HIDDEN = "[redacted]"
+
+
+def describe_lost(ctx: Context, lost: Lost) -> LostAgent:
+    conversation, launch, seat = lost.conversation, lost.conversation.launch, lost.conversation.seat
+    flags = [_shown(word, before) for before, word in pairwise(("", *launch.flags))]
+    words = resume_command(ctx.config.profile(conversation.agent), launch.program, flags, conversation.session or "")
+    return {
+        "id": conversation.id,
+        "agent": conversation.agent,
+        "conversation": conversation.session or "",
+        "folder": conversation.folder,
+        "session": redact(seat.session),
+        "window": redact(seat.window),
+        "index": seat.index,
+        "command": without_surrogates(shlex.join(words)),
+        "left_out": list(map(without_surrogates, launch.left_out)),
+        "queued": sum(task.is_queued for task in lost.tasks),
+        "tasks": len(lost.tasks),
+        "since": datetime.fromtimestamp(conversation.ended_at or 0, ctx.zone).isoformat(timespec="seconds"),
+        "reason": conversation.ended_because,
+        "trouble": lost.trouble or None,
+        "pane": None,
+    }
+
+
+def describe_tasks(ctx: Context) -> list[QueuedTask]:
+    described = []
+    for lost in ctx.lost.values():
+        held = losses.need_of(ctx, lost) or "its agent is being restored"
+        waiting = (replace(task, pane="") for task in lost.tasks if task.is_queued)
+        described += [describe_task(ctx, task, place, held) for place, task in enumerate(waiting, 1)]
+    return described
+
+
+def _shown(word: str, before: str) -> str:
+    """A value is hidden by its flag's or its key's name too, since a key need not look like one."""
+    if (_SECRET_FLAG.fullmatch(before) and not word.startswith("--")) or word.lstrip().startswith("{"):
+        return _HIDDEN
+    return redact(_SECRET_PAIR.sub(rf"\1{_HIDDEN}", word))

@@ -1,0 +1,243 @@
+"""The conversations that ended against the person's will. Each keeps its tasks until it is back, or is forgotten."""
+
+from dataclasses import replace
+
+from herd_hooks.engine.config import Config
+from herd_hooks.engine.effects import Changed, SaveWork
+from herd_hooks.engine.events import AllPaused, FoundLost, LossEvent, Restoring
+from herd_hooks.engine.notice import Notice
+from herd_hooks.engine.observe import stops
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.stop import Remedy, Stop
+from herd_hooks.engine.tasks import life, pool
+from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost, Task, given_back
+from herd_hooks.log import events as logged
+
+DIED, DID_NOT_RESUME = "it died in mid-turn", "it ended before it had resumed"
+CAUSE_ALL, CAUSE_ONE = "lost", "died"  # of the stops
+RESTORE, FORGET = "Restore", "Forget"
+MOST_DEATHS = 3
+# An idle agent that ends may have been quit, or be the first to go when tmux or the machine shuts down.
+_TMUX_FOLLOWS_WITHIN = 2
+_GATHER = 0.5  # those that go together get one question
+_MOST_LISTED = 12
+
+
+def is_restorable(config: Config, conversation: Conversation, *, has_tasks: bool) -> bool:
+    """One that has had no first prompt has no history to resume, and comes back only for its tasks."""
+    has_command = conversation.can_resume and config.profile(conversation.agent).conversation.resume
+    return bool(has_command and (conversation.transcript or has_tasks))
+
+
+def lose(ctx: Context, conversation: Conversation, tasks: list[Task], reason: str) -> Lost:
+    """Keep a conversation that is in no pane any more. Unless it has died or tmux has ended, it is soon let go."""
+    is_news = not conversation.is_lost or reason != conversation.ended_because
+    deaths = conversation.deaths + (is_news and reason in (DIED, DID_NOT_RESUME))
+    ended_at = conversation.ended_at or ctx.now.wall
+    conversation = replace(conversation, ended_at=ended_at, ended_because=reason, is_lost=True, deaths=deaths)
+    ctx.lost[conversation.id] = lost = Lost(conversation, tasks, ctx.now.steady + _TMUX_FOLLOWS_WITHIN)
+    ctx.effects += (SaveWork(conversation), Changed(stops.NO_PANE))
+    ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady + _GATHER)
+    if is_news and not is_undecided(lost):
+        log(ctx, conversation, "lost", reason)
+    return lost
+
+
+def take_event(ctx: Context, event: LossEvent) -> None:
+    match event:
+        case FoundLost(conversation, tasks, has_server_ended):
+            reason = conversation.ended_because
+            has_died = reason in (DIED, DID_NOT_RESUME)
+            lose(ctx, conversation, tasks, SERVER_ENDED if has_server_ended and not has_died else reason)
+        case AllPaused(is_paused):
+            _pause_all(ctx, is_paused)
+        case Restoring():
+            _take_step(ctx, event)
+
+
+def is_undecided(lost: Lost) -> bool:
+    return lost.conversation.ended_because not in (SERVER_ENDED, DIED, DID_NOT_RESUME)
+
+
+def end_server(ctx: Context) -> None:
+    for lost in [each for each in ctx.lost.values() if is_undecided(each)]:
+        lose(ctx, lost.conversation, lost.tasks, SERVER_ENDED)
+
+
+def is_automatic(ctx: Context, lost: Lost) -> bool:
+    """Whether it comes back unasked. A pause in the same tmux holds that back, as it holds any key."""
+    conversation = lost.conversation
+    is_paused = ctx.is_all_paused or (conversation.seat.paused and conversation.ended_because != SERVER_ENDED)
+    has_failed = lost.trouble or conversation.deaths >= MOST_DEATHS
+    return ctx.config.settings.restore == "auto" and not (has_failed or is_paused or is_undecided(lost))
+
+
+def need_of(ctx: Context, lost: Lost) -> str | None:
+    """What it needs of the person. None if it is on its way back, or about to give its tasks back."""
+    if lost.is_wanted or lost.is_starting or is_undecided(lost) or is_automatic(ctx, lost):
+        return None
+    return f"{name_of(lost.conversation)} is lost; run `herd-hooks restore {lost.conversation.id}`"
+
+
+def _take_step(ctx: Context, event: Restoring) -> None:
+    if (lost := ctx.lost.get(event.conversation)) is None:
+        return
+    match event.step:
+        case "wanted":
+            _want(lost)
+        case "starting":
+            lost.is_starting = True
+            log(ctx, lost.conversation, "starting", event.reason)
+        case "failed":
+            lost.is_wanted, lost.is_starting, lost.trouble = False, False, event.reason
+            log(ctx, lost.conversation, "failed", event.reason)
+        case "forgotten":
+            forget(ctx, lost, event.reason)
+        case "gone":
+            count = forget(ctx, lost, event.reason)
+            tasks = "; `herd-hooks queue --dropped` has its tasks" if count else ""
+            _notify(ctx, f"{name_of(lost.conversation)} cannot be restored: {event.reason}{tasks}", "death")
+    ctx.effects.append(Changed(stops.NO_PANE))
+    review(ctx)
+
+
+def take_remedy(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None:
+    asked = (stop.cause, stop.key)
+    for lost in [each for id_, each in ctx.lost.items() if id_ == stop.key or _stop_key(ctx, each) == asked]:
+        if label == RESTORE:
+            _want(lost)
+        elif label == FORGET:
+            forget(ctx, lost, "it was not to be restored")
+    ctx.effects.append(Changed(stops.NO_PANE))
+
+
+def _want(lost: Lost) -> None:
+    lost.is_wanted, lost.trouble = True, ""
+
+
+def forget(ctx: Context, lost: Lost, reason: str) -> int:
+    """Give its tasks back, and never offer it again. Returns how many were dropped."""
+    release(ctx, lost)
+    lost.trouble = reason
+    if not is_undecided(lost):
+        log(ctx, lost.conversation, "forgotten", reason)
+    return _give_back(ctx, lost, reason)
+
+
+def release(ctx: Context, lost: Lost) -> None:
+    del ctx.lost[lost.conversation.id]
+    ctx.effects += (SaveWork(replace(lost.conversation, is_lost=False)), Changed(stops.NO_PANE))
+    stops.close_stop(ctx, None, CAUSE_ONE, lost.conversation.id)
+
+
+def _give_back(ctx: Context, lost: Lost, reason: str) -> int:
+    tasks, lost.tasks = lost.tasks, []
+    after = [given_back(each, reason, ctx.now.wall, may_have_arrived=each.state == "in_flight") for each in tasks]
+    for task in after:
+        if task.state == "waiting":
+            life.place(ctx, None, [task])
+        else:
+            ctx.effects.append(SaveWork(task))
+        if task.state == "dropped":
+            text = f"a task was given back ({reason}); `herd-hooks queue --dropped` has it: {task.text}"
+            _notify(ctx, text, "dropped", task.id)
+        if task.project:
+            pool.wake(ctx, task.project)
+    return sum(task.state == "dropped" for task in after)
+
+
+def _pause_all(ctx: Context, is_paused: bool) -> None:
+    """Resuming the server resumes every pane, and so every lost agent too."""
+    was_paused, ctx.is_all_paused = ctx.is_all_paused, is_paused
+    for lost in ctx.lost.values() if was_paused and not is_paused else ():
+        if lost.conversation.seat.paused and lost.conversation.seat.is_all_paused:
+            lost.conversation = replace(lost.conversation, seat=replace(lost.conversation.seat, paused=False))
+            ctx.effects.append(SaveWork(lost.conversation))
+    ctx.effects.append(Changed(stops.NO_PANE))
+    if ctx.lost:
+        review(ctx)
+
+
+def review(ctx: Context) -> None:
+    """Let go of those that were quit, and keep the inbox in step with those that wait for the person."""
+    for lost in list(ctx.lost.values()):
+        if is_undecided(lost) and ctx.now.steady >= lost.decided_at:
+            forget(ctx, lost, lost.conversation.ended_because)
+        elif is_undecided(lost):
+            ctx.timers.set(stops.NO_PANE, "losses", lost.decided_at)
+        elif ctx.config.settings.restore == "off":
+            _give_back(ctx, lost, lost.conversation.ended_because)
+    together = []
+    for lost in ctx.lost.values():
+        key, conversation = _stop_key(ctx, lost), lost.conversation
+        if key == (CAUSE_ALL, ""):
+            together.append(lost)
+        if key == (CAUSE_ONE, conversation.id):
+            stops.open_stop(ctx, None, _stop_of_one(lost))
+        elif ctx.config.settings.restore != "off":  # where it only tells of the death
+            stops.close_stop(ctx, None, CAUSE_ONE, conversation.id)
+    if together:
+        stops.open_stop(ctx, None, _stop_of_all(together))
+    else:
+        stops.close_stop(ctx, None, CAUSE_ALL)
+
+
+def _stop_key(ctx: Context, lost: Lost) -> tuple[str, str] | None:
+    """The cause and the key of the stop that asks about it."""
+    conversation = lost.conversation
+    if need_of(ctx, lost) is None or ctx.config.settings.restore == "off":
+        return None
+    is_ordinary = conversation.ended_because == SERVER_ENDED and not lost.trouble
+    return (CAUSE_ALL, "") if is_ordinary else (CAUSE_ONE, conversation.id)
+
+
+def _stop_of_one(lost: Lost) -> Stop:
+    conversation, name = lost.conversation, name_of(lost.conversation)
+    if lost.trouble:
+        text = f"{name} is not back: {lost.trouble}."
+    elif conversation.deaths >= MOST_DEATHS:
+        text = f"{name} has died {conversation.deaths} times in a row, so it is left to you."
+    else:
+        text = f"{name} is lost: {conversation.ended_because}."
+    remedies = (Remedy(RESTORE), Remedy(FORGET))
+    return Stop(
+        CAUSE_ONE, text, remedies, conversation.id, _line(lost), agent=conversation.agent, folder=conversation.folder
+    )
+
+
+def _stop_of_all(together: list[Lost]) -> Stop:
+    who = f"{name_of(together[0].conversation)} was" if len(together) == 1 else f"{len(together)} agents were"
+    lines = list(map(_line, together[:_MOST_LISTED]))
+    if more := len(together) - len(lines):
+        lines.append(f"and {more} more; see `herd-hooks restore`")
+    return Stop(CAUSE_ALL, f"{who} lost when tmux ended.", (Remedy(RESTORE), Remedy(FORGET)), details="\n".join(lines))
+
+
+def _line(lost: Lost) -> str:
+    conversation, count = lost.conversation, len(lost.tasks)
+    tasks = {0: "", 1: ", with 1 task"}.get(count, f", with {count} tasks")
+    return f"{conversation.id}  {name_of(conversation)} ({conversation.seat.session}:{conversation.seat.index}){tasks}"
+
+
+def name_of(conversation: Conversation) -> str:
+    return f"{conversation.agent} in {conversation.folder}"
+
+
+def remove_task(ctx: Context, task_id: str) -> None:
+    for lost in ctx.lost.values():
+        for task in [each for each in lost.tasks if each.id == task_id]:
+            lost.tasks.remove(task)
+            ctx.effects += (SaveWork(replace(task, state="removed", ended_at=ctx.now.wall)), Changed(stops.NO_PANE))
+            ctx.log(None, logged.Cancelled("removed from the queue", subject=None, message=task_id))
+            ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady)
+
+
+def log(ctx: Context, about: Conversation, step: logged.RestoreStep, reason: str, pane: Pane | None = None) -> None:
+    text = f"{name_of(about)}: {reason}"
+    ctx.log(pane, logged.Restore(text, step=step, id=about.id, lost_agent=about.agent, lost_folder=about.folder))
+
+
+def _notify(ctx: Context, text: str, about: str, task: str | None = None) -> None:
+    ctx.log(None, logged.Notify(text, text=text, about=about, message=task))
+    ctx.effects.append(Notice(None, None, None, None, text, about=about))

@@ -1,0 +1,88 @@
+"""A lost conversation is in a pane again, whoever has started it. It takes up its tasks, and a cut turn goes on."""
+
+from dataclasses import replace
+
+from herd_hooks.engine.act import jobs
+from herd_hooks.engine.launch import Return
+from herd_hooks.engine.observe import stops, turns
+from herd_hooks.engine.observe.capture_schedule import capture_at
+from herd_hooks.engine.state.context import Context, Resume
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Job
+from herd_hooks.engine.tasks import holds, life, losses
+from herd_hooks.engine.work import Conversation, Lost, Task
+from herd_hooks.rules.steps import TextStep
+
+GO_ON = (
+    "Your last turn was cut short by a crash or a restart. "
+    "Check which of your last steps took effect, and then go on from where you stopped."
+)
+_LOOK_AGAIN = 2
+_REAL_WORK = 5  # an agent may also look busy while it loads its history
+
+
+def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Return) -> Conversation:
+    """Move the tasks into the pane, ahead of its own. Returns the pane's conversation as that makes it."""
+    before = lost.conversation
+    losses.release(ctx, lost)
+    lost.back_in = pane.id
+    tasks = [replace(_settled(task, found), conversation=current.id, pane=pane.id) for task in lost.tasks]
+    was_sent = any(
+        old.state == "in_flight" and new.state == "running" for old, new in zip(lost.tasks, tasks, strict=True)
+    )
+    last = max((task.position for task in tasks), default=0)
+    own = [replace(task, position=last + 1 + at) for at, task in enumerate(pane.work.tasks.values())]
+    if tasks:
+        life.place(ctx, pane, [*tasks, *own])
+    pane.memory.is_queue_cancelled |= before.seat.is_cancelled
+    ctx.resumes[current.id] = Resume(repeats_task=not found.has_task)
+    left_out = f"; {', '.join(before.launch.left_out)} was left out" if before.launch.left_out and found.is_ours else ""
+    losses.log(ctx, before, "back", f"it is back{left_out}", pane)
+    losses.review(ctx)
+    is_cut = found.has_history and (before.is_in_turn or was_sent)
+    if found.has_history:
+        current = replace(current, session=before.session, transcript=before.transcript)
+    return replace(current, is_resuming=True, is_in_turn=is_cut, deaths=before.deaths)
+
+
+def _settled(task: Task, found: Return) -> Task:
+    """The transcript tells whether a task that was being typed has arrived."""
+    if task.state == "running" and not found.has_history:
+        return replace(task, state="waiting", typed_at=None, began_at=None, step="text")
+    if task.state != "in_flight":
+        return task
+    if task.step == "feedback" or found.has_task is not False:
+        return replace(task, state="running")
+    return replace(task, state="waiting", typed_at=None, began_at=None)
+
+
+def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
+    """Give a cut turn its one message, once the agent is ready. True when the resume is over."""
+    resume = ctx.resumes.setdefault(conversation.id, Resume())
+    memory, turn, job = pane.memory, pane.memory.turn, resume.job
+    if turn.began is not None and (turn.is_ours or turns.is_watched(pane) or ctx.now.steady > turn.began + _REAL_WORK):
+        return job is None or job.phase == "ended" or not job.has_typed
+    if job and job.phase != "ended":
+        return False
+    if job and job.has_typed:  # it went wrong, and the person has been told
+        return True
+    idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
+    if idle and not conversation.is_in_turn:
+        return True
+    is_held = memory.is_queue_cancelled or stops.holding(pane) or holds.keyboard_blocker(pane)
+    if idle and not is_held and not any(each.types for each in memory.jobs):
+        text = _message(pane, resume)
+        origin = (memory.program, ctx.now.steady, idle.serial, text)
+        resume.job = Job(memory.next_serial(), "", "", "state", (TextStep(text),), *origin)
+        jobs.start(ctx, pane, resume.job)
+    elif idle:
+        capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+    return False
+
+
+def _message(pane: Pane, resume: Resume) -> str:
+    """A power cut may have taken the task out of the agent's history."""
+    task = pane.work.current
+    if resume.repeats_task and task and task.state == "running" and not task.is_command:
+        return f"{GO_ON} The task is:\n\n{task.text}"
+    return GO_ON
