@@ -163,6 +163,16 @@ class HeldLimit:
 
 
 @dataclass(slots=True)
+class History:
+    """What a resumed agent shows of its last run. Written by `observe/history.py`."""
+
+    program: str
+    is_over: bool  # whatever it shows now is new
+    drawn_at: float | None = None  # on the wall clock
+    digest: int = 0  # of its end
+
+
+@dataclass(slots=True)
 class Turn:
     """An agent's latest turn. Written by `observe/turns.py`."""
 
@@ -235,6 +245,7 @@ class Memory:
     hook_calls: list[HookCall] = field(default_factory=list)
     setbacks: dict[str, tuple[str, str]] = field(default_factory=dict)  # rule: how and why its last job fell short
     limit: HeldLimit | None = None
+    history: History | None = None
     turn: Turn = field(default_factory=Turn)
     is_queue_cancelled: bool = False
     dropped_during: int | None = None  # the idle period in which a task was last given back

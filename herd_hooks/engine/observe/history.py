@@ -1,0 +1,54 @@
+"""A resumed agent shows its old history, which may end in an error or a limit. That is over, so nothing acts on it."""
+
+import zlib
+from dataclasses import replace
+
+from herd_hooks.engine.observe.intake import forget_screen
+from herd_hooks.engine.state.context import Context
+from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import History
+from herd_hooks.screen.model import Limit, Reading
+
+_STARTS_WITHIN = 60  # one that has run for longer may have had turns that we did not see
+_DRAWN_WITHIN = 3
+_LETTERS_COMPARED = 200
+_FAILURES = ("error", "rate-limited", "needs-input")
+
+
+def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
+    identity, memory = pane.facts.identity, pane.memory
+    if identity is None or identity.launch.resumed is None:
+        return reading
+    if memory.history is None or memory.history.program != pane.facts.program.identity:
+        is_over = ctx.now.wall > identity.launch.started_at + _STARTS_WITHIN
+        memory.history = History(pane.facts.program.identity, is_over)
+        ctx.remember(pane)
+    if not memory.history.is_over:
+        _follow(ctx, pane, memory.history, reading)
+    if memory.history.is_over or reading.state not in _FAILURES or reading.dialog or reading.input_box is None:
+        return reading
+    reason = "it shows the history of its last run"
+    return replace(
+        reading, state="idle", reason=reason, limit=Limit(), cause="", is_unplaced=False, is_unexplained=False
+    )
+
+
+def _follow(ctx: Context, pane: Pane, history: History, reading: Reading) -> None:
+    """The history is over once the agent gets a message, works, or shows anything new."""
+    if reading.input_box is None:
+        if history.drawn_at is None:
+            forget_screen(pane)
+        return
+    letters = "".join(filter(str.isalnum, "".join(reading.transcript)))[-_LETTERS_COMPARED:]
+    before, digest = replace(history), zlib.crc32(letters.encode(errors="replace"))
+    history.drawn_at = history.drawn_at or ctx.now.wall + _DRAWN_WITHIN
+    is_ours = pane.memory.turn.is_ours and pane.memory.program == history.program
+    if is_ours or reading.state == "working":
+        history.is_over = True
+    elif ctx.now.wall < history.drawn_at:
+        history.digest = digest
+        forget_screen(pane)  # for `output` rules
+    else:
+        history.is_over = digest != history.digest
+    if history != before:
+        ctx.remember(pane)
