@@ -1,6 +1,7 @@
 """What `status` says of usage: each pane's, the budgets, and what keeps a count or a budget from being whole."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from herd_hooks.engine.act import spending
@@ -14,6 +15,7 @@ def subject_of(ctx: Context, pane: Pane) -> Subject | None:
     if (conversation := pane.work.conversation) is None or pane.is_closed:
         return None
     state = (pane.status.state == "working", _has_replied(pane), spending.complete_at(pane))
+    conversation = replace(conversation, session=spending.counted_session(conversation))
     folder, checkout = pane.facts.path, pane.facts.checkout
     return Subject(conversation, folder, checkout, ctx.config.project_root(folder, checkout) or folder, *state)
 
@@ -69,6 +71,6 @@ def _why_uncounted(ctx: Context, pane: Pane) -> str | None:
         return "it keeps no record of its usage that herd-hooks can read"
     if not (count and _has_replied(pane) and count.began_at >= spending.complete_at(pane)):
         return None
-    if count.session is None:
+    if pane.work.conversation and pane.work.conversation.session is None:
         return "the id of its conversation is not known; `herd-hooks doctor` says how to get it"
     return None if count.bill.as_usage() else "the record of its conversation was not found"

@@ -2,7 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page
+from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page, usage
 
 CASES = {
     case.__name__: case
@@ -11,6 +11,7 @@ CASES = {
         *(hooks.hook_start_up, hooks.hook_approval),
         hosts.hosts,
         history.history,
+        *(usage.transcript, usage.idle_agents),
         *(cost.idle, cost.busy, cost.working_agents, cost.flood, cost.growth_with_panes, cost.growth_with_rules),
     )
 }

@@ -36,7 +36,7 @@ class Night(Simulation):
         self.feed(events.Counted({}, Accounts()))
 
     def send(self, pane, text, then=5):
-        self.feed(events.Enqueue(pane.id, f"m{len(self.tasks):08x}", text))
+        super().send(pane, text, task_id=f"m{len(self.tasks):08x}")
         self.wait(then)
 
     def spend(self, dollars, folder="/srv/shop"):

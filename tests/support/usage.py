@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import shlex
+import sys
 from datetime import UTC, datetime
 
 from herd_hooks.daemon.committer import Committer
@@ -15,6 +17,21 @@ from herd_hooks.system.usage.prices import ListPrices
 from tests.support.simulation import config_of
 
 _PRICES = ListPrices()  # each model's look-up starts a process
+
+
+_IDLE_CLAUDE = """
+import os, time
+rule = "─" * 80
+os.write(1, "\\r\\n".join(["\\x1b[2J\\x1b[H● Done.", "", rule, "❯\\xa0", rule, "  ? for shortcuts\\x1b[4;3H"]).encode())
+time.sleep(3600)
+"""
+
+
+def start_idle_claude(herd, session):
+    """Returns its pane, and the place of its transcript."""
+    (program := herd.home / "claude").write_text(_IDLE_CLAUDE, encoding="utf-8")
+    pane = herd.pane(f"exec {shlex.join([sys.executable, '-IS', str(program), '--resume', session])}")
+    return pane, herd.home / f".claude/projects/shop/{session}.jsonl"
 
 
 def claude_row(number, output=10, *, model="claude-sonnet-4-5", at=None, text="Done.", **usage):

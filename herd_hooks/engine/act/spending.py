@@ -9,6 +9,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.usage import RECORD_LAGS, Budget, Count, Window
+from herd_hooks.engine.work import Conversation
 
 INTERRUPT_AT = 1.2
 _COUNT_WITHIN = 30  # a record on a disk that hangs must not stop the night
@@ -67,10 +68,15 @@ def forget_interrupt(ctx: Context, pane: Pane) -> None:
     ctx.remember(pane)
 
 
+def counted_session(conversation: Conversation) -> str | None:
+    """The agent's own id or, failing that, the one that it was resumed with, which it may since have left."""
+    return conversation.session or conversation.launch.resumed
+
+
 def count_of(pane: Pane) -> Count | None:
     """The latest count, unless it is of an earlier conversation."""
     known, count = pane.work.conversation, pane.count
-    return count if known and (known.id, known.session) == (count.conversation, count.session) else None
+    return count if known and (known.id, counted_session(known)) == (count.conversation, count.session) else None
 
 
 def open_windows(ctx: Context, pane: Pane) -> list[Window]:
