@@ -310,6 +310,7 @@ class Hook(Request["replies.HookVerdict"], name="hook"):
     gives_up: float  # on the monotonic clock
     call: dict[str, Any] | None = None  # the fields of the engine's `Call`
     ending: dict[str, Any] | None = None  # those of its `Ending`
+    windows: list[list[Any]] | None = None  # those of each `Window` that its status line was given
 
 
 class Link(Stream["replies.Greeting"], name="link"):

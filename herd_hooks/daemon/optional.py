@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from herd_hooks.daemon.driver import Driver
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.events import Counted
-from herd_hooks.engine.usage import Accounts
+from herd_hooks.engine.usage import Accounts, Window
 from herd_hooks.log import events as logged
 from herd_hooks.notify.inbox import Inbox
 from herd_hooks.rules.settings import Settings
@@ -52,6 +52,10 @@ class OptionalParts:
 
         driver = self._driver
         return PhoneInbox(driver.engine, driver.tick, driver.tickets, self._batches, lambda: self.hub)
+
+    def take_windows(self, pane: str, windows: list[Window]) -> None:
+        if self.meter:
+            self.meter.take_windows(pane, windows)
 
     def _meter_pane(self, pane: str) -> None:
         engine = self._driver.engine

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from herd_hooks.engine.act import spending
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import waiting_questions
@@ -49,6 +50,8 @@ def _needs(ctx: Context, pane: Pane) -> str | None:
         return f"in {pane.id}, {reason}"
     if pane.reading.state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):
         return None
+    if budget := spending.spent_budget(ctx, pane):
+        return budget.standing
     if pane.facts.paused:
         return f"{pane.id} is paused"
     if asking := waiting_questions(pane):

@@ -212,6 +212,7 @@ class Overview(TypedDict):
     modes: Annotated[list[Line], Field(max_length=MAX_ITEMS)]
     timed: Annotated[list[TimedChange], Field(max_length=MAX_ITEMS)]
     problems: Annotated[list[Line], Field(max_length=MAX_ITEMS)]
+    usage_problems: NotRequired[Annotated[list[Line], Field(max_length=MAX_ITEMS)]]  # also among the `problems`
     budgets: NotRequired[Annotated[list[BudgetStatus], Field(max_length=MAX_ITEMS)]]
     broken: NotRequired[Annotated[list[Line], Field(max_length=MAX_ITEMS)]]  # the config files that do not load
 

@@ -17,6 +17,15 @@ class HookedTool(_Data):
     is_patch: bool = False  # the argument is a patch, which names its files
 
 
+class StatusLine(_Data):
+    """A command whose input tells how full the plan's windows are."""
+
+    key: Text  # of its entry in the settings, which has the form {"type": "command", "command": ...}
+    windows: tuple[Text, ...] = Field(min_length=1)  # dotted paths to objects with the two keys below
+    used: Text  # a percentage
+    resets_at: Text  # in seconds
+
+
 class HookTable(_Data):
     home: Text  # the folder of the agent's settings
     home_variable: str = ""  # moves that folder
@@ -31,4 +40,5 @@ class HookTable(_Data):
     message_key: str = ""  # holds the turn's last message
     approval: dict[str, object] | None = None  # the reply that approves, if one is safe without seeing the screen
     approves_with: str = ""  # a key of the payload, without which only the dialog says why the agent asks
+    status_line: StatusLine | None = None
     takes_effect: str = ""  # `connect` prints it

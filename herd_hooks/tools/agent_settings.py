@@ -20,6 +20,7 @@ from herd_hooks.screen.hook_table import HookTable
 from herd_hooks.system.config.loading import Loader
 from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.system.machine.places import config_dir, data_dir
+from herd_hooks.tools import status_line
 from herd_hooks.tools.installation import own_command, write_users_file
 
 _CALLS_US = re.compile(r"(?:^|[\s/;&|(])herd[-_]hooks'? (?:-[SL] \S+ )?hook \w+")
@@ -116,6 +117,8 @@ def plan_connect(agent: HookedAgent) -> Edit:
             document = splice.insert(document, ("hooks", event), [to_json(group)])
         else:
             document = splice.rewrite(document, {(): document.data | {"hooks": hooks | {event: [group]}}})
+    if line := agent.table.status_line:
+        document = status_line.with_ours(document, line, f"{shlex.join(own_command())} hook {shlex.quote(agent.name)}")
     return Edit(agent, file, before, document.encode(document.text))
 
 
@@ -149,6 +152,12 @@ def disconnect(edit: Edit) -> None:
     if edit.changes:
         _write(edit)
     _receipt(edit.file).unlink(missing_ok=True)
+
+
+def has_status_line(agent: HookedAgent) -> bool:
+    """Whether the agent's status line passes its plan's windows on to us."""
+    line = agent.table.status_line
+    return bool(line and agent.is_connected and status_line.has_ours(_parse(agent, _read(agent.file)), line))
 
 
 def find_fault(agent: HookedAgent) -> str | None:
@@ -196,6 +205,8 @@ def _calls_of_us(document: Document) -> Iterator[tuple[Place, str]]:
 def _without_ours(agent: HookedAgent, content: bytes) -> bytes:
     """Each entry goes with the group, event and `hooks` that held nothing else."""
     document = _parse(agent, content)
+    if agent.table.status_line:
+        document = status_line.without_ours(document, agent.table.status_line)
     while found := next(_our_places(document), None):
         depth = next((depth for depth in (4, 2, 1) if len(document.value_at(found[:depth])) > 1), 0)
         holder, key = document.value_at(found[:depth]), found[depth]

@@ -29,6 +29,7 @@ from herd_hooks.system.tmux.scratch import READY, is_scratch, scratch_pane
 from herd_hooks.tools import restore_doctor
 from herd_hooks.tools.agent_settings import HookedAgent, agents_in_use, find_fault
 from herd_hooks.tools.tmux_conf import loading_file
+from herd_hooks.tools.usage_checks import check_usage
 
 _ATTACHES_WITHIN = 8
 _ROOM_NEEDED = 16_384
@@ -71,6 +72,8 @@ def examine(socket: str) -> Iterator[Finding]:
     yield _round_trip(tmux)
     yield from _panes(panes := ask(socket, requests.Status())["panes"])
     yield from _restore(panes)
+    for is_fine, text in check_usage(status, load_config().config):
+        yield Finding("usage", "ok" if is_fine else "warning", text)
     yield from map(
         _host, ask(socket, requests.Hosts(retry=True))["hosts"] if load_config().config.settings.hosts else ()
     )

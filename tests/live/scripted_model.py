@@ -117,7 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.respond(200, "application/json", json.dumps({"object": "chat.completion", "choices": [choice]}))
             elif stream:
                 time.sleep(answer.delay)
-                self.respond(200, "text/event-stream", "".join(map(_server_sent, stream(answer, next(_numbers)))))
+                events = "".join(map(_server_sent, stream(answer, next(_numbers))))
+                self.respond(200, "text/event-stream", events, self.server.model.headers)
             elif path.endswith(":generateContent"):
                 self.respond(200, "application/json", json.dumps(next(gemini_events(answer, 0))))
             else:
@@ -142,6 +143,7 @@ class ScriptedModel:
     def __init__(self):
         self.replies, self.usual, self.requests = deque(), Reply("The work is finished."), []
         self.is_turn = lambda body: True  # agents also ask for titles and suggestions
+        self.headers = {}  # of each streamed reply
         self._refusal, self._refuses_until = None, 0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self

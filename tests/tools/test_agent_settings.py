@@ -164,3 +164,37 @@ def test_a_users_profile_keeps_the_built_in_hooks_unless_it_has_its_own(home):
     assert list(json.loads((home / ".pilot/settings.json").read_text())["hooks"]) == ["Done"]
     with pytest.raises(HerdError, match="name one of claude, codex, gemini, pilot"):
         run("connect", "aider")
+
+
+OWN_LINE = """read -r line; echo "it's $(echo "$line" | wc -c)" # mine\nexit 3"""
+
+
+@pytest.mark.parametrize("own", [OWN_LINE, None])
+def test_a_status_line_comes_back_even_after_other_changes(file, own):
+    settings = {"statusLine": {"type": "command", "command": own, "padding": 2}} if own else {}
+    file.write_text(json.dumps(settings))
+    run("connect", "claude")
+    file.write_text(changed := json.dumps(json.loads(file.read_text()) | {"model": "m"}))
+    run("connect", "claude")
+    assert "hook claude" in json.loads(changed)["statusLine"]["command"]
+    assert file.read_text() == changed
+    run("disconnect", "claude")
+    assert json.loads(file.read_text()) == settings | {"model": "m"}
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_the_person_s_status_line_gets_its_input_and_so_do_we(file, home, monkeypatch, is_installed):
+    (ours := home / "my bin/herd-hooks").parent.mkdir()
+    monkeypatch.setattr(agent_settings, "own_command", lambda: [str(ours)])
+    if is_installed:
+        ours.write_text("#!/bin/sh\ncat > ~/got; echo noise")
+        ours.chmod(0o755)
+    file.write_text(json.dumps({"statusLine": {"type": "command", "command": OWN_LINE}}))
+    run("connect", "claude")
+    given = '{"rate_limits": {}, "name": "$(date) \\n"}'
+    wrapped, alone = (
+        subprocess.run(command, shell=True, input=f"{given}\n", capture_output=True, text=True)
+        for command in (json.loads(file.read_text())["statusLine"]["command"], OWN_LINE)
+    )
+    assert (wrapped.returncode, wrapped.stdout, wrapped.stderr) == (3, alone.stdout, "")
+    assert not is_installed or (home / "got").read_text() == given

@@ -38,6 +38,8 @@ def command(agents: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) ->
         click.echo(printable(f"{edit.file} {'gets' if edit.changes else 'already has'} this hook:"))
         click.echo(printable(f"  on {', '.join(edit.agent.table.events)}"))
         click.echo(printable(f"  {agent_settings.hook_command(edit.agent.name)}"))
+        if edit.agent.table.status_line:
+            click.echo("  and its status line tells herd-hooks how full your plan is; one of your own still shows")
     changing = [edit for edit in edits if edit.changes and not dry_run]
     if changing and not (yes or as_json) and sys.stdin.isatty():
         click.confirm("Go ahead?", abort=True)

@@ -13,6 +13,7 @@ from herd_hooks.daemon.tickets import Tickets
 from herd_hooks.engine.events import Call, Ending, Event, Hooked, Noticed, TurnEnded
 from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.queries import Queries
+from herd_hooks.engine.usage import Window
 from herd_hooks.system.agents.identities import Identities
 from herd_hooks.system.machine.programs import agent_behind
 
@@ -26,6 +27,7 @@ class HookHandlers:
     feed: Callable[[Event], object]
     finder: PaneFinder
     tickets: Tickets
+    take_windows: Callable[[str, list[Window]], None]
     identities: Identities
 
     @handles
@@ -41,6 +43,8 @@ class HookHandlers:
         owner = _find_owner(self.engine, asked) if left > 0 else None
         if owner and self.identities.report(owner.pane, owner.program, asked.session) and call is None:
             self.feed(Noticed(owner.pane))
+        if owner and asked.windows:
+            self.take_windows(owner.pane, read_argument(list[Window], asked.windows))
         if owner and ending:
             self.feed(TurnEnded(owner.pane, ending))
         if owner is None or call is None:

@@ -42,6 +42,7 @@ class StatusHandlers:
             "modes": sorted(self.engine.config.modes),
             "timed": [each.as_json() for each in self.timed.changes],
             "problems": self.problems(),
+            "usage_problems": self.engine.usage_problems(),
             "budgets": self.engine.budgets(),
             "broken": list(self.engine.config.broken),
             "panes": panes,

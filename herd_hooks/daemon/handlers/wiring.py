@@ -68,7 +68,14 @@ def make_control_server(
         QueueHandlers(engine=engine, feed=feed, finder=finder, saver=driver.saver),
         WaitHandlers(engine=engine, finder=finder, saver=driver.saver, changes=changes),
         RestoreHandlers(engine=engine, feed=feed, restorer=driver.restorer, saver=driver.saver),
-        HookHandlers(engine=engine, feed=feed, finder=finder, tickets=tickets, identities=driver.capturer.identities),
+        HookHandlers(
+            engine=engine,
+            take_windows=optional.take_windows,
+            feed=feed,
+            finder=finder,
+            tickets=tickets,
+            identities=driver.capturer.identities,
+        ),
         LinkHandlers(
             greeting={"daemon": optional.identity, "server": about["server"]},
             socket=batches.tmux.socket,

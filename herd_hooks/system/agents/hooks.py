@@ -5,6 +5,7 @@
 
 import os
 import re
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,13 +16,30 @@ _PATCHED_FILE = r"(?m)^[^\S\n]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.
 
 
 def read_payload(table: "dict[str, Any]", payload: "dict[str, Any]") -> "dict[str, Any]":
-    """The fields of a `Call` or an `Ending`, under that name. Raises for any payload that tells nothing."""
+    """The fields of a `Call`, an `Ending` or some `windows`, under that name. Raises if the payload has none."""
+    if table["status_line"] and payload.get("hook_event_name") not in table["events"]:
+        return {"windows": _read_windows(table["status_line"], payload)}
     event = table["events"][payload["hook_event_name"]]
     if event == "call":
         return {"call": _read_call(table, payload)}
     message = _encodable((payload.get(table["message_key"]) or "")[-LONGEST_TEXT:])
     has_more = bool(payload.get("background_tasks"))
     return {"ending": {"message": message, "has_failed": event == "failure", "has_background_work": has_more}}
+
+
+def _read_windows(line: "dict[str, Any]", payload: "dict[str, Any]") -> "list[tuple[str, float, float, float]]":
+    """An idle agent repeats old figures, so they are dated by its transcript's last change."""
+    transcript = payload.get("transcript_path") or ""
+    seen_at, windows = os.path.getmtime(transcript) if os.path.exists(transcript) else time.time(), []
+    for path in line["windows"]:
+        window = payload
+        for step in path.split("."):
+            window = window.get(step) or {}
+        if window.get(line["used"]) is not None and window.get(line["resets_at"]):
+            windows.append((step, min(max(window[line["used"]], 0), 100), window[line["resets_at"]], seen_at))
+    if not windows:
+        raise KeyError(line["windows"][0])
+    return windows
 
 
 def _read_call(table: "dict[str, Any]", payload: "dict[str, Any]") -> "dict[str, Any]":
