@@ -1,0 +1,29 @@
+"""A pretend agent that says each task is done, and leaves the file `failing` where it is not: pretend_worker.py PACE."""
+
+import os
+import runpy
+import sys
+import tty
+from pathlib import Path
+
+# By a word of the task: what its tests print, and in how many turns they do so.
+FAULTS = {"rounding": ("total.test.js: expected 19.99, got 19.98", 1), "Stripe": ("pay.test.js: no API key", 99)}
+DONE = "● Done. All 12 tests pass."
+
+
+def main() -> None:
+    agent = runpy.run_path(str(Path(__file__).with_name("pretend_agent.py")))  # it runs without the package
+    tty.setraw(0)
+    os.write(1, b"\x1b[?2004h")
+    screen, above, output, turns_left = agent["Screen"](), ["● I am ready."], "", 0
+    while True:
+        message = agent["read_message"](screen, above)[:5]
+        if "not done yet" not in message[0]:
+            output, turns_left = next((fault for word, fault in FAULTS.items() if word in message[0]), ("", 0))
+        agent["work"](screen, "\r\n".join(message), 0.8 + float(sys.argv[1]))
+        Path("failing").write_text(f"{output}\n" if turns_left > 0 else "")
+        above, turns_left = [*message, "", DONE], turns_left - 1
+
+
+if __name__ == "__main__":
+    main()
