@@ -47,7 +47,7 @@ def render_open_questions(panes: list[Item], width: int) -> Iterator[Text]:
     if found:
         yield Text("Waiting for you (`herd-hooks inbox`)", "bold yellow")
     for pane, question in sorted(found, key=lambda each: -each[1]["waited"]):
-        words = " ".join(question["subject"].split())
+        words = " ".join(question["text" if question["kind"] == "stopped" else "subject"].split())
         yield _cut(f"  {address(pane)}  {age_label(question['waited'])}  {words}", width)
 
 

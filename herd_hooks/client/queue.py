@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
@@ -88,7 +88,12 @@ def wait_for_tasks(socket: str, where: str | None, timeout: float | None) -> dic
     `where` is a pane, `HOST/`, or None for all of this host.
     """
     host, pane = split_address(where or "")
-    ids = [each["id"] for each in ask(socket, requests.Tasks(host=host))["tasks"] if pane in ("", each["pane"])]
+    # The daemon's word counts too: a process with another state folder, as under cron, would find no task in the store.
+    status = ask(socket, requests.Status(all=bool(host)))
+    current = [{**each, "id": task["id"]} for each in status["panes"] if (task := each.get("task"))]
+    listed: list[Mapping[str, Any]] = [*current, *status["queue"]]
+    known = [each for each in listed if each.get("host") == host] + [*ask(socket, requests.Tasks(host=host))["tasks"]]
+    ids = list({each["id"] for each in known if pane in ("", each["pane"])})
     waited = _through_restarts(socket, lambda left: ask(socket, requests.WaitForTasks(ids, left, host=host)), timeout)
     if waited["outcomes"].keys() - {"passed", "done"}:
         raise HerdError(f"{count_outcomes(waited['outcomes'])}; {waited['reason'] or 'see `herd-hooks report`'}")

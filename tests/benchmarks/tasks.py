@@ -20,7 +20,7 @@ def _worker(herd, name):
 
 
 def _waits(count):
-    """Milliseconds until an agent has taken a pool task: from `send` if it is idle, and from the end of its last turn."""
+    """Milliseconds until an idle agent has taken a pool task, from `send` and from the end of its last turn."""
     with Herd() as herd:
         pane, pool = _worker(herd, "one"), {"pool": str(herd.home / "shop"), "socket": herd.socket}
         with watching(herd, "herd-hooks"):

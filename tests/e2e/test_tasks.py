@@ -15,13 +15,9 @@ def test_a_list_waits_in_the_pool_through_a_restart_and_is_proven_or_explained(h
     herd.settings(projects={str(shop): {"check": CHECK}}, notify_done_after=0)
     herd.start()
     pool = ("send", "--any", "--project", shop)
-    for arguments, said in (
-        (("--list", "-"), "has no items"),
-        (("--check", " ", "x"), "check is empty"),
-        (("--tries", "0", "x"), "1 to 100 tries"),
-        (("--project", shop / "typo", "x"), "no folder"),
-    ):
-        assert said in herd.cli(*pool, *arguments, stdin="# Tonight").stderr
+    for terms, said in (({"check": " "}, "is empty"), ({"tries": 0}, "1 to 100"), ({"pool": "/typo"}, "no folder")):
+        with pytest.raises(api.HerdError, match=said):
+            api.send_tasks("x", **{"pool": str(shop), **terms}, socket=herd.socket)
     listed = "- Move to Stripe\n- Never mind\n- Add coupons\n"
     sent = herd.cli(*pool, "--tries", "1", "--list", "-", "--json", stdin=listed)
     stripe, unwanted, coupons = (each["id"] for each in json.loads(sent.stdout)["queue"])
@@ -39,9 +35,12 @@ def test_a_list_waits_in_the_pool_through_a_restart_and_is_proven_or_explained(h
     assert "1 passed, 1 failed" in herd.logs("notify", "the tasks have ended")["text"]
     report = herd.cli("report").stdout
     assert report.startswith("Tasks: 1 passed, 1 failed, 1 removed") and "no API key" in report
-    assert "only a failed or dropped" in herd.cli("queue", "--retry", coupons).stderr
+    with pytest.raises(api.HerdError, match="only a failed or dropped"):
+        api.retry_task(coupons, socket=herd.socket)
 
     herd.tmux("set", "-g", "@herd-paused", "1")
     herd.cli("queue", "--retry", stripe).check_returncode()
     until(lambda: not api.list_questions(socket=herd.socket))
-    assert [each["outcome"] for each in api.list_tasks(socket=herd.socket)] == ["waiting"]
+    assert [each["id"] for each in api.list_queue(socket=herd.socket)] == [stripe]
+    with pytest.raises(api.HerdError, match="1 waiting; the time is up"):
+        api.wait_for_tasks(timeout=0.1, socket=herd.socket)

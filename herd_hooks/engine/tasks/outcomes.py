@@ -33,6 +33,8 @@ def follow_capture(ctx: Context, pane: Pane) -> None:
             life.move(ctx, pane, replace(task, reason=""), "running")
         return
     if any(job.types for job in memory.jobs):
+        if "turn" in memory.incidents:  # the job may end without a trace on the screen
+            capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
         return
     if task.state == "stopped":
         _ask(ctx, pane, task, is_new=False)

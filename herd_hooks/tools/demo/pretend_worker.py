@@ -1,4 +1,4 @@
-"""A pretend agent that says each task is done, and leaves the file `failing` where it is not: pretend_worker.py PACE."""
+"""A pretend agent that calls each task done, and writes the file `failing` if it is not: pretend_worker.py PACE."""
 
 import os
 import runpy

@@ -1,4 +1,4 @@
-"""The demo's second window: a list goes to two pretend agents, a check catches a false "done", and a report comes out."""
+"""The demo's window of tasks: a list goes to two agents, a check catches a false "done", and a report comes out."""
 
 import sys
 from pathlib import Path
