@@ -20,6 +20,7 @@ from herd_hooks.api.hosts import add_host, list_hosts, remove_host
 from herd_hooks.api.importing import Import, import_rules
 from herd_hooks.api.log import clear_log, get_report, read_log
 from herd_hooks.api.presets import Preset, install_preset, list_presets, uninstall_preset
+from herd_hooks.api.restoring import forget_agents, list_lost_agents, restore_agents
 from herd_hooks.api.rules import (
     add_rule,
     clone_rule,
@@ -57,6 +58,7 @@ __all__ = [
     "export_rules",
     "find_matching_rules",
     "follow_events",
+    "forget_agents",
     "get_report",
     "get_rule",
     "get_schema",
@@ -65,6 +67,7 @@ __all__ = [
     "import_rules",
     "install_preset",
     "list_hosts",
+    "list_lost_agents",
     "list_presets",
     "list_problems",
     "list_questions",
@@ -81,6 +84,7 @@ __all__ = [
     "remove_message",
     "remove_rule",
     "replace_rule_text",
+    "restore_agents",
     "retry_task",
     "send_message",
     "send_tasks",

@@ -15,7 +15,7 @@ def restore(
     socket: str, ids: Sequence[str] | None, host: str | None = None, *, forget: bool = False
 ) -> list[LostAgent]:
     """Without `ids`, all of that host's. It returns once each is back in a `pane`, or has a `trouble`."""
-    chosen = None if ids is None else list(ids)
+    chosen = None if ids is None else [ids] if isinstance(ids, str) else list(ids)
     return ask(socket, (requests.ForgetLost if forget else requests.Restore)(chosen, host=host))["agents"]
 
 
