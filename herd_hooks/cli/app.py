@@ -8,18 +8,21 @@ from herd_hooks import __version__
 from herd_hooks.system.machine.address import find_socket
 
 SECTIONS = {
-    "Every day": ("ui", "inbox", "answer", "status", "send", "report", "mode", "pause", "resume"),
-    "Set up": ("demo", "install", "connect", "phone", "web", "hosts", "completion", "disconnect", "uninstall"),
-    "Steer": ("next", "queue", "wait", "cancel", "rearm", "restore"),
-    "Find out why": ("tail", "why", "doctor", "record", "replay"),
-    "Policy and rules": ("guard", "suggest", "presets", "rules", "check", "test", "import", "export", "schema"),
-    "For scripts": ("start", "stop", "run", "scan", "signal", "snippet", "hook", "bridge"),
+    "For a night": ("send", "queue", "mode", "wait", "report", "restore"),
+    "What needs you": ("inbox", "answer", "ui", "next", "status", "why"),
+    "Stop and go": ("pause", "resume", "cancel", "rearm"),
+    "Set up": ("demo", "install", "doctor", "connect", "phone", "web", "hosts", "completion"),
+    "Policy and rules": ("guard", "suggest", "presets", "rules", "check", "test", "import", "export"),
+    "The log and recordings": ("tail", "signal", "record", "replay"),
+    "Start, stop and remove": ("start", "stop", "disconnect", "uninstall"),
 }
+# Other programs run these, so the help leaves them out.
+PLUMBING = ("hook", "bridge", "snippet", "run", "scan", "schema")
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in SECTIONS.values() for name in names]
+        return [name for names in (*SECTIONS.values(), PLUMBING) for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -44,8 +47,10 @@ def herd_hooks(context: click.Context, socket: str | None, name: str | None) -> 
     """Keep the agents that you leave in tmux working, and answer them in one inbox.
 
     \b
-    Example:
+    Examples:
       herd-hooks demo
+      herd-hooks send --any --check 'npm test' --list tonight.md
+      herd-hooks report --since 22:00
     """
     if socket and name:
         raise click.UsageError("give -S or -L, not both")

@@ -8,7 +8,9 @@ from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.text.timed import until_label
 
-all_option = click.option("--all", "everywhere", is_flag=True, help="On every host. Exits with 1 if one is missed.")
+all_option = click.option(
+    "--all", "everywhere", is_flag=True, help="On every host, not only this one. Exits with 1 if a host is missed."
+)
 
 
 def change_pause(

@@ -9,6 +9,7 @@ from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
+from herd_hooks.engine.explanation import explain
 from herd_hooks.engine.facts import Occupant
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -20,7 +21,6 @@ from herd_hooks.engine.status import (
     describe_queue,
     describe_stop,
     describe_task,
-    explain,
     is_counted,
     waiting_questions,
 )

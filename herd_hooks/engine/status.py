@@ -1,50 +1,37 @@
-"""What `status`, `why` and the inbox say about one pane, as JSON values of the types in `status_types.py`."""
+"""What `status` and the inbox say about one pane, as JSON values of the types in `status_types.py`."""
 
 from datetime import datetime
-from typing import cast
 
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
 from herd_hooks.engine.act.replies import text_option, yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
-from herd_hooks.engine.decide.conditions import Plan, examine, why_unfit
 from herd_hooks.engine.observe.question_context import dialog_text, last_words
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, Question, Slot
+from herd_hooks.engine.state.records import Job, Question
 from herd_hooks.engine.status_types import (
     CurrentTask,
     DialogStatus,
-    Explanation,
     Identity,
     PaneStatus,
     PendingAction,
     QuestionStatus,
     QueuedTask,
-    RuleVerdict,
     ScreenReading,
-    Verdict,
 )
 from herd_hooks.engine.summary import SUMMARY_WORDS
 from herd_hooks.engine.tasks import pool, queue
 from herd_hooks.engine.usage_status import describe_gaps, describe_quota, describe_usage
 from herd_hooks.engine.work import Task
 from herd_hooks.guard.secrets import redact
-from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import WaitStep
 from herd_hooks.rules.templates import without_controls
 from herd_hooks.screen.model import Dialog
 
-_NOTHING_OPEN = {
-    "prompt": "there is no prompt at the cursor",
-    "state": "the pane has no state yet",
-    "stall": "the pane is not stalled",
-    "exit": "no command has just ended",
-}
 
-
-def _shown(text: str) -> str:
+def shown(text: str) -> str:
     return without_controls(redact(text))[:500]
 
 
@@ -80,14 +67,14 @@ def identify(pane: Pane) -> Identity:
     facts = pane.facts
     return {
         "pane": pane.id,
-        "session": _shown(facts.session),
-        "window": _shown(facts.window),
+        "session": shown(facts.session),
+        "window": shown(facts.window),
         "index": facts.index,
-        "command": _shown(facts.command),
-        "agent": pane.view.agent and _shown(pane.view.agent),
+        "command": shown(facts.command),
+        "agent": pane.view.agent and shown(pane.view.agent),
         "folder": facts.path,
-        "branch": _shown(facts.checkout.branch) or None,
-        "last_message": (pane.view.agent and _shown(pane.view.last_message)) or None,
+        "branch": shown(facts.checkout.branch) or None,
+        "last_message": (pane.view.agent and shown(pane.view.last_message)) or None,
     }
 
 
@@ -104,15 +91,15 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
         "state": status.state,
         "declared": bool(pane.memory.declared),
         "confidence": status.confidence,
-        "reason": _shown(status.reason),
+        "reason": shown(status.reason),
         "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
         "needs_person": needs_person(pane),
         "ending": pane.memory.turn.ending,
         "unread": pane.memory.turn.is_unread,
         "queued": queue.count_waiting(pane),
         "task": _describe_current(pane.work.current),
-        "question": _shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
-        "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": _shown(last.action), "ok": last.ok}
+        "question": shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
+        "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": shown(last.action), "ok": last.ok}
         if last
         else None,
         "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
@@ -128,7 +115,7 @@ def describe_job(ctx: Context, job: Job) -> PendingAction:
     step = next((step for step in job.steps if not isinstance(step, WaitStep)), job.steps[0])
     return {
         "rule": job.author,
-        "action": _shown(str(step)),
+        "action": shown(str(step)),
         "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
         "held": job.held_because or None,
     }
@@ -201,7 +188,7 @@ def describe_stop(ctx: Context, question: Question) -> QuestionStatus:
         "window": "",
         "index": "",
         "command": "herd-hooks",
-        "agent": (stop and _shown(stop.agent)) or None,
+        "agent": (stop and shown(stop.agent)) or None,
         "folder": stop.folder if stop else "",
         "branch": None,
         "last_message": None,
@@ -231,10 +218,10 @@ def describe_stop(ctx: Context, question: Question) -> QuestionStatus:
 def describe_reading(ctx: Context, pane: Pane) -> ScreenReading:
     reading, dialog, limit = pane.reading, pane.reading.dialog, pane.reading.limit
     return {
-        "prompt": _shown(reading.prompt) or None,
+        "prompt": shown(reading.prompt) or None,
         "dialog": _describe_dialog(ctx, pane, dialog) if dialog else None,
         "input_box": reading.input_box.content if reading.input_box else None,
-        "last_message": _shown(reading.last_message) or None,
+        "last_message": shown(reading.last_message) or None,
         "limit": {
             "kind": limit.kind,
             "cause": limit.cause or None,
@@ -247,56 +234,10 @@ def _describe_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> DialogStatus:
     judgement = judge_dialog(ctx, pane, dialog)
     return {
         "kind": dialog.kind,
-        "question": _shown(dialog.question),
-        "options": [_shown(option.label) for option in dialog.options],
+        "question": shown(dialog.question),
+        "options": [shown(option.label) for option in dialog.options],
         "highlight": dialog.highlight,
-        "subject": _shown(dialog.subject) or None,
+        "subject": shown(dialog.subject) or None,
         "truncated": dialog.truncated,
         "guard": {"verdict": judgement.verdict, "reason": judgement.reason},
     }
-
-
-def explain(ctx: Context, pane: Pane) -> Explanation:
-    rules = [_explain_rule(ctx, pane, active) for active in (pane.mode.rules if pane.mode else ())]
-    return {**describe(ctx, pane), **describe_reading(ctx, pane), "rules": rules}
-
-
-def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> RuleVerdict:
-    def verdict(name: Verdict, reason: str) -> RuleVerdict:
-        return {
-            "rule": active.id,
-            "on": active.rule.on,
-            "source": active.source,
-            "verdict": name,
-            "reason": _shown(reason),
-        }
-
-    on, memory = active.rule.on, pane.memory
-    if job := next((job for job in memory.jobs if job.rule == active.id and job.steps), None):
-        return verdict("pending", job.held_because or f"next: {job.steps[0]}")
-    slot: Slot = "prompt" if on == "output" else on
-    incident = memory.incidents.get("unknown" if slot == "state" and pane.status.state == "unknown" else slot)
-    setback, note = memory.setbacks.get(active.id), pane.decisions.last_skips.get(active.id)
-    has_fired = incident is not None and active.id in incident.fired
-    if setback and (has_fired or (on == "output" and not note)):
-        return verdict(cast(Verdict, setback[0]), setback[1])
-    if has_fired:
-        return verdict("fired", f"it has already acted on this {slot}")
-    if incident and active.id in incident.rehearsed and (pane.facts.paused or (pane.mode and pane.mode.dry_run)):
-        return verdict("matched", "actions are paused" if pane.facts.paused or not pane.mode else pane.mode.why_dry)
-    if reason := why_unfit(ctx, pane, active):
-        return verdict("skipped", reason)
-    if on == "output" and ctx.was_too_slow(pane.id, active):
-        return verdict("skipped", "its pattern was too slow for some text here")
-    if on == "output":
-        fired = memory.firings[active.id].total if active.id in memory.firings else 0
-        return verdict(
-            "skipped", f"last time: {note}" if note else f"no new text has matched (firings so far: {fired})"
-        )
-    if incident is None:
-        return verdict("skipped", _NOTHING_OPEN[on])
-    result = examine(ctx, pane, active, incident)
-    if not isinstance(result, Plan):
-        return verdict("blocked" if result.why == "blocked" else "skipped", result.reason)
-    stopped = f"the earlier rule {incident.stopped_by} has stopped the evaluation" if incident.stopped_by else None
-    return verdict("skipped", stopped or incident.notes.get(active.id) or "it fires once the screen is still")

@@ -256,8 +256,30 @@ class RuleVerdict(TypedDict):
     rule: Line
     on: Line
     source: Line
+    builtin: Annotated[bool, Field(default=False)]
     verdict: Verdict
     reason: Line
+
+
+class OpenQuestion(TypedDict):
+    """A pane's oldest question. Its words are redacted, since people paste `why` into bug reports."""
+
+    id: QuestionId
+    text: Line
+    options: Annotated[list[Line], Field(max_length=200)]
+    takes_yes: bool
+    takes_text: bool
+    needs_force: bool
+
+
+class NextTask(TypedDict):
+    """The first task of a pane's queue or, if that is empty, of its projects' pools."""
+
+    id: TaskId
+    title: Line
+    is_pooled: bool
+    waiting: Count  # with this one
+    held: Line
 
 
 @from_any_release
@@ -265,3 +287,5 @@ class Explanation(PaneStatus, ScreenReading):
     """What `why` says."""
 
     rules: list[RuleVerdict]
+    open_question: Annotated[OpenQuestion | None, Field(default=None)]
+    next_task: Annotated[NextTask | None, Field(default=None)]

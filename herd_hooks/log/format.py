@@ -25,6 +25,7 @@ EVENT_STYLES = {
     "check": "blue",
     "task": "bold blue",
     "closed": "magenta",
+    "restore": "bold magenta",
     "notify": "bold yellow",
     "log": "",
     "error": "bold red",

@@ -13,10 +13,13 @@ from herd_hooks.rules.prefilter import Prefilter
 
 
 class ActiveRule:
-    def __init__(self, rule: Rule, source: str = "", file_limits: FileLimits | None = None) -> None:
+    def __init__(
+        self, rule: Rule, source: str = "", file_limits: FileLimits | None = None, *, is_builtin: bool = False
+    ) -> None:
         self.rule = rule
         self.id = rule.id
         self.source = source
+        self.is_builtin = is_builtin
         self.file_limits = file_limits or FileLimits()
         self.types = rule.types
         self.stops = self.types if rule.stop is None else rule.stop

@@ -3,6 +3,7 @@
 from rich.table import Table
 
 from herd_hooks.api.explanation import Report, evidence_rows, verdict_rows
+from herd_hooks.api.outlook import outlook_rows
 from herd_hooks.ui.text import STATE_STYLES, facts, grid, plain
 
 _VERDICT_STYLES = {
@@ -23,7 +24,7 @@ def evidence(report: Report) -> Table:
     (name, value), *others = evidence_rows(report)
     state = plain(value)
     state.stylize(STATE_STYLES.get(report["state"], "bold"), 0, len(report["state"]))
-    return facts([(name, state), *others])
+    return facts([*outlook_rows(report), (name, state), *others])
 
 
 def verdicts(report: Report) -> Table:

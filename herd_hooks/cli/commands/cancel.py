@@ -13,7 +13,7 @@ from herd_hooks.text.naming import address
 @click.command()
 @click.argument("target", metavar="[PANE]", required=False)
 @click.option("-t", "--pane", "option_target", metavar="PANE", help="The same as the argument.")
-@click.option("--all", "everywhere", is_flag=True, help="In every pane.")
+@click.option("--all", "everywhere", is_flag=True, help="In every pane of this host; other hosts are left alone.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(socket: str, target: str | None, option_target: str | None, everywhere: bool, as_json: bool) -> None:

@@ -18,7 +18,7 @@ from herd_hooks.text.tasks import task_place
 
 @click.command()
 @click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane's.")
-@click.option("--all", "everywhere", is_flag=True, help="On every host.")
+@click.option("--all", "everywhere", is_flag=True, help="On every host, not only this one.")
 @click.option("--remove", "ids", metavar="ID", multiple=True, help="Remove this task; may be repeated.")
 @click.option("--retry", "retried", metavar="ID", multiple=True, help="Put a failed or dropped task back; -t moves it.")
 @click.option("--first", "moved", metavar="ID", multiple=True, help="Move this task to the front; may be repeated.")

@@ -29,13 +29,13 @@ _NARROWEST, _WIDEST = 50, 120
 @click.option("--since", metavar="TIME", help=SINCE_HELP)
 @click.option("--until", metavar="TIME", help="Up to this time.")
 @click.option("-t", "--pane", "target", metavar="PANE", help="Only this pane; or with HOST/, that host's report.")
-@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts'.")
+@click.option("--all", "everywhere", is_flag=True, help="Cover every host, not only this one.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(
     socket: str, since: str | None, until: str | None, target: str | None, everywhere: bool, as_json: bool
 ) -> None:
-    """Tell what became of the tasks, what waits for you, and what each agent did.
+    """Tell what became of the tasks, and what each agent did.
 
     It reads the log, all of it by default, and needs a daemon only for other hosts.
 

@@ -11,7 +11,7 @@ from herd_hooks.text.printable import printable
 
 @click.command()
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--all", "everyone", is_flag=True, help="All that are listed.")
+@click.option("--all", "everyone", is_flag=True, help="Every lost agent of this host, or of the one in --host.")
 @click.option("--forget", is_flag=True, help="Give their tasks back instead.")
 @click.option("--here", is_flag=True, help="Start one in this terminal.")
 @click.option("--host", metavar="NAME", help="On that linked host.")

@@ -46,7 +46,7 @@ def rule_command(function: Callable[..., None]) -> click.Command:
 
 
 @command.command("list")
-@click.option("--all", "builtin", is_flag=True, help="Also the built-in rules.")
+@click.option("--all", "builtin", is_flag=True, help="Every rule, the built-in ones too.")
 @click.option("--mode", help="All the rules that this mode runs, in their order.")
 @click.option("--category", help="Only this category.")
 @json_option

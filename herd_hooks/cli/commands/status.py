@@ -6,7 +6,7 @@ from herd_hooks.cli.quick import print_status
 
 
 @click.command()
-@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts' panes.")
+@click.option("--all", "everywhere", is_flag=True, help="The panes of every host, not only this one.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_obj
 def command(socket: str, everywhere: bool, as_json: bool) -> None:

@@ -36,7 +36,7 @@ _NEW_SERVER = b"-- a new tmux server: its panes are not those above --\n"
 @click.option("--json", "as_json", is_flag=True, help="Print every entry as a line of JSON.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show each rule's start, skip and dispatch.")
 @click.option("-t", "--pane", "panes", multiple=True, metavar="PANE", help="Only this pane, such as %3 or build/%3.")
-@click.option("--all", "everywhere", is_flag=True, help="Also the other hosts' logs, in order of time.")
+@click.option("--all", "everywhere", is_flag=True, help="The logs of every host, in order of time.")
 @click.option("--any-server", is_flag=True, help="With --pane, also the panes that had its id in earlier tmux servers.")
 @click.option("--session", "sessions", multiple=True, metavar="NAME", help="Only this session.")
 @click.option("--rule", "rules", multiple=True, metavar="ID", help="Only this rule.")

@@ -27,7 +27,9 @@ class Source:
 
     @cached_property
     def rules(self) -> tuple[ActiveRule, ...]:
-        return tuple(ActiveRule(rule, self.path, self.file.limits) for rule in self.file.rules)
+        return tuple(
+            ActiveRule(rule, self.path, self.file.limits, is_builtin=self.is_builtin) for rule in self.file.rules
+        )
 
 
 class Assembly:
