@@ -9,6 +9,7 @@ from herd_hooks.text.naming import HOST_NAME
 
 Host = Annotated[str, Field(pattern=f"^{HOST_NAME}$")]
 Address = Annotated[str, Field(pattern=f"^(?:{HOST_NAME}/)?%[0-9]{{1,9}}$")]
+PaneId = Annotated[str, Field(pattern="^%[0-9]{1,9}$")]
 Seconds = Annotated[int, Field(gt=0, le=10**9)]
 
 
@@ -35,8 +36,14 @@ class Pane(Nothing):
     pane: Address
 
 
-class Send(Pane):
+class Send(Nothing):
+    """To a pane, or to a project's pool. It has no field for a check, since a check runs as a command."""
+
+    host: Host | None = None
+    pane: PaneId | None = None
+    project: str | None = None
     text: str
+    is_list: bool = False
 
 
 class Mode(Pane):
@@ -50,10 +57,19 @@ class Pause(Nothing):
     paused: bool
 
 
-class Dequeue(Nothing):
+class Tasks(Nothing):
     host: Host | None = None
-    ids: list[str]
+    ids: list[Annotated[str, Field(pattern=r"^m[0-9a-f]{8}$")]]
+
+
+class Retry(Tasks):
+    pane: PaneId | None = None  # in the place of the task's own agent
 
 
 class Period(Nothing):
     seconds: Seconds | None = None
+
+
+class Recent(Nothing):
+    host: Host | None = None
+    seconds: Seconds

@@ -10,6 +10,7 @@ from herd_hooks.client import following, requests
 from herd_hooks.client.asking import ask, on_every_host
 from herd_hooks.client.steering import set_paused_elsewhere
 from herd_hooks.errors import HerdError
+from herd_hooks.rules.task_list import parse_list
 from herd_hooks.web import forms
 from herd_hooks.web.screens import styled_rows
 from herd_hooks.web.streams import Events
@@ -31,6 +32,13 @@ def _asks(method: str, form: type[Form], make: Callable[[Form], requests.Request
 
 def _answer(form: forms.Answer) -> requests.Answer:
     return requests.Answer(form.question, "web", form.model_dump(exclude={"host", "question"}), host=form.host)
+
+
+def _send(form: forms.Send) -> requests.Send | requests.SendTasks:
+    if form.pane and not (form.is_list or form.project):  # which a host on an earlier release knows too
+        return requests.Send([form.pane], form.text, host=form.host)
+    texts = parse_list(form.text) if form.is_list else [form.text]
+    return requests.SendTasks(texts, panes=[form.pane] if form.pane else (), project=form.project, host=form.host)
 
 
 def _pause(socket: str, form: forms.Pause) -> None:
@@ -68,7 +76,7 @@ async def _screens(socket: str, form: forms.Pane) -> Events:
 
 
 async def _events(socket: str, _: forms.Nothing) -> Events:
-    """Each event has `status`, `questions` or `down`.
+    """Each event has `status`, `questions`, `task_news` or `down`.
 
     The daemon gathers changes for 100 ms before it pushes its status, so the log tells of a question sooner.
     """
@@ -80,6 +88,8 @@ async def _events(socket: str, _: forms.Nothing) -> Events:
             elif "status" in change:
                 shown = {each["id"] for each in change["status"]["questions"]}
                 yield {"status": change["status"], "now": time.time()}
+            elif change["log"].get("message"):  # the id of a task
+                yield {"task_news": {"host": change["log"].get("host")}}
             elif _changes_inbox(change["log"], shown):
                 with suppress(HerdError):  # the watch is about to tell that the daemon has gone
                     for inbox in [each async for each in following.follow(socket, requests.Inbox())]:
@@ -100,9 +110,13 @@ CALLS = {
     "/ending": Route("GET", forms.Question, _ending),
     "/modes": _asks("GET", forms.Pane, lambda form: requests.Modes(form.pane)),
     "/report": Route("GET", forms.Period, _report),
+    "/tasks": _asks("GET", forms.Recent, lambda form: requests.Tasks(time.time() - form.seconds, host=form.host)),
     "/answer": _asks("POST", forms.Answer, _answer),
-    "/send": _asks("POST", forms.Send, lambda form: requests.Send([form.pane], form.text)),
-    "/dequeue": _asks("POST", forms.Dequeue, lambda form: requests.Dequeue(form.ids, host=form.host)),
+    "/send": _asks("POST", forms.Send, _send),
+    "/retry": _asks("POST", forms.Retry, lambda form: requests.Retry(form.ids, form.pane, host=form.host)),
+    "/front": _asks("POST", forms.Tasks, lambda form: requests.MoveToFront(form.ids, host=form.host)),
+    "/dequeue": _asks("POST", forms.Tasks, lambda form: requests.Dequeue(form.ids, host=form.host)),
+    "/forget": _asks("POST", forms.Tasks, lambda form: requests.ForgetDropped(form.ids, host=form.host)),
     "/rearm": _asks("POST", forms.Pane, lambda form: requests.Rearm(form.pane)),
     "/mode": _asks("POST", forms.Mode, lambda form: requests.SetMode(form.pane, form.scope, form.mode, form.seconds)),
     "/pause": Route("POST", forms.Pause, _pause),

@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 import httpx
 import pytest
 from selenium import webdriver
+from selenium.webdriver.support.select import Select
 
 from tests.support.herd import until
 
@@ -130,6 +131,10 @@ class Browser:
     def lacks(self, selector):
         self._await("!found.length", selector)
 
+    def choose(self, selector, label):
+        self.shows(label, selector)
+        Select(self.find(selector)).select_by_visible_text(label)
+
     def set_mode(self, mode, *choices):
         """In the picker that is open. A choice is a label such as "Window" or "1 hour"."""
         self.find("dialog[open]")
@@ -141,7 +146,7 @@ class Browser:
         """A new page, signed in."""
         self.open("about:blank")
         self.resize(size)
-        self.open(served.address)
+        self.open(f"{served.address}&inbox")
         self.find("[data-link=live]")
         if place:
             self.open(f"{served.url}#{urlencode(place)}")

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from tests.support.herd import YES, Herd, until
 from tests.web.browsing import Browser, Served
 
@@ -22,10 +24,14 @@ def shared_herd():
 
 @pytest.fixture
 def herd(shared_herd):
-    """One daemon serves all the tests here, and each takes its panes away."""
+    """One daemon serves all the tests here, and each takes its panes, stops and tasks away."""
     yield shared_herd
     shared_herd.tmux("kill-window", "-at", "main:0")
     until(lambda: len(shared_herd.status()["panes"]) == 1)
+    for stop in shared_herd.status()["questions"]:  # such as that of an agent which was at work
+        ask(shared_herd.socket, requests.Answer(stop["id"], "cli", {"option": stop["options"][-1]}))
+    if pooled := [each["id"] for each in shared_herd.status()["queue"]]:
+        ask(shared_herd.socket, requests.Dequeue(pooled))
 
 
 @pytest.fixture(scope="package")

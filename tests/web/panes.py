@@ -16,6 +16,18 @@ while True:
     note(line=rows[0][2:])
     agent["work"](screen, rows[0], 600)
 """
+_WORKER = """
+import runpy
+agent = runpy.run_path({path!r})
+tty.setraw(0)
+say("\\x1b[?2004h")
+screen, above = agent["Screen"](), ["● I am ready."]
+while True:
+    rows = agent["read_message"](screen, above)
+    note(line=rows[0][2:])
+    agent["work"](screen, rows[0], {seconds})
+    above = [rows[0], "", "● That is done."]
+"""
 
 
 def agent(herd, *commands, folder="shop", window=None):
@@ -24,6 +36,15 @@ def agent(herd, *commands, folder="shop", window=None):
     where = ("new-window", "-c", project, *(("-n", window) if window else ()))
     pane = herd.program(_AGENT.format(path=pretend_agent.__file__, commands=commands), *where)
     herd.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
+    return pane
+
+
+def worker(herd, folder, seconds=0.6):
+    """It takes one task after another, and says of each that it is done."""
+    (project := herd.home / folder).mkdir(exist_ok=True)
+    pane = herd.program(_WORKER.format(path=pretend_agent.__file__, seconds=seconds), "new-window", "-c", project)
+    herd.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
+    pane.reaches(agent="claude", last_message="I am ready.")
     return pane
 
 

@@ -17,6 +17,7 @@ from tests.web.browsing import Served
 from tests.web.panes import agent, question_of
 
 ROUTES = ("events", "screen", "questions", "panes", "ending", "modes", "report", "answer", "send", "pause", "nothing")
+ROUTES += ("tasks", "retry", "front", "dequeue", "forget")
 
 
 def test_without_the_token_every_route_refuses_and_the_owner_is_not_locked_out(served):
@@ -57,6 +58,9 @@ def test_a_foreign_origin_or_host_answers_nothing_even_with_the_token(herd, serv
         ("answer", {"question": "q00000000", "yes": True}, 409, "no key was sent"),
         ("send", {"pane": "%0", "text": "x" * 70_000}, 413, "send less"),
         ("send", {"pane": "%0", "text": " "}, 409, "empty"),
+        ("send", {"pane": "%0", "text": "Do it", "check": "true"}, 400, "check"),
+        ("send", {"pane": "%0", "text": "no items", "is_list": True}, 409, "has no items"),
+        ("retry", {"ids": ["m00000000"]}, 409, "no task"),
         ("pause", {"pane": "%0; kill-server", "paused": True}, 400, "pane"),
         ("pause", {"pane": "%999", "paused": True}, 409, "%999"),
         ("pause", {"pane": "nowhere/%0", "paused": True}, 409, "nowhere"),
@@ -114,7 +118,7 @@ def test_a_daemon_at_work_has_imported_neither_the_page_nor_the_phone():
         modules = set(re.findall(r"(?m)\| +([\w.]+)$", (herd.home / "imports").read_text()))
     assert "herd_hooks.daemon.publisher" in modules
     assert [
-        each for each in modules if re.search(r"\.web\b|telegram|ntfy|^(starlette|uvicorn|segno|httpx)", each)
+        each for each in modules if re.search(r"\.web\b|\.phone|telegram|ntfy|^(starlette|uvicorn|segno|httpx)", each)
     ] == []
 
 

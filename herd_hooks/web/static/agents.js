@@ -1,5 +1,6 @@
 // The agents, by host and project.
 
+import { briefCost } from "./cost.js";
 import { h } from "./dom.js";
 import { age, baseName, count, empty, paneLink, program, stateLook, where, windowName } from "./parts.js";
 import { addressOf, state } from "./state.js";
@@ -19,7 +20,7 @@ function row(pane) {
   const name = windowName(pane);
   const command = question?.kind !== "stopped" && question?.subject;
   const news = question ? command || question.text : (pane.question ?? pane.last_message);
-  const tags = [pane.mode, pane.queued > 0 && `${pane.queued} queued`, pane.unread && "unread"];
+  const tags = [pane.mode, pane.queued > 0 && `${pane.queued} queued`, briefCost(pane.usage), pane.unread && "unread"];
   return h(
     "li",
     { key: addressOf(pane) },

@@ -10,7 +10,7 @@ const JUDGED = ["permission", "edit", "trust"];
 const WITHOUT_DIALOG = ["prompt", "ask", "closing", "stopped"];
 const VERDICTS = { allow: "The guard allows it", ask: "The guard leaves it to you", deny: "The guard denies it" };
 
-const CAUSES = { task: "A task has failed", budget: "Budget", restore: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
+const CAUSES = { task: "A task has failed", budget: "The budget is spent", "over-budget": "Interrupted", restore: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
 const causeOf = ({ cause }) => (Object.hasOwn(CAUSES, cause) ? CAUSES[cause] : "Stopped");
 
 function begunAt(question) {
@@ -80,7 +80,7 @@ export function card(question, isInPane = false) {
     ),
     question.kind === "closing" && context(question),
     h("p.asks", { id: `text-${key}` }, isStop ? sentence(text) : text),
-    subject && (isStop ? excerpt(subject, "Details") : command(subject)),
+    subject && (isStop ? excerpt(subject, "Details", { showsEnd: true }) : command(subject)),
     question.kind !== "closing" && context(question),
     truncated && JUDGED.includes(question.kind) && remark("deny", "warning", "This is not all of it", "the screen does not show it whole"),
     (JUDGED.includes(question.kind) || verdict === "deny") &&
@@ -131,7 +131,7 @@ function choices(question, begun, steady) {
     question.takes_always &&
       button("button.option.always", "Always in this project", `Yes, and allow just this command in ${baseName(question.project)}`, { yes: true, always: true }),
     question.kind === "stopped"
-      ? others.length > 0 && h("div.remedies", null, others.map((label, at) => button(at ? "button" : "button.primary", label, null, { option: label })))
+      ? others.length > 0 && h("div.remedies", null, others.map((label, at) => button(at || label === "Dismiss" ? "button" : "button.primary", label, null, { option: label })))
       : others.map((label) => button("button.option", label, null, { option: label })),
     question.takes_text && reply(question.text_option ?? "Type a reply", "Send", "Your reply", {}),
     !yes && pair,

@@ -5,10 +5,10 @@ import { h } from "./dom.js";
 const CHANGE = /^\s*(?:\d+\s*)?([-+])/;
 
 /** Text of a pane or a program, row by row. In a diff, the rows that it adds and removes are coloured. */
-export function excerpt(text, label, { isDiff = false, isProse = false } = {}) {
+export function excerpt(text, label, { isDiff = false, isProse = false, showsEnd = false } = {}) {
   const tone = (row) => isDiff && { "+": "added", "-": "removed" }[CHANGE.exec(row)?.[1]];
   const rows = text.split("\n").map((row) => h("span.line", { class: tone(row) }, row));
-  return h("div.excerpt", { class: isProse && "prose", tabindex: 0, role: "group", "aria-label": label }, rows);
+  return h("div.excerpt", { class: isProse ? "prose" : showsEnd && "from-end", tabindex: 0, role: "group", "aria-label": label }, h("div", null, rows));
 }
 
 const squeezed = (text) => text.replace(/\s+/g, "");

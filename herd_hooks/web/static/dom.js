@@ -2,7 +2,7 @@
 // with it the focus, a selection and the scroll position. A string only ever becomes a text node.
 
 const SVG = "http://www.w3.org/2000/svg";
-const PROPERTIES = ["value", "checked"];
+const PROPERTIES = ["value", "checked", "selected"];
 // Controls, direction marks and whatever draws nothing, but for line ends, tabs and the joiners inside an emoji.
 // The emoji is matched and passed over, since Safari before 16.4 cannot parse a lookbehind.
 const UNSEEN = /\p{Extended_Pictographic}\ufe0f?\u200d?|((?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/gu;

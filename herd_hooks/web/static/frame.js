@@ -8,8 +8,10 @@ import { count, icon, sentence } from "./parts.js";
 import { pauseAll, pauseBanner } from "./pausing.js";
 import { reportView } from "./report.js";
 import { isLive, state, tell } from "./state.js";
+import { tasksView } from "./tasks.js";
+import { allTasks, hasEndedBadly } from "./work.js";
 
-const VIEWS = { inbox: ["Inbox", inboxView], agents: ["Agents", agentsView], report: ["Report", reportView] };
+const VIEWS = { tasks: ["Tasks", tasksView], inbox: ["Inbox", inboxView], agents: ["Agents", agentsView], report: ["Report", reportView] };
 const MOST_HOSTS = 2;
 const LINKS = { connecting: "Connecting", live: "Live", down: "No daemon", lost: "Offline" };
 
@@ -20,7 +22,7 @@ export function title() {
 
 export function frame({ onToken, onSignOut }) {
   if (state.link === "locked") return [lock(onToken)];
-  const [name, view] = VIEWS[state.route.view];
+  const [name, view] = VIEWS[state.route.view] ?? ["herd-hooks", () => null];
   const isKnown = state.status || state.route.view === "report";
   return [
     h(
@@ -42,7 +44,8 @@ export function frame({ onToken, onSignOut }) {
 }
 
 function tab(view) {
-  const waiting = view === "inbox" && state.questions.length > 0 && h("span.count", null, state.questions.length);
+  const number = view === "inbox" ? state.questions.length : view === "tasks" && allTasks().filter(hasEndedBadly).length;
+  const waiting = number > 0 && h("span.count", { class: view === "tasks" && "bad" }, number);
   return h("a", { href: `#${view}`, "aria-current": state.route.view === view && "page" }, icon(view), VIEWS[view][0], waiting);
 }
 

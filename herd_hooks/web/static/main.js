@@ -6,8 +6,9 @@ import { frame, title } from "./frame.js";
 import { showLinked, takeQuestions } from "./inbox.js";
 import { loadReport } from "./report.js";
 import { followScreen } from "./screen.js";
-import { draw, drawWith, forget, state, tell } from "./state.js";
+import { draw, drawWith, forget, isLive, state, tell } from "./state.js";
 import { guardPresses, noting } from "./steady.js";
+import { allTasks, followTasks, loadTasks } from "./work.js";
 
 const WRONG_TOKEN = "that token is wrong, or has been replaced";
 const otherTabs = new BroadcastChannel("herd-hooks");
@@ -15,10 +16,13 @@ const SIGN_IN_AGAIN_AFTER = 2000;
 let stopFollowing = null;
 let nextSignIn;
 
-function onEvent({ status, now, questions, down }) {
+function onEvent({ status, now, questions, down, task_news: news }) {
+  if (news) return loadTasks(news.host);
+  const wasLive = isLive();
   if (status) Object.assign(state, { status, link: "live", trouble: "", clockAhead: Date.now() - now * 1000 });
   if (down) state.link = "down";
   else takeQuestions(questions ?? status.questions);
+  if (status) followTasks({ all: !wasLive });
   draw();
   showLinked();
 }
@@ -91,14 +95,21 @@ function followView() {
 function onAddress(event) {
   const given = new URLSearchParams(location.hash.slice(1));
   const [offered, pane, question] = ["token", "pane", "question"].map((name) => given.get(name) || undefined);
-  state.route = { view: pane || given.has("agents") ? "agents" : given.has("report") ? "report" : "inbox", pane, question };
+  const view = pane ? "agents" : question ? "inbox" : ["tasks", "inbox", "agents", "report"].find((name) => given.has(name));
+  state.route = { view, pane, question };
   if (offered) return onToken(offered);
   if (!event) return connect();
   scrollTo(0, 0);
   followView();
 }
 
+/** An address that names no view opens on the tasks if there are any. That is decided once, so nothing jumps later. */
+function chooseView() {
+  if (state.tasks.has(null)) state.route.view ??= allTasks().length || state.status.queue.length ? "tasks" : "inbox";
+}
+
 drawWith(() => {
+  chooseView();
   const hadFocus = document.activeElement;
   noting(() => patch(document.getElementById("app"), h("div", null, frame({ onToken, onSignOut })).children));
   document.title = title();
@@ -116,4 +127,6 @@ otherTabs.onmessage = ({ data }) => {
 };
 setInterval(() => (stopFollowing && !token() ? lock("") : document.hidden || draw()), 1000);
 setInterval(() => !document.hidden && stopFollowing && state.route.view === "report" && loadReport(), 30_000);
+// A cost can arrive after its task has ended.
+setInterval(() => !document.hidden && isLive() && state.route.view === "tasks" && followTasks({ all: true }), 15_000);
 onAddress();

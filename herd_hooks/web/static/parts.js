@@ -4,6 +4,8 @@ import { h, spell } from "./dom.js";
 import { addressOf, now, state } from "./state.js";
 
 const ICONS = {
+  tasks: "m4 6.5 1.5 1.5L8 5m-4 7.5L5.5 14 8 11m4-4.5h8m-8 6h8m-8 6h8M5 18.5h2",
+  plus: "M12 5v14M5 12h14",
   inbox: "M3 13h5l2 3h4l2-3h5M6 5h12l3 8v6H3v-6z",
   agents: "M3 5h18v14H3zM7 10l3 2.5L7 15m6 0h4",
   report: "M4 6h9m3 0h4M4 12h4m3 0h9M4 18h11m3 0h2",
@@ -65,10 +67,18 @@ export function who(pane) {
   return [h("bdi", null, program(pane)), folder, onHost(pane)];
 }
 
+/** As plain text that tells it from the other agents, such as "claude checkout in shop". */
+export function paneName(pane) {
+  const project = baseName(pane.project ?? pane.folder);
+  const isTwin = (other) => addressOf(other) !== addressOf(pane) && ["host", "agent", "window", "project"].every((key) => other[key] === pane[key]);
+  const name = pane.window !== project && !state.status?.panes.some(isTwin) && windowName(pane);
+  return `${program(pane)} ${name || pane.pane} in ${project}${pane.host ? ` on ${pane.host}` : ""}`;
+}
+
 export const onHost = ({ host }) => host && [h("span.quiet", null, " on "), host];
 
 export function where(pane, { hasWindow = true } = {}) {
-  const name = hasWindow && windowName(pane);
+  const name = hasWindow && pane.window !== baseName(pane.folder) && windowName(pane);
   return [name && [h("bdi.window", null, name), " · "], pane.branch && pane.branch !== name && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
 }
 

@@ -1,14 +1,18 @@
 // What each agent did, with timelines on one scale.
 
 import { get } from "./api.js";
+import { dollars, fullCost, LIST_PRICES, totalCost } from "./cost.js";
 import { h } from "./dom.js";
-import { clock, count, duration, empty, stateLook, where, who } from "./parts.js";
+import { baseName, clock, count, duration, empty, onHost, stateLook, where, who } from "./parts.js";
 import { draw, state } from "./state.js";
+import { taskRow } from "./task.js";
+import { sorted, tally } from "./tasks.js";
 
 const PERIODS = { "1 hour": 3600, "12 hours": 12 * 3600, "24 hours": 24 * 3600, All: null };
 const LEGEND = { working: "Working", waiting: "Waiting for you", finished: "Finished", idle: "Idle", limited: "Limited or stalled", error: "Error" };
 const SLICES = 400;
 const LISTED = 4;
+const TASKS_LISTED = 25;
 
 export async function loadReport() {
   const { report } = state;
@@ -48,7 +52,7 @@ function joined({ far, missed, ...own }) {
   for (const [host, report] of Object.entries(far)) {
     try {
       const named = (list) => list.map((each) => ({ ...each, host }));
-      const tagged = { ...report, panes: named(report.panes), unwatched: named(report.unwatched) };
+      const tagged = { ...report, tasks: named(report.tasks ?? []), panes: named(report.panes), unwatched: named(report.unwatched) };
       body(tagged); // nothing has checked its shape, and a bad one must not hide the others
       reports.push(tagged);
     } catch {
@@ -60,30 +64,60 @@ function joined({ far, missed, ...own }) {
   const [since, until] = [Math.min, Math.max].map((end) => times.length && new Date(end(...times)).toISOString());
   const needed_you = all("needed_you").sort((one, other) => other.count - one.count);
   const notes = Object.entries(missed).map(([host, reason]) => `This leaves out ${host}: ${reason.replace(/^.*nothing was done: /, "")}.`);
-  return { since, until, panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
+  return { since, until, tasks: all("tasks"), panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
 }
 
 function body(report) {
-  if (!report.panes.length) return empty("report", "Nothing to report", "no agent ran in this time. Choose a longer one");
+  if (!report.panes.length && !report.tasks.length) return empty("report", "Nothing to report", "no agent ran in this time. Choose a longer one");
   const sum = (part) => report.panes.reduce((total, pane) => total + part(pane), 0);
+  const cost = totalCost(report.panes.filter((pane) => pane.agent).map((pane) => pane.usage), "agent");
   const figure = (value, label) => h("div.card", null, h("dt", null, label), h("dd", null, value));
   const gaps = report.unwatched.map((gap) => `${gap.host ? `${gap.host}, ` : ""}${moment(gap.start, report)} for ${duration(gap.seconds)}: ${gap.reason}`);
   const needed = report.needed_you.map((each) => [literal(each.subject), aside(`×${each.count}, ${duration(each.waited)}`)]);
   return h(
     "div.stack",
     null,
+    taskList(report.tasks),
     h(
       "dl.figures",
       null,
       figure(duration(sum((pane) => pane.seconds.working ?? 0)), "Worked"),
       figure(duration(sum((pane) => pane.waited)), "Waited for you"),
       figure(sum((pane) => pane.approved.reduce((total, each) => total + each.count, 0)), "Approved by rules"),
+      figure(cost.amount ?? "unknown", "Cost"),
     ),
+    cost.amount && costs(report, cost.caveat),
     waits(report.panes),
     h("ul.legend", { "aria-hidden": "true" }, Object.entries(LEGEND).map(([tone, words]) => h("li", { "data-tone": tone }, words))),
     report.panes.map((pane) => block(pane, report)),
     needed.length + gaps.length > 0 && h("section.card", null, h("dl.facts", null, fact("Most often needed you", needed), fact("Not watched", gaps))),
   );
+}
+
+function taskList(tasks) {
+  const rows = Object.values(sorted(tasks)).flat().map((task) => taskRow(task, { hasActions: false }));
+  const rest = rows.length > TASKS_LISTED && h("details", null, h("summary.label", null, `${rows.length - TASKS_LISTED} more`), h("ul.card.rows.tasks", null, rows.slice(TASKS_LISTED)));
+  return rows.length > 0 && [h("section.card.summary", null, h("h2", null, "Tasks"), tally(tasks, { hasPrices: false })), h("ul.card.rows.tasks", null, rows.slice(0, TASKS_LISTED)), rest];
+}
+
+/** By project. */
+function costs({ panes }, caveat) {
+  const projects = new Map();
+  for (const pane of panes.filter((each) => each.usage?.cost != null)) {
+    const folder = pane.project ?? pane.folder;
+    const key = `${pane.host} ${folder}`;
+    projects.set(key, { host: pane.host, folder, cost: pane.usage.cost + (projects.get(key)?.cost ?? 0) });
+  }
+  const ranked = [...projects.values()].sort((one, other) => other.cost - one.cost);
+  const row = (each) =>
+    h(
+      "li",
+      { "data-tone": "finished" },
+      h("span", null, h("bdi", null, baseName(each.folder)), onHost(each)),
+      h("strong", null, dollars(each.cost)),
+      h("span.bar", { style: { width: `${(100 * each.cost) / ranked[0].cost}%` } }),
+    );
+  return h("section.card.costs", null, h("h2", null, "Cost by project"), h("ol.meters", null, ranked.map(row)), h("p.meta", null, caveat && `This is ${caveat}. `, LIST_PRICES));
 }
 
 /** Each agent's total wait for the person, the longest first. */
@@ -93,11 +127,11 @@ function waits(panes) {
     h(
       "li",
       null,
-      h("span", null, who(pane), " ", h("span.meta", null, where(pane))),
+      h("span", null, who(pane), h("span.meta", null, where(pane))),
       h("strong", null, duration(pane.waited)),
       h("span.bar", { style: { width: `${(100 * pane.waited) / waited[0].waited}%` } }),
     );
-  return waited.length > 0 && h("section.card.waits", null, h("h2", null, "Who waited longest for you"), h("ol", null, waited.map(row)));
+  return waited.length > 0 && h("section.card.waits", null, h("h2", null, "Who waited longest for you"), h("ol.meters", null, waited.map(row)));
 }
 
 const literal = (text) => h("code.literal", null, text);
@@ -129,12 +163,13 @@ function block(pane, report) {
       "dl.facts",
       null,
       fact("Time", spent.length ? [spent.map(([name, seconds]) => `${stateLook(name)[0].toLowerCase()} ${duration(seconds)}`).join(", ")] : []),
+      fact("Cost", pane.usage ? [fullCost(pane.usage)] : []),
       fact("Waited", pane.waited >= 1 ? [`${duration(pane.waited)} for you, in all`] : []),
       fact("Left to you", pane.left_to_you.map(left)),
       fact("Approved", pane.approved.map((each) => [literal(each.subject), times(each)])),
       fact("Resumed by", pane.resumed.map((each) => [each.rule, times(each)])),
       fact("Typed by", pane.typed.map((each) => [each.rule, times(each)])),
-      fact("Queue", pane.queue.map((each) => [each.text, aside(each.outcome)])),
+      fact("Queue", report.tasks.length ? [] : pane.queue.map((each) => [each.text, aside(each.outcome)])),
       fact("Trouble", pane.troubles.map((each) => [each.text, times(each)])),
       fact("Last words", pane.last_words ? [[`“${pane.last_words}”`, aside(`after ${count(pane.turns.length, "turn")}`)]] : []),
     ),

@@ -13,8 +13,14 @@ export const state = {
   clockAhead: 0, // of the server's, in ms
   cards: new Map(), // by question: what the person has begun there
   closed: new Map(), // by question: those that are told of although they have closed
-  drafts: new Map(), // by pane
-  sending: new Set(),
+  tasks: new Map(), // by host: its `rows`, and the `error` of the last reading
+  sentHere: new Set(), // the tasks whose failure gets a notice
+  drafts: new Map(), // by form
+  sending: new Set(), // the forms and tasks that wait for a reply
+  refusals: new Map(), // by form or task
+  target: null, // who is to take new tasks
+  isAdding: false,
+  listed: new Map(), // by list: how many of its tasks show
   screen: null,
   isWrapped: matchMedia("(max-width: 899px)").matches,
   picker: null,
@@ -25,8 +31,8 @@ export const state = {
 
 /** Drop all that came from the server or was typed here. */
 export function forget() {
-  Object.assign(state, { status: null, questions: [], picker: null, toast: null, announcement: "", report: { seconds: state.report.seconds } });
-  for (const each of [state.cards, state.closed, state.drafts]) each.clear();
+  Object.assign(state, { status: null, questions: [], tasks: new Map(), picker: null, toast: null, announcement: "", report: { seconds: state.report.seconds } });
+  for (const each of [state.cards, state.closed, state.drafts, state.refusals, state.sentHere]) each.clear();
 }
 
 let drawer, toastTimer;
@@ -60,9 +66,7 @@ export async function act(path, body, { hasHappened, done, notDone }) {
     await post(path, body);
     if (await comesTrue(hasHappened)) tell(done);
     else if (state.status) tell(isLive() ? notDone() : "It is not known whether that took effect, as the page is not live", "bad");
-    return true;
   } catch (error) {
     tell(error.message, "bad");
-    return false;
   }
 }
