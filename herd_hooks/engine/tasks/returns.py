@@ -18,6 +18,7 @@ GO_ON = (
     "Check which of your last steps took effect, and then go on from where you stopped."
 )
 _LOOK_AGAIN = 2
+_SETTLES = 2  # an agent may draw its input box before its history or a dialog
 _REAL_WORK = 5  # an agent may also look busy while it loads its history
 
 
@@ -67,6 +68,9 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
     if job and job.has_typed:  # it went wrong, and the person has been told
         return True
     idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
+    if idle and ctx.now.steady < idle.opened + _SETTLES:
+        capture_at(ctx, pane, idle.opened + _SETTLES)
+        return False
     if idle and not conversation.is_in_turn:
         return True
     is_held = memory.is_queue_cancelled or stops.holding(pane) or holds.keyboard_blocker(pane)
