@@ -34,7 +34,9 @@ def test_without_a_terminal_it_prints_the_log_and_ignores_the_users_config(herd,
     done = herd.cli("demo", "--json")
     assert (done.returncode, done.stderr) == (0, "")
     entries = [json.loads(line) for line in done.stdout.splitlines()]
-    assert sorted((e["event"], e["rule"], e.get("sent")) for e in entries if e["event"] in ("sent", "blocked")) == [
+    assert sorted(e["outcome"] for e in entries if e["event"] == "task") == ["failed", "passed", "passed"]
+    by_rules = [entry for entry in entries if entry["rule"]]
+    assert sorted((e["event"], e["rule"], e.get("sent")) for e in by_rules if e["event"] in ("sent", "blocked")) == [
         ("blocked", "approve-command", None),
         ("blocked", "continue", None),
         ("sent", "approve-command", 'choose "Yes"'),
@@ -48,7 +50,9 @@ def test_without_a_terminal_it_prints_the_log_and_ignores_the_users_config(herd,
 def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
     demo = f"TMPDIR={shlex.quote(str(temporary))} herd-hooks demo; echo status $?; exec cat"
     pane = herd.pane(demo)
-    pane.shows('sent    continue        text "y"')
+    pane.shows("✓ passed  Add coupon codes")
+    pane.type("t")
+    pane.shows("Continue? [y/n] y")
     screen = pane.screen
     assert screen.index("Continue? [y/n] y") < screen.index("the log") < screen.index("press q to leave")
     pane.shows("Press i to answer.")

@@ -10,7 +10,8 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.tasks import holds, life
 from herd_hooks.rules.projects import is_within
 
-_LOOK_AGAIN = 0.8  # what keeps an idle agent from a task can end without any output
+# What keeps an idle agent from a task can end without any output. A pause or a hold tends to last.
+_LOOK_AGAIN, _LOOK_AGAIN_IF_HELD = 0.8, 10
 
 
 def agents_of(ctx: Context, project: str) -> Iterator[Pane]:
@@ -30,7 +31,8 @@ def offer(ctx: Context, pane: Pane) -> None:
     if not firsts or holds.refusal(pane):
         return
     if why_not_free(ctx, pane):
-        capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+        is_held = pane.facts.paused or holds.held_because(ctx, pane)
+        capture_at(ctx, pane, ctx.now.steady + (_LOOK_AGAIN_IF_HELD if is_held else _LOOK_AGAIN))
         return
     life.take_from_pool(ctx, pane, replace(min(firsts, key=lambda task: task.position), checkout=checkout_of(pane)))
 

@@ -6,24 +6,27 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
+from herd_hooks.client.task_rows import read_task_rows
 from herd_hooks.errors import HerdError
 from herd_hooks.log.entries import Entry
 from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux, command
+from herd_hooks.tools.demo import task_scene
 from herd_hooks.tools.installation import write_launcher
 from herd_hooks.tools.lifecycle import end_daemon, running_daemon
 from herd_hooks.tools.private_tmux import kill_server, private_tmux, start_server
 from herd_hooks.tools.tmux_conf import as_pattern
 
 SMALLEST = (70, 20)
-_WITHIN = 40
+_WITHIN = 60
 _AGENT_ROWS = 12
 _OWN = (sys.executable, "-P", "-m", "herd_hooks")
 
@@ -49,9 +52,10 @@ _LOOKS = (
     ("prefix", "None"),
     ("@herd-flag", "off"),
     ("mouse", "on"),
-    ("status-left", " herd-hooks demo: i answers; press q to leave. The panes only pretend."),
+    ("status-left", " Pretend panes: t turns the page, i answers; press q to leave."),
     ("status-left-length", "70"),
     ("status-right", ""),
+    ("window-status-format", ""),
     ("window-status-current-format", ""),
     ("pane-border-status", "top"),
     ("pane-border-format", " #{@title} "),
@@ -79,6 +83,7 @@ class Demo:
             *(command("set", "-g", *option) for option in _LOOKS),
             *(command("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
             command("bind-key", "-n", "i", "display-popup", "-E", "-w", "100%", "-h", "100%", dashboard),
+            command("bind-key", "-n", "t", "next-window"),
             command("rename-window", "panes"),
             command("set", "-g", "@herd-command", str(launcher)),
             command("source-file", as_pattern(shipped_dir("tmux") / "herd-hooks.conf")),
@@ -93,7 +98,7 @@ class Demo:
         files = {
             "settings.json": {"version": 1, "default_mode": "auto", "notify": {"bell": False}},
             "rules/demo.json": {"version": 1, "rules": _RULES},
-            "agents/agent.json": profile | {"process": {"program": [r"/pretend_agent\.py$"]}},
+            "agents/agent.json": profile | {"process": {"program": [r"/pretend_(?:agent|worker)\.py$"]}},
         }
         for name, content in files.items():
             path = self._folder / "config/herd-hooks" / name
@@ -123,6 +128,12 @@ class Demo:
         self._panes["inbox"] = self.tmux.run(*beside_the_log, *_view("inbox", pace)).strip()
         self.tmux.script(*(command("set", "-pt", pane, "@title", _TITLES[name]) for name, pane in self._panes.items()))
 
+    def add_tasks(self, pace: float) -> None:
+        """Open the window of tasks, in front, and send their list."""
+        project = self._folder / "webshop"
+        task_scene.open_window(self.tmux, project, _view("tasks", pace), pace)
+        task_scene.send_list(self.tmux.socket, project)
+
     def add_agents(self, pace: float) -> None:
         """Two more, in projects and windows of their own: one that asks, and one that waits for a message."""
         for project, scene in (("billing", "install"), ("handbook", "rest")):
@@ -136,6 +147,9 @@ class Demo:
 
     def log(self) -> list[Entry]:
         return [entry for folder in self._folder.glob("state/herd-hooks/*") for entry in read_last(folder, None)]
+
+    def tasks(self) -> list[dict[str, Any]]:
+        return [task for folder in self._folder.glob("state/herd-hooks/*") for task in read_task_rows(folder, None)]
 
     def shortfalls(self) -> list[str]:
         """What has not happened as it should, so far."""
@@ -153,7 +167,7 @@ class Demo:
         found += [
             f"the inbox lacks the {name} pane" for name in ("cleanup", "agent") if self._panes[name] not in asking
         ]
-        return found
+        return found + task_scene.shortfalls(self.tasks())
 
     def play_out(self, on_entry: Callable[[Entry], None]) -> list[str]:
         """Pass on the log until everything has happened or the time is up. Returns the shortfalls."""
