@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from herd_hooks.engine.act import spending
+from herd_hooks.engine.decide.conditions import Skip, examine
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import waiting_questions
@@ -40,10 +41,25 @@ def _is_shut_out(ctx: Context, pane: Pane) -> bool:
     return not pane.work.tasks and pool.occupant(ctx, pane) is not None
 
 
+def _has_rule_to_come(ctx: Context, pane: Pane) -> bool:
+    """Whether a rule will type once its `after` is over, as the one that refuses for an absent person does."""
+    if pane.mode is None or pane.mode.dry_run or pane.facts.paused:
+        return False
+    for slot in ("prompt", "state"):
+        incident = pane.memory.incidents.get(slot)
+        for active in pane.mode.by_trigger[slot] if incident and not incident.stopped_by else ():
+            result = examine(ctx, pane, active, incident) if active.types and active.rule.after else None
+            if isinstance(result, Skip) and result.why == "early":
+                return True
+    return False
+
+
 def _needs(ctx: Context, pane: Pane) -> str | None:
     if pane.mode is None or pane.work.check or pane.delivery:
         return None
     if any(job.types and not job.held_because for job in pane.memory.jobs):  # a rule waits out a limit, say
+        return None
+    if _has_rule_to_come(ctx, pane):
         return None
     reason = holds.held_because(ctx, pane)
     if reason and reason not in (holds.BACKGROUND, holds.RESUMING):

@@ -37,8 +37,8 @@ def parse_list(content: str) -> list[str]:
     """Return a task for each top-level item that is not ticked, with its indented lines. Raises HerdError."""
     if len(content) > MAX_LIST_BYTES:
         raise HerdError(LIST_TOO_LONG)
-    lines = content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    items = _read_items(_FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), lines).split("\n"))
+    text = "\n".join(plain_text(line) for line in re.split(r"\r\n?|\n", content.removeprefix("\ufeff")))
+    items = _read_items(_FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n"))
     wanted = [item for item in items if not item.is_ticked and plain_text(item.text)]
     if not wanted:
         if any(item.is_ticked for item in items):

@@ -16,6 +16,7 @@ SAME = {
     "an old Mac": "- one\r- two\r",
     "all indented": "    - one\n    - two\n",
     "spaces at the ends": "-   one  \n \n-\u00a0two\t\n",
+    "colours": "\x1b[1m- one\x1b[m\n- \x1b[32mtwo\x1b[m\n",
     "front matter": "---\ntags:\n  - work\n---\n- one\n* * *\n- two\n",
     "comments and examples": "<!--\n- not this\n-->\n```\n- nor this\n```\n- one\n<!-- - old -->\n- two",
 }

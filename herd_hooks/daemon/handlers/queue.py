@@ -50,6 +50,9 @@ class QueueHandlers:
             raise HerdError("give a check or no check, not both")
         project = await in_own_thread(lambda: _real_folder(asked.project)) if asked.project else None
         panes = [""] if project else await self._agents(asked.panes)
+        for agent in (self.engine.describe(pane)["agent"] for pane in panes if pane and asked.fresh):
+            if not self.engine.config.profile(agent or "").new_conversation:
+                raise HerdError(f"--fresh needs `new_conversation` in the profile of {agent}; add that command there")
         wanted = [(pane, text) for pane in panes for text in texts]
         ids = asked.ids or self._new_ids(len(wanted))
         if len(set(ids)) != len(wanted):

@@ -28,6 +28,7 @@ def belongs_to(pane: Pane, project: str) -> bool:
 def offer(ctx: Context, pane: Pane) -> None:
     """Give an idle agent with an empty queue the next task of its projects."""
     firsts = [next(iter(tasks.values())) for project, tasks in ctx.pool.items() if belongs_to(pane, project)]
+    firsts = [task for task in firsts if not task.is_fresh or can_begin_anew(pane)]
     if not firsts or holds.refusal(pane):
         return
     if why_not_free(ctx, pane):
@@ -35,6 +36,10 @@ def offer(ctx: Context, pane: Pane) -> None:
         capture_at(ctx, pane, ctx.now.steady + (_LOOK_AGAIN_IF_HELD if is_held else _LOOK_AGAIN))
         return
     life.take_from_pool(ctx, pane, replace(min(firsts, key=lambda task: task.position), checkout=checkout_of(pane)))
+
+
+def can_begin_anew(pane: Pane) -> bool:
+    return bool(pane.view.interface and pane.view.interface.new_conversation)
 
 
 def checkout_of(pane: Pane) -> str:
@@ -77,6 +82,8 @@ def why_held(ctx: Context, project: str) -> str:
     agents = list(agents_of(ctx, project))
     if not agents:
         return f"no agent runs in {project} or its worktrees; start one"
+    if next(iter(ctx.pool[project].values())).is_fresh and not any(map(can_begin_anew, agents)):
+        return "the first task is --fresh, and no agent's profile there has a `new_conversation` command"
     reasons = [(pane, why_not_free(ctx, pane)) for pane in agents]
     if not all(reason for _, reason in reasons):
         return "it waits for one of the project's agents to be free"

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from herd_hooks.engine.act import jobs, sending
 from herd_hooks.engine.observe import turns
+from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
@@ -57,6 +58,10 @@ def send_next(ctx: Context, pane: Pane) -> None:
         call_off(ctx, pane, blocker, task.id)
         life.return_to_pool(ctx, pane, task)
         return
+    if task.state == "waiting" and _begins_anew(task) and not pool.can_begin_anew(pane):
+        life.drop(ctx, pane, task, f"the profile of {pane.view.agent} has no `new_conversation` command")
+        capture_now(ctx, pane)
+        return
     if reason and task.state == "waiting":
         call_off(ctx, pane, reason, task.id)
     if idle is None or any(job.types for job in memory.jobs):
@@ -76,7 +81,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
 def _message(pane: Pane, task: Task) -> str:
     if task.step == "feedback":
         return outcomes.feedback(task)
-    return "/clear" if _begins_anew(task) else task.text
+    return pane.view.interface.new_conversation if _begins_anew(task) and pane.view.interface else task.text
 
 
 def _begins_anew(task: Task) -> bool:

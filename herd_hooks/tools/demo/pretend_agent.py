@@ -15,6 +15,7 @@ SCENES: dict[str, tuple[str, dict[str, str]]] = {
     "install": ("Refunds need the new client.", {"npm install stripe@17": "It is installed, and refunds work."}),
     "rest": ("The index is rebuilt. Queue a message, and I will pretend to work on it.", {}),
 }
+_MOST_ROWS = 2  # a longer paste is folded
 _OPTIONS = ("Yes", "No")
 _COLOURS = {"●": 32, "✻": 33, "❯": 36, "─": 90, "╌": 90}
 _ESCAPES = re.compile(r"\x1b(?:\[[0-9;]*.)?")
@@ -58,7 +59,8 @@ def read_message(screen: Screen, above: list[str]) -> list[str]:
     while True:
         first, *more = re.split("[\r\n]", typed)
         rows = [f"❯ {first}", *(f"  {row}" for row in more)]
-        screen.show(*above, "", "─", *rows, "─", "  ? for shortcuts")
+        shown = [f"❯ [Pasted text #1 +{len(more)} lines]"] if len(more) > _MOST_ROWS else rows
+        screen.show(*above, "", "─", *shown, "─", "  ? for shortcuts")
         keys = os.read(0, 1 << 16) or sys.exit()
         if keys != b"\r":
             typed = re.sub("(?s).?\x7f", "", typed + _ESCAPES.sub("", decode(keys)))

@@ -17,7 +17,7 @@ def main() -> None:
     os.write(1, b"\x1b[?2004h")
     screen, above, output, turns_left = agent["Screen"](), ["● I am ready."], "", 0
     while True:
-        message = agent["read_message"](screen, above)[:5]
+        message = agent["read_message"](screen, above)[:1]
         if "not done yet" not in message[0]:
             output, turns_left = next((fault for word, fault in FAULTS.items() if word in message[0]), ("", 0))
         agent["work"](screen, "\r\n".join(message), 0.8 + float(sys.argv[1]))

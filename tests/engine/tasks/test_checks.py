@@ -143,6 +143,15 @@ def test_a_closing_question_comes_before_the_check():
     assert (checks(simulation), outcomes(simulation)) == ([], {"fix": "running"})
 
 
+@pytest.mark.parametrize(("mode", "can_go_on"), [("overnight", True), ("auto", False)])
+def test_a_permission_needs_the_person_unless_it_will_be_refused_for_them(mode, can_go_on):
+    simulation, agent = shop(default_mode=mode)
+    simulation.send(agent, "fix")
+    simulation.wait(3)
+    agent.ask_to_run("rm -rf build", then=30)
+    assert (simulation.engine.task_blockers({"fix"}) == [None]) == can_go_on
+
+
 def test_the_projects_check_is_the_default_but_not_for_a_slash_command():
     simulation, agent = shop(projects={"/srv/shop": {"check": "make test"}, "/srv": {"check": "false"}})
     agent.draw(1, is_working=True)
