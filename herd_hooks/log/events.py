@@ -79,17 +79,23 @@ class _Step(Event):
 
 @_kind
 class Start(_Chatter):
+    """A rule's evaluation began."""
+
     name = "start"
 
 
 @_kind
 class Match(_Chatter):
+    """A rule fired."""
+
     name = "match"
     matched: str
 
 
 @_kind
 class Skip(_Chatter):
+    """A rule did not act, or its action is held back."""
+
     name = "skip"
     matched: str | None = None
     ok: bool | None = None  # false if something was held back
@@ -97,13 +103,15 @@ class Skip(_Chatter):
 
 @_kind
 class Dispatch(_Chatter):
+    """A step was handed over to be run."""
+
     name = "dispatch"
     matched: str | None = None
 
 
 @_kind
 class Note(_Chatter):
-    """A `log` step."""
+    """A rule's `log` step ran."""
 
     name = "log"
     text: str
@@ -111,6 +119,8 @@ class Note(_Chatter):
 
 @_kind
 class Wait(_Step):
+    """A rule began to wait."""
+
     name = "wait"
     job: int | None = None
     trigger: str | None = None
@@ -118,6 +128,8 @@ class Wait(_Step):
 
 @_kind
 class Blocked(Event):
+    """A safety check refused a rule's action."""
+
     name, whole = "blocked", ("subject",)
     subject: str | None
     matched: str | None = None
@@ -128,7 +140,7 @@ class Blocked(Event):
 
 @_kind
 class Cancelled(Event):
-    """A job has ended with steps undone or, with `message`, a task was removed from the queue."""
+    """A pending action no longer applied or, with `message`, a task was removed from the queue."""
 
     name = "cancelled"
     subject: str | None
@@ -144,7 +156,7 @@ class Cancelled(Event):
 
 @_kind
 class Sent(Event):
-    """A step has typed."""
+    """A step typed into a pane."""
 
     name, whole = "sent", ("sent", "subject", "text")
     sent: str
@@ -153,15 +165,15 @@ class Sent(Event):
     matched: str | None = None
     job: int | None = None
     trigger: str | None = None
-    question: str | None = None  # that it answers
+    question: str | None = None  # the id of the one that it answers
     approves: bool | None = None  # true for a plain yes that answers no question
-    message: str | None = None  # the id of the task that it is
+    message: str | None = None  # the id of the task that was sent
     text: str | None = None  # of that task
 
 
 @_kind
 class Action(_Step):
-    """A step has run that types nothing."""
+    """A `tmux`, `run` or `signal` step ran."""
 
     name = "action"
     sent: str
@@ -173,12 +185,14 @@ class Action(_Step):
 
 @_kind
 class Notify(Event):
+    """You were notified."""
+
     name = "notify"
     text: str
-    about: str | None = None  # turn, question, reminder, death, stop or dropped
+    about: str | None = None  # such as turn, question, reminder, death, stop, dropped, or warning
     question: str | None = None
     message: str | None = None
-    subject: str | None = None  # with `prompt`, of a dialog that has no `asked`, in a log of the first release
+    subject: str | None = None  # with `prompt`, only in an imported log that has no `asked`
     prompt: str | None = None
 
     @property
@@ -191,6 +205,8 @@ class Notify(Event):
 
 @_kind
 class Asked(Event):
+    """A question opened."""
+
     name, whole = "asked", ("subject",)
     question: str
     kind: str
@@ -200,7 +216,7 @@ class Asked(Event):
 
 @_kind
 class Answering(Event):
-    """The deciding key of an answer is about to leave. It is stored first, so that a crash cannot hide an approval."""
+    """The key that decides an answer is about to leave. This is stored first, so a crash hides no approval."""
 
     name, whole = "answering", ("subject", "answer")
     question: str
@@ -215,7 +231,7 @@ class Answering(Event):
 
 @_kind
 class Answered(Event):
-    """A question has closed, with an answer or without."""
+    """A question closed, with an answer or without."""
 
     name, whole = "answered", ("subject", "answer")
     question: str
@@ -224,12 +240,12 @@ class Answered(Event):
     subject: str | None
     truncated: bool
     project: str | None
-    by: str
-    answer: str | None
-    approves: bool | None
-    waited: float
+    by: str  # rule, cli, script, dashboard, web, ntfy, telegram or pane
+    answer: str | None  # null if it is not known
+    approves: bool | None  # true for the plain yes, false for the plain no
+    waited: float  # in seconds
     job: int | None = None
-    is_gone: bool | None = None  # nobody has answered it
+    is_gone: bool | None = None  # true if nobody answered it
 
 
 # Panes and their agents.
@@ -237,21 +253,27 @@ class Answered(Event):
 
 @_kind
 class State(Event):
+    """A pane's state changed."""
+
     name = "state"
     state: str
-    is_declared: bool | None = None
+    is_declared: bool | None = None  # true if `signal` gave it
 
 
 @_kind
 class Turn(Event):
+    """An agent's turn ended."""
+
     name = "turn"
     ending: str | None
     seconds: float
-    words: str | None = None  # the agent's last
+    words: str | None = None  # the agent's last words
 
 
 @_kind
 class Queued(Event):
+    """A task was queued."""
+
     name, whole = "queued", ("text",)
     message: str
     text: str
@@ -259,7 +281,7 @@ class Queued(Event):
 
 @_kind
 class Check(Event):
-    """A task's check has ended."""
+    """A task's check ended."""
 
     name = "check"
     message: str
@@ -269,6 +291,8 @@ class Check(Event):
 
 @_kind
 class TaskEnded(Event):
+    """A task ended."""
+
     name = "task"
     message: str
     outcome: str
@@ -277,16 +301,18 @@ class TaskEnded(Event):
 
 @_kind
 class Closed(Event):
+    """A pane closed that held an agent or had been acted in."""
+
     name = "closed"
     state: str
 
 
 @_kind
 class Restore(Event):
-    """An agent was lost, or something has become of one that was."""
+    """An agent was lost, or something became of a lost one."""
 
     name = "restore"
-    step: RestoreStep
+    step: RestoreStep  # lost, starting, back, failed or forgotten
     id: str  # as `restore` lists it
     lost_agent: str
     lost_folder: str
@@ -294,7 +320,7 @@ class Restore(Event):
 
 @_kind
 class Gap(_Step):
-    """Output was drained unmatched."""
+    """Output came too fast, and was dropped without being matched."""
 
     name = "gap"
 
@@ -304,6 +330,8 @@ class Gap(_Step):
 
 @_kind
 class Error(Event):
+    """A file is broken, or a call failed."""
+
     name = "error"
     matched: str | None = None
     ok: bool | None = None
@@ -315,19 +343,23 @@ class Error(Event):
 
 @_kind
 class Warning(Event):
+    """The daemon warns of something."""
+
     name = "warning"
-    lost: int | None = None  # events that could not be stored
+    lost: int | None = None  # how many events could not be stored
 
 
 @_kind
 class Daemon(Event):
+    """The daemon started, stopped or reloaded."""
+
     name = "daemon"
-    change: DaemonChange | None = None
+    change: DaemonChange | None = None  # such as started, restarted, stopped or tmux-has-ended
 
 
 @_kind
 class Expired(Event):
-    """A mode or a pause that was set for a while has ended."""
+    """A mode or a pause that was set for a while ended."""
 
     name = "expired"
     option: str
@@ -340,6 +372,6 @@ class Expired(Event):
 
 @_kind
 class Cleared(Event):
-    """The person has deleted all that came before."""
+    """`tail --clear` deleted all earlier events."""
 
     name = "cleared"

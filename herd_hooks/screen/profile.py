@@ -1,4 +1,4 @@
-"""An agent's profile: the wordings and shapes in `rules/agents/NAME.json`. See docs/agents.md."""
+"""An agent's profile: the wordings and shapes in `rules/agents/NAME.json`. See docs/profiles.md."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -32,8 +32,8 @@ class _Data(BaseModel):
 
 class Process(_Data):
     program: Shape = NEVER  # searched in the path of the executable or script, or in a Python module's name
-    batch_flags: tuple[str, ...] = ()  # these and the subcommands below run without an interface
-    batch_commands: tuple[str, ...] = ()
+    batch_flags: tuple[str, ...] = ()  # flags with which it runs without an interface
+    batch_commands: tuple[str, ...] = ()  # subcommands with which it does
     value_flags: tuple[str, ...] = ()  # flags whose value must not be taken for a subcommand
     interface_flags: tuple[str, ...] = ()  # if it has any, a prompt or a subcommand without one runs with no interface
 
@@ -41,7 +41,7 @@ class Process(_Data):
 class Folder(_Data):
     """How to tell the folder that the agent works in, where that may not be its process's."""
 
-    flags: tuple[str, ...] = ()  # whose value it is
+    flags: tuple[str, ...] = ()  # flags whose value is that folder
     resumes: tuple[str, ...] = ()  # flags and subcommands after which only the screen tells
     shows: Annotated[Shape, with_groups("folder")] | None = None  # searched in the last six rows
 
@@ -51,8 +51,8 @@ class Permissions(_Data):
 
     format: Literal["claude", "qwen", "codex", "gemini", "opencode"] | None = None
     files: tuple[str, ...] = ()  # globs, which may hold `~`, `{project}` and `${VARIABLE:-default}`
-    file_flags: tuple[str, ...] = ()  # whose value names another
-    deny_flags: tuple[str, ...] = ()  # whose values are rules
+    file_flags: tuple[str, ...] = ()  # flags whose value names another such file
+    deny_flags: tuple[str, ...] = ()  # flags whose values are rules
     names_hooks: bool = True  # a dialog says so if the person's own hook has asked for it
     leaves_sandbox: bool = False  # its usual dialog for a command is also how it asks to leave its sandbox
 
@@ -71,7 +71,7 @@ class BoxShape(_Data):
     """One way to draw the input box. Each regex matches from the start of a row."""
 
     prompt: Shape  # up to where the text begins; if a group `mode` matches, text would not reach the model
-    more: Shape = NEVER  # the same for a draft's further rows
+    more: Shape = NEVER  # the start of a draft's further rows
     top: Shape | None = None
     bottom: Shape | None = None
     hides_cursor: bool = False  # the cursor is hidden, yet kept where the next letter would go
@@ -102,8 +102,8 @@ class Input(_Data):
     placeholders: Shape = NEVER
     hints: Shape = NEVER  # rows just over the box that belong to it
     scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
-    working: Wording = NEVER  # in the footer
-    starting: Wording = NEVER  # likewise
+    working: Wording = NEVER  # in the footer: a turn is under way
+    starting: Wording = NEVER  # in the footer: the agent is loading
     background: Shape = NEVER  # at the foot of the screen: something that the agent started still runs
     scheduled: Shape = NEVER  # in the transcript: the agent will wake itself, after a group `every` if that is known
     silent_command: Shape = NEVER  # from the last message down: the turn goes on, in a command that prints nothing
@@ -115,9 +115,9 @@ class MessageStart(_Data):
     role: Role
     start: Shape
     alarming: bool = False  # only if the text after `start` is red or yellow, which the model's prose is not
-    # These two need a capture with colours, whereas `alarming` is waived in one without.
-    sign: Tone | None = None  # only if the row's first character has this tone
-    text: Tone | None = None  # likewise for the text after `start`
+    # Unlike `alarming`, which is waived there, a tone never matches in a capture without colours.
+    sign: Tone | None = None  # The row's first character must have this tone.
+    text: Tone | None = None  # the text after `start` must have this tone
     after: Shape | None = None  # searched in the two rows above
     holds: Shape | None = None  # searched in the indented rows below
     stops: bool = False  # drawn only when a turn has ended badly, so even unknown words are told
@@ -179,8 +179,8 @@ class SubjectShape(_Data):
     echo: Annotated[Shape, with_groups("subject")] = NEVER
     # Where rows may be clipped without a mark: a second copy that must agree, apart from a remark in brackets.
     repeated: Annotated[Shape, with_groups("subject")] = NEVER
-    # These two tell a wrap from a newline. Both are searched in the dialog and the lines over it.
-    one_line: tuple[Annotated[Shape, with_groups("subject")], ...] = ()  # a copy of its start that has no newline
+    # This and `one_command` tell a wrap from a newline. Both are searched in the dialog and the lines over it.
+    one_line: tuple[Annotated[Shape, with_groups("subject")], ...] = ()  # It finds a copy without a newline.
     one_command: Annotated[Shape, with_groups("subject")] = NEVER  # the start of the only command that needs a yes
 
 
@@ -199,8 +199,8 @@ class DialogShape(_Data):
     # does neither. The group `subject`, if it has one, must be part of the dialog's subject.
     keeps_files: Shape | None = None
     yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
-    no: Wording = _PLAIN_NO  # and of the one that declines
-    no_keys: tuple[str, ...] = ()  # pick that one at once, where moving the highlight to it would change the dialog
+    no: Wording = _PLAIN_NO  # the whole label of the option that declines
+    no_keys: tuple[str, ...] = ()  # keys that decline at once, where moving the highlight would change the dialog
     field: FieldShape | None = None
 
 
@@ -237,7 +237,7 @@ class Wordings(_Data):
     reset_seconds: Wording = NEVER  # what stands before a bare number of seconds
     attention: Wording = NEVER  # failures that trying again cannot mend, such as an expired login
     login: Wording = NEVER  # of those failures, the ones that a login mends
-    context: Wording = NEVER  # and the ones that compacting mends
+    context: Wording = NEVER  # of those failures, the ones that compacting mends
     error: Wording = NEVER  # failures that are known to pass
     unplaced: Wording = NEVER  # any other error
     interrupted: Wording = NEVER  # the person ended the turn, which is no failure
@@ -257,12 +257,12 @@ class Profile(_Data):
     permissions: Permissions = Permissions()
     hooks: HookTable | None = None
     conversation: ConversationProfile = ConversationProfile()
-    wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()
+    wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()  # words in the output that cause a capture at once
     compact: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""  # the command that compacts its context
     new_conversation: Annotated[str, Field(pattern=r"^(/[\w -]{1,60})?$")] = ""  # the command for `send --fresh`
     pulse: Shape = NEVER  # searched in the output: a frame of the spinner
-    paste: bool = True
-    submit_delay: float = Field(default=0.3, ge=0, le=10)
+    paste: bool = True  # text is sent as a bracketed paste
+    submit_delay: float = Field(default=0.3, ge=0, le=10)  # the seconds between a text and its Enter
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
     confirm_delay: float = Field(default=0, ge=0, le=10)  # how long a new dialog may ignore keys
     margins: Margins | None = None
