@@ -29,6 +29,7 @@ class Reach:
 
     commands: tuple[SimpleCommand, ...]
     policy: Policy
+    bars_git_hooks: bool = False  # they would run outside the agent's sandbox
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,15 @@ def test_a_commit_leaves_the_sandbox_only_without_hooks(checkout, command, allow
     assert bool(agent.picked) == is_approved
 
 
+@pytest.mark.parametrize(("command", "bars_hooks"), [(COMMIT, True), ("git status", False)])
+def test_the_hooks_are_looked_for_again_just_before_the_yes(command, bars_hooks):
+    simulation, sends = night(), []
+    agent, ask_tmux = simulation.pane(CodexPane, checkout=NO_HOOKS), simulation._ask_tmux
+    simulation._ask_tmux = lambda effect: (sends.append(getattr(effect, "reach", None)), ask_tmux(effect))
+    agent.ask_to_run(command, then=5)
+    assert [each.bars_git_hooks for each in sends if each] == [bars_hooks]
+
+
 def test_it_refuses_what_nobody_answers_and_goes_on_before_the_queue():
     simulation = night()
     agent = simulation.agent()

@@ -3,14 +3,15 @@
 import subprocess
 
 from tests.live import test_agents
-from tests.live.real_agents import Claude
+from tests.live.real_agents import Claude, Codex, Gemini, Opencode
 from tests.live.scripted_model import Reply
 from tests.live.test_agents import on
+from tests.support.herd import until
 
 pytestmark, bench = test_agents.pytestmark, test_agents.bench
 
 
-@on(Claude)
+@on(Claude, Codex, Gemini, Opencode)
 def test_it_commits_and_is_refused_a_deletion(bench):
     def git(*arguments):
         return subprocess.run(
@@ -28,8 +29,8 @@ def test_it_commits_and_is_refused_a_deletion(bench):
     for task in ("Commit the coupons and tidy up", "Describe the cart"):
         bench.herd.cli("send", "-t", bench.pane.id, task).check_returncode()
 
-    bench.wait(lambda: bench.model.times_heard("Nobody is here to approve that"))
-    bench.wait(lambda: bench.model.times_heard("Describe the cart"))
+    until(lambda: bench.model.times_heard("Describe the cart"), 40)
+    assert any("Nobody is here to approve that" in text for text in bench.model.requests[-1].said)
     assert git("log", "-1", "--format=%s") == "Add coupons\n"
     assert (bench.project / "build/cart.js").exists()
     assert "rm -rf build" in next(row for row in bench.herd.cli("report").stdout.splitlines() if "refused  " in row)

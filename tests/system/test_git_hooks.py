@@ -5,7 +5,11 @@ import subprocess
 
 import pytest
 
+from herd_hooks.engine.effects import Reach, Send
+from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.guard.verdict import Policy
 from herd_hooks.system.machine.checkouts import find_checkout
+from herd_hooks.system.machine.links import judge_real_paths
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
@@ -46,3 +50,5 @@ def test_a_worktree_has_hooks_if_git_runs_one(tmp_path, monkeypatch, config_file
     git(tmp_path / "tree", "commit", "--allow-empty", "-m", "Go on")
     found = find_checkout(str(tmp_path / "tree"), with_hooks=True)
     assert found.may_have_git_hooks == (tmp_path / "ran").exists() == has_hooks
+    request = Send("%1", "", (), PaneFacts(path=found.root), reach=Reach((), Policy((), (), built_in=None), True))
+    assert judge_real_paths(request).verdict == ("ask" if has_hooks else "allow")

@@ -8,6 +8,7 @@ from herd_hooks.engine.act.clearance import (
     find_block,
     find_option,
     find_passing_blocker,
+    judge_dialog,
     policy_of,
 )
 from herd_hooks.engine.act.delivery import Keys, Outcome, deliver, finish_message
@@ -209,7 +210,9 @@ def _reach(ctx: Context, pane: Pane, job: Job) -> Reach | None:
     if not (active and active.rule.needs_allow and job.by == "rule" and dialog and dialog.kind == "permission"):
         return None
     dialogs, policy = (dialog, *(dialog.rivals if isinstance(dialog, HookDialog) else ())), policy_of(ctx, pane)
-    return Reach(commands_in(tuple(text for each in dialogs for text in each.readings), policy), policy)
+    leaves_sandbox = pane.view.interface is not None and pane.view.interface.permissions.leaves_sandbox
+    bars_hooks = leaves_sandbox and judge_dialog(ctx, pane, dialog).runs_git_hooks
+    return Reach(commands_in(tuple(text for each in dialogs for text in each.readings), policy), policy, bars_hooks)
 
 
 def _typed_text(step: Step) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from herd_hooks.engine.facts import Checkout
-from herd_hooks.guard.verdict import SecretFile
 from herd_hooks.system.machine.cached_reads import CachedReads
 from herd_hooks.system.machine.git_hooks import has_git_hooks
 from herd_hooks.system.machine.secret_files import find_secret_files
@@ -57,7 +56,9 @@ class Checkouts:
 
     def __init__(self) -> None:
         self._reads = CachedReads(self._find)
-        self._secrets: dict[str, tuple[tuple[SecretFile, ...], float]] = {}  # by tree, with the time to list it again
+        self._costly: dict[
+            str, tuple[Checkout, float]
+        ] = {}  # by tree: its secrets and hooks, and when to read them again
 
     def get(self, folder: str) -> Checkout | None:
         """None if the folder has never answered."""
@@ -67,14 +68,14 @@ class Checkouts:
         await self._reads.update(filter(None, folders), max_age=math.inf if only_unknown else _FRESH_FOR)
 
     def _find(self, folder: str) -> Checkout:
-        checkout = find_checkout(folder, with_hooks=True)
+        checkout = find_checkout(folder)
         tree = checkout.root or folder
-        files, due = self._secrets.get(tree, ((), 0.0))
+        known, due = self._costly.get(tree, (checkout, 0.0))
         if time.monotonic() >= due:
             began = time.thread_time()
-            files = with_secret_files(checkout, folder).secret_files
+            known = with_secret_files(find_checkout(folder, with_hooks=True), folder)
             pause = max(_SECRETS_FRESH_FOR, (time.thread_time() - began) / _SECRETS_SHARE_OF_CPU)
-            if len(self._secrets) > _REMEMBERED:
-                self._secrets.clear()
-            self._secrets[tree] = (files, time.monotonic() + pause)
-        return replace(checkout, secret_files=files)
+            if len(self._costly) > _REMEMBERED:
+                self._costly.clear()
+            self._costly[tree] = (known, time.monotonic() + pause)
+        return replace(checkout, secret_files=known.secret_files, may_have_git_hooks=known.may_have_git_hooks)

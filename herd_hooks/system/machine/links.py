@@ -36,6 +36,11 @@ def _real(path: str, facts: PaneFacts) -> str:
 
 def _doubts(reach: Reach, facts: PaneFacts) -> Iterator[str]:
     policy, is_spelt_plainly = reach.policy, facts.raw_path is None
+    if (
+        reach.bars_git_hooks
+        and find_checkout(os.fsdecode(facts.raw_path or facts.path), with_hooks=True).may_have_git_hooks
+    ):
+        yield "the repository has a git hook now, which a yes would run outside the agent's sandbox"
     for folder in dict.fromkeys(each.folder for each in reach.commands if each.folder != facts.path):
         real = _real(folder, facts)
         if is_spelt_plainly and policy.is_in_project(folder) and not policy.is_in_project(real):

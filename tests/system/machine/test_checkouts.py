@@ -43,7 +43,7 @@ def test_a_folder_cannot_declare_itself_a_worktree(shop):
 def test_a_folder_that_hangs_holds_up_no_other(monkeypatch):
     mounted = threading.Event()
     monkeypatch.setattr(
-        checkouts, "find_checkout", lambda folder: (folder == "/a" or mounted.wait()) and Checkout(folder)
+        checkouts, "find_checkout", lambda folder, **_: (folder == "/a" or mounted.wait()) and Checkout(folder)
     )
 
     async def look():
