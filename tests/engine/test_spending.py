@@ -1,10 +1,13 @@
 """`budget` and `quota_reserve` in the engine, with a pretend count of usage."""
 
+import json
+
 import pytest
 
 from herd_hooks.engine import events
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.usage import Accounts, Bill, Count, Spent, Window
+from herd_hooks.system.machine.places import shipped_dir
 from tests.support.simulation import NOON, Simulation
 
 
@@ -131,6 +134,19 @@ def test_a_turn_is_interrupted_once_at_120_percent_even_across_a_restart():
     night.restart()
     night.wait(60)
     assert pane.typed == ["Escape"]
+
+
+@pytest.mark.parametrize("stops_at_once", [False, True])
+def test_a_second_key_follows_only_while_the_turn_goes_on(stops_at_once):
+    profile = json.loads((shipped_dir("rules") / "agents/claude.json").read_text()) | {"interrupt": ["Escape"] * 2}
+    night = Night(budget=1, files={"agents/claude.json": profile})
+    pane = night.agent()
+    pane.press = lambda key: stops_at_once and pane.say("● Interrupted")
+    pane.draw(1, is_working=True)
+    night.spend(2)
+    night.wait(30)
+    assert pane.typed == ["Escape"] * (1 if stops_at_once else 2)
+    assert stops_at_once or 0.2 <= pane.typed_at[1] - pane.typed_at[0] < 0.5
 
 
 @pytest.mark.parametrize("case", ["idle", "dialog", "paused", "watch"])

@@ -3,12 +3,13 @@
 import json
 import time
 
-from herd_hooks.system.config.loading import load_config
 from tests.live import test_agents
 from tests.live.real_agents import Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen, put
 from tests.live.scripted_model import Reply
 from tests.live.test_agents import on
 from tests.live.test_hooks import start_connected
+from tests.support.herd import until
+from tests.support.usage import append, claude_row, start_idle_claude
 
 pytestmark, bench = test_agents.pytestmark, test_agents.bench
 
@@ -62,15 +63,14 @@ def test_a_turn_far_over_the_budget_is_interrupted(bench):
 
 
 @on(Gemini, Opencode, Copilot, Qwen, Pi)
-def test_the_profile_s_keys_interrupt_a_turn(bench):
-    bench.start("recover")
-    bench.say("Read the cart", Reply("Never shown", delay=100))
+def test_another_agent_s_spending_interrupts_a_turn(bench):
+    bench.start("recover", settings={"budget": 1})
+    bench.say("Read the cart", Reply("Never shown", delay=1000))
     bench.reaches("working")
-    time.sleep(1)
-    bench.pane.type(*load_config().config.profile(bench.agent.name).interrupt)
-    began = time.monotonic()
-    bench.wait(lambda: bench.pane.status["state"] != "working" or time.monotonic() > began + 10)
-    assert bench.pane.status["state"] in ("idle", "finished")
+    append(bench.herd.home / ".claude/projects/shop/session-0001.jsonl", claude_row(1, 100_000))
+    start_idle_claude(bench.herd, "session-0001")
+    bench.logs("notify", "was interrupted")
+    until(lambda: bench.pane.status["state"] in ("idle", "finished"), 15)
 
 
 @on(Claude)

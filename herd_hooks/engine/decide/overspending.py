@@ -12,10 +12,11 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.stop import Remedy, Stop
 from herd_hooks.engine.usage import BUDGET_PERIOD, Grant
-from herd_hooks.rules.steps import KeysStep
+from herd_hooks.rules.steps import KeysStep, WaitStep
 from herd_hooks.text.usage import dollars
 
 BUDGET = "budget"
+_BETWEEN_KEYS = WaitStep("0.2")  # two Escapes at once would be read as Alt and Escape
 _WHILE_SPENT = "No task or rule starts or prolongs a turn until the sum falls, or you raise `budget` in settings.json."
 _CUT_SHORT = Stop(
     "over-budget",
@@ -99,12 +100,13 @@ def follow(ctx: Context, pane: Pane) -> None:
         if memory.turn.ending == "interrupted" and not memory.turn.is_taken_up:
             stops.open_stop(ctx, pane, _CUT_SHORT)
     is_working = pane.reading.state == "working" and not pane.reading.dialog
-    is_due = is_working and _is_far_over(ctx, pane) and not memory.was_interrupted_for_budget
+    is_due = is_working and _is_far_over(ctx, pane)
     may_type = pane.mode is not None and bool(pane.mode.rules) and not (pane.mode.dry_run or pane.facts.paused)
     job = next((each for each in memory.jobs if each.is_interrupt), None)
-    if job and job.phase in ("ready", "held") and not (is_due and may_type):
+    if job and job.phase != "typing" and not (is_due and may_type):
         jobs.end(ctx, pane, job, "the turn is no longer to be interrupted")
-    elif not job and is_due and may_type and profile and profile.interrupt:
-        steps, origin = (KeysStep(profile.interrupt),), (memory.program, ctx.now.steady)
+    elif not (job or memory.was_interrupted_for_budget) and is_due and may_type and profile and profile.interrupt:
+        steps = tuple(step for key in profile.interrupt for step in (_BETWEEN_KEYS, KeysStep((key,))))[1:]
+        origin = (memory.program, ctx.now.steady)
         jobs.start(ctx, pane, Job(memory.next_serial(), "", "", "state", steps, *origin, is_interrupt=True))
         memory.jobs.sort(key=lambda each: not (each.is_interrupt or each.phase == "typing"))

@@ -12,11 +12,12 @@ from typing import Any
 import orjson
 
 from herd_hooks.engine.usage import Window
-from herd_hooks.screen.usage_profile import ModelRows, QuotaRows, RequestRows, Rows, UsageRecord
+from herd_hooks.screen.usage_profile import ModelRows, QuotaRows, RequestRows, Rows, Sum, UsageRecord
 from herd_hooks.system.usage.records import UNNAMED, Progress, Request
 
 _MOST_TOKENS = 10**10  # of one request; sums of more could overflow the store's integers
 _REPLAY_GAP = 1  # a fork writes its parent's rows in a burst, and a real request takes longer than this
+_BRACE = ord("{")
 _MODEL = re.compile(r"[\w@][\w@:./+\[\]() -]{0,199}", re.ASCII)
 
 
@@ -45,11 +46,10 @@ def _steps(path: str) -> tuple[str, ...]:
 def value_at(row: Any, path: str | None) -> Any:
     if path is None:
         return None
-    try:
-        for step in _steps(path):
-            row = row[step]
-    except (KeyError, TypeError):
-        return None
+    for step in _steps(path):
+        if type(row) is not dict:
+            return None
+        row = row.get(step)
     return row
 
 
@@ -81,7 +81,7 @@ class RowReader:
     def __init__(self, record: UsageRecord, session: str, name: str, progress: Progress, written_at: float) -> None:
         self._record, self._session, self._name = record, session, name
         self._progress, self._written_at = progress, written_at
-        self._found = Found()
+        self._found, self.count = Found(), 0  # of its requests
         kinds: list[tuple[Rows, Callable[[Any, dict[str, Any], bytes], None]]] = [
             *([(record.quota, self._take_quota)] if record.quota else []),
             *((rows, self._take_model) for rows in record.models),
@@ -92,12 +92,8 @@ class RowReader:
         # Most rows are of no kind, and searching for a word is several times faster than parsing.
         self._words = tuple({word for rows, _ in kinds for word in _telling_words(rows)})
 
-    @property
-    def count(self) -> int:
-        return len(self._found.requests)
-
     def hand_over(self) -> Found:
-        found, self._found = self._found, Found()
+        found, self._found, self.count = self._found, Found(), 0
         return found
 
     def take_first(self, line: bytes) -> None:
@@ -109,7 +105,7 @@ class RowReader:
             if word in line:
                 break
         else:
-            if not (line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n"))) and line.strip():
+            if (line[0] != _BRACE or line[-2:] != b"}\n") and line.strip():
                 self._progress.bad += parse(line) is None
             return
         if (row := parse(line)) is None:
@@ -186,6 +182,7 @@ class RowReader:
         request = Request(key, self._time(rows, row), progress.model, is_fast, *tokens, calls)
         if (known := self._found.requests.get(key)) is None or request.size > known.size:
             self._found.requests[key] = request
+            self.count += known is None
 
     def _key(self, rows: RequestRows, row: dict[str, Any], line: bytes, model: str = "") -> int:
         parts = [value_at(row, path) for path in rows.id]
@@ -216,16 +213,23 @@ def _model_name(value: object) -> str | None:
 
 def _tokens(rows: RequestRows, counts: object) -> tuple[int, int, int, int, int] | None:
     """None if they make no sense. The first terms of the input and the output must be there."""
-    if value_at(counts, rows.input[0]) is None or value_at(counts, rows.output[0]) is None:
-        return None
-    sums = []
-    for terms in (rows.input, rows.output, rows.cache_read, rows.cache_write, rows.cache_write_1h):
-        total = 0
-        for term in terms:
-            is_negative = term[0] == "-"
-            count = value_at(counts, term[1:] if is_negative else term) or 0
-            if type(count) not in (int, float) or not 0 <= count <= _MOST_TOKENS:
-                return None
-            total += -int(count) if is_negative else int(count)
-        sums.append(max(total, 0))
-    return sums[0], sums[1], sums[2], max(sums[3], sums[4]), sums[4]
+    sums = [0, 0, 0, 0, 0]
+    terms = _terms(rows.input, rows.output, rows.cache_read, rows.cache_write, rows.cache_write_1h)
+    for at, sign, path, is_needed in terms:
+        if (count := value_at(counts, path)) is None and not is_needed:
+            continue
+        if type(count) not in (int, float) or not 0 <= count <= _MOST_TOKENS:
+            return None
+        sums[at] += sign * int(count)
+    fresh, output, read, write, for_an_hour = sums if min(sums) >= 0 else [max(0, each) for each in sums]
+    return fresh, output, read, max(write, for_an_hour), for_an_hour
+
+
+@lru_cache(maxsize=64)
+def _terms(*sums: Sum) -> list[tuple[int, int, str, bool]]:
+    """Each term's sum, sign and path, and whether it must be there."""
+    return [
+        (at, -1 if term.startswith("-") else 1, term.removeprefix("-"), at < 2 and place == 0)
+        for at, terms in enumerate(sums)
+        for place, term in enumerate(terms)
+    ]
