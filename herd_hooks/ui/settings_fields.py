@@ -22,6 +22,7 @@ _SECTIONS = {
         Field("nudge_cooldown", "Nudge cooldown", "The least time between nudges in a pane.", _SECONDS),
         Field("max_nudges", "Most nudges", "Nudges in a row that bring no new work.", NUMBER),
         Field("away_after", "Away after", "When overnight refuses a permission that nobody has answered.", _SECONDS),
+        Field("check_timeout", "Check timeout", "When a task's check is stopped, and has failed.", _SECONDS),
         Field("max_repeats", "Most repeats", "Approvals of one command in a row; 0 lifts it.", NUMBER),
     ),
     "LLM": (

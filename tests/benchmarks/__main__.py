@@ -2,7 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page, usage
+from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page, tasks, usage
 
 CASES = {
     case.__name__: case
@@ -10,6 +10,7 @@ CASES = {
         *(latency.reaction, latency.crowd, latency.agents, latency.start_up, inbox.answer, page.page),
         *(hooks.hook_start_up, hooks.hook_approval),
         hosts.hosts,
+        tasks.tasks,
         history.history,
         *(usage.transcript, usage.idle_agents),
         *(cost.idle, cost.busy, cost.working_agents, cost.flood, cost.growth_with_panes, cost.growth_with_rules),

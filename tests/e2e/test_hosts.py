@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.store.database import read_store
 from herd_hooks.store.unconfirmed import read_unconfirmed
+from herd_hooks.tools.demo import pretend_worker
 from tests.e2e.test_queue import PILOT
 from tests.e2e.test_queue import SCRIPT as AGENT
 from tests.support.herd import QUESTION, YES, Herd, Pane, until
@@ -329,3 +331,20 @@ def test_adding_listing_and_removing(pair, herd, monkeypatch):
     api.remove_host("twin.2")
     listed = {each["name"]: each["reason"] for each in api.list_hosts(socket=near.socket)}
     assert listed == {"far": None, "me": "it is this tmux server"}
+
+
+def test_a_list_goes_to_a_remote_pool_and_is_checked_and_retried_there(pair):
+    (shop := pair.remote.home / "pooled").mkdir()
+    near = {"socket": pair.near.socket}
+    first, second = api.send_tasks(["one", "two"], pool=str(shop), host="far", check="test -f fixed", tries=1, **near)
+    until(lambda: second["id"] in [each["id"] for each in api.list_queue(all_hosts=True, **near)])
+    assert "the pool of pooled on far" in pair.near.cli("queue", "--all").stdout
+    api.move_to_front(second["id"], **near)
+    api.remove_message(first["id"], **near)
+    pane = pair.remote.pane(f"exec {sys.executable} {pretend_worker.__file__} 0", "new-window", "-c", shop)
+    pair.remote.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
+    assert pair.question(pane)["kind"] == "stopped"
+    (shop / "fixed").touch()
+    api.retry_task(f"far/{second['id']}", **near)
+    assert api.wait_for_tasks(f"far/{pane.id}", timeout=30, **near) == {"passed": 1}
+    assert "✓ passed  two  far/" in pair.near.cli("report", "-t", "far/").stdout

@@ -17,7 +17,18 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 SUITE = tuple(
     f"tests/live/test_{name}.py"
-    for name in ("more_agents", "agents", "hooks", "inbox", "night", "overnight", "protections", "screens", "usage")
+    for name in (
+        "more_agents",
+        "agents",
+        "hooks",
+        "inbox",
+        "night",
+        "overnight",
+        "protections",
+        "screens",
+        "tasks",
+        "usage",
+    )
 )
 NODE_PACKAGES = (
     "@anthropic-ai/claude-code@2.1.358",

@@ -3,6 +3,9 @@
 import pytest
 
 from herd_hooks import api
+from herd_hooks.client import task_rows
+from herd_hooks.engine.work import Task
+from herd_hooks.report.tasks import task_row
 from herd_hooks.ui.panes import answering
 from tests.ui.driving import dashboard, pane, question
 from tests.ui.test_inbox import READING_TIME, answers, read
@@ -67,6 +70,21 @@ async def test_the_queue_is_seen_added_to_and_removed_from(herd, daemon):
         [{"ids": ["m2"]}],
         [{"pane": "%0"}],
     )
+
+
+async def test_a_failed_task_is_explained_and_retried_and_a_pasted_list_goes_to_the_pool(herd, daemon, monkeypatch):
+    task = Task("m1", "Move to Stripe", None, "%0", 0, 1, "stopped", check="npm test", output="[b]no API key", tries=3)
+    monkeypatch.setattr(task_rows, "read_task_rows", lambda *_: [task_row(task, 2, [], [], None)])
+    daemon.show(pane("%0", project="/srv/shop"))
+    daemon.replies |= {"retry": {"queue": []}, "send-tasks": {"queue": []}}
+    async with dashboard(herd.socket, sees="%0") as person:
+        await person.press("T", sees=("1 failed", "Move to Stripe", "[b]no API key"))
+        await person.press("ctrl+r")
+        await person.paste("# Tonight\n- one\n- two")
+        await person.press("tab", *"true", "enter")
+        await person.until(lambda: requests(daemon, "send-tasks"))
+    assert requests(daemon, "retry") == [{"ids": ["m1"]}]
+    assert requests(daemon, "send-tasks") == [{"texts": ["one", "two"], "project": "/srv/shop", "check": "true"}]
 
 
 async def test_a_preset_goes_into_one_mode_and_out_again(folder):

@@ -57,7 +57,7 @@ class PanesPage(SteeringPage):
         Binding("w", "why", "Why", tooltip="Why the pane is in its state, and why each rule has not acted"),
         Binding("m", "mode", "Mode", tooltip="Set the mode of the pane, its window, its session or the server"),
         Binding("u", "queue", "Queue", tooltip="See, add and remove the tasks that wait for the agent"),
-        Binding("t", "tasks", "Tasks", tooltip="See what became of the tasks, retry one, or add to the pool"),
+        Binding("T", "tasks", "Tasks", tooltip="See what became of the tasks, retry one, or add to the pool"),
         Binding("p", "pause(True)", "Pause all", tooltip="Pause or resume every pane on every host; P only this one"),
         Binding("p", "pause(False)", "Resume all"),
         Binding("P", "pause_pane", show=False),

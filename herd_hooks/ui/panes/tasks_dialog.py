@@ -59,7 +59,7 @@ class TasksDialog(Dialog[None]):
         self._link, self._host, self._project = (
             link,
             (pane and pane.get("host")) or None,
-            (pane and pane["project"]) or None,
+            (pane and pane.get("project")) or None,
         )
         super().__init__(f"Tasks on {self._host}" if self._host else "Tasks")
         self._state, self._list, self._details, self._trouble = Static(), GroupedList(), Static(), Static()
