@@ -31,7 +31,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Incident
 from herd_hooks.engine.status import waiting_questions
-from herd_hooks.engine.tasks import conversations, queue
+from herd_hooks.engine.tasks import compacting, conversations, queue
 from herd_hooks.rules.mode import Mode
 
 
@@ -96,6 +96,7 @@ def _act(ctx: Context, pane: Pane, mode: Mode, prompt: Incident | None) -> None:
         queue.send_next(ctx, pane)  # before the rules, so that the person's task goes ahead of a nudge
         firing.fire_rules(ctx, pane, mode, prompt, intake.collect_matches(ctx, pane, mode))
         agent_stops.follow_state(ctx, pane)
+        compacting.take_command(ctx, pane)
     runner.advance_jobs(ctx, pane, has_captured=pane.view.is_steady)
     # Only now is it known which hook no job answers, and which questions are left to the person.
     hook_reports.end_capture(ctx, pane, prompt)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from herd_hooks.engine import events
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.screen.offers import is_mere_offer
 from tests.engine.act.test_protections import CodexPane, claudes
@@ -71,7 +70,7 @@ def test_it_refuses_what_nobody_answers_and_goes_on_before_the_queue():
     simulation = night()
     agent = simulation.agent()
     agent.draw(2, is_working=True)
-    simulation.feed(events.Enqueue(agent.id, "m00000001", "the next task"))
+    simulation.send(agent, "the next task")
     agent.ask_to_run("rm -rf build", then=590)
     assert agent.picked == []
     agent.replies.append(DONE)
@@ -126,7 +125,7 @@ def test_a_login_is_left_to_the_person():
 )
 def test_only_here_the_queue_goes_on_after_an_offer(mode, question, messages):
     simulation, agent = stopped_at(f"{DONE} {question}", default_mode=mode)
-    simulation.feed(events.Enqueue(agent.id, "m00000001", "the next task"))
+    simulation.send(agent, "the next task")
     simulation.wait(5)
     assert (agent.messages, bool(causes(simulation))) == (messages, not messages)
 

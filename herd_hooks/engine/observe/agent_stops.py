@@ -28,7 +28,7 @@ def follow_state(ctx: Context, pane: Pane) -> None:
     if cause is None or incident is None or (known is None and _is_being_mended(ctx, pane)):
         return
     # The preset `notify` has a rule for each of the others, and a job that is held back says so itself.
-    notifies = cause == "error" and not pane.memory.jobs and not turns.is_watched(pane)
+    notifies = cause == "error" and not any(job.types for job in pane.memory.jobs) and not turns.is_watched(pane)
     stops.open_stop(ctx, pane, _stop(pane, cause), notifies=notifies, incident=incident.serial)
 
 

@@ -59,7 +59,7 @@ def test_a_declared_wait_is_a_stop():
 
 def test_a_typed_reply_goes_ahead_of_the_queue():
     simulation, agent = stopped_at(LOGIN)
-    simulation.feed(events.Enqueue(agent.id, "m00000001", "the next task"))
+    simulation.send(agent, "the next task")
     agent.replies.append(DONE)
     assert simulation.answer(simulation.engine.questions()[0], text="try again", then=10).error == ""
     assert (agent.messages, causes(simulation)) == (["try again", "the next task"], [])
@@ -69,11 +69,20 @@ def test_a_typed_reply_goes_ahead_of_the_queue():
 @pytest.mark.parametrize("reply", [{"option": "compact and go on"}, {"text": "/compact"}])
 def test_compacting_goes_on_with_the_cut_turn_before_the_queue(reply):
     simulation, agent = stopped_at(FULL)
-    simulation.feed(events.Enqueue(agent.id, "m00000001", "the next task"))
+    simulation.send(agent, "the next task")
     assert simulation.answer(simulation.engine.questions()[0], **reply, then=90).error == ""
     assert agent.messages == ["/compact"]
     agent.replies.append(DONE)
     agent.say("  ⎿  Compacted", then=10)
+    assert agent.messages == ["/compact", "continue", "the next task"]
+
+
+def test_a_compact_that_is_sent_does_not_wait_behind_the_stuck_tasks():
+    simulation, agent = stopped_at(FULL)
+    for text in ("the next task", "/compact"):
+        simulation.send(agent, text)
+    agent.replies.extend(["  ⎿  Compacted", DONE, DONE])
+    simulation.wait(30)
     assert agent.messages == ["/compact", "continue", "the next task"]
 
 
