@@ -10,6 +10,8 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status_types import BudgetStatus, Quota, Usage, UsageGaps
 from herd_hooks.engine.usage import Subject
 
+_NAMED_WITHIN = 15  # an agent that is resumed shows its last reply before it has named its conversation
+
 
 def subject_of(ctx: Context, pane: Pane) -> Subject | None:
     if (conversation := pane.work.conversation) is None or pane.is_closed:
@@ -71,6 +73,8 @@ def _why_uncounted(ctx: Context, pane: Pane) -> str | None:
         return "it keeps no record of its usage that herd-hooks can read"
     if not (count and _has_replied(pane) and count.began_at >= spending.complete_at(pane)):
         return None
-    if pane.work.conversation and pane.work.conversation.session is None:
+    if (conversation := pane.work.conversation) and conversation.session is None:
+        if not pane.memory.turn.has_worked and ctx.now.wall < conversation.began_at + _NAMED_WITHIN:
+            return None
         return "the id of its conversation is not known; `herd-hooks doctor` says how to get it"
     return None if count.bill.as_usage() else "the record of its conversation was not found"

@@ -68,7 +68,7 @@ def totals_of(panes: list[Item]) -> Item:
     ]
     by_project: dict[tuple[str | None, str | None], list[Item]] = defaultdict(list)
     for pane in worked:
-        by_project[pane.get("host"), pane.get("project") or pane["folder"]].append(pane)
+        by_project[pane.get("host"), str(pane.get("project") or pane["folder"] or "") or None].append(pane)
     projects: list[Item] = [
         {"host": host, "project": project, "usage": total_of(each.get("usage") for each in members)}
         for (host, project), members in by_project.items()

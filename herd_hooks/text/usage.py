@@ -1,6 +1,7 @@
 """Tokens and dollars, in the words that all views share."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 COUNTS = ("input", "output", "cache_read", "cache_write")
@@ -51,8 +52,8 @@ def usage_lines(status: Mapping[str, Any]) -> list[str]:
         name = " of ".join(filter(None, ("budget", each["project"]))) + _on_host(each)
         lines.append(f"{name}: {dollars(each['spent'])} of {dollars(each['limit'])} in the last 24 hours")
     for pane in (each for each in agents if each.get("quota")):
-        used, reset = pane["quota"]["used"], pane["quota"]["resets_at"][5:16].replace("T", " ")
-        lines.append(f"plan of {pane['agent']}{_on_host(pane)}: {used:.0f}% used until {reset}")
+        used, reset = pane["quota"]["used"], datetime.fromisoformat(pane["quota"]["resets_at"])
+        lines.append(f"plan of {pane['agent']}{_on_host(pane)}: {used:.0f}% used until {reset:%a %H:%M}")
     return list(dict.fromkeys(lines))
 
 

@@ -1,5 +1,6 @@
 """Bring the store up to date with one conversation's record. Files are read and sums are made beside the loop."""
 
+import asyncio
 import os
 import time
 from collections.abc import Iterator, Mapping
@@ -24,6 +25,7 @@ from herd_hooks.text.usage import COUNTS
 
 _MOST_UNBILLED = 8  # an agent writes a few rows of a reply before the one that bills it
 _MOST_BEFORE_ANY = 2
+_PATIENCE = 20  # for one batch
 
 
 @dataclass(slots=True, eq=False)
@@ -52,20 +54,20 @@ class Counter:
     def __init__(self, committer: Committer, server: str, prices: ListPrices) -> None:
         self._committer, self._server, self._prices = committer, server, prices
 
-    async def count(self, followed: Followed, finder: Finder, prices: Mapping[str, Price]) -> bool:
-        """True if anything was new. What goes wrong becomes its `problem`."""
+    async def count(self, followed: Followed, finder: Finder, prices: Mapping[str, Price]) -> None:
+        """What goes wrong becomes its `problem`."""
         if (session := followed.subject.conversation.session) is None:
-            return False
+            return
         before, failures = followed.problem, list[str]()
-        batches, is_new = self._read(followed, session, finder, failures), False
+        batches = self._read(followed, session, finder, failures)
         try:
-            while batch := await in_own_thread(partial(next, batches, None)):
+            while batch := await asyncio.wait_for(in_own_thread(partial(next, batches, None)), _PATIENCE):
                 requests = list(batch.found.requests.values())
                 if requests and followed.record.is_cumulative:
                     requests = _beyond(requests[-1], await in_own_thread(partial(self._sum, followed, session, {})))
                 priced = await self._prices.costs(requests)
                 self._store(followed, session, batch, priced)
-                followed.files[batch.path], followed.bill, is_new = batch.progress, None, True
+                followed.files[batch.path], followed.bill = batch.progress, None
             followed.problem = failures[0] if failures else _format_problem(followed)
             if followed.problem != before:
                 self._store(followed, session)
@@ -73,7 +75,8 @@ class Counter:
                 followed.bill = await in_own_thread(partial(self._sum, followed, session, prices))
         except HerdError as error:
             followed.problem = str(error)
-        return is_new
+        except TimeoutError:  # as on a disk that hangs, which must not keep the other conversations from their count
+            followed.problem, followed.bill = f"its record in {without_surrogates(followed.home)} cannot be read", None
 
     def _read(self, followed: Followed, session: str, finder: Finder, failures: list[str]) -> Iterator[Batch]:
         record, home = followed.record, followed.home
