@@ -1,11 +1,14 @@
 import json
+import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from herd_hooks import api
 from herd_hooks.tools.demo import pretend_worker
-from tests.support.herd import until
+from tests.support.herd import needs, shares_daemon, until
 
 CHECK = "! grep . failing"
 
@@ -44,3 +47,30 @@ def test_a_list_waits_in_the_pool_through_a_restart_and_is_proven_or_explained(h
     assert [each["id"] for each in api.list_queue(socket=herd.socket)] == [stripe]
     with pytest.raises(api.HerdError, match="1 waiting; the time is up"):
         api.wait_for_tasks(timeout=0.1, socket=herd.socket)
+
+
+@needs("git")
+@shares_daemon
+def test_the_report_has_a_tasks_commits_and_a_wait_ends_with_its_agent(herd):
+    def agent():
+        pane = herd.pane(f"{sys.executable} {pretend_worker.__file__} 0; exec cat", "new-window", "-c", shop)
+        herd.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
+        pane.reaches(state="finished")
+        return pane
+
+    herd.start()
+    herd.run("git", "init", shop := herd.home / "committing").check_returncode()
+    pane, other = agent(), agent()
+    commit = "git -c user.name=A -c user.email=a@example.com commit --allow-empty -m 'Add coupons'"
+    api.send_tasks("Add coupons", pane.id, check=commit, socket=herd.socket)
+    assert api.wait_for_tasks(pane.id, timeout=30, socket=herd.socket) == {"passed": 1}
+    report = herd.cli("report", "-t", pane.id).stdout
+    assert re.search(r"commits +\w{7} Add coupons", report) and f"another agent ({other.id})" in report
+
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(api.wait_for_state, pane.id, "needs-input", timeout=30, socket=herd.socket)
+        api.send_tasks("Add more", pane.id, socket=herd.socket)
+        pane.reaches(state="working")
+        psutil.Process(int(pane.format("#{pane_pid}"))).children()[0].kill()
+        with pytest.raises(api.HerdError, match="has ended"):
+            waiting.result()
