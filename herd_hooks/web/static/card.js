@@ -10,7 +10,7 @@ const JUDGED = ["permission", "edit", "trust"];
 const WITHOUT_DIALOG = ["prompt", "ask", "closing", "stopped"];
 const VERDICTS = { allow: "The guard allows it", ask: "The guard leaves it to you", deny: "The guard denies it" };
 
-const CAUSES = { task: "A task has failed", budget: "The budget is spent", "over-budget": "Interrupted", restore: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
+const CAUSES = { task: "A task has failed", budget: "The budget is spent", "over-budget": "Interrupted", lost: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
 const causeOf = ({ cause }) => (Object.hasOwn(CAUSES, cause) ? CAUSES[cause] : "Stopped");
 
 function begunAt(question) {
@@ -26,7 +26,7 @@ async function answer(question, reply, words) {
     await post("answer", { host: question.host, question: question.id, ...reply });
     Object.assign(begun, { isAnswered: true, text: "" });
     const isRemedy = question.kind === "stopped" && reply.option;
-    tell(isRemedy ? `The daemon has taken ${words}` : `${words} went to ${program(question)}${reply.always ? ", and the project allows the command from now on" : ""}`);
+    tell(isRemedy ? `The daemon has your answer, ${words}` : `${words} went to ${program(question)}${reply.always ? ", and the project allows the command from now on" : ""}`);
   } catch (error) {
     if (error.needsForce) begun.confirming = { reply, words, reason: error.message };
     else {

@@ -15,10 +15,10 @@ const tokens = (usage) => `${COMPACT.format(COUNTS.reduce((sum, key) => sum + (u
 export const briefCost = (usage) => usage && (usage.cost == null ? tokens(usage) : dollars(usage.cost));
 export const fullCost = (usage) => (usage ? `${usage.cost == null ? "cost unknown" : dollars(usage.cost)}, ${tokens(usage)}` : "cost unknown");
 
-/** The sum of the known costs, or null, and the words for what that leaves out. */
+/** The sum of the known costs, or null, and the words for what that leaves out. A usage may be a total itself. */
 export function totalCost(usages, noun) {
   const known = usages.filter((usage) => usage?.cost != null);
-  const missing = usages.length - known.length;
+  const missing = usages.reduce((sum, usage) => sum + (usage?.left_out ?? Number(usage?.cost == null)), 0);
   return {
     amount: known.length ? dollars(known.reduce((sum, usage) => sum + usage.cost, 0)) : null,
     caveat: known.length > 0 && missing > 0 && `without ${count(missing, noun)} of unknown cost`,

@@ -52,7 +52,7 @@ function joined({ far, missed, ...own }) {
   for (const [host, report] of Object.entries(far)) {
     try {
       const named = (list) => list.map((each) => ({ ...each, host }));
-      const tagged = { ...report, tasks: named(report.tasks ?? []), panes: named(report.panes), unwatched: named(report.unwatched) };
+      const tagged = { ...report, tasks: named(report.tasks ?? []), projects: named(report.projects ?? []), panes: named(report.panes), unwatched: named(report.unwatched) };
       body(tagged); // nothing has checked its shape, and a bad one must not hide the others
       reports.push(tagged);
     } catch {
@@ -64,13 +64,13 @@ function joined({ far, missed, ...own }) {
   const [since, until] = [Math.min, Math.max].map((end) => times.length && new Date(end(...times)).toISOString());
   const needed_you = all("needed_you").sort((one, other) => other.count - one.count);
   const notes = Object.entries(missed).map(([host, reason]) => `This leaves out ${host}: ${reason.replace(/^.*nothing was done: /, "")}.`);
-  return { since, until, tasks: all("tasks"), panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
+  return { since, until, tasks: all("tasks"), projects: all("projects"), panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
 }
 
 function body(report) {
   if (!report.panes.length && !report.tasks.length) return empty("report", "Nothing to report", "no agent ran in this time. Choose a longer one");
   const sum = (part) => report.panes.reduce((total, pane) => total + part(pane), 0);
-  const cost = totalCost(report.panes.filter((pane) => pane.agent).map((pane) => pane.usage), "agent");
+  const cost = totalCost(report.projects.map((each) => each.usage), "agent");
   const figure = (value, label) => h("div.card", null, h("dt", null, label), h("dd", null, value));
   const gaps = report.unwatched.map((gap) => `${gap.host ? `${gap.host}, ` : ""}${moment(gap.start, report)} for ${duration(gap.seconds)}: ${gap.reason}`);
   const needed = report.needed_you.map((each) => [literal(each.subject), aside(`×${each.count}, ${duration(each.waited)}`)]);
@@ -101,23 +101,17 @@ function taskList(tasks) {
 }
 
 /** By project. */
-function costs({ panes }, caveat) {
-  const projects = new Map();
-  for (const pane of panes.filter((each) => each.usage?.cost != null)) {
-    const folder = pane.project ?? pane.folder;
-    const key = `${pane.host} ${folder}`;
-    projects.set(key, { host: pane.host, folder, cost: pane.usage.cost + (projects.get(key)?.cost ?? 0) });
-  }
-  const ranked = [...projects.values()].sort((one, other) => other.cost - one.cost);
+function costs({ projects }, caveat) {
+  const ranked = projects.filter((each) => each.usage.cost != null).sort((one, other) => other.usage.cost - one.usage.cost);
   const row = (each) =>
     h(
       "li",
       { "data-tone": "finished" },
-      h("span", null, h("bdi", null, baseName(each.folder)), onHost(each)),
-      h("strong", null, dollars(each.cost)),
-      h("span.bar", { style: { width: `${(100 * each.cost) / ranked[0].cost}%` } }),
+      h("span", null, h("bdi", null, baseName(each.project)), onHost(each)),
+      h("strong", null, dollars(each.usage.cost)),
+      h("span.bar", { style: { width: `${(100 * each.usage.cost) / ranked[0].usage.cost}%` } }),
     );
-  return h("section.card.costs", null, h("h2", null, "Cost by project"), h("ol.meters", null, ranked.map(row)), h("p.meta", null, caveat && `This is ${caveat}. `, LIST_PRICES));
+  return h("section.card.costs", null, h("h2", null, "Cost by project"), h("ol.meters", null, ranked.map(row)), h("p.meta", null, caveat && `The total is ${caveat}. `, LIST_PRICES));
 }
 
 /** Each agent's total wait for the person, the longest first. */
@@ -167,6 +161,7 @@ function block(pane, report) {
       fact("Waited", pane.waited >= 1 ? [`${duration(pane.waited)} for you, in all`] : []),
       fact("Left to you", pane.left_to_you.map(left)),
       fact("Approved", pane.approved.map((each) => [literal(each.subject), times(each)])),
+      fact("Refused", (pane.refused ?? []).map((each) => [literal(each.subject), times(each)])),
       fact("Resumed by", pane.resumed.map((each) => [each.rule, times(each)])),
       fact("Typed by", pane.typed.map((each) => [each.rule, times(each)])),
       fact("Queue", report.tasks.length ? [] : pane.queue.map((each) => [each.text, aside(each.outcome)])),

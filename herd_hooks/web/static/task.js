@@ -26,9 +26,9 @@ export const outcomeLook = (name) => (Object.hasOwn(OUTCOMES, name) ? OUTCOMES[n
 export const takesTasks = (pane) => pane.agent && !pane.stale && pane.mode !== "off" && pane.state !== "exited";
 export const queued = (task) => state.status?.queue.find((each) => keyOf(each) === keyOf(task));
 
-/** A pane's id is used again after tmux restarts, so an ended task is that pane's only if it worked in the same place. */
+/** A pane's id is used again after tmux restarts, so a task is that pane's only if it works in the same place. */
 export function paneOf(task) {
-  const isThere = (pane) => !task.ended || !task.folder || `${pane.folder}/`.startsWith(`${task.folder}/`);
+  const isThere = (pane) => !task.folder || `${pane.folder}/`.startsWith(`${task.folder}/`);
   return task.pane && state.status?.panes.find((pane) => addressOf(pane) === addressOf(task) && pane.agent && isThere(pane));
 }
 
@@ -82,7 +82,7 @@ export function hold(first, { hasPlace = true } = {}) {
   return h(
     "p.banner.held",
     { key: `${address} ${first.project}`, class: !(question || REARM.test(held) || COMMAND.test(held)) && "routine" },
-    h("span", null, hasPlace && [h("strong", null, pane ? place(first) : ["The pool of ", baseName(first.project), onHost(first)]), ": "], hasPlace ? `${reason}.` : sentence(reason)),
+    h("span", null, hasPlace && [h("strong", null, pane ? place(first) : [first.project ? ["The pool of ", baseName(first.project)] : "A lost agent", onHost(first)]), ": "], hasPlace ? `${reason}.` : sentence(reason)),
     question && h("a.button.small", { href: `#question=${question}` }, "Answer"),
     pane && REARM.test(held) && h("button.small", { disabled: !isLive(), "data-steady": held, onclick: rearm }, "Go on"),
   );
@@ -113,13 +113,19 @@ function evidence(task) {
   ].filter(Boolean);
 }
 
+/** What is amiss with a task that has begun. */
+function hitch(task) {
+  const isUnattended = isLive() && !state.status.panes.some((pane) => pane.agent && addressOf(pane) === addressOf(task));
+  return isUnattended ? "its agent is lost; the inbox can restore it" : task.reason && `its last check failed (${task.reason})`;
+}
+
 export function taskRow(task, { hasPlace = true, hasActions = true } = {}) {
   const [words, tone] = outcomeLook(task.outcome);
   const isLong = task.text.length > LONG_TEXT || task.text.includes("\n");
   const title = isLong ? `${task.text.split("\n")[0].slice(0, LONG_TEXT)} …` : task.text;
   const isOpen = hasEndedBadly(task) || Boolean(task.output);
   const folded = [isLong && h("p.asks.said", null, task.text), ...(isOpen ? [] : evidence(task))].filter(Boolean);
-  const reason = task.outcome === "running" && task.reason ? `its last check failed (${task.reason})` : task.reason;
+  const reason = task.outcome === "running" ? hitch(task) : task.reason;
   const about = [hasPlace && place(task), ...figures(task)].filter(Boolean);
   return h(
     "li.task",
