@@ -65,12 +65,13 @@ def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
     check_nothing_is_left(herd, temporary)
 
 
-def test_on_the_web_it_asks_takes_a_message_and_keeps_always_to_itself(herd, temporary):
-    def found(route, **wanted):
-        listed = until(
-            lambda: [each for each in served.web.get(f"api/{route}").json()[route] if wanted.items() <= each.items()]
-        )
-        return listed[0]
+def test_on_the_web_it_asks_shows_a_failed_check_with_its_cost_and_keeps_always_to_itself(herd, temporary):
+    def found(route, query=None, **wanted):
+        def fitting():
+            listed = served.web.get(f"api/{route}", params=query).json()[route]
+            return [each for each in listed if wanted.items() <= each.items()]
+
+        return until(fitting)[0]
 
     settings = (herd.config / "settings.json").read_text()
     with Served(herd, "demo", "--web") as served:
@@ -80,6 +81,7 @@ def test_on_the_web_it_asks_takes_a_message_and_keeps_always_to_itself(herd, tem
         served.web.post("api/send", json=message).raise_for_status()
         found("panes", window="handbook", state="working", queued=0)
         assert served.web.get("api/report").json()["panes"]
+        assert found("tasks", {"seconds": 3600}, output="pay.test.js: no API key")["usage"]["cost"] > 0
     assert (herd.config / "settings.json").read_text() == settings
     check_nothing_is_left(herd, temporary)
 

@@ -10,16 +10,20 @@ from itertools import chain, product
 from pathlib import Path
 
 from herd_hooks.client import control
+from herd_hooks.system.tmux.client import Tmux
+from herd_hooks.tools.demo import page_scene
 from tests.support.herd import Herd, until
 from tests.support.ssh import command_of
 from tests.ui.make_screenshot import ROOT, open_panes
 from tests.web.browsing import DESKTOP, PHONE, Browser, Served
-from tests.web.panes import agent
+from tests.web.panes import agent, take_worker_for_claude
 
 PANES = (
     ("shop", "tests", "recover", "claude/perm-npm-test", "prompt"),
     ("shop", "checkout", "auto", "codex/danger-rm", "prompt"),
     ("shop", "coupons", "auto", "claude/question", "prompt"),
+    ("shop", "totals", "recover", "claude/edit", "prompt"),
+    ("shop", "discounts", "recover", "codex/plan", "prompt"),
     ("shop", "search", "auto", "codex/working", "streaming"),
     ("shop", "billing", "recover", "codex/error-529", "gave-up"),
     ("docs", "reviews", "drive", "gemini/working", "spinner"),
@@ -30,7 +34,7 @@ PANES = (
 SIDE_BY_SIDE = """
 document.body.style = "margin: 0; display: flex; gap: 24px";
 for (const src of arguments[0]) {
-  const style = "width: 390px; border: 1px solid #8886; border-radius: 24px; box-sizing: border-box";
+  const style = "width: 360px; border: 1px solid #8886; border-radius: 24px; box-sizing: border-box";
   document.body.append(Object.assign(new Image(), {src, style}));
 }
 return Promise.all([...document.images].map((each) => each.decode()));
@@ -42,6 +46,7 @@ def views(herd, served, browser):
     pane = next(each["pane"] for each in herd.status()["panes"] if each["window"] == "search").replace("%", "%25")
     browser.open(served.address)
     for name, address, selector in (
+        ("tasks", "tasks", "[data-outcome=failed]"),
         ("inbox", "inbox", ".question"),
         ("agents", "agents", ".rows"),
         ("report", "report", ".timeline"),
@@ -73,11 +78,12 @@ def troubles(herd, served, browser):
     with Herd() as remote:
         remote.start()
         agent(remote, "echo '<b>done</b>' \u202egpj.exe")
-        herd.tmux("kill-session", "-t", "shop")
+        for session in ("shop", "webshop"):
+            herd.tmux("kill-session", "-t", session)
         herd.settings(hosts={"build": {"socket": remote.socket, "command": command_of(remote)}})
         browser.shows("on build", ".question")
         yield "far"
-        browser.tap(".question header a")
+        browser.tap(".question:has(.unseen) header a")
         browser.shows("done", ".screen")
         yield "far-pane"
         remote.cli("stop")
@@ -85,7 +91,7 @@ def troubles(herd, served, browser):
         yield "far-away"
     herd.settings()
     browser.open(f"{served.url}#inbox")
-    browser.shows("Nothing waits for you")
+    browser.lacks(".question .yes")
     yield "empty"
     herd.cli("stop")
     browser.find("[data-link=down]")
@@ -106,7 +112,7 @@ def save_three_phones(herd, served, browser, target):
     browser.open("about:blank")
     browser.resize((3 * PHONE[0] + 2 * 24, PHONE[1]), scale=1.5)
     browser.devtools("Emulation.setDefaultBackgroundColorOverride", {"color": dict.fromkeys("rgba", 0)})
-    browser.run(SIDE_BY_SIDE, [f"data:image/png;base64,{shots[name]}" for name in ("inbox", "agents", "pane")])
+    browser.run(SIDE_BY_SIDE, [f"data:image/png;base64,{shots[name]}" for name in ("tasks", "inbox", "agents")])
     target.write_bytes(base64.b64decode(browser.devtools("Page.captureScreenshot", {})["data"]))
 
 
@@ -116,6 +122,11 @@ def main():
         until(lambda: len(herd.status()["questions"]) >= 3)
         pane = next(each["pane"] for each in herd.status()["panes"] if each["window"] == "search")
         control.request(herd.socket, "send", panes=[pane], text="Now add a test for an empty search.")
+        herd.tmux("new-session", "-ds", "webshop", "-x100", "-y30", "exec cat")
+        take_worker_for_claude(herd)
+        page_scene.start(Tmux(herd.socket), herd.home, 0.5)
+        herd.tmux("kill-window", "-t", "webshop:0")
+        until(lambda: any(each["cause"] == "task" for each in herd.status()["questions"]))
         if sys.argv[1:]:
             save_every_view(herd, served, browser, Path(sys.argv[1]))
         else:

@@ -1,7 +1,9 @@
 """Panes that ask."""
 
+from herd_hooks.client import control
 from herd_hooks.tools.demo import pretend_agent
-from tests.screen.samples import LABELS, screen
+from herd_hooks.tools.demo.task_scene import worker_command
+from tests.screen.samples import LABELS, ROOT, load, screen
 from tests.support.herd import until
 
 _AGENT = """
@@ -45,6 +47,22 @@ def worker(herd, folder, seconds=0.6):
     pane = herd.program(_WORKER.format(path=pretend_agent.__file__, seconds=seconds), "new-window", "-c", project)
     herd.tmux("set", "-pt", pane.id, "@herd-agent", "claude")
     pane.reaches(agent="claude", last_message="I am ready.")
+    return pane
+
+
+def take_worker_for_claude(herd):
+    profile = load(ROOT / "rules/agents/claude.json")
+    herd.write("agents/claude.json", profile | {"process": {"program": [r"/pretend_worker\.py$"]}})
+    control.refresh(herd.socket)
+
+
+def paid_worker(herd, folder, seconds=0):
+    """The demo's worker, whose conversation has an id and a cost."""
+    take_worker_for_claude(herd)
+    (project := herd.home / folder).mkdir(exist_ok=True)
+    window = ("new-window", "-dPF", "#{pane_id}", "-c", project)
+    pane = herd.tmux(*window, *worker_command(seconds), herd.home / ".claude")
+    until(lambda: [each for each in herd.status()["panes"] if each["pane"] == pane and each["conversation"]])
     return pane
 
 

@@ -1,10 +1,13 @@
 """Tasks and stops on the page, in a real Chromium with a real daemon."""
 
+import os
+import signal
+
 from herd_hooks.client import control, requests
 from herd_hooks.client.asking import ask
 from tests.support.herd import until
 from tests.web.browsing import DESKTOP, PHONE, needs_chromium
-from tests.web.panes import worker
+from tests.web.panes import paid_worker, worker
 
 pytestmark = needs_chromium
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -76,13 +79,37 @@ def test_a_dropped_task_shows_as_dropped_and_can_go_to_another_agent(herd, serve
     assert other.reads() == ["Never typed"]
 
 
-def test_a_stop_without_a_pane_is_a_card_that_its_remedy_closes(herd, served, browser):
-    pane = worker(herd, "dying", seconds=600)
-    ask(herd.socket, requests.Send([pane.id], "Work on"))
-    pane.reaches(state="working")
-    herd.tmux("kill-pane", "-t", pane.id)
+def test_a_task_shows_its_cost_and_a_spent_budget_is_a_card_that_can_allow_more(herd, served, browser):
+    pane = paid_worker(herd, "dear")
+    herd.settings(projects={str(herd.home / "dear"): {"budget": 0.1}})
+    control.refresh(herd.socket)
+    ask(herd.socket, requests.Send([pane], "Spend a lot"))
     browser.visit(served)
-    browser.shows("in dying", ".question")
+    browser.shows("The budget is spent", ".question")
     browser.lacks(".question header a")
+    browser.tap(".remedies button")
+    browser.shows("Nothing waits for you")
+    browser.open(f"{served.url}#tasks")
+    spent = herd.status()["budgets"][0]["spent"]
+    browser.shows(f"${spent:.2f}", "[data-outcome=done]")
+    browser.shows(f"${spent:.2f} of ${spent + 0.1:.2f}", ".budgets")
+    browser.open(f"{served.url}#report")
+    browser.shows(f"dear\n${spent:.2f}", ".costs")
+    herd.settings()
+
+
+def test_a_lost_agent_is_a_card_and_forgetting_it_gives_its_task_back(herd, served, browser):
+    pane = paid_worker(herd, "dying", seconds=600)
+    ask(herd.socket, requests.Send([pane], "Work on"))
+    until(lambda: [each for each in herd.status()["panes"] if each["task"] and each["state"] == "working"])
+    os.kill(int(herd.tmux("display", "-pt", pane, "#{pane_pid}")), signal.SIGKILL)
+    browser.visit(served, tasks="")
+    browser.shows("Its agent is lost", "[data-outcome=running]")
+    browser.tap("a.banner")
+    browser.shows("Restore", ".remedies .primary")
     browser.tap(".remedies button:last-child")
     browser.shows("Nothing waits for you")
+    browser.open(f"{served.url}#tasks")
+    browser.shows("Work on", "[data-outcome=dropped]")
+    browser.tap("[data-outcome=dropped]:first-child .remove")
+    browser.shows("off the list", ".toast")

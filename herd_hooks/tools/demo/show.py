@@ -19,7 +19,7 @@ from herd_hooks.store.log_reader import read_last
 from herd_hooks.system.machine.places import shipped_dir
 from herd_hooks.system.machine.waiting import wait_for
 from herd_hooks.system.tmux.client import Tmux, command
-from herd_hooks.tools.demo import task_scene
+from herd_hooks.tools.demo import page_scene, task_scene
 from herd_hooks.tools.installation import write_launcher
 from herd_hooks.tools.lifecycle import end_daemon, running_daemon
 from herd_hooks.tools.private_tmux import kill_server, private_tmux, start_server
@@ -135,9 +135,10 @@ class Demo:
         task_scene.send_list(self.tmux.socket, project)
 
     def add_agents(self, pace: float) -> None:
-        """Two more, in projects and windows of their own: one that asks, and one that waits for a message."""
+        """More, in windows of their own: one that asks, one that waits for a task, and two that work on a pool."""
         for project, scene in (("billing", "install"), ("handbook", "rest")):
             self._open_pane(scene, project, ("new-window", "-n", project), "pretend_agent.py", scene, pace)
+        page_scene.start(self.tmux, self._folder, pace)
 
     def _open_pane(self, name: str, project: str, how: tuple[str, ...], script: str, *arguments: object) -> None:
         (folder := self._folder / project).mkdir(exist_ok=True)

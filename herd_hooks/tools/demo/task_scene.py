@@ -15,12 +15,16 @@ TYPED = f"$ cat tonight.md\n{LIST}$ herd-hooks send --any --list tonight.md --tr
 _OUTCOMES = [("passed", 2), ("passed", 1), ("failed", 2)]
 
 
+def worker_command(pace: float) -> tuple[str, ...]:
+    return (sys.executable, "-IS", "-X", "utf8", str(Path(__file__).with_name("pretend_worker.py")), str(pace))
+
+
 def open_window(tmux: Tmux, project: Path, view: tuple[str, ...], pace: float) -> None:
     """The report is on top, with an agent for each of two checkouts under it."""
     project.mkdir()
     beside = tmux.run("new-window", "-PF", "#{pane_id}", "-n", "tasks", "-c", str(project), *view).strip()
     tmux.run("set", "-pt", beside, "@title", "a list goes in, and a report comes out")
-    worker = (sys.executable, "-IS", "-X", "utf8", str(Path(__file__).with_name("pretend_worker.py")), str(pace))
+    worker = worker_command(pace)
     for name, how in (("one", ("-l", "35%")), ("two", ("-h",))):
         (folder := project / name).mkdir()
         beside = tmux.run("split-window", "-dPF", "#{pane_id}", "-t", beside, *how, "-c", str(folder), *worker).strip()

@@ -147,7 +147,7 @@ function fact(name, items) {
 function block(pane, report) {
   const [words, tone] = pane.ended ? ["Ended", "unknown"] : stateLook(pane.state);
   const spent = Object.entries(pane.seconds).filter(([, seconds]) => seconds >= 1).sort((one, other) => other[1] - one[1]);
-  const left = (each) => [literal(each.subject), aside(each.outcome === "open" ? `still open, ${duration(each.waited)}` : `${each.outcome} after ${duration(each.waited)}`)];
+  const left = (each) => [each.kind === "stopped" ? each.text : literal(each.subject), aside(each.outcome === "open" ? `still open, ${duration(each.waited)}` : `${each.outcome} after ${duration(each.waited)}`)];
   return h(
     "article.card",
     null,

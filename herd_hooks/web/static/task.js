@@ -17,9 +17,10 @@ const OUTCOMES = {
   waiting: ["Waiting", "idle"],
   removed: ["Removed", "idle"],
 };
+const AFTER_REMOVAL = { running: ", but its agent was not interrupted", failed: ", and no longer holds its queue" };
 const LONG_TEXT = 160;
 const REARM = /[,;]( or)? run `herd-hooks rearm`/;
-const COMMAND = /; (?:run|see) `herd-hooks (?:resume|why)[^`]*`/; // the page has its own way to these
+const COMMAND = /; (?:run|see) `herd-hooks (?:resume|restore|why)[^`]*`/; // the page has its own way to these
 const IN_INBOX = /; (?:answer|see) (q[0-9a-f]{8}) in `herd-hooks inbox`/;
 
 export const outcomeLook = (name) => (Object.hasOwn(OUTCOMES, name) ? OUTCOMES[name] : ["Unknown", "unknown"]);
@@ -59,13 +60,13 @@ function actions(task) {
   const button = (name, label, onclick) => h(name, { key: label, disabled, "data-steady": `${task.id} ${task.outcome}`, onclick }, label);
   const retry = (pane) => () => order(task, "retry", { pane }, (now) => `${isNow(now)} again`);
   const remove = () =>
-    order(task, task.outcome === "dropped" ? "forget" : "dequeue", {}, (now) => isNow(now) + (task.outcome === "running" ? ", but its agent was not interrupted" : ""));
+    order(task, task.outcome === "dropped" ? "forget" : "dequeue", {}, (now) => isNow(now) + (AFTER_REMOVAL[task.outcome] ?? ""));
   const refusal = state.refusals.get(keyOf(task));
   const others = refusal ? state.status.panes.filter((pane) => takesTasks(pane) && (pane.host ?? null) === task.host) : [];
   const buttons = [
     hasEndedBadly(task) && button("button.small.retry", "Retry", retry(null)),
     queued(task)?.place > 1 && button("button.small.to-front", "Move to front", () => order(task, "front", {}, (now) => (now.outcome === "waiting" ? "The task goes next" : isNow(now)))),
-    ["waiting", "running", "dropped"].includes(task.outcome) && button("button.small.remove", "Remove", remove),
+    (["waiting", "running", "dropped"].includes(task.outcome) || paneOf(task)?.task?.id === task.id) && button("button.small.remove", "Remove", remove),
     others.map((pane) => button("button.small.retry-with", `Retry with ${paneName(pane)}`, retry(pane.pane))),
   ];
   return [refusal && hasEndedBadly(task) && h("p.banner", { role: "alert" }, h("span", null, sentence(refusal))), buttons.some((each) => each?.tag) && h("div.actions", null, buttons)];
@@ -84,6 +85,7 @@ export function hold(first, { hasPlace = true } = {}) {
     { key: `${address} ${first.project}`, class: !(question || REARM.test(held) || COMMAND.test(held)) && "routine" },
     h("span", null, hasPlace && [h("strong", null, pane ? place(first) : [first.project ? ["The pool of ", baseName(first.project)] : "A lost agent", onHost(first)]), ": "], hasPlace ? `${reason}.` : sentence(reason)),
     question && h("a.button.small", { href: `#question=${question}` }, "Answer"),
+    held.includes("`herd-hooks restore") && h("a.button.small", { href: "#inbox" }, "Inbox"),
     pane && REARM.test(held) && h("button.small", { disabled: !isLive(), "data-steady": held, onclick: rearm }, "Go on"),
   );
 }
@@ -120,7 +122,8 @@ function hitch(task) {
 }
 
 export function taskRow(task, { hasPlace = true, hasActions = true } = {}) {
-  const [words, tone] = outcomeLook(task.outcome);
+  const current = paneOf(task)?.task;
+  const [words, tone] = task.outcome === "running" && current?.id === task.id && current.state === "checking" ? ["Checking", "limited"] : outcomeLook(task.outcome);
   const isLong = task.text.length > LONG_TEXT || task.text.includes("\n");
   const title = isLong ? `${task.text.split("\n")[0].slice(0, LONG_TEXT)} …` : task.text;
   const isOpen = hasEndedBadly(task) || Boolean(task.output);

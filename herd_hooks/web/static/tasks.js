@@ -39,7 +39,7 @@ const holds = (queue, options) => queue.filter((each) => each.place === 1 && eac
 
 export function tally(tasks, { hasPrices = true } = {}) {
   const counted = TALLIED.map((name) => [name, tasks.filter((task) => task.outcome === name).length]).filter(([, number]) => number);
-  const { amount, caveat } = totalCost(tasks.filter((task) => task.began).map((task) => task.usage), "task");
+  const { amount, caveat } = totalCost(tasks.filter((task) => task.began && (task.ended || task.usage)).map((task) => task.usage), "task");
   const badge = ([name, number]) => h("span.badge", { "data-tone": outcomeLook(name)[1] }, `${number} ${name}`);
   return [h("p.tally", null, counted.map(badge), amount && h("strong.cost", null, amount)), amount && (caveat || hasPrices) && h("p.meta", null, caveat && `The sum is ${caveat}. `, hasPrices && LIST_PRICES)];
 }
