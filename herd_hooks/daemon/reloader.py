@@ -7,9 +7,6 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import cast
-
-from watchfiles import awatch
 
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.journal import Journal
@@ -19,6 +16,7 @@ from herd_hooks.system.config.files import FOLDERS, SETTINGS, is_absent, json_fi
 from herd_hooks.system.config.loading import Loaded, load_config
 from herd_hooks.system.machine.places import config_dir
 from herd_hooks.system.machine.threads import in_own_thread
+from herd_hooks.system.machine.watching import watch_folders
 
 _CHECK_EVERY = 4  # for what a watch misses: a new config folder, or a link that was repointed
 _TURN = 0.0005  # after each system call, the loop waits this long for a thread that computes
@@ -68,10 +66,7 @@ class Reloader:
         """Returns when other folders may need watching."""
         self._is_outdated = outdated = threading.Event()
         polling = asyncio.create_task(in_own_thread(partial(self._poll, outdated)))
-        stop = cast(asyncio.Event, outdated)  # awatch only sets and tests it
-        changes = awatch(
-            *folders, watch_filter=None, recursive=False, debounce=500, step=250, stop_event=stop, rust_timeout=0
-        )
+        changes = watch_folders(folders, outdated, debounce=500, step=250)
         try:
             async with contextlib.aclosing(changes):
                 async for _ in changes:

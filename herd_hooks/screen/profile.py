@@ -259,7 +259,9 @@ class Profile(_Data):
     conversation: ConversationProfile = ConversationProfile()
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()  # words in the output that cause a capture at once
     compact: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""  # the command that compacts its context
-    new_conversation: Annotated[str, Field(pattern=r"^(/[\w -]{1,60})?$")] = ""  # the command for `send --fresh`
+    new_conversation: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = (
+        ""  # the command for `send --fresh`
+    )
     pulse: Shape = NEVER  # searched in the output: a frame of the spinner
     paste: bool = True  # text is sent as a bracketed paste
     submit_delay: float = Field(default=0.3, ge=0, le=10)  # the seconds between a text and its Enter

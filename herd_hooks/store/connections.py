@@ -53,6 +53,7 @@ def set_up_writer(db: Connection) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA wal_autocheckpoint = 0")
+    db.execute("PRAGMA cache_size = -512")  # kB. Writes go to the ends of tables, so more would only take memory.
     db.execute(f"PRAGMA journal_size_limit = {CHECKPOINT_AT // 2}")
     db.execute("PRAGMA secure_delete = ON")  # what the person clears must not stay in free pages
 

@@ -23,6 +23,11 @@ class Ring:
             pieces.append(text)
         self.end += len(text)
 
+    def keep_last(self, size: int) -> None:
+        """Forget the pieces that lie before the last `size` characters."""
+        while self._pieces and self.end - self.start - len(self._pieces[0]) >= size:
+            self.start += len(self._pieces.popleft())
+
     def since(self, position: int) -> str:
         """From `position`, or from the oldest text that is left."""
         missing, parts = self.end - position, []

@@ -1,14 +1,11 @@
 """Hear of changes to the agents' records, so that an idle agent's are never polled."""
 
-import asyncio
 import contextlib
 import threading
 from collections.abc import Callable
-from typing import cast
-
-from watchfiles import awatch
 
 from herd_hooks.daemon.background import Background
+from herd_hooks.system.machine.watching import watch_folders
 
 _STEP = 1000  # ms, for which the watcher's thread sleeps. The end of a turn does not wait for it.
 
@@ -30,19 +27,11 @@ class FolderWatch:
         return new
 
     async def _watch(self, folders: set[str], stop: threading.Event) -> None:
-        changes = awatch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            debounce=1,
-            step=_STEP,
-            stop_event=cast(asyncio.Event, stop),  # awatch only sets and tests it
-            rust_timeout=0,
-        )
+        changes = watch_folders(folders, stop, debounce=1, step=_STEP)
         try:
             async with contextlib.aclosing(changes):
-                async for batch in changes:
-                    self._on_change({path for _, path in batch})
+                async for paths in changes:
+                    self._on_change(paths)
         except (OSError, RuntimeError):  # a folder has gone, or no watch is left; turns are still counted
             pass
         finally:

@@ -21,6 +21,7 @@ HASTE_PER_SECOND = 2
 ANIMATION_CAPTURE = 4
 FRAMES_CAPTURE = 60
 _ANIMATION_CHARACTERS = 4000
+_AGENT_CHARACTERS = 4000
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -91,6 +92,8 @@ def do_routine(ctx: Context, pane: Pane) -> None:
 
 def _note_checked(ctx: Context, pane: Pane) -> None:
     pane.attention.checked_at, pane.attention.checked_up_to = ctx.now.steady, pane.stream.ring.end
+    if pane.view.interface:  # rules read its screen, and not its bytes
+        pane.stream.ring.keep_last(_AGENT_CHARACTERS)
 
 
 def _patience(pane: Pane, now: float) -> float:

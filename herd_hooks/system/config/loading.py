@@ -235,7 +235,7 @@ class Loader:
 def _read_profile(
     document: Document, name: str, generic: Any, *, is_builtin: bool
 ) -> tuple[tuple[Profile, Any] | None, list[Problem]]:
-    """The profile and its data. `generic` is None for the generic profile itself."""
+    """The profile, and the generic profile's data too. `generic` is None for that profile itself."""
     data = document.data
     if not isinstance(data, dict):
         return None, [document.problem((), "an agent's profile is an object; write it in { }")]
@@ -243,7 +243,8 @@ def _read_profile(
         return None, problems
     data = {key: value for key, value in data.items() if key != "$schema"} | {"version": VERSION}
     try:
-        return (build_profile(name, data, data if generic is None else generic, is_builtin=is_builtin), data), []
+        profile = build_profile(name, data, data if generic is None else generic, is_builtin=is_builtin)
+        return (profile, data if generic is None else None), []
     except ValidationError as error:
         return None, [document.problem(fault.location, fault.message) for fault in explain(error, Profile, data)]
 
