@@ -70,8 +70,7 @@ class Capturer:
                 captured, is_urgent=any(each.expects_send or each.may_approve for each in part)
             )
             placed = list(map(self._with_workplace, seen))
-            folders = (each.facts.path for each in placed if isinstance(each, events.Captured))
-            await self.checkouts.update(folders, only_unknown=any(wanted.expects_send for wanted in part))
+            await self._update_checkouts(part, placed)
             placed = list(map(self._with_checkout, placed))
             answers = [await self.examine(each) for each in placed] if self.examine else placed
         except TmuxError:
@@ -88,9 +87,18 @@ class Capturer:
             else:
                 self._feed(answer)
 
-    def _with_workplace(self, seen: events.Captured | events.Gone) -> events.Event:
+    async def _update_checkouts(self, part: list[effects.TakeCapture], placed: list[events.Event]) -> None:
+        """The guard judges nothing in an agent's pane that shows no dialog, so there an older reading will do."""
+        folders: dict[bool, list[str]] = {True: [], False: []}
+        for wanted, seen in zip(part, placed, strict=True):
+            if isinstance(seen, events.Captured):
+                folders[wanted.may_approve or not wanted.styled].append(seen.facts.path)
+        await self.checkouts.update(folders[True], only_unknown=any(wanted.expects_send for wanted in part))
+        await self.checkouts.update_names(folders[False])
+
+    def _with_workplace(self, seen: events.Captured | events.Glanced | events.Gone) -> events.Event:
         """An agent's pane is not read until its folder and its own rules are known."""
-        if isinstance(seen, events.Gone):
+        if not isinstance(seen, events.Captured):
             return seen
         return self.workplaces.placed(self.identities.identified(seen)) or self._unanswered(seen)
 

@@ -142,9 +142,9 @@ class Config:
 
     @cached_property
     def wake_words(self) -> dict[str, Prefilter[str]]:
-        """For each profile, the words that suggest that a dialog is being drawn."""
+        """For each profile, the words that suggest that a dialog is being drawn. They are too few for RE2 to pay."""
         return {
-            profile.name: Prefilter((word, frozenset([word])) for word in profile.wake)
+            profile.name: Prefilter(((word, frozenset([word])) for word in profile.wake), use_re2=False)
             for profile in self.profiles.values()
         }
 

@@ -22,6 +22,7 @@ from herd_hooks.engine.observe import (
     agent_stops,
     capture_schedule,
     editors,
+    glances,
     hook_reports,
     intake,
     questions,
@@ -93,7 +94,9 @@ class Engine(Queries):
     def handle(self, event: events.Event, now: Now) -> list[Effect]:
         ctx = self._ctx
         ctx.now = now
-        if isinstance(event, events.Tick):
+        if isinstance(event, events.Output):  # by far the most frequent
+            self._in_pane(event.pane, self._on_pane_event, event)
+        elif isinstance(event, events.Tick):
             for pane_id, timer in ctx.timers.pop_due(now.steady):
                 if timer == "remind":
                     stops.remind(ctx)
@@ -124,7 +127,7 @@ class Engine(Queries):
         elif isinstance(event, events.CloseStop):
             stops.close_stop(ctx, None, event.cause, event.key)
         else:
-            if event.pane in self._restart and isinstance(event, events.Gone):  # it closed while no daemon ran
+            if isinstance(event, events.Gone) and event.pane in self._restart:  # it closed while no daemon ran
                 self._add_pane(event.pane)
             self._in_pane(event.pane, self._on_pane_event, event)
         effects, ctx.effects = ctx.effects, []
@@ -167,6 +170,8 @@ class Engine(Queries):
         match event:
             case events.Output():
                 intake.take_output(ctx, pane, event.data, event.repeats_for)
+            case events.Glanced():
+                glances.take_glance(ctx, pane, event.capture)
             case events.Captured():
                 capture_steps.take_capture(ctx, pane, event, self._restart)
             case events.Sent():

@@ -21,6 +21,7 @@ class TakeCapture:
     with_buffer: bool = False
     expects_send: bool = False
     may_approve: bool = False  # a yes may follow, so the agent's own rules are read anew meanwhile
+    may_glance: bool = False  # `Glanced` will do for an answer
 
 
 @dataclass(frozen=True, slots=True)

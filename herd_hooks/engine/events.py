@@ -53,6 +53,14 @@ class Captured:
 
 
 @dataclass(slots=True)
+class Glanced:
+    """The cheaper answer to a `TakeCapture` that allows it: the screen alone, without colours."""
+
+    pane: str
+    capture: Capture
+
+
+@dataclass(slots=True)
 class CaptureFailed:
     pane: str
 
@@ -256,6 +264,7 @@ PaneEvent = (
     Output
     | Skipped
     | Captured
+    | Glanced
     | CaptureFailed
     | Sent
     | Finished

@@ -7,6 +7,7 @@ import re
 
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.rules.model import Rule
 from herd_hooks.screen.profile import Profile
 from herd_hooks.stream.decoder import CLEAR, RETURN, UP
 
@@ -19,19 +20,30 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 def is_unchanged(pane: Pane) -> bool:
     """Whether the agent has printed nothing since its last capture, which has left nothing open."""
-    return pane.attention.last_output < pane.attention.began and _is_settled(pane)
+    return pane.attention.last_output < pane.attention.read_at and _is_settled(pane)
+
+
+def is_in_mid_turn(ctx: Context, pane: Pane) -> bool:
+    """Whether a recent capture has shown the agent plainly at work, with nothing open."""
+    if pane.reading.state != "working" or pane.motion.letters or pane.memory.limit or pane.reading.dialog_if_lasting:
+        return False
+    if pane.mode is None or any(_reads_working_screen(active.rule) for active in pane.mode.by_trigger["state"]):
+        return False
+    return ctx.now.steady < pane.attention.read_at + CAPTURE_ANYWAY_AFTER and _is_settled(pane)
+
+
+def _reads_working_screen(rule: Rule) -> bool:
+    return rule.match is not None and (not rule.states or "working" in rule.states)
 
 
 def only_spins(ctx: Context, pane: Pane) -> bool:
     """Whether the agent is still at work, and has printed no new word since its last capture."""
     attention, ring, profile, now = pane.attention, pane.stream.ring, pane.view.interface, ctx.now.steady
-    if profile is None or pane.mode is None or pane.reading.state != "working" or not _is_settled(pane):
+    if profile is None or pane.mode is None or not is_in_mid_turn(ctx, pane):
         return False
-    if pane.motion.letters:  # only its captures show that it works
+    if now >= pane.intake.pulse_at + PULSE_LASTS:
         return False
-    if now >= min(pane.intake.pulse_at + PULSE_LASTS, attention.began + CAPTURE_ANYWAY_AFTER):
-        return False
-    if pane.intake.held_text_until > attention.began or ring.start > attention.checked_up_to:
+    if pane.intake.held_text_until > attention.checked_at or ring.start > attention.checked_up_to:
         return False
     text = ring.since(attention.checked_up_to)
     if CLEAR in text or _has_new_words(profile, pane.reading.lines, text):
@@ -45,7 +57,7 @@ def _is_settled(pane: Pane) -> bool:
     if not (view.interface and view.is_steady and pane.attention.streamed) or pane.reading.dialog:
         return False
     is_acting = pane.memory.jobs or pane.delivery or pane.hooks.waiting or pane.decisions.awaiting_llm
-    return not (is_acting or (screen and screen.has_candidates))
+    return not (is_acting or pane.attention.wants_buffer or (screen and screen.has_candidates))
 
 
 def _has_new_words(profile: Profile, rows: tuple[str, ...], text: str) -> bool:

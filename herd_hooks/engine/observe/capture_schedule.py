@@ -84,8 +84,10 @@ def do_routine(ctx: Context, pane: Pane) -> None:
         elif animation.is_unchanged(pane) or (not is_quiet and animation.only_spins(ctx, pane)):
             _note_checked(ctx, pane)  # this second's capture is still to be had, should the agent fall quiet
         else:
-            attention.routine_second = math.floor(now)
-            capture_now(ctx, pane)
+            may_glance = not is_quiet and now >= attention.glances_from and animation.is_in_mid_turn(ctx, pane)
+            if not may_glance:
+                attention.routine_second = math.floor(now)
+            capture_now(ctx, pane, may_glance=may_glance)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
 
@@ -124,7 +126,9 @@ def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, exp
         capture_now(ctx, pane, out_of_turn=True, expects_send=expects_send)
 
 
-def capture_now(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_send: bool = False) -> None:
+def capture_now(
+    ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_send: bool = False, may_glance: bool = False
+) -> None:
     attention = pane.attention
     if attention.capturing or pane.is_closed:
         attention.again = True
@@ -134,7 +138,14 @@ def capture_now(ctx: Context, pane: Pane, *, out_of_turn: bool = False, expects_
     attention.haste = min(attention.haste + out_of_turn, HASTE_BURST + 1)
     attention.styled = pane.view.interface is not None
     may_approve = pane.reading.dialog is not None or pane.hooks.waiting is not None
-    ctx.effects.append(TakeCapture(pane.id, attention.styled, attention.wants_buffer, expects_send, may_approve))
+    with_buffer = attention.wants_buffer
+    ctx.effects.append(TakeCapture(pane.id, attention.styled, with_buffer, expects_send, may_approve, may_glance))
+
+
+def capture_after_glance(ctx: Context, pane: Pane) -> None:
+    """Some agents show their work only by a colour, so a glance that has failed is not tried again at once."""
+    pane.attention.glances_from = ctx.now.steady + animation.CAPTURE_ANYWAY_AFTER
+    capture_now(ctx, pane)
 
 
 def end_capture(pane: Pane) -> None:
@@ -142,7 +153,7 @@ def end_capture(pane: Pane) -> None:
 
 
 def note_seen(pane: Pane, *, has_buffer: bool) -> None:
-    pane.attention.seen_up_to = pane.stream.ring.end
+    pane.attention.seen_up_to, pane.attention.read_at = pane.stream.ring.end, pane.attention.began
     pane.attention.wants_buffer &= not has_buffer
 
 

@@ -79,6 +79,10 @@ def amend(pane: Pane, reading: Reading) -> None:
     pane.view.reading = reading
 
 
+def note_last_message(pane: Pane, text: str) -> None:
+    pane.view.last_message = text or pane.view.last_message
+
+
 def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     attention = pane.attention
     capture = captured.capture

@@ -43,7 +43,14 @@ def brake(ctx: Context, pane: Pane) -> str | None:
 
 def last_edit(pane: Pane) -> str:
     """A digest of the last edit that the transcript shows; empty if it shows none."""
-    rows = pane.reading.transcript
+    return _last_edit_in(pane.reading.transcript)
+
+
+def shows_new_edit(pane: Pane, rows: tuple[str, ...]) -> bool:
+    return _last_edit_in(rows) not in ("", last_edit(pane))
+
+
+def _last_edit_in(rows: tuple[str, ...]) -> str:
     at = next((at for at in range(len(rows) - 1, -1, -1) if _EDIT.match(rows[at])), None)
     return "" if at is None else _digest(re.sub(r"\W", "", "\n".join(rows[at : at + _EDIT_ROWS]).partition("\n\n")[0]))
 

@@ -82,6 +82,14 @@ class ScreenScanner:
         self.has_candidates = bool(candidates or self._known)
         return rule_matches
 
+    def pass_over(self, mode: Mode, lines: Sequence[str]) -> bool:
+        """Take a screen as seen if no rule can match it. False if it needs a `scan`."""
+        text = "\n".join(lines).replace("\xa0", " ")
+        if any(active.rule.on == "output" for active in mode.prefilter.candidates(text)):
+            return False
+        self._lines = frozenset(text.split("\n"))
+        return True
+
     def _remember(self, counts: Counter[tuple[str, str]], now: float, quiet: bool) -> None:
         is_same = self._seen_last is not None and self._seen_last[1] == counts
         self._seen_last = (self._seen_last if is_same else (now, counts)) if quiet else None

@@ -56,6 +56,8 @@ class Attention:
     capturing: bool = False
     again: bool = False
     began: float = NEVER
+    read_at: float = NEVER  # when the last capture began that was more than a glance
+    glances_from: float = NEVER  # after one that has not sufficed
     checked_at: float = NEVER  # when a capture last began, or the bytes showed that none was needed
     checked_up_to: int = 0  # the ring's end then
     seen_up_to: int = 0  # the ring's end at the last capture

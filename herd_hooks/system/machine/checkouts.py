@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.system.machine.cached_reads import CachedReads
@@ -13,6 +14,7 @@ from herd_hooks.system.machine.secret_files import find_secret_files
 from herd_hooks.text.printable import without_surrogates
 
 _FRESH_FOR = 0.25
+_NAMES_FRESH_FOR = 2
 _REMEMBERED = 1024
 _SECRETS_FRESH_FOR = 2.0
 _SECRETS_SHARE_OF_CPU = 0.003  # a large tree is listed less often
@@ -55,27 +57,44 @@ class Checkouts:
     """The checkout of each folder, as it was last read."""
 
     def __init__(self) -> None:
-        self._reads = CachedReads(self._find)
-        self._costly: dict[
-            str, tuple[Checkout, float]
-        ] = {}  # by tree: its secrets and hooks, and when to read them again
+        self._names = CachedReads(find_checkout)
+        self._details = CachedReads(self._find_details)  # by tree: its secrets and hooks, which are costly to list
+        self._pauses: dict[str, float] = {}  # by tree
 
     def get(self, folder: str) -> Checkout | None:
         """None if the folder has never answered."""
-        return self._reads.get(folder) if folder else Checkout()
+        if not folder:
+            return Checkout()
+        if (names := self._names.get(folder)) is None or (details := self._details.get(names.root or folder)) is None:
+            return None
+        return _with_details(names, details)
 
     async def update(self, folders: Iterable[str], *, only_unknown: bool) -> None:
-        await self._reads.update(filter(None, folders), max_age=math.inf if only_unknown else _FRESH_FOR)
+        """Read all that the guard needs anew."""
+        trees = await self._update_names(folders, math.inf if only_unknown else _FRESH_FOR)
+        for tree in trees:
+            self._details.begin([tree], max_age=math.inf if only_unknown else self._pauses.get(tree, 0))
+        await self._details.update(trees, max_age=math.inf)
 
-    def _find(self, folder: str) -> Checkout:
-        checkout = find_checkout(folder)
-        tree = checkout.root or folder
-        known, due = self._costly.get(tree, (checkout, 0.0))
-        if time.monotonic() >= due:
-            began = time.thread_time()
-            known = with_secret_files(find_checkout(folder, with_hooks=True), folder)
-            pause = max(_SECRETS_FRESH_FOR, (time.thread_time() - began) / _SECRETS_SHARE_OF_CPU)
-            if len(self._costly) > _REMEMBERED:
-                self._costly.clear()
-            self._costly[tree] = (known, time.monotonic() + pause)
-        return replace(checkout, secret_files=known.secret_files, may_have_git_hooks=known.may_have_git_hooks)
+    async def update_names(self, folders: Iterable[str]) -> None:
+        """Follow each folder's project and branch, and leave its tree unlisted if that is known."""
+        await self._details.update(await self._update_names(folders, _NAMES_FRESH_FOR), max_age=math.inf)
+
+    async def _update_names(self, folders: Iterable[str], max_age: float) -> set[str]:
+        """Returns the folders' trees."""
+        wanted = set(filter(None, folders))
+        await self._names.update(wanted, max_age=max_age)
+        return {names.root or folder for folder in wanted if (names := self._names.get(folder))}
+
+    def _find_details(self, tree: str) -> Checkout:
+        began = time.thread_time()
+        details = with_secret_files(find_checkout(tree, with_hooks=True), tree)
+        if len(self._pauses) > _REMEMBERED:
+            self._pauses.clear()
+        self._pauses[tree] = max(_SECRETS_FRESH_FOR, (time.thread_time() - began) / _SECRETS_SHARE_OF_CPU)
+        return details
+
+
+@lru_cache(maxsize=256)
+def _with_details(names: Checkout, details: Checkout) -> Checkout:
+    return replace(names, secret_files=details.secret_files, may_have_git_hooks=details.may_have_git_hooks)

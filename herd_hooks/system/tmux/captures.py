@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from herd_hooks.engine.effects import TakeCapture
-from herd_hooks.engine.events import Captured, Gone
+from herd_hooks.engine.events import Captured, Glanced, Gone
 from herd_hooks.engine.facts import PaneFacts, Program
 from herd_hooks.screen.model import Capture
 from herd_hooks.system.machine.programs import Programs
@@ -35,6 +35,9 @@ _TEXTS = (
 )
 _NEXT_PANE, _FIELD, _BUFFER = f"{MARK}P", f"{MARK}F", f"{MARK}B"
 _HEADER = _NEXT_PANE + _FIELD.join(["#{pane_current_path}", _NUMBERS, *_TEXTS, ""])
+_IS_GLANCE = f"{MARK}G"
+_GLANCE = "#{pane_id} #{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{cursor_flag} #{pane_title}"
+_GLANCE_HEADER = _NEXT_PANE + _IS_GLANCE + _GLANCE + _FIELD
 _CLIENT = (
     "#{client_control_mode}#{client_readonly} #{pane_id}=#{client_activity} #{?client_control_mode,#{herd_typed},}"
 )
@@ -61,9 +64,14 @@ class _Seen(NamedTuple):
     is_shared: bool
 
 
-async def capture_panes(batches: Batches, programs: Programs, captures: Sequence[TakeCapture]) -> list[Captured | Gone]:
+async def capture_panes(
+    batches: Batches, programs: Programs, captures: Sequence[TakeCapture]
+) -> list[Captured | Glanced | Gone]:
     lines = [["list-clients", "-F", _CLIENT]]
     for wanted in captures:
+        if wanted.may_glance:
+            lines.append(["display", "-pt", wanted.pane, _GLANCE_HEADER, ";", "capture-pane", "-pt", wanted.pane])
+            continue
         line = [
             "display",
             "-pt",
@@ -83,10 +91,12 @@ async def capture_panes(batches: Batches, programs: Programs, captures: Sequence
         await programs.rest()
     clients, *answers = (await batches.query_bytes(lines)).split(_NEXT_PANE.encode())
     people = _parse_people(clients.decode(errors="replace"))
-    seen = [each for answer in answers if (each := _parse(answer, people))]
+    glanced = (_parse_glance(answer) for answer in answers if answer.startswith(_IS_GLANCE.encode()))
+    found: dict[str, Captured | Glanced] = {each.pane: each for each in glanced if each}
+    full = (answer for answer in answers if not answer.startswith(_IS_GLANCE.encode()))
+    seen = [each for answer in full if (each := _parse(answer, people))]
     in_front = await programs.in_front_of([each.facts.pid for each in seen if not each.facts.dead])
     sessions = await _sessions_by_pane(batches) if any(each.is_shared for each in seen) else {}
-    found = {}
     for pane, facts, capture, buffer, _ in seen:
         facts = replace(facts, program=Program("dead") if facts.dead else in_front[facts.pid])
         if len(sessions.get(pane, ())) > 1:
@@ -102,6 +112,15 @@ def _parse_people(clients: str) -> _People:
         if used.isdigit():
             idle[pane] = min(idle.get(pane, float("inf")), abs(time.time() - int(used)))
     return _People(idle, any(line.startswith("00") for line in clients.splitlines()))
+
+
+def _parse_glance(answer: bytes) -> Glanced | None:
+    header, _, text = answer.decode(errors="replace").removeprefix(_IS_GLANCE).partition(_FIELD)
+    pane, *numbers, title = header.split(" ", 6)
+    if not pane or len(text) < 2:
+        return None
+    width, height, x, y, visible = (int(number or 0) for number in numbers)
+    return Glanced(pane, Capture(text[1:], width, height, (x, y), bool(visible), title))
 
 
 def _parse(answer: bytes, people: _People) -> _Seen | None:
