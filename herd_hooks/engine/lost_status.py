@@ -23,8 +23,9 @@ _HIDDEN = "[redacted]"
 
 def describe_lost(ctx: Context, lost: Lost) -> LostAgent:
     conversation, launch, seat = lost.conversation, lost.conversation.launch, lost.conversation.seat
-    flags = [_shown(word, before) for before, word in pairwise(("", *launch.flags))]
-    words = resume_command(ctx.config.profile(conversation.agent), launch.program, flags, conversation.session or "")
+    profile = ctx.config.profile(conversation.agent)
+    flags = [_shown(word, before, profile.conversation.flags.secret) for before, word in pairwise(("", *launch.flags))]
+    words = resume_command(profile, launch.program, flags, conversation.session or "")
     return {
         "id": conversation.id,
         "agent": conversation.agent,
@@ -53,8 +54,10 @@ def describe_tasks(ctx: Context) -> list[QueuedTask]:
     return described
 
 
-def _shown(word: str, before: str) -> str:
+def _shown(word: str, before: str, secret: tuple[str, ...]) -> str:
     """A value is hidden by its flag's or its key's name too, since a key need not look like one."""
+    if before in secret or (word.startswith(secret) and word not in secret):
+        return _HIDDEN
     if (_SECRET_FLAG.fullmatch(before) and not word.startswith("--")) or word.lstrip().startswith("{"):
         return _HIDDEN
     return redact(_SECRET_PAIR.sub(rf"\1{_HIDDEN}", word))

@@ -31,6 +31,7 @@ class Flags(_Data):
     optional: tuple[str, ...] = ()
     many: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()  # they give a first prompt or choose a conversation, so a resume leaves them out
+    secret: tuple[str, ...] = ()  # their values are never shown, although their names do not say so
 
 
 class ConversationProfile(_Data):
@@ -38,12 +39,14 @@ class ConversationProfile(_Data):
 
     process_file: ProcessFile | None = None
     open_file: Annotated[Shape, with_groups("id")] | None = None  # searched in the paths that its processes hold open
+    helper: Shape | None = None  # searched in the command line of a child that holds that file for it
     title: Annotated[Shape, with_groups("id")] | None = None  # the start of the id, which `id_file` completes
     id_file: str = ""
     by_hook: bool = False  # its hooks name the conversation
     transcript: str = ""
     child: Shape | None = None  # searched in a transcript's first line: it is a sub-agent's
     variables: tuple[str, ...] = ()  # that choose its config, besides those in any path of the profile
+    program: str = ""  # the command on PATH that starts it, where its process's own would not
     resume: tuple[str, ...] = ()  # the arguments, with `{id}`
     resume_words: tuple[str, ...] = ()  # flags and subcommands that an id follows
     flags: Flags = Flags()

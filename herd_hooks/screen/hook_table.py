@@ -31,7 +31,7 @@ class HookTable(_Data):
     home_variable: str = ""  # moves that folder
     file: Text  # in that folder; of the form {"hooks": {EVENT: [...]}}
     timeout: int = Field(default=5, gt=0)  # in the agent's own unit
-    events: dict[str, Literal["call", "end", "failure"]] = Field(min_length=1)  # what each reports
+    events: dict[str, Literal["call", "end", "failure", "start"]] = Field(min_length=1)  # what each reports
     tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = {}
     reports_every_tool: bool = False  # and not only those that ask
     shows_name: bool = False  # of a running hook, or else its whole command

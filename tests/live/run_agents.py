@@ -25,6 +25,7 @@ SUITE = tuple(
         "night",
         "overnight",
         "protections",
+        "restore",
         "screens",
         "tasks",
         "usage",

@@ -18,6 +18,7 @@ from pathlib import Path
 import pytest
 
 from tests.live.bench import PATIENCE, QUICK, Bench
+from tests.live.more_agents import Cline, Grok, Vibe
 from tests.live.real_agents import Claude, Codex, Copilot, Gemini, Qwen, put
 from tests.live.scripted_model import Refusal, Reply, Request, ScriptedModel, user_texts
 from tests.live.test_agents import SCRATCH, bench, on, pytestmark
@@ -181,22 +182,27 @@ def test_restore_leaves_codexs_old_banner_alone_and_its_dialog_to_the_person(nig
     assert len(model.requests) == 1
 
 
-@on(Gemini, Copilot, Qwen)
+@on(Gemini, Copilot, Qwen, Grok, Vibe, Cline)
 def test_restore_follows_a_new_conversation_and_resumes_it(bench):
     herd = bench.herd
     herd.environment |= {name: str(value) for name, value in bench.agent.prepare()[1].items()}
+    if bench.agent.name == "vibe":
+        herd.environment["PATH"] += f"{os.pathsep}{bench.agent.prepare()[0][0].parent}"
+        put(herd.home / ".profile", f"PATH={herd.environment['PATH']}")
     if bench.agent.name == "gemini":
         prepared = bench.agent.prepare()
         bench.agent.prepare = lambda: prepared
         herd.cli("connect", "gemini").check_returncode()
+    bench.wait = lambda condition: until(condition, 40)
     bench.start("recover", settings={"restore": "auto"})
     bench.say("Forget this")
     first = bench.wait(lambda: bench.events("turn") and bench.pane.status["conversation"])
     bench.type("/clear")
     bench.submit()
-    bench.wait(lambda: bench.pane.status["conversation"] != first)
+    bench.wait(lambda: "Forget this" not in bench.pane.screen)
     herd.cli("send", "-t", bench.pane.id, "Remember the cart").check_returncode()
     bench.wait(lambda: bench.model.times_heard("Remember the cart") and bench.pane.status["state"] == "finished")
+    until(lambda: bench.pane.status["conversation"] != first)
     cut_power(herd)
     herd.start()
 

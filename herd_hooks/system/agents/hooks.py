@@ -20,6 +20,8 @@ def read_payload(table: "dict[str, Any]", payload: "dict[str, Any]") -> "dict[st
     if table["status_line"] and payload.get("hook_event_name") not in table["events"]:
         return {"windows": _read_windows(table["status_line"], payload)}
     event = table["events"][payload["hook_event_name"]]
+    if event == "start":  # it only names the conversation, as every report does
+        return {}
     if event == "call":
         return {"call": _read_call(table, payload)}
     message = _encodable((payload.get(table["message_key"]) or "")[-LONGEST_TEXT:])

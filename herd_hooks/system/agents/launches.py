@@ -26,12 +26,13 @@ def read_launch(profile: Profile, process: psutil.Process) -> Launch:
     leading = argv[: max(0, len(argv) - len(arguments) - 1)]
     found = sort_arguments(profile, arguments)
     environment = about["environ"] or {}
+    own = (*leading, str(Path(start, name)) if "/" in name or leading else name)
     return Launch(
-        program=(*leading, str(Path(start, name)) if "/" in name or leading else name),
+        program=(profile.conversation.program,) if profile.conversation.program else own,
         flags=found.flags,
         variables=_config_variables(profile, environment if "HOME" in environment else os.environ),
         folder=start if flag_values(arguments, profile.folder.flags) else "",
-        executable=about["exe"] or "",
+        executable="" if profile.conversation.program else about["exe"] or "",
         left_out=found.left_out,
         resumed=found.resumed,
         pid=process.pid,

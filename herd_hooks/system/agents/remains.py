@@ -75,7 +75,10 @@ def find_process(profile: Profile, conversation: Conversation) -> int | None:
 
 
 def has_message(transcript: str, text: str, since: float) -> bool | None:
-    """Whether a row from that time on holds the text, whatever the agent has done to its spaces. None if unreadable."""
+    """Whether a row from that time on holds the text, whatever the agent has done to its spaces.
+
+    None if the file cannot be read, or is not made of dated rows.
+    """
     wanted = _letters(text)[:_LETTERS_COMPARED]
     try:
         with Path(transcript).open("rb") as file:
@@ -83,12 +86,14 @@ def has_message(transcript: str, text: str, since: float) -> bool | None:
             lines = file.read().splitlines()
     except OSError:
         return None
+    has_dated_rows = False
     for line in reversed(lines):
         with contextlib.suppress(ValueError):
             row = orjson.loads(line)
-            if _time_of(row) >= since - _CLOCKS_DIFFER and any(wanted in _letters(each) for each in _said_in(row)):
+            has_dated_rows |= (written := _time_of(row)) > 0
+            if written >= since - _CLOCKS_DIFFER and any(wanted in _letters(each) for each in _said_in(row)):
                 return True
-    return False
+    return False if has_dated_rows else None
 
 
 def _time_of(row: object) -> float:

@@ -19,7 +19,7 @@ from herd_hooks.screen.conversation_profile import ConversationProfile, ProcessF
 from herd_hooks.system.agents.launches import VARIABLE
 from herd_hooks.system.machine.processes import HAS_PROC, ProcTable
 
-_FIRST_BYTES = 65_536
+_FIRST_BYTES = 1 << 20
 _CLOCKS_DIFFER = 2  # a process's start is known only to about a second
 _PLACEHOLDER = re.compile(rf"\A~(?=/)|{VARIABLE.pattern}|\{{(\w+)\}}")
 
@@ -58,7 +58,7 @@ def _open_sessions(shape: ConversationProfile, launch: Launch, title: str) -> se
     top = psutil.Process(launch.pid)
     if shape.process_file and (found := _by_file(shape.process_file, launch, top)):
         return found
-    for process in _own_processes(top):
+    for process in _own_processes(top, shape.helper):
         with contextlib.suppress(psutil.Error):
             if shape.process_file and process is not top:
                 found = _by_file(shape.process_file, launch, process)
@@ -69,7 +69,7 @@ def _open_sessions(shape: ConversationProfile, launch: Launch, title: str) -> se
     return found
 
 
-def _own_processes(top: psutil.Process) -> Iterable[psutil.Process]:
+def _own_processes(top: psutil.Process, helper: re.Pattern[str] | None) -> Iterable[psutil.Process]:
     """The agent's process, and those that a launcher has started with the same arguments, as no nested agent has."""
     yield top
     arguments = list(program_of(top.cmdline())[1])
@@ -77,8 +77,10 @@ def _own_processes(top: psutil.Process) -> Iterable[psutil.Process]:
     for pid in children:
         with contextlib.suppress(psutil.Error, OSError):
             child = psutil.Process(pid)
-            if os.getpgid(pid) == os.getpgid(top.pid) and list(program_of(child.cmdline())[1]) == arguments:
-                yield from _own_processes(child)
+            if helper and helper.search(" ".join(child.cmdline()[:2])):
+                yield child
+            elif os.getpgid(pid) == os.getpgid(top.pid) and list(program_of(child.cmdline())[1]) == arguments:
+                yield from _own_processes(child, helper)
 
 
 def _by_file(shape: ProcessFile, launch: Launch, process: psutil.Process) -> set[str]:
