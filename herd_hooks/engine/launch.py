@@ -14,6 +14,7 @@ class Launch:
     executable: str = ""
     left_out: tuple[str, ...] = ()  # flags that its profile does not know
     resumed: str | None = None  # the conversation that its arguments named
+    has_prompt: bool = False
     pid: int = 0
     started_at: float = 0  # which tells it from a later process with that id
 

@@ -12,12 +12,13 @@ class Arguments(NamedTuple):
     flags: tuple[str, ...]  # with their values
     left_out: tuple[str, ...]  # unknown flags, whose next word may have been the first prompt
     resumed: str | None  # the conversation that they name
+    has_prompt: bool  # or may have
 
 
 def sort_arguments(profile: Profile, arguments: Sequence[str]) -> Arguments:
     shape, words = profile.conversation, deque(arguments)
     kept: list[str] = []
-    left_out, operands, resumed, forks = [], [], None, False
+    left_out, operands, resumed, forks, has_prompt = [], [], None, False, False
     while words and (word := words.popleft()) != "--":
         if not word.startswith("-"):
             operands.append(word)
@@ -30,9 +31,12 @@ def sort_arguments(profile: Profile, arguments: Sequence[str]) -> Arguments:
             resumed = values[0] if values else word.removeprefix(name).removeprefix("=")
         elif name not in shape.flags.dropped:
             kept += [word, *values]
+        elif values:
+            has_prompt = True
     if len(operands) > 1 and operands[0] in shape.resume_words:
-        resumed = operands[1]
-    return Arguments(tuple(kept), tuple(left_out), resumed if is_session(resumed) and not forks else None)
+        resumed, operands = operands[1], operands[2:]
+    has_prompt |= bool(operands or left_out or words)
+    return Arguments(tuple(kept), tuple(left_out), resumed if is_session(resumed) and not forks else None, has_prompt)
 
 
 def _take_values(profile: Profile, word: str, words: deque[str]) -> tuple[str, list[str] | None]:

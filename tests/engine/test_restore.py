@@ -77,6 +77,16 @@ def test_a_cut_turn_gets_one_message_and_then_its_queue():
     assert (agent.messages, listed(simulation), simulation.engine.questions()) == ([GO_ON, "two"], [], [])
 
 
+def test_an_agent_that_looks_busy_while_it_loads_gets_its_message_afterwards():
+    simulation, _ = working("one")
+    cut_power(simulation)
+    agent = come_back(simulation, then=0, is_working=True)
+    for _ in range(20):
+        agent.draw(1)
+    agent.draw(10, is_working=False, transcript=["❯ one", "  ⎿  You've hit your limit · resets 9pm (UTC)"])
+    assert agent.messages == [GO_ON]
+
+
 def test_an_idle_agent_is_lost_with_tmux_and_gets_no_message():
     simulation, agent = working("one")
     agent.say(DONE, then=3600)

@@ -40,7 +40,7 @@ def main():
     append(Path.home() / "heard", **about, started=arguments, folder=str(Path.cwd()), config=str(config))
     append(config / f"sessions/{os.getpid()}.json", pid=os.getpid(), sessionId=session)
     tty.setraw(0)
-    said, draft = "● I am ready.", ""
+    said, draft = "● Welcome.", ""
     while True:
         draw(said, draft)
         if (keys := os.read(0, 4096) or sys.exit()) != b"\r":

@@ -20,7 +20,7 @@ def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     if identity is None or identity.launch.resumed is None:
         return reading
     if memory.history is None or memory.history.program != pane.facts.program.identity:
-        is_over = ctx.now.wall > identity.launch.started_at + _STARTS_WITHIN
+        is_over = identity.launch.has_prompt or ctx.now.wall > identity.launch.started_at + _STARTS_WITHIN
         memory.history = History(pane.facts.program.identity, is_over)
         ctx.remember(pane)
     if not memory.history.is_over:
@@ -34,7 +34,7 @@ def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
 
 
 def _follow(ctx: Context, pane: Pane, history: History, reading: Reading) -> None:
-    """The history is over once the agent gets a message, works, or shows anything new."""
+    """The history is over once the agent gets a draft or a message, works, or shows anything new."""
     if reading.input_box is None:
         if history.drawn_at is None:
             forget_screen(pane)
@@ -43,8 +43,12 @@ def _follow(ctx: Context, pane: Pane, history: History, reading: Reading) -> Non
     before, digest = replace(history), zlib.crc32(letters.encode(errors="replace"))
     history.drawn_at = history.drawn_at or ctx.now.wall + _DRAWN_WITHIN
     is_ours = pane.memory.turn.is_ours and pane.memory.program == history.program
-    if is_ours or reading.state == "working":
+    is_loading = reading.state == "working" and ctx.now.wall < history.drawn_at  # Codex looks busy meanwhile
+    if is_ours or reading.input_box.content == "draft" or (reading.state == "working" and not is_loading):
         history.is_over = True
+    elif is_loading:
+        history.drawn_at = None
+        forget_screen(pane)
     elif ctx.now.wall < history.drawn_at:
         history.digest = digest
         forget_screen(pane)  # for `output` rules

@@ -37,6 +37,7 @@ class Resume:
     """A conversation that is back, and has not gone on yet. Written by `tasks/returns.py`."""
 
     repeats_task: bool = False  # its history may lack the task
+    was_ready: bool = False  # it has loaded its history, for which it may look busy
     job: Job | None = None  # that tells it to go on
 
 

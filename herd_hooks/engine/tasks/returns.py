@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from herd_hooks.engine.act import jobs
 from herd_hooks.engine.launch import Return
-from herd_hooks.engine.observe import stops, turns
+from herd_hooks.engine.observe import stops
 from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context, Resume
 from herd_hooks.engine.state.pane import Pane
@@ -19,7 +19,6 @@ GO_ON = (
 )
 _LOOK_AGAIN = 2
 _SETTLES = 2  # an agent may draw its input box before its history or a dialog
-_REAL_WORK = 5  # an agent may also look busy while it loads its history
 
 
 def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Return) -> Conversation:
@@ -61,7 +60,7 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
     """Give a cut turn its one message, once the agent is ready. True when the resume is over."""
     resume = ctx.resumes.setdefault(conversation.id, Resume())
     memory, turn, job = pane.memory, pane.memory.turn, resume.job
-    if turn.began is not None and (turn.is_ours or turns.is_watched(pane) or ctx.now.steady > turn.began + _REAL_WORK):
+    if turn.began is not None and (turn.is_ours or resume.was_ready or conversation.launch.has_prompt):
         return job is None or job.phase == "ended" or not job.has_typed
     if job and job.phase != "ended":
         return False
@@ -71,6 +70,7 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
     if idle and ctx.now.steady < idle.opened + _SETTLES:
         capture_at(ctx, pane, idle.opened + _SETTLES)
         return False
+    resume.was_ready |= idle is not None
     if idle and not conversation.is_in_turn:
         return True
     is_held = memory.is_queue_cancelled or stops.holding(pane) or holds.keyboard_blocker(pane)

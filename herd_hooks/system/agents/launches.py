@@ -35,6 +35,7 @@ def read_launch(profile: Profile, process: psutil.Process) -> Launch:
         executable="" if profile.conversation.program else about["exe"] or "",
         left_out=found.left_out,
         resumed=found.resumed,
+        has_prompt=found.has_prompt,
         pid=process.pid,
         started_at=about["create_time"] or 0,
     )
