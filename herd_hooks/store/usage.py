@@ -93,7 +93,7 @@ def read_progress(db: Connection, agent: str, session: str) -> dict[bytes, Progr
     return {path: Progress(**orjson.loads(progress)) for path, progress in rows}
 
 
-def save_windows(db: Connection, plan: str, windows: Iterable[Window]) -> None:
+def save_windows(db: Connection, plan: str, windows: Iterable[tuple[str, float, float, float]]) -> None:
     db.executemany(
         """INSERT INTO usage_windows VALUES (?, ?, ?, ?, ?) ON CONFLICT (plan, name) DO UPDATE
         SET used = excluded.used, resets_at = excluded.resets_at, seen_at = excluded.seen_at

@@ -1,6 +1,8 @@
 """What it costs to count the agents' usage."""
 
+import contextlib
 import json
+import os
 import random
 import statistics
 import time
@@ -41,10 +43,12 @@ def transcript():
             until(lambda: _output(pane) == 10)
             herd.open()
             until(lambda: len(asker.lines) >= 60)
-            calm, before, peak = len(asker.lines), daemon.memory_info().rss, 0
+            calm, before, peak, child = len(asker.lines), daemon.memory_info().rss, 0, 0
             long.replace(path)
             while _output(pane) == 10:  # the file's event comes within two seconds
                 peak = max(peak, daemon.memory_info().rss)
+                with contextlib.suppress(psutil.Error):
+                    child = max([child, *(each.memory_info().rss for each in daemon.children())])
                 time.sleep(0.1)
             assert _output(pane) == output + 10
             answered = len(asker.lines)
@@ -55,10 +59,12 @@ def transcript():
                 pass
             spent = cpu_seconds([daemon]) - spent
             times = _times_in_order(asker.record)
-            seconds = _seconds_to_count(herd, path)
+            seconds, processor = _seconds_to_count(herd, path)
         return {
             "MB/s": path.stat().st_size / 1e6 / seconds,
+            "MB per processor s": path.stat().st_size / 1e6 / processor,
             "more MB": (peak - before) / 1e6,
+            "child MB": child / 1e6,
             "median reaction ms": {
                 "calm": statistics.median(times[:calm] + times[answered + 1 :]),
                 "counting": statistics.median(times[max(calm, answered - round(seconds / 0.06)) : answered]),
@@ -77,9 +83,9 @@ def _seconds_to_count(herd, path):
     """The daemon's own counter, into an empty store, without the wait for an event or for the prices."""
     append(path.with_stem("warm-up"), claude_row("warm"))
     count(herd.home / "second-store", "claude", herd.home / ".claude", "warm-up")
-    began = time.perf_counter()
+    began, spent = time.perf_counter(), sum(os.times()[:4])
     count(herd.home / "second-store", "claude", herd.home / ".claude", SESSION)
-    return time.perf_counter() - began
+    return time.perf_counter() - began, sum(os.times()[:4]) - spent
 
 
 def idle_agents(panes=100, seconds=20):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from herd_hooks.rules.settings import Price
-from herd_hooks.system.usage import reading
+from herd_hooks.system.usage import long_reads, reading
 from herd_hooks.system.usage.finding import home_of
 from tests.support.simulation import config_of
 from tests.support.usage import append, claude_row, count, tokens
@@ -111,6 +111,15 @@ def test_the_largest_row_of_a_request_counts_in_whichever_reading(counted, trans
     for output, total in ((1, 1), (40, 40), (7, 40)):
         append(transcript, claude_row(1, output))
         assert tokens(counted())[:2] == (1000, total)
+
+
+def test_a_long_stretch_is_read_by_a_child(counted, home, monkeypatch):
+    monkeypatch.setattr(long_reads, "LONG", 10)
+    monkeypatch.setattr(long_reads, "read_file", None)
+    unpack("codex", home)
+    assert tokens(counted("codex", CODEX)) == TOTALS["codex", CODEX]
+    rollout(home, CODEX).rename(f"{rollout(home, CODEX)}.zst")
+    assert "cannot be unpacked" in counted("codex", CODEX).problem
 
 
 def test_a_last_row_without_its_newline_counts_once(counted, transcript):

@@ -17,8 +17,9 @@ from herd_hooks.store import usage as stored
 from herd_hooks.store.database import read_store
 from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.system.usage.finding import Finder
+from herd_hooks.system.usage.long_reads import read_anywhere
 from herd_hooks.system.usage.prices import ListPrices
-from herd_hooks.system.usage.reading import Batch, read_file
+from herd_hooks.system.usage.reading import Batch
 from herd_hooks.system.usage.records import Progress, Request
 from herd_hooks.text.printable import without_surrogates
 from herd_hooks.text.usage import COUNTS
@@ -89,7 +90,7 @@ class Counter:
             if record.document is not None and path not in followed.main_files:  # only a main one may name the model
                 files[path] = replace(files[path], model=files[followed.main_files[0]].model)
             try:
-                yield from read_file(record, session, path, files[path])
+                yield from read_anywhere(record, session, path, files[path])
             except FileNotFoundError:  # it has just been moved, and the next count finds it
                 pass
             except OSError as error:

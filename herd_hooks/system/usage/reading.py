@@ -1,5 +1,7 @@
 """Read one file of an agent's record from where the last reading ended. It blocks, so it belongs in a thread."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import math
@@ -12,14 +14,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
-from herd_hooks.screen.usage_profile import UsageRecord
 from herd_hooks.system.usage.records import Progress
 from herd_hooks.system.usage.rows import Found, RowReader, parse, value_at
 
+if TYPE_CHECKING:  # the child that reads a long record does without pydantic
+    from herd_hooks.screen.usage_profile import UsageRecord
+
 LONGEST_ROW = 4_000_000  # a longer one holds an image or a tool's output, and no model writes as much
-_BATCH = 250  # requests, which the daemon's loop stores in about a millisecond
+_BATCH = 100  # requests, which the daemon's loop stores in a millisecond or two
 _BUFFER = 65_536  # each read lets the loop have the interpreter, so a small buffer keeps reactions quick
 _LONGEST_DOCUMENT = 16_000_000
 _COMPARED = 256
@@ -37,13 +41,7 @@ def read_file(record: UsageRecord, session: str, path: str, progress: Progress) 
 
     Raises OSError.
     """
-    about = Path(path).stat()
-    stamp = f"{about.st_ino} {about.st_size} {about.st_mtime_ns}"
-    if record.queries:
-        with contextlib.suppress(FileNotFoundError):
-            wal = Path(f"{path}-wal").stat()
-            stamp += f" {wal.st_size} {wal.st_mtime_ns}"
-    if stamp == progress.stamp:
+    if (stamp := stamp_of(record, path)) == progress.stamp:
         return
     if record.queries:
         yield from _read_database(record, session, path, replace(progress), stamp)
@@ -59,6 +57,17 @@ def read_file(record: UsageRecord, session: str, path: str, progress: Progress) 
         for _ in _feed(file, reader, progress, _MOST_UNPACKED if path.endswith(".zst") else math.inf):
             yield Batch(path, reader.hand_over(), _bookmarked(file, path, progress))
         yield Batch(path, reader.hand_over(), replace(_bookmarked(file, path, progress), stamp=stamp))
+
+
+def stamp_of(record: UsageRecord, path: str) -> str:
+    """What changes with a file's content. It begins with the inode."""
+    about = Path(path).stat()
+    stamp = f"{about.st_ino} {about.st_size} {about.st_mtime_ns}"
+    if record.queries:
+        with contextlib.suppress(FileNotFoundError):
+            wal = Path(f"{path}-wal").stat()
+            stamp += f" {wal.st_size} {wal.st_mtime_ns}"
+    return stamp
 
 
 @contextlib.contextmanager

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 UNNAMED = "an unnamed model"
 
+Window = tuple[str, float, float, float]  # the fields of the engine's
+
 
 class Request(NamedTuple):
     key: int

@@ -1,5 +1,7 @@
 """Turn the rows of an agent's record into requests, as its profile describes them."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Callable
@@ -7,13 +9,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from herd_hooks.engine.usage import Window
-from herd_hooks.screen.usage_profile import ModelRows, QuotaRows, RequestRows, Rows, Sum, UsageRecord
-from herd_hooks.system.usage.records import UNNAMED, Progress, Request
+from herd_hooks.system.usage.records import UNNAMED, Progress, Request, Window
+
+if TYPE_CHECKING:  # the child that reads a long record does without pydantic
+    from herd_hooks.screen.usage_profile import ModelRows, QuotaRows, RequestRows, Rows, Sum, UsageRecord
 
 _MOST_TOKENS = 10**10  # of one request; sums of more could overflow the store's integers
 _REPLAY_GAP = 1  # a fork writes its parent's rows in a burst, and a real request takes longer than this
@@ -71,7 +74,7 @@ def windows_in(row: dict[str, Any], rows: QuotaRows, seen_at: float) -> list[Win
         window = value_at(row, path)
         used, resets_at = value_at(window, rows.used), moment_of(value_at(window, rows.resets_at))
         if isinstance(used, int | float) and 0 <= used <= 1000 and resets_at and resets_at < seen_at + 400 * 86_400:
-            found.append(Window(_steps(path)[-1], min(used, 100), resets_at, seen_at))
+            found.append((_steps(path)[-1], min(used, 100), resets_at, seen_at))
     return found
 
 
@@ -117,7 +120,7 @@ class RowReader:
                     break
             else:
                 take(rows, row, line)
-                if isinstance(rows, RequestRows):  # so it is no reply without one
+                if take == self._take_request:  # so it is no reply without one
                     return
 
     def take_again(self, line: bytes) -> None:
@@ -149,7 +152,7 @@ class RowReader:
 
     def _take_quota(self, rows: QuotaRows, row: dict[str, Any], line: bytes) -> None:
         if self._progress.has_new_format or not self._is_replayed(rows, row):
-            self._found.windows |= {each.name: each for each in windows_in(row, rows, self._time(rows, row))}
+            self._found.windows |= {each[0]: each for each in windows_in(row, rows, self._time(rows, row))}
 
     def _take_request(self, rows: RequestRows, row: dict[str, Any], line: bytes) -> None:
         progress = self._progress
