@@ -5,6 +5,7 @@ words from the daemon and becomes the agent by `exec`.
 """
 
 import asyncio
+import contextlib
 import json
 import secrets
 import sys
@@ -27,15 +28,16 @@ from herd_hooks.system.agents.launches import variable_names
 from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.processes import is_running
 from herd_hooks.system.machine.programs import Programs
-from herd_hooks.system.tmux import seats
+from herd_hooks.system.tmux import continuum, seats
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.captures import capture_panes
-from herd_hooks.system.tmux.client import NoServerError
+from herd_hooks.system.tmux.client import NoServerError, TmuxError
 from herd_hooks.system.tmux.keyboard import send
 
 _POLL = 0.25
 _SETTLES = 1  # for a shell to draw its prompt, and for tmux to end if that is why the agent did
 _LAYOUT_WITHIN = 120
+_CONTINUUM_TRIES = 2
 _PROMPT_WITHIN = 5
 _ENDS_WITHIN = 5  # an agent that tmux has hung up on may still be saving
 _STARTS_WITHIN = 60
@@ -60,6 +62,7 @@ class Restorer:
     def follow(self, changes: Changes) -> None:
         changes.pane.add(lambda pane: None if pane else self.wake())
         changes.config.add(self.wake)
+        self._layout = self._background.spawn(self._see_continuum_through())
         self.wake()
 
     def wake(self) -> None:
@@ -97,6 +100,7 @@ class Restorer:
     async def _restore_all(self) -> None:
         await asyncio.sleep(_SETTLES)
         try:
+            await asyncio.wait([self._layout])
             await self._await_layout()
             while due := self._engine.due_for_restore():
                 if (left := self._last_start + self._engine.config.settings.stagger - clock.steady()) > 0:
@@ -105,16 +109,28 @@ class Restorer:
                     await self._restore(due[0])
         except NoServerError:
             return  # they stay lost, for the next server
+        except TmuxError:  # it did not answer in time
+            asyncio.get_running_loop().call_later(_SETTLES, self.wake)
 
     async def _await_layout(self) -> None:
         """A window of ours would take an address that tmux-resurrect is about to fill."""
         deadline, has_waited = clock.steady() + _LAYOUT_WITHIN, False
-        while await asyncio.to_thread(seats.is_layout_pending, self._batches.tmux, self._batches.server):
+        while clock.steady() < deadline:
+            if not await asyncio.to_thread(continuum.is_pending, self._batches.tmux, self._batches.server):
+                break
             has_waited = True
             await asyncio.sleep(_SETTLES)
-            if clock.steady() > deadline:
-                return
-        await asyncio.sleep(_SETTLES if has_waited else 0)
+        await asyncio.sleep(_SETTLES if has_waited else 0)  # for what the layout's own hooks have started
+
+    async def _see_continuum_through(self) -> None:
+        with contextlib.suppress(TmuxError):
+            for _ in range(
+                _CONTINUUM_TRIES if await asyncio.to_thread(continuum.is_expected, self._batches.tmux) else 0
+            ):
+                await self._await_layout()
+                if not await asyncio.to_thread(continuum.try_again, self._batches.tmux):
+                    return
+                await asyncio.sleep(_SETTLES)
 
     async def _restore(self, conversation: Conversation) -> None:
         try:

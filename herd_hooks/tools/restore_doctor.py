@@ -14,7 +14,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.tools.agent_settings import agents_in_use
 
 _STARTS_TMUX = re.compile(r"(?m)^[^#\n]*\btmux\b")
-_LINGERING = Path("/var/lib/systemd/linger")
+_LINGERING, _SYSTEM_UNITS = Path("/var/lib/systemd/linger"), Path("/etc/systemd/system")
 
 
 def unrestorable(config: Config, panes: Sequence[Mapping[str, Any]]) -> Iterator[tuple[bool, str]]:
@@ -43,7 +43,7 @@ def _is_connected(agent: str) -> bool:
 def boot_fault(user: str) -> str | None:
     """Why `restore: auto` would wait for the person after a reboot."""
     units = _naming_tmux(Path(Unix().user_config_dir, "systemd/user").glob("*.wants/*.service"))
-    others = [*Path("/etc/systemd/system").glob("*.wants/*.service"), *Path.home().glob("Library/LaunchAgents/*.plist")]
+    others = [*_SYSTEM_UNITS.glob("*.wants/*.service"), *Path.home().glob("Library/LaunchAgents/*.plist")]
     if _naming_tmux(others) or re.search(r"(?m)^@reboot\b.*\btmux\b", _crontab()):
         return None
     if units and not (_LINGERING / user).exists():

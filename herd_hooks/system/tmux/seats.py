@@ -1,26 +1,22 @@
 """Find or make a pane for an agent that comes back, and give it the mode and the pause that the agent had."""
 
-import contextlib
 import os
 import re
 import shlex
 import time
 from collections.abc import Sequence
 
-import psutil
-
 from herd_hooks.engine.events import Captured
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.launch import Seat
 from herd_hooks.system.tmux import options
-from herd_hooks.system.tmux.client import MARK, Server, Tmux, command
+from herd_hooks.system.tmux.client import MARK, Tmux, command
 
 _UNTOUCHED_FOR = 10
 _PROMPT_END = re.compile(r"(?:[$#%>❯»›λ➜→▶] ?|\A➜ +\S+ (?:git:\(\S+\) )?(?:✗ )?)\Z")
 _CONTINUATION = re.compile(r"[a-z ]*> ?")
 _PLAIN_SHELLS = ("sh", "dash", "ash")
 _LOGIN_SHELLS = ("sh", "dash", "ash", "bash", "zsh", "ksh", "mksh", "fish")  # which take -l, -i and -c together
-_CONTINUUM_BEGINS_WITHIN = 5
 
 
 def pane_at(tmux: Tmux, seat: Seat) -> str | None:
@@ -80,17 +76,3 @@ def reinstate(tmux: Tmux, pane: str, seat: Seat) -> bool:
     if pauses := seat.paused and paused != "1" and (seat.paused_until or float("inf")) > time.time():
         options.set_paused(tmux, pane, True, seat.paused_until)
     return sets_mode or pauses
-
-
-def is_layout_pending(tmux: Tmux, server: Server) -> bool:
-    """Whether tmux-continuum is about to have tmux-resurrect bring the layout back, or that is at work."""
-    is_on, started = tmux.run("display-message", "-p", "#{==:#{@continuum-restore},on} #{start_time}").split()
-    if is_on == "1" and time.time() < int(started) + _CONTINUUM_BEGINS_WITHIN:
-        return True
-    for process in psutil.process_iter(["cmdline"]):
-        scripts = (process.info["cmdline"] or ())[:2]
-        if any(re.search(r"/(?:continuum_restore|scripts/restore)\.sh$", word) for word in scripts):
-            with contextlib.suppress(psutil.Error):
-                if f",{server.pid}," in process.environ().get("TMUX", ""):
-                    return True
-    return False

@@ -12,6 +12,7 @@ from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.link import Message
 from herd_hooks.ui.panes.inbox import InboxPage
+from herd_hooks.ui.panes.lost_dialog import LostDialog
 from herd_hooks.ui.panes.mode_picker import ModePicker
 from herd_hooks.ui.panes.pane_rows import place
 from herd_hooks.ui.panes.queue_dialog import QueueDialog
@@ -73,6 +74,9 @@ class SteeringPage(InboxPage):
 
     def action_tasks(self) -> None:
         self.app.push_screen(TasksDialog(self.link, self.selected))
+
+    def action_lost(self) -> None:
+        self.app.push_screen(LostDialog(self.link))
 
     def action_hosts(self) -> None:
         rows = [
