@@ -162,19 +162,25 @@ class Restorer:
     async def _start(self, conversation: Conversation) -> None:
         tmux, seat = self._batches.tmux, conversation.seat
         words = [sys.executable, "-P", "-m", "herd_hooks", "-S", tmux.socket, "restore", "--here", conversation.id]
-        self._arrivals.claims.pop(conversation.id, None)
+        claimer = self._arrivals.claims.get(conversation.id)
+        if claimer and not is_running(claimer):  # else the person has run `--here`
+            self._arrivals.claims.pop(conversation.id, None)
         self._feed(Restoring(conversation.id, "starting", "it is being restored"))
-        pane = await self._type_into_old_shell(conversation, words)
-        if pane is None and self._engine.find_lost(conversation.id):
-            pane = await asyncio.to_thread(seats.open_window, tmux, seat, words)
+        pane = None
+        if conversation.id not in self._arrivals.claims:
+            pane = await self._type_into_old_shell(conversation, words)
+            if pane is None and self._engine.find_lost(conversation.id):
+                pane = await asyncio.to_thread(seats.open_window, tmux, seat, words)
+        if pane:  # at once, since a pane that inherits the mode `off` is not watched
+            await asyncio.to_thread(seats.reinstate, tmux, pane, seat)
         self._last_start = clock.steady()
         deadline = self._last_start + _STARTS_WITHIN
         while (lost := self._engine.find_lost(conversation.id)) and lost.is_starting:
             claimer = self._arrivals.claims.get(conversation.id)
             if claimer and not is_running(claimer):
-                raise HerdError(f"it ended as soon as it was started; {pane} shows why")
+                raise HerdError(f"it ended as soon as it was started; {pane or 'its terminal'} shows why")
             if clock.steady() > deadline:
-                raise HerdError(f"it did not start in {_STARTS_WITHIN} s; see {pane}")
+                raise HerdError(f"it did not start in {_STARTS_WITHIN} s; see {pane or 'its terminal'}")
             await asyncio.sleep(_POLL)
 
     async def _type_into_old_shell(self, conversation: Conversation, words: list[str]) -> str | None:

@@ -182,6 +182,27 @@ def test_restore_leaves_codexs_old_banner_alone_and_its_dialog_to_the_person(nig
     assert len(model.requests) == 1
 
 
+def test_restore_follows_codex_under_its_shared_daemon_and_its_dialogs_reach_the_inbox(night):
+    herd, model, command = night.herd, night.models[1], str(night.commands["codex"][0])
+    config = herd.home / ".codex/config.toml"
+    put(config, f'tui.terminal_title = ["activity", "session-id"]\n{config.read_text()}')
+    night.commands["codex"] = [command]
+    night.start(restore="auto")
+    pane = Pane(herd, night.row("codex")["pane"])
+    for task in ("make file1", "crash file2", "make file3"):
+        night.cli("send", "-t", pane.id, task)
+    until(lambda: time.sleep(1) or list(night.outcomes().values()) == ["done"] * 3, 60)
+    assert (len(herd.events("restore", step="back")), model.typed["crash file2"]) == (1, 1)
+
+    conversation = pane.status["conversation"]
+    for line, words in (f"cd ..; {command}", "irectory"), (f"cd {night.project}; {command} --no-daemon", "another app"):
+        night.kill("codex")
+        until(lambda: not pane.status["agent"])
+        pane.type("-l", f"{line} resume {conversation}\n")
+        pane.shows(words)
+        until(lambda: [each for each in herd.status()["questions"] if each["pane"] == pane.id], 20)
+
+
 @on(Gemini, Copilot, Qwen, Grok, Vibe, Cline)
 def test_restore_follows_a_new_conversation_and_resumes_it(bench):
     herd = bench.herd

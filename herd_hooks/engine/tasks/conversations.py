@@ -14,7 +14,7 @@ from herd_hooks.engine.state.records import Turn
 from herd_hooks.engine.tasks import life, losses, outcomes, queue, returns
 from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost
 
-_NAMES_ITSELF_WITHIN = 10  # an agent may write its id a moment after it has drawn its screen
+_NAMES_ITSELF_WITHIN = 10  # an agent may write its id, or its transcript, a moment after it has drawn its screen
 _PERSON_ENDED_IT = 10
 _QUIT_SHOWS_WITHIN = 2
 _LAST_WORDS = 600
@@ -44,8 +44,13 @@ def _identified(ctx: Context, pane: Pane, conversation: Conversation) -> Convers
     """Take up what is known of its process. An id gives way only to another, and not to that of a failed resume."""
     if (identity := pane.facts.identity) is None:
         return conversation
-    if identity.session is None and ctx.now.wall < conversation.began_at + _NAMES_ITSELF_WITHIN:
-        capture_at(ctx, pane, ctx.now.steady + 2)
+    is_new = identity.session is None and ctx.now.wall < conversation.began_at + _NAMES_ITSELF_WITHIN
+    began = pane.memory.turn.began or ctx.now.steady
+    is_writing = pane.reading.state == "working" and ctx.now.steady < began + _NAMES_ITSELF_WITHIN
+    if ctx.config.profile(conversation.agent).conversation.resume and (
+        is_new or (is_writing and not identity.transcript)
+    ):
+        capture_at(ctx, pane, ctx.now.steady + 1)
     session = (conversation.is_resuming and conversation.session) or identity.session or conversation.session
     transcript = identity.transcript if identity.session == session else None
     transcript = transcript or (conversation.transcript if session == conversation.session else None)
