@@ -80,6 +80,8 @@ class Story:
                 self._note_trouble(event.text)
             case logged.Notify() if event.prompt and event.subject:
                 self.questions.name_unlogged(event.prompt, event.subject)
+            case logged.Restore(step="back"):
+                self._note_trouble(event.reason or "")
             case logged.Gap():
                 self._note_trouble("output came too fast to be matched")
             case logged.Error():

@@ -10,6 +10,8 @@ import psutil
 
 from herd_hooks import api
 from herd_hooks.engine.tasks.returns import GO_ON
+from herd_hooks.system.tmux import continuum
+from herd_hooks.system.tmux.client import Tmux
 from tests.support import resumable_agent
 from tests.support.herd import Herd, read_lines, until
 from tests.support.power import cut_power
@@ -114,3 +116,18 @@ def test_one_that_dies_on_a_linked_host_is_asked_about_here_and_restored_from_th
         dashboard.shows(f"It is back in {pane.id}.")
         until(lambda: [each["line"] for each in heard(remote, "line")] == ["hold", GO_ON])
         assert api.list_questions(socket=herd.socket) == []
+        assert "it died in mid-turn, and it is back" in remote.cli("report").stdout
+
+
+def test_continuum_gets_another_try_if_a_saved_pane_is_missing(herd):
+    (saved := herd.home / ".tmux/resurrect").mkdir(parents=True)
+    (script := herd.home / "continuum_restore.sh").write_text("#!/bin/sh\ntmux new-session -ds old\n")
+    script.chmod(0o755)
+    herd.tmux("set", "-g", "status-right", f"#({herd.home}/continuum_save.sh) %H:%M")
+    tmux = Tmux(herd.socket)
+    herd.tmux("set", "-g", "@resurrect-dir", saved)
+    assert not continuum.try_again(tmux)
+    (saved / "last").write_text("pane\told\t0\t1\t:*\t0\ttitle\t:/tmp\t1\tsh\t:\n")
+    assert continuum.try_again(tmux)
+    until(lambda: "old" in herd.tmux("list-sessions"))
+    assert not continuum.try_again(tmux)

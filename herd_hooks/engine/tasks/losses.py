@@ -234,7 +234,7 @@ def remove_task(ctx: Context, task_id: str) -> None:
 
 
 def log(ctx: Context, about: Conversation, step: logged.RestoreStep, reason: str, pane: Pane | None = None) -> None:
-    text = f"{name_of(about)}: {reason}"
+    text = reason if pane else f"{name_of(about)}: {reason}"
     ctx.log(pane, logged.Restore(text, step=step, id=about.id, lost_agent=about.agent, lost_folder=about.folder))
 
 

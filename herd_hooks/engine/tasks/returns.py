@@ -37,7 +37,7 @@ def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Re
     pane.memory.is_queue_cancelled |= before.seat.is_cancelled
     ctx.resumes[current.id] = Resume(repeats_task=not found.has_task)
     left_out = f"; {', '.join(before.launch.left_out)} was left out" if before.launch.left_out and found.is_ours else ""
-    losses.log(ctx, before, "back", f"it is back{left_out}", pane)
+    losses.log(ctx, before, "back", f"{before.ended_because}, and it is back{left_out}", pane)
     losses.review(ctx)
     is_cut = found.has_history and (before.is_in_turn or was_sent)
     if found.has_history:
