@@ -10,6 +10,7 @@ import time
 from enum import IntEnum
 from typing import NoReturn
 
+from herd_hooks.daemon import lean
 from herd_hooks.system.machine.lock import holds_lock, remove_runtime_dir, take_lock
 from herd_hooks.system.tmux.client import NoServerError, Tmux, TmuxError, command
 
@@ -69,7 +70,9 @@ def _run_worker(socket: str, lock: int, greeting: str) -> tuple[int, bool]:
     beats, heartbeat = os.pipe()
     # The worker shares the lock, so no second daemon can start while it outlives us.
     worker = subprocess.Popen(
-        module_argv("worker", socket, str(lock), str(heartbeat), greeting), pass_fds=(lock, heartbeat)
+        module_argv("worker", socket, str(lock), str(heartbeat), greeting),
+        pass_fds=(lock, heartbeat),
+        env=lean.VARIABLES | os.environ,
     )
     os.close(heartbeat)
     patience = _STARTUP_SECONDS

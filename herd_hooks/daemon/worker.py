@@ -1,19 +1,17 @@
 """The daemon itself: wire the parts together, and run until told to stop or the tmux server ends."""
 
-import sys
+if __name__ == "__main__":
+    from herd_hooks.daemon import lean
 
-if __name__ == "__main__" and "ssl" not in sys.modules:
-    # asyncio loads TLS if it can, which takes 1.5 MB. Ours goes through httpx, which loads it when it is needed.
-    sys.modules["ssl"] = None  # type: ignore[assignment]
-    import asyncio
-
-    del sys.modules["ssl"]
+    lean.forget_variables()
+    lean.import_without_openssl()
 
 import asyncio
 import contextlib
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable
 from pathlib import Path
 

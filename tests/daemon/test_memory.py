@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 import herd_hooks
+from herd_hooks.daemon import lean
+from tests.support.herd import until
 
 LARGE = {"ssl", "httpx", "rich", "textual", "click", "genai_prices", "starlette", "apprise", "anyio._backends"}
 
@@ -35,3 +37,12 @@ def test_no_field_repeats_a_unicode_class_a_counted_number_of_times():
     costly = re.compile(r"pattern=.*(?:\\w|\[[^\]]*\\w[^\]]*\])\{\d*,?\d\d")
     sources = Path(herd_hooks.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if costly.search(path.read_text(encoding="utf-8"))] == []
+
+
+def test_the_variables_that_keep_it_small_do_not_reach_a_rule_s_program(herd):
+    listing = ["sh", "-c", 'cd "$HOME" && env >list && mv list variables']
+    herd.start({"id": "env", "match": {"contains": "show them"}, "do": [{"run": listing}]})
+    herd.program("say('show them\\n')")
+    until((herd.home / "variables").exists)
+    names = {line.partition("=")[0] for line in (herd.home / "variables").read_text().splitlines()}
+    assert "PATH" in names and not names & lean.VARIABLES.keys()
