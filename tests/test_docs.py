@@ -3,7 +3,9 @@
 import inspect
 import json
 import re
+import shlex
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -11,20 +13,26 @@ import pytest
 
 from herd_hooks.cli.app import herd_hooks
 from herd_hooks.engine.trial import failed_examples
+from herd_hooks.log.events import KINDS
+from herd_hooks.log.format import EVENT_STYLES
+from herd_hooks.rules import settings
 from herd_hooks.rules.model import ACTION_KINDS, Rule
-from herd_hooks.rules.settings import Settings
 from herd_hooks.rules.variables import CONTEXT_VARIABLES
 from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
-from herd_hooks.system.machine.places import shipped_dir
+from tests.manual.pages import BLOCK, MAKERS, stale_pages
+from tests.manual.sources import fields_of, summary_of
 from tests.support.simulation import config_of
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    path.name: path.read_text(encoding="utf-8") for path in (*ROOT.glob("[RC]*.md"), *sorted(ROOT.glob("docs/*.md")))
+}
 FILES = {
     f"{name}-{number}": text
     for name, page in PAGES.items()
     for number, text in enumerate(re.findall(r'(?ms)^(\{\s*"version".*?)^(?:```|EOF)', page))
 }
+CODE = re.compile(r"(?s)```(?:sh|console)\n.*?```|`herd-hooks [^`\n]*`")
 COMMANDS = herd_hooks.list_commands(click.Context(herd_hooks))
 
 
@@ -53,27 +61,47 @@ def test_the_dev_server_recipe_restarts_it(herd):
     assert pane.logs("sent")["sent"] == 'text "npm run dev"'
 
 
-LISTS = {
-    "rules.md": [*Rule.model_fields, *ACTION_KINDS, *(name for name in CONTEXT_VARIABLES if name != "$0")],
-    "settings.md": [name for name in Settings.model_fields if name != "schema_url"],
-    "modes.md": [path.stem for path in shipped_dir("rules").glob("[mp]*/*.json")],
-}
+def test_the_page_on_rules_names_every_key_action_and_variable():
+    names = [*Rule.model_fields, *ACTION_KINDS, *(name for name in CONTEXT_VARIABLES if name != "$0")]
+    assert [name for name in names if not re.search(rf'[`"{{]{name}\b', PAGES["rules.md"])] == []
 
 
-@pytest.mark.parametrize("page", LISTS)
-def test_a_reference_page_names_everything(page):
-    assert [name for name in LISTS[page] if not re.search(rf'[`"{{]{name}\b', PAGES[page])] == []
+def test_the_generated_tables_are_current():
+    assert sorted(block[1] for page in PAGES.values() for block in BLOCK.findall(page)) == sorted(MAKERS)
+    assert [path.name for path in stale_pages()] == [], "run: python -m tests.manual"
 
 
-def test_the_table_of_commands_has_a_row_for_each_and_for_no_other():
-    table = re.search(r"(?m)^\| Command \|.*\n(?:\|.*\n)+", PAGES["commands.md"])[0]
-    first_cells = [row.split(" | ")[0] for row in table.splitlines()]
-    assert {name for cell in first_cells for name in re.findall(r"`(\w+)[^`]*`", cell)} == set(COMMANDS)
+def test_every_setting_and_event_says_what_it_means():
+    models = [
+        each for each in vars(settings).values() if inspect.isclass(each) and each.__module__ == settings.__name__
+    ]
+    unexplained = {name for model in models for name, written in fields_of(model).items() if not written.note}
+    assert unexplained == {"schema_url", "version"}
+    assert [name for name, kind in KINDS.items() if not summary_of(kind)] == []
+
+
+def test_tail_takes_every_kind_of_event():
+    assert set(EVENT_STYLES) == set(KINDS)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_example_commands_have_only_options_that_exist(page):
+    context = click.Context(herd_hooks)
+    for line in re.findall(r"(?m)(?:^[ $]*|`)herd-hooks ([a-z][^`\n]*)", "\n".join(re.findall(CODE, PAGES[page]))):
+        name, *words = shlex.split(line, comments=True)
+        if line in ("is not running", "crashed"):  # messages that the manual quotes
+            continue
+        command = herd_hooks.get_command(context, name)
+        assert command, line
+        command = getattr(command, "commands", {}).get(next(iter(words), ""), command)
+        known = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)} | {"--help"}
+        options = {word for word in takewhile(lambda word: word not in ("--", "&&", "|"), words) if word[:2] == "--"}
+        assert options <= known, line
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    folder = ROOT if page == "README.md" else ROOT / "docs"
+    folder = ROOT if (ROOT / page).exists() else ROOT / "docs"
     for target, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", PAGES[page]):
         assert (folder / target).exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(Path(target).name or page, ""))

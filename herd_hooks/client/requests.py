@@ -314,4 +314,4 @@ class Hook(Request["replies.HookVerdict"], name="hook"):
 
 
 class Link(Stream["replies.Greeting"], name="link"):
-    """The bridge's feed: a greeting, and then the changes and pongs that docs/hosts.md describes."""
+    """The bridge's feed: a greeting, and then the changes and pongs that docs/development.md describes."""

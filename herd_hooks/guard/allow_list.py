@@ -1,4 +1,4 @@
-"""The built-in allow list, made from the documents in rules/guard/. docs/guard.md describes their format."""
+"""The built-in allow list, made from the documents in rules/guard/. docs/development.md has their format."""
 
 import copy
 import re

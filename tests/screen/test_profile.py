@@ -94,7 +94,7 @@ def test_a_wake_word_is_in_a_dialog_and_not_in_streaming(agent):
 
 
 def test_the_example_in_the_docs_adds_an_agent(tmp_path):
-    example = (ROOT / "docs/agents.md").read_text(encoding="utf-8").split("```json")[1].split("```")[0]
+    example = (ROOT / "docs/profiles.md").read_text(encoding="utf-8").split("```json")[1].split("```")[0]
     (tmp_path / "pilot.json").write_text(example, encoding="utf-8")
     profile = build_profile("pilot", load(tmp_path / "pilot.json"), GENERIC)
     box = "\n──────────\n> \n──────────"

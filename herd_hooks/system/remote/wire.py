@@ -1,4 +1,4 @@
-"""What both ends of a link agree on. docs/hosts.md describes the messages."""
+"""What both ends of a link agree on. docs/development.md describes the messages."""
 
 from typing import Any
 
