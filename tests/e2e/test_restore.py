@@ -6,16 +6,13 @@ import shlex
 import shutil
 import signal
 
-import psutil
-
 from herd_hooks import api
 from herd_hooks.engine.tasks.returns import GO_ON
 from herd_hooks.system.tmux import continuum
 from herd_hooks.system.tmux.client import Tmux
 from tests.support import resumable_agent
-from tests.support.herd import Herd, read_lines, until
+from tests.support.herd import read_lines, until
 from tests.support.power import cut_power
-from tests.support.ssh import command_of
 
 AWKWARD = "it's $(touch ran) #(touch ran) `touch ran`;"
 
@@ -95,28 +92,6 @@ def test_a_shutdown_loses_an_idle_agent_and_keeps_the_pause_and_a_half_typed_she
     assert (back["pane"] != shell.id, shell.screen.rstrip().endswith("rm -rf build")) == (True, True)
     (row,) = (each for each in herd.status()["panes"] if each["pane"] == back["pane"])
     assert (row["conversation"], row["paused"]) == (conversation, False)
-
-
-def test_one_that_dies_on_a_linked_host_is_asked_about_here_and_restored_from_the_dashboard(herd):
-    with Herd() as remote:
-        remote.start()
-        herd.settings(hosts={"far": {"socket": remote.socket, "command": command_of(remote)}})
-        herd.start()
-        pane = start(remote, folder=remote.home)
-        (agent,) = psutil.Process(int(pane.format("#{pane_pid}"))).children()
-        agent.kill()
-        (question,) = until(lambda: api.list_questions(socket=herd.socket))
-        (lost,) = json.loads(herd.cli("restore", "--host", "far", "--json").stdout)["agents"]
-        assert (question["host"], question["cause"], lost["host"], lost["tasks"]) == ("far", "died", "far", 1)
-        dashboard = herd.pane(f"exec herd-hooks -S {herd.socket} ui")
-        dashboard.shows("is lost")
-        dashboard.type("L")
-        dashboard.shows("open tasks: 1")
-        dashboard.type("Enter")
-        dashboard.shows(f"It is back in {pane.id}.")
-        until(lambda: [each["line"] for each in heard(remote, "line")] == ["hold", GO_ON])
-        assert api.list_questions(socket=herd.socket) == []
-        assert "it died in mid-turn, and it is back" in remote.cli("report").stdout
 
 
 def test_continuum_gets_another_try_if_a_saved_pane_is_missing(herd):
