@@ -2,7 +2,7 @@ import argparse
 import json
 from pathlib import Path
 
-from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page, tasks, usage
+from tests.benchmarks import chart, cost, history, hooks, hosts, inbox, latency, page, setting, table, tasks, usage
 
 CASES = {
     case.__name__: case
@@ -23,14 +23,22 @@ PANELS = {
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
-parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+parser.add_argument(
+    "cases", nargs="*", metavar="CASE", help=f"`all`, or some of {', '.join(CASES)}; else the main table"
+)
+parser.add_argument("--release", type=Path, help="another version's herd-hooks program, to compare with")
+parser.add_argument("--rows", nargs="+", choices=table.ROWS, default=table.ROWS, help="measure only these of the table")
+parser.add_argument("--rounds", type=int, default=3, help="of the table")
 parser.add_argument("--chart", type=Path, help="write an SVG of the cases reaction, idle and busy")
 options = parser.parse_args()
-if unknown := set(options.cases) - set(CASES):
+if unknown := set(options.cases) - {*CASES, "all"}:
     parser.error(f"no case {unknown.pop()}; use {', '.join(CASES)}")
 
 results = {}
-for name in options.cases or CASES:
+if not options.cases:
+    setting.RELEASE = options.release and options.release.absolute()
+    table.show(options.rows, options.rounds)
+for name in CASES if "all" in options.cases else options.cases:
     results[name] = CASES[name]()
     print(name, json.loads(json.dumps(results[name]), parse_float=lambda text: round(float(text), 3)), flush=True)
 if options.chart:

@@ -5,7 +5,15 @@ import statistics
 import time
 
 from tests.benchmarks.latency import answer_times
-from tests.benchmarks.setting import SILENT, SPINNER, cpu_seconds, percent_of_a_core, start_working_agents, watching
+from tests.benchmarks.setting import (
+    SILENT,
+    SPINNER,
+    cpu_seconds,
+    log_of,
+    percent_of_a_core,
+    start_working_agents,
+    watching,
+)
 from tests.support.herd import QUESTION, Herd, read_lines, until
 
 NEEDLE = {"id": "needle", "match": {"regex": r"marker (\d+) reached"}, "do": [{"log": "{$1}"}]}
@@ -62,7 +70,7 @@ def working_agents():
     return _against_pollers(lambda herd: start_working_agents(herd, 50), "bare pipes")
 
 
-def _pour(tool, rules=100):
+def pour(tool, rules=100):
     """Seconds for 48 MB, the markers found in it, and the daemon's processor seconds."""
     words = "built linked parsed cache miss src/checkout.py warning skipped fetch POST /v1/orders 200".split()  # noqa: SIM905
     pick = random.Random(7).choices
@@ -78,12 +86,13 @@ def _pour(tool, rules=100):
             until(lambda: len(read_lines(pane.record)) == 3 + bool(processes), 120)
             used = cpu_seconds(processes) - before
             time.sleep(1)
+            found = sum(each["event"] == "match" and each["rule"] == "needle" for each in log_of(herd, tool))
         times = [entry["time"] for entry in read_lines(pane.record)]
-        return times[-1] - times[1], len(herd.events("match", rule="needle")), used
+        return times[-1] - times[1], found, used
 
 
 def flood(rounds=7):
-    runs = [{tool: _pour(tool) for tool in ("nothing", "bare pipes", "herd-hooks")} for _ in range(rounds)]
+    runs = [{tool: pour(tool) for tool in ("nothing", "bare pipes", "herd-hooks")} for _ in range(rounds)]
     seconds = _medians([{tool: result[0] for tool, result in run.items()} for run in runs])
     return {
         "seconds": seconds,
@@ -108,7 +117,7 @@ def growth_with_rules():
     return {
         f"{rules} rules": {
             "answer ms": statistics.median(answer_times("herd-hooks", rules=rules, count=100)),
-            "CPU seconds for the flood": _pour("herd-hooks", rules)[2],
+            "CPU seconds for the flood": pour("herd-hooks", rules)[2],
         }
         for rules in (10, 100, 1000)
     }

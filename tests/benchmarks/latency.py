@@ -75,7 +75,7 @@ def crowd():
     return {"95th percentile ms": slow, "x floor": slow["herd-hooks"] / slow["floor"]}
 
 
-def _up_to_the_menu(label):
+def up_to_the_menu(label):
     """A waiting menu keeps blinking; its last byte is the one before the first pause after its options."""
     played = frames(label)
     options = next(at for at, (_, text) in enumerate(played) if any(word in text for word in ("Yes", "Allow once")))
@@ -90,7 +90,7 @@ def agents(samples=5):
         asking = []
         for n in range(4 * samples):
             label = label_of(f"{AGENTS[n % 4]}/perm-npm-test.prompt")
-            asking.append(play(herd, label, longest_pause=0.2, gate=str(n), only=_up_to_the_menu(label)))
+            asking.append(play(herd, label, longest_pause=0.2, gate=str(n), only=up_to_the_menu(label)))
         with watching(herd, "herd-hooks"):
             for n in range(len(asking)):
                 time.sleep(1.37)

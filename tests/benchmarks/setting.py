@@ -1,6 +1,7 @@
 """The scene that every case measures in."""
 
 import contextlib
+import json
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ SPINNER = r"""
         say(f"\r\x1b[33m{'⠋⠙⠸⠴⠦⠇'[frame % 6]}\x1b[3GThinking… \x1b[2m{frame} tokens\x1b[m\x1b[K")
         time.sleep(0.1)
 """
+RELEASE = None  # the `herd-hooks` program of another version, which is then the tool "release"
 SILENT = "say('nothing to do\\n')"
 
 
@@ -30,7 +32,9 @@ def user_rules(count):
 
 @contextlib.contextmanager
 def watching(herd, tool, *, rules=100, more=(), pane=None):
-    """Yields the tool's processes. `tool` is "herd-hooks", "floor", "bare pipes", "nothing", or a poller's seconds."""
+    """Yields the tool's processes. `tool` is "herd-hooks", "release", "floor", "bare pipes", "nothing", or a poller's
+    seconds.
+    """
     if tool == "nothing":
         yield []
     elif tool == "bare pipes":
@@ -45,6 +49,17 @@ def watching(herd, tool, *, rules=100, more=(), pane=None):
         until(lambda: all(each["attached"] for each in herd.status()["panes"]), 120)
         daemon = psutil.Process(herd.daemon_pid)
         yield [daemon, daemon.parent()]
+    elif tool == "release":
+        herd.rules(*user_rules(rules), *more)
+        _release(herd, "start")
+        try:
+            until(
+                lambda: all(each["attached"] for each in json.loads(_release(herd, "status", "--json"))["panes"]), 120
+            )
+            daemon = psutil.Process(json.loads(_release(herd, "status", "--json"))["daemon"]["pid"])
+            yield [daemon, daemon.parent()]
+        finally:
+            _release(herd, "stop")
     else:
         arguments = ["floor", pane] if tool == "floor" else ["poll", str(tool)]
         script = Path(__file__).with_name("yardsticks.py")
@@ -53,6 +68,22 @@ def watching(herd, tool, *, rules=100, more=(), pane=None):
                 yield [psutil.Process(process.pid)]
             finally:
                 process.kill()
+
+
+def _release(herd, *arguments):
+    done = herd.run(RELEASE, "-S", herd.socket, *arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def versions():
+    return ("herd-hooks", "release") if RELEASE else ("herd-hooks",)
+
+
+def log_of(herd, tool):
+    if tool == "release":
+        return [*map(json.loads, _release(herd, "tail", "--json", "--no-follow", "-n", "100000").splitlines())]
+    return herd.entries()
 
 
 def cpu_seconds(processes):
@@ -78,5 +109,6 @@ def percent_of_a_core(herd, tool_processes, seconds):
 
 
 def start_working_agents(herd, count):
-    for n in range(count):
-        play(herd, label_of(f"{AGENTS[n % 4]}/working.finished"), longest_pause=1, repeat=True)
+    """Each starts, goes through a turn of about 5 s, rests for 4 s, and starts again."""
+    labels = [label_of(f"{agent}/working.finished") for agent in AGENTS]
+    return [play(herd, labels[n % 4], longest_pause=1, repeat=True, delay=n * 0.09, rest=4) for n in range(count)]

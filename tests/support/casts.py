@@ -20,14 +20,18 @@ def frames(label):
     return [(time, text) for time, kind, text in events[:end] if kind == "o"]
 
 
-def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None):
-    """A pane that draws the recording as its agent did, then records every key. tmux's own replies are left out."""
+def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None, delay=0, rest=0):
+    """A pane that draws the recording as its agent did, then records every key. tmux's own replies are left out.
+
+    It begins after `delay`. With `rest`, it notes the end of each repeat, and waits for so long.
+    """
     script = f"""
         import re, select
         tty.setraw(0)
         while os.get_terminal_size() != ({label["cols"]}, {label["rows"]}):
             time.sleep(0.02)
         {f"wait_for({gate!r})" if gate else ""}
+        time.sleep({delay})
         for _ in range({10**6 if repeat else 1}):
             before = 0
             for at, text in {only or frames(label)!r}:
@@ -37,6 +41,9 @@ def play(herd, label, *, longest_pause=0.02, gate=None, repeat=False, only=None)
                 if select.select([0], [], [], 0)[0]:
                     if keys := re.sub(REPLIES, b"", os.read(0, 4096)):
                         note(line=keys.decode())
+            if {rest}:
+                note(ended=True)
+                time.sleep({rest})
         note(drawn=True)
         while True:
             if keys := re.sub(REPLIES, b"", os.read(0, 4096)):

@@ -54,3 +54,20 @@ def test_a_folder_that_hangs_holds_up_no_other(monkeypatch):
         return found
 
     assert asyncio.run(look()) == (Checkout("/a"), None)
+
+
+def test_a_tree_is_listed_again_only_for_the_guard(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkouts, "_SECRETS_FRESH_FOR", 0)
+    monkeypatch.setattr(checkouts, "_SECRETS_SHARE_OF_CPU", float("inf"))
+    known, folder = Checkouts(), str(tmp_path)
+
+    async def run():
+        while known.get(folder) is None:
+            await known.update_names([folder])
+        (tmp_path / ".env").touch()
+        await known.update_names([folder])
+        before = known.get(folder).secret_files
+        await known.update([folder], only_unknown=False)
+        return before, [each.path for each in known.get(folder).secret_files]
+
+    assert asyncio.run(run()) == ((), [f"{folder}/.env"])

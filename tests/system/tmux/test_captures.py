@@ -7,6 +7,7 @@ import pytest
 
 from herd_hooks.engine.effects import TakeCapture
 from herd_hooks.engine.events import Gone
+from herd_hooks.screen.styles import strip_styles
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.tmux.batch import Batches
 from herd_hooks.system.tmux.captures import capture_panes
@@ -32,3 +33,14 @@ def test_the_alternate_screen_has_no_history(herd):
     batches = Batches(tmux := Tmux(herd.socket), tmux.server())
     (captured,) = asyncio.run(capture_panes(batches, Programs([]), [TakeCapture(pane.id, with_buffer=True)]))
     assert captured.buffer.strip() == "on top"
+
+
+def test_a_glance_has_the_screen_without_its_colours_and_shares_a_batch_with_captures(herd):
+    pane = herd.program(r"say('\x1b]2;a  title\a\x1b[31mred\x1b[m text')")
+    pane.shows("red text")
+    wanted = [TakeCapture(each, styled=True, may_glance=True) for each in (pane.id, "%999")] + [TakeCapture("%0")]
+    batches = Batches(tmux := Tmux(herd.socket), tmux.server())
+    glanced, gone, captured = asyncio.run(capture_panes(batches, Programs([]), wanted))
+    (whole,) = asyncio.run(capture_panes(batches, Programs([]), [TakeCapture(pane.id, styled=True)]))
+    assert glanced.capture == replace(whole.capture, text=strip_styles(whole.capture.text)) != whole.capture
+    assert (glanced.capture.title, gone, captured.facts.command) == ("a  title", Gone("%999"), "cat")
