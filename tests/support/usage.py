@@ -29,7 +29,8 @@ time.sleep(3600)
 
 def start_idle_claude(herd, session):
     """Returns its pane, and the place of its transcript."""
-    (program := herd.home / "claude").write_text(_IDLE_CLAUDE, encoding="utf-8")
+    if not (program := herd.home / "claude").exists():  # another pane may be reading it
+        program.write_text(_IDLE_CLAUDE, encoding="utf-8")
     pane = herd.pane(f"exec {shlex.join([sys.executable, '-IS', str(program), '--resume', session])}")
     return pane, herd.home / f".claude/projects/shop/{session}.jsonl"
 
