@@ -6,9 +6,10 @@ Inter, if that font is installed.
 
 import base64
 import sys
-from itertools import chain, product
+from itertools import chain, product, takewhile
 from pathlib import Path
 
+from herd_hooks import api
 from herd_hooks.client import control
 from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.tools.demo import page_scene
@@ -67,6 +68,29 @@ def views(herd, served, browser):
     browser.tap(".cancel")
     browser.run("arguments[0].closest('article').scrollIntoView()", browser.find(".question .composer"))
     yield "choices"
+    browser.run("arguments[0].closest('article').scrollIntoView()", browser.find(".added"))
+    yield "edit"
+    browser.tap(".question:has(.added) .plain")
+    browser.find(".question:has(.added) textarea").send_keys("Keep the old name")
+    browser.tap(".question:has(.added) .yes")
+    yield "text-left-out"
+    browser.tap(".cancel")
+    browser.open(f"{served.url}#tasks")
+    browser.tap(".add")
+    browser.find("#message").send_keys("- Add a wish list\n- Export the orders")
+    yield "list"
+    browser.tap(".pause-all")
+    browser.open(f"{served.url}#pane={pane}")
+    browser.tap(".pane .paused")
+    browser.tap(".mode")
+    browser.set_mode("overnight", "Pane", "8 hours")
+    browser.find(".mode-end")
+    yield "for-a-while"
+    browser.tap(".mode")
+    browser.find("dialog[open]")
+    yield "modes-again"
+    browser.tap("dialog button")
+    browser.tap(".pause-note button")
     browser.tap("footer button")
     browser.find(".lock")
     yield "sign-in"
@@ -80,6 +104,9 @@ def troubles(herd, served, browser):
         agent(remote, "echo '<b>done</b>' \u202egpj.exe")
         for session in ("shop", "webshop"):
             herd.tmux("kill-session", "-t", session)
+        until(lambda: not any(each["session"] == "shop" for each in herd.status()["panes"]))
+        for stop in herd.status()["questions"]:
+            api.answer_question(stop["id"], option=stop["options"][-1], socket=herd.socket)
         herd.settings(hosts={"build": {"socket": remote.socket, "command": command_of(remote)}})
         browser.shows("on build", ".question")
         yield "far"
@@ -91,7 +118,7 @@ def troubles(herd, served, browser):
         yield "far-away"
     herd.settings()
     browser.open(f"{served.url}#inbox")
-    browser.lacks(".question .yes")
+    browser.shows("Nothing waits for you")
     yield "empty"
     herd.cli("stop")
     browser.find("[data-link=down]")
@@ -108,11 +135,13 @@ def save_every_view(herd, served, browser, folder):
 
 def save_three_phones(herd, served, browser, target):
     browser.resize(PHONE, scale=2)
-    shots = {name: browser.driver.get_screenshot_as_base64() for name in views(herd, served, browser)}
+    shots = {}
+    for name in takewhile(lambda name: name != "text-left-out", views(herd, served, browser)):
+        shots[name] = browser.driver.get_screenshot_as_base64()
     browser.open("about:blank")
     browser.resize((3 * PHONE[0] + 2 * 24, PHONE[1]), scale=1.5)
     browser.devtools("Emulation.setDefaultBackgroundColorOverride", {"color": dict.fromkeys("rgba", 0)})
-    browser.run(SIDE_BY_SIDE, [f"data:image/png;base64,{shots[name]}" for name in ("tasks", "inbox", "agents")])
+    browser.run(SIDE_BY_SIDE, [f"data:image/png;base64,{shots[name]}" for name in ("tasks", "edit", "agents")])
     target.write_bytes(base64.b64decode(browser.devtools("Page.captureScreenshot", {})["data"]))
 
 

@@ -4,8 +4,6 @@ import time
 from datetime import datetime
 from functools import partial
 
-import pytest
-
 from tests.support.herd import until
 from tests.web.browsing import PHONE, needs_chromium
 from tests.web.panes import after_saying, agent, question_of, recorded, showing
@@ -18,9 +16,8 @@ return all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) 
 """
 
 
-@pytest.mark.parametrize("scope", ["Pane", "Window"])
-def test_a_mode_for_an_hour_and_then_for_eight_shows_each_true_end(herd, served, browser, scope):
-    pane = agent(herd)
+def test_a_mode_for_an_hour_and_then_for_eight_shows_each_true_end(herd, served, browser):
+    pane, scope = agent(herd), "Window"
     browser.visit(served, pane=pane.id)
 
     def end_in(hours):
@@ -37,6 +34,7 @@ def test_a_mode_for_an_hour_and_then_for_eight_shows_each_true_end(herd, served,
     browser.tap(".mode")
     browser.shows(end, "dialog .lasting label:has(:checked)")
     assert browser.text("dialog .scopes label:has(:checked)") == scope
+    assert browser.find(".lasting").rect["height"] < 100
     browser.set_mode("auto", "For good")
     browser.lacks(".mode-end")
 

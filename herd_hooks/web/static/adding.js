@@ -20,7 +20,6 @@ function toPools(panes) {
 
 async function send(form, { label, to }, isList) {
   const text = state.drafts.get(form) ?? "";
-  state.isAdding ||= form === "any";
   state.sending.add(form);
   state.refusals.delete(form);
   draw();
@@ -55,12 +54,16 @@ export function taskForm(pane) {
     change(event.target.value);
     draw();
   };
+  const keep = (typed) => {
+    state.drafts.set(form, typed);
+    state.isAdding ||= !pane; // or the form would fold away when the first task shows
+  };
   const option = (each) => h("option", { key: valueOf(each), value: valueOf(each), selected: each === target }, each.label);
   const label = "A task, or a list with one task for each item";
   return h(
     "div.adding",
     null,
-    h("textarea", { id: "message", rows: 2, value: text, placeholder: label, "aria-label": label, onkeydown, oninput: redrawing((typed) => state.drafts.set(form, typed)) }),
+    h("textarea", { id: "message", rows: 2, value: text, placeholder: label, "aria-label": label, onkeydown, oninput: redrawing(keep) }),
     !pane &&
       h(
         "select",

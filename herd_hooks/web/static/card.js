@@ -81,7 +81,7 @@ export function card(question, isInPane = false) {
     isStop && h("p.cause", null, icon("warning"), causeOf(question)),
     question.kind === "closing" && context(question),
     h("p.asks", { id: `text-${key}` }, isStop ? sentence(text) : text),
-    subject && (isStop ? excerpt(subject, "Details", question.cause === "task" ? { showsEnd: true } : { isProse: true }) : command(subject)),
+    subject && (question.cause === "task" ? excerpt(subject, "Details", { showsEnd: true }) : isStop ? h("p.asks.said.quiet", null, subject) : command(subject)),
     question.kind !== "closing" && context(question),
     truncated && JUDGED.includes(question.kind) && remark("deny", "warning", "This is not all of it", "the screen does not show it whole"),
     (JUDGED.includes(question.kind) || verdict === "deny") &&
@@ -155,13 +155,13 @@ function secondAsking(question, begun, steady) {
     "div.confirm",
     { role: "alert", onkeydown: (event) => event.key === "Escape" && cancel() || undefined },
     dropsText
-      ? [h("p", null, h("strong", null, `${words} cannot take your text along.`), " Send it without?"), h("p.asks", null, begun.text)]
+      ? [h("p", null, h("strong", null, `${words} cannot take your text along.`), " Send it all the same?"), h("p.asks", null, begun.text)]
       : h("p", null, h("strong", null, `Send ${words} all the same?`), h("span.for-readers", null, sentence(reason))),
     // Cancel takes the place of Yes, so that tapping twice approves nothing.
     h(
       "div.pair",
       null,
-      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: !dropsText }, words) }, dropsText ? "Send without" : "Send anyway"),
+      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: !dropsText }, words) }, dropsText ? "Leave it out" : "Send anyway"),
       h("button.cancel", { id: `cancel-${keyOf(question)}`, onclick: cancel }, "Cancel"),
     ),
   );

@@ -13,11 +13,13 @@ export function excerpt(text, label, { isDiff = false, isProse = false, showsEnd
 
 const squeezed = (text) => text.replace(/\s+/g, "");
 
-export function context({ kind, text, last_words: words, dialog_text: shown }) {
+export function context({ kind, text, subject, last_words: words, dialog_text: shown }) {
   const isDiff = kind === "edit";
-  const part = (label, body, isProse) => h("figure", null, h("figcaption.meta", null, label), excerpt(body, label, { isDiff, isProse }));
+  const part = (label, body) => h("figure", null, h("figcaption.meta", null, label), excerpt(body, label, { isDiff, isProse: !isDiff }));
+  const isShort = words && !words.includes("\n") && words.length < 200;
+  const isEcho = !words || squeezed(words) === squeezed(text) || (isShort && subject && words.includes(subject)); // such as "Update(cart.js)"
   return [
-    words && squeezed(words) !== squeezed(text) && part("Its last words", words, !(isDiff && words.includes("\n"))),
-    shown && part(`The ${isDiff ? "edit" : "plan"}, as far as its screen shows it`, shown, !isDiff),
+    !isEcho && (isShort ? h("p.said", null, h("span.quiet", null, "Its last words: "), words) : part("Its last words", words)),
+    shown && part(`The ${isDiff ? "edit" : "plan"}, as far as its screen shows it`, shown),
   ];
 }

@@ -59,7 +59,7 @@ function banners() {
   return [
     isLive() && pauseBanner(away.length > 0),
     state.status?.problems.slice(0, 3).map((problem) => banner("Something is wrong.", problem)),
-    away.slice(0, MOST_HOSTS).map((host) => banner(`${host.name} cannot be reached, so its questions are missing.`, host.reason)),
+    away.slice(0, MOST_HOSTS).map((host) => banner(`${host.name} cannot be reached, so its questions and tasks are missing.`, host.reason)),
     away.length > MOST_HOSTS && banner(`${count(away.length - MOST_HOSTS, "more host")} cannot be reached.`, "`herd-hooks hosts` lists them"),
     hosts.flatMap((host) => host.unsettled).map((what) => banner("Not known yet:", `whether ${what} arrived. You will be told when the host is back`)),
   ];

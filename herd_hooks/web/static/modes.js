@@ -87,8 +87,8 @@ export function modePicker() {
     h(
       "div.segments.lasting",
       { role: "radiogroup", "aria-label": "For how long" },
-      Object.entries(LASTING).map(([label, seconds]) => h("label", null, radio("seconds", seconds), label)),
       asSet,
+      Object.entries(LASTING).map(([label, seconds]) => h("label", null, radio("seconds", seconds), label)),
     ),
     h("div.pair", null, h("button", { onclick: close }, "Cancel"), h("button.primary", { onclick: set }, "Set mode")),
   );

@@ -79,7 +79,7 @@ export const onHost = ({ host }) => host && [h("span.quiet", null, " on "), host
 
 export function where(pane, { hasWindow = true } = {}) {
   const name = hasWindow && pane.window !== baseName(pane.folder) && windowName(pane);
-  return [name && [h("bdi.window", null, name), " · "], pane.branch && pane.branch !== name && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
+  return [name && [h("bdi.window", null, name), " · "], pane.branch && pane.branch !== (hasWindow ? name : pane.window) && [h("bdi", null, pane.branch), " · "], h("bdi", null, windowLabel(pane))];
 }
 
 /** In the order in which a shell reads it. Lines are numbered, so that a wrapped one is not taken for two. */

@@ -97,7 +97,7 @@ function body(report) {
 function taskList(tasks) {
   const rows = Object.values(sorted(tasks)).flat().map((task) => taskRow(task, { hasActions: false }));
   const rest = rows.length > TASKS_LISTED && h("details", null, h("summary.label", null, `${rows.length - TASKS_LISTED} more`), h("ul.card.rows.tasks", null, rows.slice(TASKS_LISTED)));
-  return rows.length > 0 && [h("section.card.summary", null, h("h2", null, "Tasks"), tally(tasks, { hasPrices: false })), h("ul.card.rows.tasks", null, rows.slice(0, TASKS_LISTED)), rest];
+  return rows.length > 0 && [h("section.card.summary", null, tally("Tasks", tasks, { hasPrices: false })), h("ul.card.rows.tasks", null, rows.slice(0, TASKS_LISTED)), rest];
 }
 
 /** By project. */

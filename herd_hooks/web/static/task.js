@@ -134,7 +134,7 @@ export function taskRow(task, { hasPlace = true, hasActions = true } = {}) {
     "li.task",
     { key: keyOf(task), "data-outcome": task.outcome },
     h("div.first", null, h("p.text", null, title), h("span.badge", { "data-tone": tone }, words)),
-    about.length > 0 && h("p.meta", null, about.map((each, at) => [at > 0 && " · ", h("span.fact", null, each)])),
+    about.length > 0 && h("p.meta", null, about.map((each, at) => [h("span.fact", null, each, at < about.length - 1 && " ·"), " "])),
     reason && task.outcome !== "passed" && h("p.reason", null, sentence(reason)),
     isOpen && evidence(task),
     folded.length > 0 && h("details", null, h("summary", null, isOpen ? "The whole task" : "Details"), h("div", null, folded)),

@@ -37,11 +37,15 @@ function list(name, tasks, options) {
 /** The first task of each queue or pool says what holds it. */
 const holds = (queue, options) => queue.filter((each) => each.place === 1 && each.held).map((each) => hold(each, options));
 
-export function tally(tasks, { hasPrices = true } = {}) {
+export function tally(title, tasks, { hasPrices = true } = {}) {
   const counted = TALLIED.map((name) => [name, tasks.filter((task) => task.outcome === name).length]).filter(([, number]) => number);
   const { amount, caveat } = totalCost(tasks.filter((task) => task.began && (task.ended || task.usage)).map((task) => task.usage), "task");
   const badge = ([name, number]) => h("span.badge", { "data-tone": outcomeLook(name)[1] }, `${number} ${name}`);
-  return [h("p.tally", null, counted.map(badge), amount && h("strong.cost", null, amount)), amount && (caveat || hasPrices) && h("p.meta", null, caveat && `The sum is ${caveat}. `, hasPrices && LIST_PRICES)];
+  return [
+    h("header", null, h("h2", null, title), amount && h("strong.cost", null, amount)),
+    h("p.tally", null, counted.map(badge)),
+    amount && (caveat || hasPrices) && h("p.meta", null, caveat && `The sum is ${caveat}. `, hasPrices && LIST_PRICES),
+  ];
 }
 
 function troubles() {
@@ -54,7 +58,7 @@ export function tasksView() {
   const group = ([name, some]) =>
     some.length > 0 && h("section.stack.group", { key: name }, h("h2.label", null, name), name === "Waiting" && holds(state.status.queue), list(name, some));
   const waiting = state.questions.length;
-  const summary = [tasks.length > 0 && [h("h2", null, "In the last 24 hours"), tally(tasks)], budgets()].filter(Boolean);
+  const summary = [tasks.length > 0 && tally("In the last 24 hours", tasks), budgets()].filter(Boolean);
   const isAdding = state.isAdding || (state.tasks.has(null) && !tasks.length);
   const add = () => {
     state.isAdding = true;
