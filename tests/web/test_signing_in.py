@@ -46,8 +46,7 @@ def test_a_tab_that_has_missed_the_sign_out_answers_nothing(herd, served, browse
     pane = agent(herd, "make deploy")
     browser.visit(served)
     browser.find(".yes")
-    browser.run("localStorage.clear()")
-    browser.tap(".yes")
+    browser.run("localStorage.clear(); document.querySelector('.yes').onclick()")  # before the page notices by itself
     browser.find(".lock")
     assert pane.lines == []
 
