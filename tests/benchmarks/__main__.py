@@ -27,7 +27,7 @@ parser.add_argument(
     "cases", nargs="*", metavar="CASE", help=f"`all`, or some of {', '.join(CASES)}; else the main table"
 )
 parser.add_argument("--release", type=Path, help="another version's herd-hooks program, to compare with")
-parser.add_argument("--rows", nargs="+", choices=table.ROWS, default=table.ROWS, help="measure only these of the table")
+parser.add_argument("--rows", nargs="+", choices=table.ROWS, default=table.USUAL_ROWS, help="of the table")
 parser.add_argument("--rounds", type=int, default=3, help="of the table")
 parser.add_argument("--chart", type=Path, help="write an SVG of the cases reaction, idle and busy")
 options = parser.parse_args()

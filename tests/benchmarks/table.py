@@ -8,7 +8,7 @@ from herd_hooks.log.entries import entry_time
 from tests.benchmarks.cost import pour
 from tests.benchmarks.latency import up_to_the_menu
 from tests.benchmarks.setting import SILENT, log_of, percent_of_a_core, start_working_agents, versions, watching
-from tests.support.casts import AGENTS, label_of, play
+from tests.support.casts import AGENTS, frames, label_of, play
 from tests.support.herd import QUESTION, Herd, read_lines
 
 _LOGGED_AFTER = 0.25  # a state is logged once it has lasted for so long
@@ -70,6 +70,26 @@ def working(tool):
         }
 
 
+def _spinning(agent):
+    """The start of a turn, and then the last second of its spinner for a minute."""
+    start = frames(label_of(f"{agent}/working.spinner"))
+    second = [(at, text) for at, text in start if at > start[-1][0] - 1]
+    return start + [(at + repeat, text) for repeat in range(1, 60) for at, text in second]
+
+
+def long_turns(tool):
+    with Herd() as herd:
+        for n in range(50):
+            agent = AGENTS[n % 4]
+            play(herd, label_of(f"{agent}/working.spinner"), longest_pause=0.3, only=_spinning(agent))
+        alone, poller = _share(herd, "nothing", 5, 8), _share(herd, 0.5, 0.5, 5)
+        ours = _share(herd, tool, 4, 10)
+    return {
+        "50 agents in long turns (% of a core)": ours - alone,
+        "50 agents in long turns, against the poller": (ours - alone) / (poller - alone),
+    }
+
+
 def _answer_times(tool):
     """The medians for lone prompts and for prompts in a row, in which the daemon keeps its tmux client."""
     pauses = [0.7] * _LONE_PROMPTS + [random.Random(n).uniform(0.04, 0.09) for n in range(50)]
@@ -116,7 +136,8 @@ def flood(tool):
     return {"48 MB flood, against tmux alone": ours / alone, "Its matches that are missed (%)": 100 - found}
 
 
-ROWS = {case.__name__: case for case in (working, reaction, idle, flood)}
+ROWS = {case.__name__: case for case in (working, reaction, idle, flood, long_turns)}
+USUAL_ROWS = ("working", "reaction", "idle", "flood")
 
 
 def show(rows, rounds):
