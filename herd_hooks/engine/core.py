@@ -38,7 +38,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Intake, Pane, Status
 from herd_hooks.engine.state.records import Question
 from herd_hooks.engine.state.timers import Timer
-from herd_hooks.engine.tasks import conversations, holds, life, losses, orders, outcomes, queue
+from herd_hooks.engine.tasks import conversations, holds, life, losses, orders, outcomes, pool, queue
 from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task
 from herd_hooks.log import events as logged
 
@@ -102,6 +102,8 @@ class Engine(Queries):
                     stops.remind(ctx)
                 elif timer == "losses":
                     losses.review(ctx)
+                elif timer == "pool":
+                    pool.wake(ctx)
                 else:
                     self._in_pane(pane_id, self._on_timer, timer)
         elif isinstance(event, events.Noticed):

@@ -30,6 +30,11 @@ def test_the_public_server_gets_nothing_that_a_pane_has_printed(server, about):
     assert notification_message(ntfy("https://ntfy.sh.example.com"), notice).text == PRIVATE
 
 
+def test_the_public_server_never_calls_a_task_unsent_that_may_have_arrived():
+    notice = Notice("%1", "work", "api", None, "a task was cut short", about="dropped")
+    assert "may have begun it" in notification_message(ntfy(), notice).text
+
+
 @pytest.mark.parametrize(
     ("kind", "answers", "is_shown"),
     [("permission", True, True), ("permission", False, False), ("closing", True, False), ("plan", True, False)],

@@ -12,6 +12,7 @@ from herd_hooks.engine.usage import RECORD_LAGS, Budget, Count, Window
 from herd_hooks.engine.work import Conversation
 
 INTERRUPT_AT = 1.2
+BEING_COUNTED = "its usage is being counted"
 _COUNT_WITHIN = 30  # a record on a disk that hangs must not stop the night
 
 
@@ -108,7 +109,7 @@ def hold_of(ctx: Context, pane: Pane, *, is_new_work: bool = True) -> Blocker | 
     has_budget = next(budget_keys(ctx, pane.facts.path, pane.facts.checkout), None) is not None
     gives_up = max(pane.status.since, ctx.limited_since) + _COUNT_WITHIN
     if (has_budget or reserve) and ctx.now.steady < gives_up and not _is_counted(ctx, pane, has_budget):
-        return Blocker("its usage is being counted", passes=True)
+        return Blocker(BEING_COUNTED, passes=True)
     return None
 
 

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator
 from typing import Literal, get_args
 
-Timer = Literal["routine", "capture", "burst", "job", "announce", "remind", "losses"]
+Timer = Literal["routine", "capture", "burst", "job", "announce", "remind", "losses", "pool"]
 
 
 class Timers:

@@ -12,7 +12,9 @@ def take_command(ctx: Context, pane: Pane) -> None:
     """Called with each steady capture. The task leaves the queue, and the stop's answer types its text."""
     profile = pane.view.interface
     for question in stops.find(ctx, pane, "context"):
-        if question.claim or profile is None or pane.memory.is_queue_cancelled or holds.keyboard_blocker(pane):
+        if question.claim or not (profile and question.takes_text):
+            return
+        if pane.memory.is_queue_cancelled or holds.keyboard_blocker(pane):
             return
         if task := next((each for each in queue.waiting(pane) if each.text.strip() == profile.compact), None):
             orders.remove(ctx, task.id)

@@ -34,6 +34,8 @@ def place(ctx: Context, pane: Pane | None, tasks: Sequence[Task]) -> None:
     ordered = sorted(queue.values(), key=lambda task: task.rank)
     queue.clear()
     queue.update((task.id, task) for task in ordered)
+    if pane is None:
+        ctx.timers.set(NO_PANE, "pool", ctx.now.steady)
 
 
 def move(ctx: Context, pane: Pane | None, task: Task, state: TaskState) -> None:

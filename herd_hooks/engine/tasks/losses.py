@@ -10,7 +10,7 @@ from herd_hooks.engine.observe import stops
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.stop import Remedy, Stop
-from herd_hooks.engine.tasks import life, pool
+from herd_hooks.engine.tasks import life
 from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost, Task, given_back
 from herd_hooks.log import events as logged
 
@@ -142,8 +142,6 @@ def _give_back(ctx: Context, lost: Lost, reason: str) -> int:
         if task.state == "dropped":
             text = f"a task was given back ({reason}); `herd-hooks queue --dropped` has it: {task.text}"
             _notify(ctx, text, "dropped", task.id)
-        if task.project:
-            pool.wake(ctx, task.project)
     return sum(task.state == "dropped" for task in after)
 
 
@@ -224,13 +222,15 @@ def name_of(conversation: Conversation) -> str:
     return f"{conversation.agent} in {conversation.folder}"
 
 
-def remove_task(ctx: Context, task_id: str) -> None:
+def take_task(ctx: Context, task_id: str) -> Task | None:
+    """Take a task away from the lost agent that has it, if one does. The caller stores what becomes of it."""
     for lost in ctx.lost.values():
-        for task in [each for each in lost.tasks if each.id == task_id]:
+        if task := next((each for each in lost.tasks if each.id == task_id), None):
             lost.tasks.remove(task)
-            ctx.effects += (SaveWork(replace(task, state="removed", ended_at=ctx.now.wall)), Changed(stops.NO_PANE))
-            ctx.log(None, logged.Cancelled("removed from the queue", subject=None, message=task_id))
+            ctx.effects.append(Changed(stops.NO_PANE))
             ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady)
+            return task
+    return None
 
 
 def log(ctx: Context, about: Conversation, step: logged.RestoreStep, reason: str, pane: Pane | None = None) -> None:

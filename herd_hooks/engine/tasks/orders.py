@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from herd_hooks.engine.effects import SaveWork
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.tasks import holds, life, losses, outcomes, pool, queue
+from herd_hooks.engine.tasks import holds, life, losses, outcomes, queue
 from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
 
@@ -31,9 +32,10 @@ def placed(ctx: Context, tasks: Sequence[Task], *, first: bool) -> list[Task]:
 
 def add(ctx: Context, tasks: Sequence[Task]) -> None:
     """Take tasks that `placed` has made. One that is here already, having failed, is replaced."""
-    for (pane_id, project), group in groupby(tasks, key=lambda task: (task.pane, task.project)):
+    for (pane_id, _), group in groupby(tasks, key=lambda task: (task.pane, task.project)):
         pane, added = ctx.panes.get(pane_id), list(group)
         for task in added:
+            losses.take_task(ctx, task.id)
             if (known := _find(ctx, task.id)) and known[0] and known[0] is not pane:
                 outcomes.skip_failed(ctx, known[0])
                 _go_on(ctx, known[0])
@@ -43,13 +45,13 @@ def add(ctx: Context, tasks: Sequence[Task]) -> None:
             holds.note_new_task(pane)
             ctx.remember(pane)
             _go_on(ctx, pane)
-        else:
-            pool.wake(ctx, project or "")
 
 
 def remove(ctx: Context, task_id: str) -> None:
     """Remove a task that waits, or stop following one that the agent has. The agent itself is not interrupted."""
-    losses.remove_task(ctx, task_id)
+    if of_lost := losses.take_task(ctx, task_id):
+        ctx.effects.append(SaveWork(replace(of_lost, state="removed", ended_at=ctx.now.wall)))
+        ctx.log(None, logged.Cancelled(_REMOVED, subject=None, message=task_id))
     pane, task = _find(ctx, task_id) or (None, None)
     if task is None or task.state == "in_flight":
         return
@@ -74,9 +76,7 @@ def move_to_front(ctx: Context, task_ids: Sequence[str]) -> None:
 
 
 def _go_on(ctx: Context, pane: Pane) -> None:
-    job, current = pane.work.job, pane.work.current
-    if job and not (current and current.id == job.task):
-        queue.call_off(ctx, pane, "another task goes first", job.task)
+    queue.call_off_overtaken(ctx, pane)
     outcomes.tidy(ctx, pane)
     capture_now(ctx, pane)
 

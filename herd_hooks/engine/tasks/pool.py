@@ -71,9 +71,9 @@ def occupant(ctx: Context, pane: Pane) -> Pane | None:
     return None
 
 
-def wake(ctx: Context, project: str) -> None:
-    """Capture the project's idle agents, so that one takes the next task."""
-    for pane in agents_of(ctx, project):
+def wake(ctx: Context) -> None:
+    """Capture each pool's idle agents, so that one takes the next task. A silent pane is not captured otherwise."""
+    for pane in dict.fromkeys(pane for project in ctx.pool for pane in agents_of(ctx, project)):
         if not pane.work.tasks and pane.reading.state == "idle":
             capture_now(ctx, pane)
 

@@ -5,7 +5,7 @@ A capture touches only the first task, so the length of a queue does not slow a 
 
 from dataclasses import replace
 
-from herd_hooks.engine.act import jobs, sending
+from herd_hooks.engine.act import jobs, sending, spending
 from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
@@ -42,6 +42,13 @@ def call_off(ctx: Context, pane: Pane, reason: str, task_id: str) -> None:
             sending.cancel(ctx, pane, job, reason)
 
 
+def call_off_overtaken(ctx: Context, pane: Pane) -> None:
+    """End the job of a task that is no longer the first, whose keys would else be booked to the one that is."""
+    job, current = pane.work.job, pane.work.current
+    if job and not (current and current.id == job.task):
+        call_off(ctx, pane, "another task goes first", job.task)
+
+
 def send_next(ctx: Context, pane: Pane) -> None:
     """Settle the task that the agent has. Then start a job for the next, if it is idle and nothing holds it back."""
     follow_job(ctx, pane)
@@ -54,7 +61,8 @@ def send_next(ctx: Context, pane: Pane) -> None:
     if (task := pane.work.current) is None:
         return
     reason = holds.held_because(ctx, pane)
-    if task.project and task.is_queued and (blocker := pool.why_not_free(ctx, pane)):
+    blocker = pool.why_not_free(ctx, pane) if task.project and task.is_queued else None
+    if blocker and blocker != spending.BEING_COUNTED:  # which follows each turn, also that of a fresh task's command
         call_off(ctx, pane, blocker, task.id)
         life.return_to_pool(ctx, pane, task)
         return
@@ -80,7 +88,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
 
 def _message(pane: Pane, task: Task) -> str:
     if task.step == "feedback":
-        return outcomes.feedback(task)
+        return outcomes.feedback(pane, task)
     return pane.view.interface.new_conversation if _begins_anew(task) and pane.view.interface else task.text
 
 

@@ -9,7 +9,7 @@ from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context, Resume
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
-from herd_hooks.engine.tasks import holds, life, losses
+from herd_hooks.engine.tasks import holds, life, losses, queue
 from herd_hooks.engine.work import Conversation, Lost, Task
 from herd_hooks.rules.steps import TextStep
 
@@ -30,10 +30,13 @@ def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Re
     was_sent = any(
         old.state == "in_flight" and new.state == "running" for old, new in zip(lost.tasks, tasks, strict=True)
     )
+    if tasks and (begun := pane.work.current) and begun.state != "in_flight" and begun.is_with_agent:
+        life.drop(ctx, pane, begun, "another conversation was resumed in its pane")
     last = max((task.position for task in tasks), default=0)
     own = [replace(task, position=last + 1 + at) for at, task in enumerate(pane.work.tasks.values())]
     if tasks:
         life.place(ctx, pane, [*tasks, *own])
+        queue.call_off_overtaken(ctx, pane)
     pane.memory.is_queue_cancelled |= before.seat.is_cancelled
     ctx.resumes[current.id] = Resume(repeats_task=not found.has_task)
     left_out = f"; {', '.join(before.launch.left_out)} was left out" if before.launch.left_out and found.is_ours else ""

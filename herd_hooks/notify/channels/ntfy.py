@@ -45,8 +45,8 @@ _REFUSALS = {
 _PROSE = ("closing", "plan", "stopped")  # the kinds of question that hold an agent's reply or a task
 _WITHOUT_WORDS = {
     "turn": "Its turn has ended.",
-    "death": "It stopped in mid-turn.",
-    "dropped": "A task was not sent; `herd-hooks queue --dropped` has it.",
+    "death": "An agent has gone; `herd-hooks tail` says how.",
+    "dropped": "A task was given back, and its agent may have begun it; `herd-hooks queue --dropped` says more.",
     "stop": "Its work is held up; `herd-hooks tail` says why.",
 }
 

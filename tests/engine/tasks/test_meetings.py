@@ -1,0 +1,103 @@
+"""Tasks where features meet: the pool, a budget, a lost agent, and a conversation that the person clears."""
+
+from dataclasses import replace
+
+import pytest
+
+from herd_hooks.engine import events
+from herd_hooks.engine.facts import Checkout
+from herd_hooks.engine.launch import Return
+from herd_hooks.engine.tasks.returns import GO_ON
+from tests.engine.tasks.test_checks import DONE, checking, end_check, outcomes, shop
+from tests.engine.tasks.test_pool import SHOP, crew, pooled
+from tests.engine.test_restore import ID, cut_power, identity, working
+from tests.engine.test_spending import Night
+from tests.support.simulation import Simulation
+
+
+def test_a_task_that_goes_back_to_the_pool_wakes_an_agent_that_is_silent():
+    simulation, (one, two) = crew(SHOP, "/wt/shop-2")
+    simulation.wait(3600)
+    pooled(simulation, "a", is_fresh=True, then=3)
+    assert (one.messages, two.messages) == (["/clear"], [])
+    one.change(paused=True)
+    one.say("  ⎿  (no content)", then=20)
+    assert two.messages == ["/clear"]
+
+
+def test_a_slow_count_does_not_make_a_fresh_pool_task_clear_again_and_again():
+    night = Night(budget=1)
+    agent = night.agent(checkout=Checkout(SHOP, SHOP))
+    agent.replies.extend(["  ⎿  (no content)"] * 9)
+    night.is_counting = False
+    Simulation.send(night, None, "a", project=SHOP, is_fresh=True)
+    night.wait(150)
+    assert agent.messages == ["/clear", "a"]
+
+
+@pytest.mark.parametrize("stop", ["● Which database shall I use?", "  ⎿  Prompt is too long"])
+def test_a_task_is_not_done_because_its_conversation_was_cleared(stop):
+    simulation, agent = shop(stop)
+    simulation.send(agent, "fix")
+    simulation.send(agent, "release")
+    simulation.wait(30)
+    assert outcomes(simulation) == {"fix": "running", "release": "waiting"}
+    agent.draw(30, transcript=[])
+    assert (outcomes(simulation), agent.messages) == ({"fix": "failed", "release": "waiting"}, ["fix"])
+    (question,) = simulation.engine.questions()
+    simulation.answer(question, option="Retry", then=5)
+    assert agent.messages == ["fix", "fix"]
+
+
+@pytest.mark.parametrize("cleared", [[], ["❯ /clear", "  ⎿  (no content)"]])
+def test_a_failed_check_names_its_task_to_a_conversation_that_was_cleared(cleared):
+    simulation, agent = checking()
+    agent.draw(5, transcript=cleared)
+    end_check(simulation, "failed", "3 failing")
+    simulation.feed(events.Rearm(agent.id))  # a command without a reply reads like an interruption
+    simulation.wait(5)
+    assert "The task is:\n\nfix\n" in agent.messages[1] and "3 failing" in agent.messages[1]
+
+
+def test_a_lost_agents_failed_task_that_is_retried_elsewhere_is_not_left_with_it_too():
+    simulation, agent = working()
+    agent.replies.append(DONE)
+    simulation.send(agent, "fix", check="npm test", max_tries=1)
+    simulation.wait(8)
+    end_check(simulation, "failed")
+    cut_power(simulation)
+    other = simulation.agent()
+    again = replace(simulation.tasks["fix"].anew(0), state="waiting", pane=other.id)
+    simulation.feed(events.Enqueue(simulation.engine.placed([again], first=True)))
+    simulation.wait(5)
+    (lost,) = simulation.engine.lost()
+    simulation.feed(events.Restoring(lost.conversation.id, "forgotten", "it was not to be restored"))
+    assert (other.messages, outcomes(simulation)) == (["fix"], {"fix": "running"})
+
+
+def test_a_lost_conversation_that_is_resumed_inside_an_agent_does_not_swap_tasks_with_it():
+    simulation, _ = working("one", "two")
+    cut_power(simulation)
+    (lost,) = simulation.engine.lost()
+    agent = simulation.agent(identity=identity("another"))
+    agent.draw(2, draft="/resume")
+    simulation.send(agent, "own")
+    simulation.wait(2)
+    agent.change(identity=identity(ID, returns=Return(lost.conversation.id, False, True, True)))
+    agent.replies.extend([DONE] * 5)
+    agent.draw(60, draft="")
+    assert agent.messages == [GO_ON, "two", "own"]
+    assert set(outcomes(simulation).values()) == {"done"}
+
+
+def test_a_task_that_has_begun_is_given_back_when_a_lost_conversation_takes_its_place():
+    simulation, _ = working("one")
+    cut_power(simulation)
+    (lost,) = simulation.engine.lost()
+    agent = simulation.agent(identity=identity("another"))
+    agent.replies.extend(["● Which database shall I use?", DONE])
+    simulation.send(agent, "own")
+    simulation.wait(10)
+    agent.change(identity=identity(ID, returns=Return(lost.conversation.id, False, True, True)))
+    agent.draw(60, transcript=["❯ one", "● I will read the cart module."])
+    assert outcomes(simulation) == {"one": "done", "own": "dropped"}
