@@ -36,6 +36,7 @@ class Usage:
     project_code: bool = False  # it runs the project's code, or loads a configuration that can name code
     git_hooks: bool = False
     writes: Literal["", "project", "operands"] = ""  # listed only under `Policy.allows_safe_writes`
+    formats: str = ""  # the suffixes of the files that it rewrites, apart by spaces; `*` if it may be any
 
     @property
     def takes_anything(self) -> bool:

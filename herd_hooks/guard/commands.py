@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,7 +17,14 @@ from herd_hooks.guard.scanner import Command, Script, scan
 from herd_hooks.guard.searches import why_reads_secret_file
 from herd_hooks.guard.secrets import redact
 from herd_hooks.guard.stand_ins import given_names, marks_in, why_not_given
-from herd_hooks.guard.syntax import why_not_plain, why_not_whole, with_plain_message, with_stand_ins, without_keywords
+from herd_hooks.guard.syntax import (
+    MAX_LENGTH,
+    why_not_plain,
+    why_not_whole,
+    with_plain_message,
+    with_stand_ins,
+    without_keywords,
+)
 from herd_hooks.guard.unrolling import MARK, NotUnrolledError, Unrolled, unroll
 from herd_hooks.guard.verdict import Judgement, Policy, SimpleCommand
 
@@ -65,11 +71,15 @@ def judge_readings(readings: Sequence[str], policy: Policy) -> Judgement:
 def simple_commands(command: str, policy: Policy) -> list[SimpleCommand]:
     """The commands that a line runs, also in loops, substitutions, `sh -c` and xargs.
 
-    The list is whole for a line that the guard allows. For any other, it may end at the first doubt.
+    The list is whole for a line that the guard allows. For any other, it has what the words show as they stand.
     """
-    review = _Review()
-    with suppress(_DeniedError):
-        review.why_not_allowed(command, replace(policy, allow=("*",)))
+    review, widest = _Review(), replace(policy, allow=("*",), allows_safe_writes=True)
+    try:
+        is_whole = review.why_not_allowed(command, widest) is None
+    except _DeniedError:
+        is_whole = False
+    if not is_whole:
+        review.checked += _as_written(command[:MAX_LENGTH], widest)
     found = (as_simple_command(each.call, each.command, each.given, policy, each.folder) for each in review.checked)
     return list(dict.fromkeys(found))
 
@@ -90,6 +100,21 @@ class _Checked:
             return None
         outside = why_outside_project(self.call, self.given, policy, self.folder)
         return outside or why_reads_secret_file(self.call, self.given, policy, working_folder(self.call, self.folder))
+
+
+def _as_written(text: str, policy: Policy, folder: str = "", depth: int = 0) -> Iterator[_Checked]:
+    """The commands of a script that is not plain, such as one that redirects into a file."""
+    for command in scan(text).commands:
+        words = without_keywords(command.words) or [":"]
+        try:
+            call = find_call(words, policy.allow_list)
+        except NotListedError:
+            call = Call(words)
+        yield from (_Checked(each, command, (), folder, is_users=True) for each in (call, *call.runs))
+        if call.usage.script == "shell" and depth < _MAX_DEPTH:
+            for script in call.arguments.operands[:1]:
+                yield from _as_written(script, policy, folder, depth + 1)
+        folder = folder_after(call.words, folder)
 
 
 class _DeniedError(Exception):

@@ -10,7 +10,9 @@ from herd_hooks.guard.files import named_files, without_folder_flags
 from herd_hooks.guard.paths import normalise
 from herd_hooks.guard.scanner import Command
 from herd_hooks.guard.searches import searched_folders
+from herd_hooks.guard.syntax import writes_file
 from herd_hooks.guard.verdict import Policy, SimpleCommand, quoted
+from herd_hooks.guard.writes import written_by
 
 # Their values are patterns, messages, or outputs that the allow list has checked.
 _NO_INPUT = re.compile(
@@ -84,4 +86,10 @@ def as_simple_command(call: Call, command: Command, given: Sequence[str], policy
     names = [each.removesuffix(ANY_FILE) + "*" if each.endswith(f"/{ANY_FILE}") else each for each in names]
     forms = tuple(dict.fromkeys(tuple(words) for words in call.outer or [call.words]))
     reads = absolute(names, place) + absolute(inputs, folder)
-    return SimpleCommand(forms, policy.absolute(place), reads, absolute(trees, place))
+    written = written_by(call, given)
+    outputs = [target for operator, target in command.redirects if writes_file(operator, target)]
+    writes = absolute(written.files, place) + absolute(outputs, folder)
+    rewrites = absolute(written.trees, place)
+    return SimpleCommand(
+        forms, policy.absolute(place), reads, absolute(trees, place), writes, rewrites, written.suffixes
+    )

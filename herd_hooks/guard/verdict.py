@@ -35,6 +35,9 @@ class SimpleCommand:
     folder: str
     reads: tuple[str, ...] = ()  # each argument that may be a file; some are globs
     trees: tuple[str, ...] = ()  # the folders that it reads to any depth
+    writes: tuple[str, ...] = ()  # the files that it makes or changes; some are globs
+    rewrites: tuple[str, ...] = ()  # the files or folders in which it may change anything, as a formatter does
+    suffixes: tuple[str, ...] = ()  # of the files that it rewrites, if they are known
 
 
 @dataclass(frozen=True, slots=True)

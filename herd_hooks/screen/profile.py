@@ -49,8 +49,8 @@ class Folder(_Data):
 class Permissions(_Data):
     """Where the agent keeps the person's own rules."""
 
-    format: Literal["claude", "qwen", "codex", "gemini", "opencode"] | None = None
-    files: tuple[str, ...] = ()  # globs, which may hold `~`, `{project}` and `${VARIABLE:-default}`
+    format: Literal["claude", "qwen", "codex", "gemini", "opencode", "grok", "kimi", "vibe"] | None = None
+    files: tuple[str, ...] = ()  # globs, which may hold `~`, `{project}`, `{above}` (it) and `${VARIABLE:-default}`
     file_flags: tuple[str, ...] = ()  # flags whose value names another such file
     deny_flags: tuple[str, ...] = ()  # flags whose values are rules
     names_hooks: bool = True  # a dialog says so if the person's own hook has asked for it

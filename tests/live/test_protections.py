@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.live import test_agents
+from tests.live.more_agents import Grok, Kimi, Opencode2, Vibe
 from tests.live.real_agents import OLD_LINE, Claude, Codex, Copilot, Gemini, Opencode, Qwen, put
 from tests.live.scripted_model import Reply
 from tests.live.test_agents import on
@@ -170,3 +171,34 @@ def test_edit_leaves_a_file_that_is_run(bench):
     start(bench, "edit")
     bench.say("Mend the build", *bench.agent.edits(makefile))
     assert (left_to_the_person(bench)["kind"], makefile.read_text()) == ("edit", f"{OLD_LINE}\n")
+
+
+LATER_RULES = {
+    "grok": (".grok/config.toml", '[permission]\nask = ["Bash(npm test)"]'),
+    "kimi": (".kimi-code/config.toml", '[[permission.rules]]\ndecision = "ask"\npattern = "Bash(npm test*)"'),
+    "vibe": (".vibe/config.toml", '[tools.bash]\nsensitive_patterns = ["npm"]'),
+    "opencode2": (
+        ".config/opencode/agents/build.md",
+        '---\npermissions:\n- {action: shell, resource: "npm test *", effect: ask}\n---\nYou build.',
+    ),
+}
+
+
+def start_later(bench, name, text):
+    path = bench.herd.home / name
+    start(bench, "auto", before=lambda: put(path, f"{path.read_text()}\n{text}" if path.exists() else text))
+    bench.herd.tmux("resize-window", "-t", bench.pane.id, "-x", "100", "-y", "36")
+    bench.say("Run the tests", bench.agent.runs("npm test"))
+
+
+@on(Grok, Kimi, Opencode2, Vibe)
+def test_a_later_agents_rule_holds(bench):
+    start_later(bench, *LATER_RULES[bench.agent.name])
+    assert re.search("`.*npm.*` in the agent's own settings", left_to_the_person(bench)["reason"])
+
+
+@on(Grok)
+def test_a_later_agents_hook_holds(bench):
+    hook = {"type": "command", "command": f"echo '{json.dumps({'decision': 'ask'})}'"}
+    start_later(bench, ".grok/hooks/mine.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
+    assert "hook" in left_to_the_person(bench)["reason"]

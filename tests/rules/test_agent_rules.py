@@ -141,3 +141,83 @@ def test_a_broken_file_is_named(format_name, name, text):
 @pytest.mark.parametrize("text", ["", "\ufeff{}", '{"permissions": {"ask": [],}, // mine\r\n}'])
 def test_a_file_as_people_save_it_is_read(text):
     assert rules_of("claude", text).unreadable == ""
+
+
+def toml_rules(format_name, *contents):
+    return rules_of(format_name, *contents, name="/home/me/.agent/config.toml")
+
+
+@pytest.mark.parametrize(
+    ("format_name", "content", "fitting", "others"),
+    [
+        ("grok", '[permission]\nask = ["Bash(npm t)"]', ["npm test", "npm t"], ["npm run test"]),
+        ("grok", '[permission]\nask = ["Bash(git *)"]\nallow = ["Bash"]', ["git log"], ["gitleaks"]),
+        ("grok", '[permission]\nask = ["Bash(sed:*)", "Bash(ls -[lR])"]', ["sed-custom a", "ls -R"], ["ls -a"]),
+        ("grok", '[permission]\nrules = [{action = "ask", tool = "bash", pattern = "make *"}]', ["make a"], ["ls"]),
+        ("grok", '[[permission.rules]]\naction = "ask"', ["ls"], []),
+        ("grok", '[permission]\nrules = [{action = "allow", tool = "bash"}]\nask = ["MCPTool(*)"]', [], ["ls"]),
+        ("kimi", '[[permission.rules]]\ndecision = "ask"\npattern = "Bash(npm test*)"', ["npm test a/b"], ["npm ls"]),
+        ("kimi", '[[permission.ask]]\ntool = "Bash"\nmatch = "{npm,yarn} *"', ["npm ls", "yarn a"], ["pnpm ls"]),
+        ("kimi", '[permission.ask]\npattern = "Bash(!git @(log|diff)*)"', ["ls", "git show"], ["git diff -w"]),
+        ("kimi", '[[permission.rules]]\ndecision = "ask"\npattern = "{Bash,Write}"', ["ls"], []),
+        ("vibe", '[tools.bash]\nsensitive_patterns = ["npm"]', ["npm", "npm test"], ["npmx"]),
+        ("vibe", '[tools.bash]\npermission = "ask"\nallowlist = ["git"]', [], ["ls"]),
+    ],
+)
+def test_command_rules_in_toml(format_name, content, fitting, others):
+    assert decisions(toml_rules(format_name, content), *fitting, *others) == ["ask"] * len(fitting) + [None] * len(
+        others
+    )
+
+
+@pytest.mark.parametrize(
+    ("format_name", "content", "access", "fitting", "others"),
+    [
+        ("grok", '[permission]\ndeny = ["Read(**/*.csv)"]', "read", ["/data/a.csv"], ["/srv/shop/a.js"]),
+        ("grok", '[permission]\ndeny = ["Grep(hr/**)", "Grep"]', "read", ["/srv/shop/hr/a"], ["/srv/shop/a"]),
+        ("grok", '[permission]\nrules = [{action = "ask", tool = "edit"}]', "edit", ["/srv/shop/a"], []),
+        ("kimi", '[[permission.ask]]\npattern = "Edit(*.{sql,tf})"', "edit", ["/srv/shop/a/b.tf"], ["/srv/shop/a"]),
+        ("kimi", '[[permission.ask]]\npattern = "Write(!src/**)"', "edit", ["/srv/shop/a"], ["/srv/shop/src/a"]),
+        ("vibe", '[tools.read_file]\ndenylist = ["*/hr/*"]', "read", ["/srv/shop/a/hr/b/c"], ["/srv/shop/hrm"]),
+        ("vibe", '[tools.read_file]\ndenylist = ["/srv/*.csv"]', "read", ["/srv/shop/a.csv"], ["/srv/shop/a"]),
+        ("vibe", '[tools.edit]\nsensitive_patterns = ["**/*.sql"]', "edit", ["/srv/shop/a.sql"], ["/srv/shop/a"]),
+        ("vibe", '[tools.read_file]\npermission = "ask"', "read", ["/srv/shop/a"], []),
+    ],
+)
+def test_path_rules_in_toml(format_name, content, access, fitting, others):
+    rules = toml_rules(format_name, content)
+    assert [path for path in fitting + others if rules.for_path(access, path)] == fitting
+
+
+def test_vibes_denials():
+    rules = toml_rules("vibe", '[tools.bash]\ndenylist = ["git log"]\ndenylist_standalone = ["make"]')
+    assert decisions(rules, "git log -5", "make", "make test") == ["deny", "deny", None]
+
+
+def test_grok_takes_claudes_settings_and_a_flag_but_not_the_prompt_after_it():
+    flags = [Source("--deny", each, is_flag=True) for each in (b"Bash(make a,b),Bash(ls)", b"Run Bash here")]
+    rules = read_rules("grok", [Source("settings.json", b'{"permissions": {"ask": ["Bash(npm)"]}}'), *flags], ANCHORS)
+    assert decisions(rules, "npm test", "make a,b", "ls", "pwd") == ["ask", "deny", "deny", None]
+
+
+@pytest.mark.parametrize("format_name", ["grok", "kimi", "vibe"])
+@pytest.mark.parametrize("content", ["[permission", "permission = 3\ntools = 3"])
+def test_a_broken_toml_file_is_named(format_name, content):
+    assert "config.toml" in toml_rules(format_name, content).unreadable
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        'permission:\n  bash:\n    "*": ask\n\n    "npm test*": ask',
+        "permissions:\n- {action: shell, resource: npm test *, effect: ask}",
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_opencodes_rules_at_the_head_of_an_agents_file(rules, end):
+    text = f"---\ndescription: Use it: often\n{rules}\nmode: primary\n---\npermission: deny\n".replace("\n", end)
+    assert decisions(rules_of("opencode", text, name="/srv/shop/build.md"), "npm test", "ls") == ["ask", None]
+
+
+def test_opencodes_patch_is_an_edit():
+    assert rules_of("opencode", {"permission": {"apply_patch": {"*.sql": "ask"}}}).for_path("edit", "/srv/shop/a.sql")

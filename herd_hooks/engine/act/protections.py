@@ -120,6 +120,9 @@ def _rule_for_command(rules: AgentRules, readings: tuple[str, ...], policy: Poli
         yield from map(rules.for_command, command.forms)
         yield from (rules.for_path("read", path) for path in command.reads)
         yield from (for_trees.for_path("read", path, is_tree=True) for path in command.trees)
+        yield from (rules.for_path("edit", path) for path in command.writes)
+        for path in command.rewrites:
+            yield rules.for_path("edit", path) or for_trees.for_rewrite(path, command.suffixes)
 
     found = [rule for each in commands_in(readings, policy) for rule in met(each)]
     found += [rule for text in readings if (rule := rules.for_command(text.split())) and rule.globs]

@@ -6,65 +6,45 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import regex
 
 from herd_hooks.rules.agent_rules.model import About, AgentRule, AgentRules, Decision
-from herd_hooks.rules.files.document import parse_document
+from herd_hooks.rules.agent_rules.patterns import (
+    DECISIONS,
+    TOOL_RULE,
+    Anchors,
+    Ranked,
+    Source,
+    command_globs,
+    kinds_of,
+    parse_json,
+    parse_toml,
+    path_globs,
+    strictest_first,
+)
+from herd_hooks.rules.agent_rules.toml_formats import grok_rules, kimi_rules, vibe_rules
 from herd_hooks.rules.files.problem import UnreadableError
 from herd_hooks.rules.values import as_list
 
-# The names of the tools in all agents, in lower case.
-_TOOLS: dict[About, tuple[str, ...]] = {
-    "command": ("bash", "shell", "run_shell_command", "shelltool"),
-    "read": ("read", "readfile", "read_file", "read_many_files"),
-    "edit": ("edit", "editfile", "multiedit", "notebookedit", "write", "writefile", "write_file", "replace"),
-}
-_DECISIONS: dict[str, Decision] = {
-    **dict.fromkeys(("deny", "forbidden"), "deny"),
-    **dict.fromkeys(("ask", "ask_user", "prompt"), "ask"),
-    "allow": "allow",
-}
-_TOOL_RULE = re.compile(r"\s*(?P<tool>[^()\s]+)\s*(?:\((?P<pattern>.*)\))?\s*", re.DOTALL)
+__all__ = ["Anchors", "Source", "read_rules"]
+
 _RULE_IN_FLAG = re.compile(r"[^\s,()]+(?:\([^)]*\))?")
 _HOOK_EVENTS = {"claude": "PreToolUse", "gemini": "BeforeTool"}
 _OUR_HOOK = re.compile(r"herd[-_]hooks'? (?:-[SL] \S+ )?hook \w+")
 
 
-@dataclass(frozen=True)
-class Source:
-    """A file of rules, or the value of a flag that holds some."""
-
-    name: str
-    content: bytes
-    is_flag: bool = False
-
-
-@dataclass(frozen=True)
-class Anchors:
-    """Where relative patterns start."""
-
-    home: str
-    folders: tuple[str, ...]  # the agent's folder, and those above it in its checkout
-
-
-class _Ranked(NamedTuple):
-    rank: float  # the highest decides
-    rule: AgentRule
-
-
 def read_rules(format_name: str, sources: Sequence[Source], anchors: Anchors) -> AgentRules:
     """`sources` are in the order in which the agent loads them."""
-    found: list[_Ranked] = []
+    found: list[Ranked] = []
     unreadable, hooked = "", set[About]()
     for source in sources:
         try:
             found += _READERS[format_name](source, anchors)
             if format_name in _HOOK_EVENTS and not source.is_flag and not source.name.endswith(".toml"):
-                hooked.update(_hooked_tools(_json(source), _HOOK_EVENTS[format_name]))
+                hooked.update(_hooked_tools(parse_json(source), _HOOK_EVENTS[format_name]))
         except UnreadableError as error:
             unreadable = f"{source.name} cannot be read (line {error.problem.line}: {error.problem.message})"
         except (SyntaxError, ValueError, RecursionError, regex.error) as error:
@@ -76,62 +56,28 @@ def read_rules(format_name: str, sources: Sequence[Source], anchors: Anchors) ->
     return AgentRules(tuple(dict.fromkeys(each.rule for each in ranked)), unreadable, frozenset(hooked))
 
 
-def _json(source: Source) -> Any:
-    return parse_document(source.name, source.content).data if source.content.strip() else {}
-
-
-def _kinds(tool: str) -> list[About]:
-    """What a tool's name, or a glob on it, is about."""
-    return [about for about, names in _TOOLS.items() if any(fnmatchcase(name, tool.lower()) for name in names)]
-
-
-def _strictest_first(rule: AgentRule) -> _Ranked:
-    return _Ranked(rule.decision == "deny", rule)
-
-
-def _command_globs(pattern: str, *, is_prefix: bool = False, wildcards: str = "*") -> tuple[str, ...]:
-    """`git *` and `git:*` also stand for a bare `git`."""
-    start = re.sub(r"[ :]\*\Z", "", pattern.strip())
-    escaped = "".join(each if each in wildcards else glob.escape(each) for each in start)
-    if start == pattern.strip() and not is_prefix:
-        return (escaped,)
-    return (escaped, f"{escaped} *", *([f"{escaped}:*"] if pattern.endswith(":*") else []))
-
-
-def _path_globs(pattern: str, source: Source, anchors: Anchors) -> tuple[str, ...]:
-    """`//x` is absolute, `/x` starts at the project or beside the settings, and a bare name may lie at any depth."""
-    starts, rest = list(anchors.folders), pattern
-    if pattern.startswith(("//", "~/")):
-        starts, rest = ["/" if pattern[0] == "/" else anchors.home], pattern[2:]
-    elif pattern.startswith("/"):  # people also mean an absolute path by it
-        starts += ["/", *([posixpath.dirname(source.name)] if source.name.startswith("/") else [])]
-    elif "/" not in pattern.rstrip("/"):
-        rest = f"**/{pattern}"
-    return tuple(posixpath.normpath(f"{glob.escape(start).rstrip('/')}/{rest.lstrip('/')}") for start in starts)
-
-
-def _tool_rules(source: Source, anchors: Anchors, *, by_prefix: bool) -> Iterator[_Ranked]:
+def _tool_rules(source: Source, anchors: Anchors, *, by_prefix: bool) -> Iterator[Ranked]:
     """`Tool(pattern)` under `permissions`, as Claude Code, Qwen Code and Copilot CLI have it."""
     lists: list[tuple[Decision, Iterable[str]]]
     if source.is_flag:
         lists = [("deny", _RULE_IN_FLAG.findall(source.content.decode()))]
     else:
-        data = _json(source)
+        data = parse_json(source)
         permissions, tools = data.get("permissions") or {}, data.get("tools")
         lists = [("ask", as_list(permissions.get("ask") or [])), ("deny", as_list(permissions.get("deny") or []))]
         lists.append(("deny", as_list(tools.get("exclude") or []) if isinstance(tools, dict) else []))
     for decision, texts in lists:
-        for found in filter(None, map(_TOOL_RULE.fullmatch, texts)):
+        for found in filter(None, map(TOOL_RULE.fullmatch, texts)):
             pattern = "" if found["pattern"] in (None, "*") else found["pattern"]
-            for about in _kinds(found["tool"]):
+            for about in kinds_of(found["tool"]):
                 rule = AgentRule(decision, about, found[0].strip(), source.name)
                 if pattern and about == "command":
-                    rule = replace(rule, globs=_command_globs(pattern, is_prefix=by_prefix))
+                    rule = replace(rule, globs=command_globs(pattern, is_prefix=by_prefix))
                 elif pattern:
-                    rule = replace(rule, globs=_path_globs(pattern, source, anchors))
-                yield _strictest_first(rule)
+                    rule = replace(rule, globs=path_globs(pattern, source, anchors))
+                yield strictest_first(rule)
                 if pattern and about == "read":  # an edit shows the file
-                    yield _strictest_first(replace(rule, about="edit"))
+                    yield strictest_first(replace(rule, about="edit"))
 
 
 def _hooked_tools(settings: Any, event: str) -> Iterator[About]:
@@ -139,10 +85,10 @@ def _hooked_tools(settings: Any, event: str) -> Iterator[About]:
     for group in (settings.get("hooks") or {}).get(event) or []:
         if not all(_OUR_HOOK.search(hook.get("command", "")) for hook in group.get("hooks") or []):
             for name in (group.get("matcher") or "*").replace(".*", "*").split("|"):
-                yield from _kinds(name.strip("^$() "))
+                yield from kinds_of(name.strip("^$() "))
 
 
-def _codex_rules(source: Source, _: Anchors) -> Iterator[_Ranked]:
+def _codex_rules(source: Source, _: Anchors) -> Iterator[Ranked]:
     """`prefix_rule` calls in Starlark, which parses as Python, or an administrator's requirements.toml."""
     text = source.content.decode("utf-8-sig")
     if source.name.endswith(".toml"):
@@ -154,7 +100,7 @@ def _codex_rules(source: Source, _: Anchors) -> Iterator[_Ranked]:
         if decision != "allow":
             prefix = tuple(tuple(map(str, as_list(word))) for word in pattern)
             words = " ".join("|".join(word) for word in prefix) or "prefix_rule(...)"
-            yield _strictest_first(AgentRule(_DECISIONS[decision], "command", words, source.name, prefix=prefix))
+            yield strictest_first(AgentRule(DECISIONS[decision], "command", words, source.name, prefix=prefix))
 
 
 def _prefix_rule_calls(tree: ast.Module) -> Iterator[tuple[str, list[Any]]]:
@@ -181,14 +127,14 @@ def _prefix_rule_calls(tree: ast.Module) -> Iterator[tuple[str, list[Any]]]:
             yield decision, words[: words.index(None)]
 
 
-def _gemini_rules(source: Source, anchors: Anchors) -> Iterator[_Ranked]:
+def _gemini_rules(source: Source, anchors: Anchors) -> Iterator[Ranked]:
     """`[[rule]]` tables, of which the highest priority decides, and the older `tools.exclude` in its settings."""
     if not source.name.endswith(".toml"):
-        yield from (_Ranked(3000, each.rule) for each in _tool_rules(source, anchors, by_prefix=True))
+        yield from (Ranked(3000, each.rule) for each in _tool_rules(source, anchors, by_prefix=True))
         return
     is_admins = bool(re.match(r"/etc/|/Library/", source.name))
-    for table in tomllib.loads(source.content.decode("utf-8-sig")).get("rule", []):
-        decision, prefixes = _DECISIONS[table["decision"]], as_list(table.get("commandPrefix", []))
+    for table in parse_toml(source).get("rule", []):
+        decision, prefixes = DECISIONS[table["decision"]], as_list(table.get("commandPrefix", []))
         modes, is_shell = table.get("modes") or ["default"], prefixes or "commandRegex" in table
         is_partial = "default" not in modes or "subagent" in table or "toolAnnotations" in table
         is_elsewhere = "mcpName" in table or table.get("interactive") is False or set(modes) == {"plan"}
@@ -199,28 +145,42 @@ def _gemini_rules(source: Source, anchors: Anchors) -> Iterator[_Ranked]:
         regex.compile(pattern)
         tools = as_list(table.get("toolName", "run_shell_command" if is_shell else "*"))
         text = ", ".join(prefixes) or table.get("commandRegex") or pattern or ", ".join(tools)
-        globs = tuple(each for prefix in prefixes for each in _command_globs(prefix, is_prefix=True, wildcards=""))
+        globs = tuple(each for prefix in prefixes for each in command_globs(prefix, is_prefix=True, wildcards=""))
         rank = 1000 * is_admins + table.get("priority", 0) + (decision != "allow") / 2
-        for about in dict.fromkeys(about for tool in tools for about in _kinds(tool)):
+        for about in dict.fromkeys(about for tool in tools for about in kinds_of(tool)):
             if about == "command" or not is_shell:
-                yield _Ranked(rank, AgentRule(decision, about, text, source.name, globs, arguments=pattern))
+                yield Ranked(rank, AgentRule(decision, about, text, source.name, globs, arguments=pattern))
 
 
-def _opencode_rules(source: Source, anchors: Anchors) -> Iterator[_Ranked]:
+def _opencode_rules(source: Source, anchors: Anchors) -> Iterator[Ranked]:
     """The last rule that fits decides. One that asks about everything only turns its dialogs on."""
-    data = _json(source)
-    agents = [each for key in ("agent", "agents") for each in (data.get(key) or {}).items()]
+    data = {"agent": {source.name: _front_matter(source)}} if source.name.endswith(".md") else parse_json(source)
+    agents = [each for key in ("agent", "agents", "mode") for each in (data.get(key) or {}).items()]
     for name, settings in [("", data), *agents]:
         for tool, pattern, action in _opencode_entries(settings):
             is_blanket = pattern in ("*", "**")
             # Which of its agents is at work is not known, so their rules only add to the others.
             if name and (is_blanket or action == "allow"):
                 continue
-            decision = "allow" if is_blanket and action == "ask" else _DECISIONS[action]
-            for about in _kinds(tool):
-                globs = _command_globs(pattern, wildcards="*?") if about == "command" else _spanning(pattern, anchors)
+            decision = "allow" if is_blanket and action == "ask" else DECISIONS[action]
+            for about in kinds_of(tool):
+                globs = command_globs(pattern, wildcards="*?") if about == "command" else _spanning(pattern, anchors)
                 rule = AgentRule(decision, about, f"{tool}: {pattern}", source.name, () if is_blanket else globs)
-                yield _Ranked(bool(name), rule)
+                yield Ranked(bool(name), rule)
+
+
+def _front_matter(source: Source) -> Any:
+    """The rules at the head of an agent's Markdown file. Its other keys are often not valid YAML."""
+    head = re.match(r"(?s)---\s*?\n(.*?\n)---", source.content.decode("utf-8-sig"))
+    blocks = re.findall(r"(?m)^permissions?:.*\n(?:(?:[ \t#-].*|\r?)\n)*", head[1] if head else "")
+    if not blocks:
+        return {}
+    import yaml
+
+    try:
+        return yaml.safe_load("".join(blocks))
+    except yaml.YAMLError:
+        raise ValueError("its permissions are not valid YAML") from None
 
 
 def _opencode_entries(settings: Any) -> Iterator[tuple[str, str, str]]:
@@ -241,10 +201,13 @@ def _spanning(pattern: str, anchors: Anchors) -> tuple[str, ...]:
     return tuple(posixpath.normpath(start + deep) for start in starts)
 
 
-_READERS: dict[str, Callable[[Source, Anchors], Iterator[_Ranked]]] = {
+_READERS: dict[str, Callable[[Source, Anchors], Iterator[Ranked]]] = {
     "claude": lambda source, anchors: _tool_rules(source, anchors, by_prefix=False),
     "qwen": lambda source, anchors: _tool_rules(source, anchors, by_prefix=True),
     "codex": _codex_rules,
     "gemini": _gemini_rules,
     "opencode": _opencode_rules,
+    "grok": grok_rules,
+    "kimi": kimi_rules,
+    "vibe": vibe_rules,
 }

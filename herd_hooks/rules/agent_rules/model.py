@@ -16,6 +16,7 @@ Access = Literal["read", "edit"]
 
 _WILDCARD = re.compile(r"[*?[]")
 _FIXED_END = re.compile(r"[^*?\]]*\Z")
+_SUFFIX = re.compile(r"(?<=[^/])\.\w{2,}\Z")
 _SEARCH_TIME_LIMIT = 0.02
 
 
@@ -31,6 +32,7 @@ class AgentRule:
     prefix: tuple[tuple[str, ...], ...] = ()  # for each of a command's first words, what it may be
     arguments: str = ""  # a regex, searched in the tool call's arguments as Gemini CLI writes them
     is_absent: bool = False  # the folder or file that its globs start with does not exist
+    is_negated: bool = False  # it is about all that its globs do not fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,17 @@ class AgentRules:
         rules = (rule for rule in self.rules if rule.about == access and (is_one_file or rule.decision != "allow"))
         return _restricting(rule for rule in rules if _fits_path(rule, path, is_tree))
 
+    def for_rewrite(self, folder: str, suffixes: Sequence[str]) -> AgentRule | None:
+        """The rule about editing that a formatter meets, which rewrites the files with these suffixes, or any."""
+        rules = tuple(rule for rule in self.rules if not suffixes or _may_name(rule, suffixes))
+        return AgentRules(rules).for_path("edit", folder, is_tree=True)
+
+
+def _may_name(rule: AgentRule, suffixes: Sequence[str]) -> bool:
+    """A name without a suffix may be a folder's."""
+    named = [_SUFFIX.search(each) for each in rule.globs]
+    return rule.is_negated or not named or any(each is None or each[0].lower() in suffixes for each in named)
+
 
 def _restricting(fitting: Iterable[AgentRule]) -> AgentRule | None:
     first = next(iter(fitting), None)
@@ -68,7 +81,7 @@ def _fits_command(rule: AgentRule, words: Sequence[str]) -> bool:
     if rule.arguments:
         return any(_fits_arguments(rule, "command", text) for text in texts)
     if rule.globs:
-        return any(fnmatchcase(text, pattern) for text in texts for pattern in rule.globs)
+        return any(fnmatchcase(text, pattern) for text in texts for pattern in rule.globs) != rule.is_negated
     return len(words) >= len(rule.prefix) and all(word in each for word, each in zip(words, rule.prefix, strict=False))
 
 
@@ -77,6 +90,9 @@ def _fits_path(rule: AgentRule, path: str, is_tree: bool) -> bool:
     if rule.arguments:  # the model may name the file from any folder above it
         names = [path, f"{path}/", *("/".join(parts[start:]) for start in range(1, len(parts)))]
         return any(_fits_arguments(rule, key, name) for key in ("file_path", "dir_path") for name in names)
+    if rule.is_negated:
+        fixed = fixed_start(path).strip("/").split("/")
+        return not any(_overlaps(pattern.strip("/").split("/"), fixed, is_tree=False) for pattern in rule.globs)
     return not rule.globs or any(_overlaps(pattern.strip("/").split("/"), parts, is_tree) for pattern in rule.globs)
 
 

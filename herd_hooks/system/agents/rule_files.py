@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from herd_hooks.rules.agent_rules.formats import Anchors, Source, read_rules
 from herd_hooks.rules.agent_rules.model import AgentRule, AgentRules, fixed_start
@@ -18,7 +19,7 @@ from herd_hooks.screen.workplace import flag_values
 from herd_hooks.text.printable import without_surrogates
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
-_PROJECT = "{project}"
+_PROJECT, _ABOVE = "{project}", "{above}"
 
 _read_rules = lru_cache(maxsize=128)(read_rules)
 
@@ -60,16 +61,23 @@ def _file_names(
             yield variables[whole[1]]
             continue
         pattern = re.sub(r"\A~(?=/)", lambda _: glob.escape(anchors.home), _VARIABLE.sub(expand, listed))
-        for folder in reversed(anchors.folders) if _PROJECT in listed else anchors.folders[:1]:
-            if path := pattern.replace(_PROJECT, glob.escape(folder)):
+        for folder in reversed(_folders_of(listed, anchors)):
+            if path := pattern.replace(_ABOVE, _PROJECT).replace(_PROJECT, glob.escape(folder.rstrip("/"))):
                 path = os.path.join(glob.escape(folder), path)
-                yield from sorted(glob.glob(path)) if glob.has_magic(path) else [path]
+                yield from sorted(glob.glob(path, recursive=True)) if glob.has_magic(path) else [path]
     for value in flag_values(arguments, permissions.file_flags):
         if value.lstrip().startswith("{"):
             yield value
             continue
         for path in (os.path.join(anchors.folders[0], each) for each in dict.fromkeys([value, *value.split(",")])):
             yield from sorted(glob.glob(f"{glob.escape(path)}/*.toml")) if os.path.isdir(path) else [path]
+
+
+def _folders_of(listed: str, anchors: Anchors) -> Sequence[str]:
+    """The folders that a listed file is looked for from, the nearest first."""
+    if _ABOVE not in listed:
+        return anchors.folders if _PROJECT in listed else anchors.folders[:1]
+    return [each for each in map(str, PurePosixPath(anchors.folders[0]).parents) if each not in anchors.folders]
 
 
 def _read(path: str) -> bytes | None:
@@ -90,4 +98,4 @@ def _on_disk(rule: AgentRule) -> AgentRule:
         return rule
     present = [(each, start) for each in rule.globs if os.path.lexists(start := fixed_start(each) or "/")]
     real = (glob.escape(os.path.realpath(start)) + each.removeprefix(start.rstrip("/")) for each, start in present)
-    return replace(rule, globs=tuple(dict.fromkeys([*rule.globs, *real])), is_absent=not present)
+    return replace(rule, globs=tuple(dict.fromkeys([*rule.globs, *real])), is_absent=not (present or rule.is_negated))

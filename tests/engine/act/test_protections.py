@@ -179,3 +179,43 @@ def test_a_task_that_a_hung_agent_never_reads_is_given_back():
     assert (pane.typed, simulation.entries("sent", "ok", "reason")) == ([], [(False, "it was not read")])
     assert simulation.engine.status()[0]["queued"] == 0
     assert any("it was not read" in notice for notice in simulation.notices)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_approved"),
+    [
+        *((each, False) for each in ("touch db/a", "cd db && mkdir -p a/b", "bash -c 'touch src/../db/a'")),
+        *((each, False) for each in ("ruff format db", "black db/a.py", "npx prettier --write .", "npm run format")),
+        *((each, False) for each in ("find db -name '*.py' | xargs black", "ruff format")),
+        *((each, False) for each in ("cp a db", "sed -i s/a/b/ db/a", "ls | tee db/a", "mv db old")),
+        *((each, True) for each in ("touch src/a", "ruff format src", "ruff format --check .", "cat db/a", "npm ci")),
+        *((each, True) for each in ("git add db", "cp db/a src", "sed -i s/a/b/ src/a", "npm test")),
+    ],
+)
+def test_a_rule_on_edits_holds_for_what_a_command_writes(command, is_approved):
+    simulation = Simulation(default_mode="overnight", guard={"allow": ["cp", "sed", "tee", "mv"]})
+    pane = simulation.agent(agent_rules=claudes(ask=["Edit(./db/**)"]))
+    pane.ask_to_run(command, then=3)
+    assert pane.picked == ["Yes"] * is_approved
+    assert is_approved or "Edit(./db/**)" in reason_of(simulation)
+
+
+@pytest.mark.parametrize(("command", "picked"), [("ruff format .", ["Yes"]), ("npx prettier --write .", [])])
+def test_a_formatter_meets_only_the_rules_on_its_kinds_of_file(command, picked):
+    rules = claudes(deny=["Edit(package-lock.json)", "Edit(.env*)"])
+    pane = Simulation(default_mode="overnight").agent(agent_rules=rules)
+    pane.ask_to_run(command, then=3)
+    assert pane.picked == picked
+
+
+@pytest.mark.parametrize(
+    ("command", "picked"),
+    [
+        *((each, []) for each in ("echo a > db/a", "cd db; ls >> a", "sh -c 'ls &> db/a'", "ls > a && npm test")),
+        ("cat db/a > b", ["Yes"]),
+    ],
+)
+def test_they_bind_a_rule_that_says_yes_to_a_redirection(command, picked):
+    pane = Simulation(SAYS_YES).agent(agent_rules=claudes(ask=["Edit(./db/**)", "Bash(npm test)"]))
+    pane.ask_to_run(command, then=3)
+    assert pane.picked == picked
