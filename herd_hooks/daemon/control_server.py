@@ -16,6 +16,7 @@ from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.act.answers import CLOSED
 from herd_hooks.engine.core import Engine
 from herd_hooks.errors import HerdError
+from herd_hooks.system.machine.callers import ancestors_of_peer
 
 if TYPE_CHECKING:
     from herd_hooks.daemon.hosts.hub import Hub
@@ -51,6 +52,8 @@ class ControlServer:
 
     async def _serve(self, message: Any, client: Client) -> None:
         host, asked = read_request(message).split_host()
+        if isinstance(asked, requests.Answer) and asked.by == "cli" and await self._is_an_agents(client):
+            asked.by = "script"
         hub = self._hub()
         if hub and not host and "host" not in message:  # `"host": null` means this one
             host = self._host_by_id(asked, hub)
@@ -65,6 +68,11 @@ class ControlServer:
         else:
             with self._in_time(None if isinstance(asked, requests.Outcome) else message.get("limit")):
                 await self._handle(asked, client)
+
+    async def _is_an_agents(self, client: Client) -> bool:
+        """Whether the command runs below the agent of one of our panes."""
+        above = await asyncio.to_thread(ancestors_of_peer, client.connection)
+        return not above.isdisjoint(self._engine.agent_processes())
 
     async def _handle(self, asked: Request[Any], client: Client) -> None:
         handler = self._handlers[type(asked)]

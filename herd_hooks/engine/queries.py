@@ -10,7 +10,7 @@ from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF, Config
 from herd_hooks.engine.effects import Fault
 from herd_hooks.engine.explanation import explain
-from herd_hooks.engine.facts import Occupant
+from herd_hooks.engine.facts import Occupant, process_of
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import (
@@ -69,6 +69,11 @@ class Queries:
         return [
             Occupant(each.id, each.facts.program.identity, each.view.capture.title) for each in panes if each.id in self
         ]
+
+    def agent_processes(self) -> set[int]:
+        """A shell is none, though its pane's option may name an agent."""
+        programs = (pane.facts.program for pane in self._panes.values() if pane.view.agent)
+        return {int(process_of(each.identity) or 0) for each in programs if each.kind != "shell"} - {0}
 
     def is_capturing(self, pane_id: str) -> bool:
         return pane_id in self and self._panes[pane_id].attention.capturing

@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from herd_hooks.engine.effects import Run, Signal
+from herd_hooks.system.machine.callers import SCRIPT_MARK
 from herd_hooks.system.machine.child import run_child
 from herd_hooks.system.machine.files import write_atomically
 
@@ -17,7 +18,7 @@ RUN_TIME_LIMIT = 600
 
 async def run_program(run: Run, socket: str) -> str:
     """What went wrong, or nothing. Whatever the program leaves in the background keeps running."""
-    environment = os.environ | {"TMUX": f"{socket},0,0", "TMUX_PANE": run.pane}
+    environment = os.environ | {"TMUX": f"{socket},0,0", "TMUX_PANE": run.pane, SCRIPT_MARK: "1"}
     place = {"cwd": run.folder or Path.home(), "env": environment, "stdout": asyncio.subprocess.DEVNULL}
     try:
         async with asyncio.timeout(RUN_TIME_LIMIT):

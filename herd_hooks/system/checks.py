@@ -10,6 +10,7 @@ from herd_hooks.engine.events import Checked
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.task_text import plain_text
 from herd_hooks.rules.values import format_duration
+from herd_hooks.system.machine.callers import SCRIPT_MARK
 from herd_hooks.system.machine.child import run_tied
 
 _KEPT_BYTES = 32_768  # far more than is shown, so that a secret is seen whole before the cut
@@ -21,6 +22,7 @@ _BAD_SYNTAX = 2
 async def run_check(check: RunCheck, hidden: Collection[str]) -> Checked:
     """`hidden` names the variables that hold the daemon's own tokens: a check runs code that an agent wrote."""
     environment = {name: value for name, value in os.environ.items() if name not in (*hidden, "TMUX", "TMUX_PANE")}
+    environment[SCRIPT_MARK] = "1"
     run = partial(run_tied, limit=check.limit, max_bytes=_KEPT_BYTES, cwd=check.folder, env=environment)
     try:
         ended = await run(["sh", "-c", check.command])

@@ -32,6 +32,7 @@ def has_ended(folder):
     [
         ("cat; sleep 0 & wait", "passed", ""),
         ('test -z "$BOT_TOKEN$TMUX"', "passed", ""),
+        ('test -n "$HERD_HOOKS_SCRIPT"', "passed", ""),
         ("exit 2", "failed", "exit status 2"),
         ("kill -9 $$", "failed", "killed by signal 9"),
         ("no-such-command", "unstartable", "a command in it was not found"),

@@ -1,6 +1,7 @@
 """`herd-hooks answer`."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +12,7 @@ from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError, NeedsForceError
+from herd_hooks.system.machine.callers import SCRIPT_MARK
 from herd_hooks.text.naming import address
 from herd_hooks.text.printable import printable, shorten
 
@@ -51,10 +53,11 @@ def command(
     if always and word not in ("yes", "y"):
         raise click.UsageError("--always belongs beside yes")
     question = target if re.fullmatch(r"([^/]+/)?q[0-9a-f]{8}|%\d+", target) else find_pane(socket, target)
+    by = "script" if os.environ.get(SCRIPT_MARK) else "cli"
     try:
         yes = word.startswith("y") if word else None
         reply = {"yes": yes, "option": option, "text": text, "force": force, "always": always}
-        answered: Mapping[str, Any] = ask(socket, requests.Answer(question, "cli", reply))["answered"]
+        answered: Mapping[str, Any] = ask(socket, requests.Answer(question, by, reply))["answered"]
     except NeedsForceError as error:
         raise HerdError(f"{error}; to approve it all the same, add --force") from None
     subject = None if answered.get("cause") else answered.get("subject")  # a stop's is only its details

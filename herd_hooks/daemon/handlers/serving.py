@@ -4,6 +4,7 @@ It returns the request's reply. That of a stream also takes the `Client`, and pu
 """
 
 import asyncio
+import socket
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, get_type_hints
 
@@ -38,6 +39,11 @@ class Client:
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.reader, self._writer = reader, writer
+
+    @property
+    def connection(self) -> socket.socket:
+        connection: socket.socket = self._writer.get_extra_info("socket")
+        return connection
 
     def push(self, message: object) -> None:
         """Send a line, without waiting. A client that has stopped reading is cut off, or it would grow the daemon."""
