@@ -65,6 +65,7 @@ def follow_turn(ctx: Context, pane: Pane) -> None:
     if known is None or known.is_resuming or known.id in ctx.unseen or not known.can_resume:
         return
     is_in_turn = turn.began is not None and (turn.idle_since is None or not turn.has_worked)
+    is_in_turn |= turn.ending == "background" and pane.work.current is not None and pane.work.current.state == "running"
     has_ended = turn.began is None and turn.has_worked
     if is_in_turn != known.is_in_turn or (has_ended and known.deaths):
         _keep(ctx, pane, replace(known, is_in_turn=is_in_turn, deaths=0 if has_ended else known.deaths))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from herd_hooks.engine.act import jobs
+from herd_hooks.engine.act.cancelling import CANCELLED
 from herd_hooks.engine.launch import Return
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.observe.capture_schedule import capture_at
@@ -67,7 +68,10 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
         return job is None or job.phase == "ended" or not job.has_typed
     if job and job.phase != "ended":
         return False
-    if job and job.has_typed:  # it went wrong, and the person has been told
+    if job and job.has_typed:
+        _give_back_cut_task(ctx, pane, job)
+        return True
+    if job and job.ended_because == CANCELLED and not memory.is_queue_cancelled:  # with tasks, it waits for `rearm`
         return True
     idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
     if idle and ctx.now.steady < idle.opened + _SETTLES:
@@ -85,6 +89,14 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
     elif idle:
         capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
     return False
+
+
+def _give_back_cut_task(ctx: Context, pane: Pane, job: Job) -> None:
+    """If the message to go on has failed, the agent is idle in mid-task, which would read as the task's end."""
+    if job.ended_because and (task := pane.work.current) and task.state == "running":
+        life.drop(ctx, pane, task, "its agent could not be told to go on")
+        holds.note_dropped(pane)
+        ctx.remember(pane)
 
 
 def _message(pane: Pane, resume: Resume) -> str:

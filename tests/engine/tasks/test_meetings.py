@@ -8,9 +8,10 @@ from herd_hooks.engine import events
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.launch import Return
 from herd_hooks.engine.tasks.returns import GO_ON
+from herd_hooks.engine.usage import Accounts, Bill, Spent
 from tests.engine.tasks.test_checks import DONE, checking, end_check, outcomes, shop
 from tests.engine.tasks.test_pool import SHOP, crew, pooled
-from tests.engine.test_restore import ID, cut_power, identity, working
+from tests.engine.test_restore import ID, come_back, cut_power, identity, working
 from tests.engine.test_spending import Night
 from tests.support.simulation import Simulation
 
@@ -101,3 +102,32 @@ def test_a_task_that_has_begun_is_given_back_when_a_lost_conversation_takes_its_
     agent.change(identity=identity(ID, returns=Return(lost.conversation.id, False, True, True)))
     agent.draw(60, transcript=["❯ one", "● I will read the cart module."])
     assert outcomes(simulation) == {"one": "done", "own": "dropped"}
+
+
+def test_a_task_whose_background_work_a_reboot_has_ended_goes_on():
+    simulation, agent = working("one")
+    simulation.feed(events.TurnEnded(agent.id, events.Ending("The build runs.", has_background_work=True)))
+    agent.say("● The build runs.", then=10)
+    cut_power(simulation)
+    agent = come_back(simulation, then=30, transcript=agent.transcript)
+    assert (agent.messages, outcomes(simulation)) == ([GO_ON], {"one": "running"})
+
+
+def test_a_cut_task_is_not_done_if_its_agent_could_not_be_told_to_go_on():
+    simulation, _ = working("one", "two")
+    cut_power(simulation)
+    agent = come_back(simulation, then=60, is_deaf=True, transcript=["❯ one", "● I will read the cart module."])
+    assert (outcomes(simulation), len(agent.typed)) == ({"one": "dropped", "two": "waiting"}, 1)
+
+
+def test_the_message_to_go_on_stays_cancelled():
+    simulation, agent = working()
+    agent.draw(5, is_working=True)
+    cut_power(simulation)
+    simulation.reload(budget=1)
+    simulation.feed(events.Counted({}, Accounts(spent=(Spent(SHOP, Checkout(), Bill(priced=2)),))))
+    agent = come_back(simulation)
+    simulation.feed(events.Cancel(agent.id))
+    simulation.reload()
+    simulation.wait(30)
+    assert agent.messages == []
