@@ -85,12 +85,6 @@ class Committer:
             self.on_warning(self.store.warnings.pop(0))
         return self.failure is None
 
-    async def commit_durably(self) -> None:
-        """Commit, and return once that would outlive a power cut. Raises StoreError."""
-        if not self.commit() and self.failure:
-            raise self.failure
-        await self.sync()
-
     async def sync(self) -> None:
         """Return once what has been committed would outlive a power cut. Raises StoreError."""
         await in_own_thread(self.store.sync)

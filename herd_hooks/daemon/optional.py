@@ -13,6 +13,7 @@ from herd_hooks.engine.usage import Accounts, Window
 from herd_hooks.log import events as logged
 from herd_hooks.notify.inbox import Inbox
 from herd_hooks.rules.settings import Settings
+from herd_hooks.system.machine.restarting import keep_running
 from herd_hooks.system.tmux.batch import Batches
 
 if TYPE_CHECKING:
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from herd_hooks.daemon.usage.meter import Meter
 
 Wanted = TypeVar("Wanted")
-
-_AFTER_A_FAULT = 30
 
 
 class OptionalParts:
@@ -32,6 +31,7 @@ class OptionalParts:
         self.hub: Hub | None = None  # while the settings have hosts
         self.meter: Meter | None = None  # once there is usage to count
         self._driver, self._batches, self._journal = driver, batches, journal
+        self._on_fault = partial(journal.fault, None)
         driver.feed(Counted({}, Accounts()))  # so that a budget holds from the first capture on
 
     def start(self) -> None:
@@ -86,15 +86,7 @@ class OptionalParts:
             driver.engine, driver.feed, driver.committer, driver.background, self._batches.server.identity, warn
         )
         driver.changes.stop_answered.add(lambda *_: meter.save_grants())
-        driver.background.spawn(self._keep_running(meter.run))
-
-    async def _keep_running(self, run: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        while True:
-            try:
-                await run()
-            except Exception as error:
-                self._journal.fault(None, error)
-            await asyncio.sleep(_AFTER_A_FAULT)
+        driver.background.spawn(keep_running(meter.run, self._on_fault))
 
     async def _run_hosts(self, _: bool) -> None:
         from herd_hooks.daemon.hosts.hub import Hub
@@ -131,7 +123,7 @@ class OptionalParts:
                 current[1].cancel()
                 current = None
             if wanted and not current:
-                current = wanted, self._driver.background.spawn(self._keep_running(partial(run, wanted)))
+                current = wanted, self._driver.background.spawn(keep_running(partial(run, wanted), self._on_fault))
 
         self._driver.changes.config.add(follow_settings)
         follow_settings()

@@ -10,7 +10,7 @@ import json
 import secrets
 import sys
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from herd_hooks.client import replies
 from herd_hooks.daemon.arrivals import Arrivals
@@ -41,6 +41,13 @@ _CONTINUUM_TRIES = 2
 _PROMPT_WITHIN = 5
 _ENDS_WITHIN = 5  # an agent that tmux has hung up on may still be saving
 _STARTS_WITHIN = 60
+
+
+class _Blocker(NamedTuple):
+    """Why an agent is not brought back. After `gone` it never can be."""
+
+    step: Literal["gone", "failed"]
+    reason: str
 
 
 class Restorer:
@@ -77,11 +84,11 @@ class Restorer:
         self._arrivals.claims[conversation_id] = pid
         profile, launch = self._engine.config.profile(conversation.agent), conversation.launch
         program = await asyncio.to_thread(remains.find_program, launch, conversation.agent, path)
-        if reason := await self._blocker(conversation, patience=0) or (None if program else "its program is gone"):
+        if (blocker := await self._blocker(conversation, patience=0)) or program is None:
+            blocker = blocker or _Blocker("gone", "its program is gone")
             del self._arrivals.claims[conversation_id]
-            self._give_up(conversation, reason)
-        if reason or program is None:
-            raise HerdError(f"{name_of(conversation)} cannot be restored: {reason}")
+            self._feed(Restoring(conversation.id, *blocker))
+            raise HerdError(f"{name_of(conversation)} cannot be restored: {blocker.reason}")
         words = await asyncio.to_thread(remains.command_of, profile, conversation)
         about = {
             "file": program[0],
@@ -134,30 +141,27 @@ class Restorer:
 
     async def _restore(self, conversation: Conversation) -> None:
         try:
-            if reason := await self._blocker(conversation, patience=_ENDS_WITHIN):
-                self._give_up(conversation, reason)
+            if blocker := await self._blocker(conversation, patience=_ENDS_WITHIN):
+                self._feed(Restoring(conversation.id, *blocker))
             elif any(each.id == conversation.id for each in self._engine.due_for_restore()):
                 await self._start(conversation)
         except NoServerError:
             raise
         except Exception as error:  # it must not be tried for ever, nor hold up the others
-            self._give_up(conversation, str(error) if isinstance(error, HerdError) else "herd-hooks had an error")
+            reason = str(error) if isinstance(error, HerdError) else "herd-hooks had an error"
+            self._feed(Restoring(conversation.id, "failed", reason))
             if not isinstance(error, HerdError):
                 self._on_fault(error)
 
-    async def _blocker(self, conversation: Conversation, *, patience: float) -> str | None:
+    async def _blocker(self, conversation: Conversation, *, patience: float) -> _Blocker | None:
         profile, deadline = self._engine.config.profile(conversation.agent), clock.steady() + patience
         if gone := await asyncio.to_thread(remains.what_is_gone, profile, conversation):
-            return gone
+            return _Blocker("gone", gone)
         while pid := await asyncio.to_thread(remains.find_process, profile, conversation):
             if clock.steady() >= deadline or self._engine.find_lost(conversation.id) is None:
-                return f"it still runs, as process {pid}; end that first"
+                return _Blocker("failed", f"it still runs, as process {pid}; end that first")
             await asyncio.sleep(_SETTLES)
         return None
-
-    def _give_up(self, conversation: Conversation, reason: str) -> None:
-        step: Literal["gone", "failed"] = "gone" if reason.endswith(" is gone") else "failed"
-        self._feed(Restoring(conversation.id, step, reason))
 
     async def _start(self, conversation: Conversation) -> None:
         tmux, seat = self._batches.tmux, conversation.seat

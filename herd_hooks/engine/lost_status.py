@@ -3,7 +3,6 @@
 import re
 import shlex
 from dataclasses import replace
-from datetime import datetime
 from itertools import pairwise
 
 from herd_hooks.engine.state.context import Context
@@ -38,7 +37,7 @@ def describe_lost(ctx: Context, lost: Lost) -> LostAgent:
         "left_out": list(map(without_surrogates, launch.left_out)),
         "queued": sum(task.is_queued for task in lost.tasks),
         "tasks": len(lost.tasks),
-        "since": datetime.fromtimestamp(conversation.ended_at or 0, ctx.zone).isoformat(timespec="seconds"),
+        "since": ctx.iso(conversation.ended_at or 0),
         "reason": conversation.ended_because,
         "trouble": lost.trouble or None,
         "pane": None,

@@ -1,7 +1,5 @@
 """What `status` and the inbox say about one pane, as JSON values of the types in `status_types.py`."""
 
-from datetime import datetime
-
 from herd_hooks.engine.act.answers import needs_force, why_not_always
 from herd_hooks.engine.act.clearance import judge_dialog, judge_question
 from herd_hooks.engine.act.replies import text_option, yes_and_no
@@ -35,10 +33,6 @@ def shown(text: str) -> str:
     return without_controls(redact(text))[:500]
 
 
-def _iso(ctx: Context, wall: float) -> str:
-    return datetime.fromtimestamp(wall, ctx.zone).isoformat(timespec="seconds")
-
-
 def waiting_questions(pane: Pane) -> list[Question]:
     """Without those that a rule or a person is answering just now."""
     answering = {job.incident for job in pane.memory.jobs if job.steps and job.steps[0].types and not job.held_because}
@@ -49,7 +43,7 @@ def waiting_questions(pane: Pane) -> list[Question]:
 def is_counted(pane: Pane) -> bool:
     """Shells, editors and ssh stay out of summaries unless they have a question or a declared state."""
     is_of_note = pane.view.agent or pane.memory.declared or waiting_questions(pane)
-    return bool(is_of_note) and pane.mode is not None and pane.mode.name != OFF
+    return bool(is_of_note) and pane.is_on
 
 
 def needs_person(pane: Pane) -> bool:
@@ -92,14 +86,14 @@ def describe(ctx: Context, pane: Pane) -> PaneStatus:
         "declared": bool(pane.memory.declared),
         "confidence": status.confidence,
         "reason": shown(status.reason),
-        "since": _iso(ctx, ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
+        "since": ctx.iso(ctx.now.wall - (ctx.now.steady - status.since)) if status.confidence else None,
         "needs_person": needs_person(pane),
         "ending": pane.memory.turn.ending,
         "unread": pane.memory.turn.is_unread,
         "queued": queue.count_waiting(pane),
         "task": _describe_current(pane.work.current),
         "question": shown(f"{pane.question} {pane.subject}".strip()) if is_asking else None,
-        "last_action": {"time": _iso(ctx, last.time), "rule": last.rule, "action": shown(last.action), "ok": last.ok}
+        "last_action": {"time": ctx.iso(last.time), "rule": last.rule, "action": shown(last.action), "ok": last.ok}
         if last
         else None,
         "pending": [describe_job(ctx, job) for job in pane.memory.jobs if job.steps],
@@ -116,7 +110,7 @@ def describe_job(ctx: Context, job: Job) -> PendingAction:
     return {
         "rule": job.author,
         "action": shown(str(step)),
-        "due": _iso(ctx, ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
+        "due": ctx.iso(ctx.now.wall + time_left(ctx, job)) if job.due is not None else None,
         "held": job.held_because or None,
     }
 
@@ -151,7 +145,7 @@ def describe_task(ctx: Context, task: Task, place: int, held: str | None) -> Que
         "project": task.project,
         "text": task.text,
         "check": task.check,
-        "since": _iso(ctx, task.queued_at),
+        "since": ctx.iso(task.queued_at),
         "place": place,
         "held": held,
     }
@@ -209,7 +203,7 @@ def describe_stop(ctx: Context, question: Question) -> QuestionStatus:
         "text_option": None,
         "dialog_text": None,
         "last_words": None,
-        "since": _iso(ctx, question.since),
+        "since": ctx.iso(question.since),
         "waited": round(max(0, ctx.now.wall - question.since), 3),
         "is_cut": False,
     }

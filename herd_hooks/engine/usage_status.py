@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 
 from herd_hooks.engine.act import spending
 from herd_hooks.engine.state.context import Context
@@ -41,8 +40,7 @@ def describe_gaps(pane: Pane) -> UsageGaps | None:
 def describe_quota(ctx: Context, pane: Pane) -> Quota | None:
     if (fullest := max(spending.open_windows(ctx, pane), key=lambda each: each.used, default=None)) is None:
         return None
-    resets_at = datetime.fromtimestamp(fullest.resets_at, ctx.zone).isoformat(timespec="seconds")
-    return {"used": fullest.used, "resets_at": resets_at}
+    return {"used": fullest.used, "resets_at": ctx.iso(fullest.resets_at)}
 
 
 def describe_budgets(ctx: Context) -> list[BudgetStatus]:

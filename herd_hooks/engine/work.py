@@ -13,7 +13,7 @@ TaskState = Literal[
 ]
 OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight", "running", "checking", "stopped")
 DEFAULT_TRIES, MOST_TRIES = 3, 100
-FAILED_TASK = "task"  # the cause of its stop
+FAILED_TASK, DEAD_AGENT = "task", "died"  # the causes of their stops
 SERVER_ENDED = "its tmux server has ended"
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")

@@ -16,13 +16,13 @@ from herd_hooks.notify.sender import Backoff, Sender
 from herd_hooks.notify.wording import notification_message
 from herd_hooks.rules.settings import NotifySettings
 from herd_hooks.system.machine import clock
+from herd_hooks.system.machine.restarting import keep_running
 from herd_hooks.system.machine.waiting import await_for
 from herd_hooks.system.tmux.batch import Batches
 
 if TYPE_CHECKING:
     from herd_hooks.notify.pushes import Pushes
 
-_AFTER_A_FAULT = 30
 _SAME_PROBLEM_EVERY = 6 * 3600
 _DRAINS_WITHIN = 1.5
 
@@ -129,7 +129,7 @@ class Notifier:
             channel, box, on_problem, lambda loss: self._log.log_once(logged.Warning(f"notify.{name}: {loss}"))
         )
         self._running[name] = running = _Running(setting, sender, Backoff(on_problem))
-        running.tasks.append(asyncio.create_task(self._keep_running(sender.run)))
+        running.tasks.append(self._spawn(sender.run))
         self._start_questions(running)
 
     def _start_questions(self, running: _Running) -> None:
@@ -140,15 +140,10 @@ class Notifier:
             inbox = self._open_inbox()
             running.pushes = Pushes(channel, running.sender, inbox)
             listener = Listener(channel, running.sender, running.pushes, inbox, running.listening)
-            running.tasks += [asyncio.create_task(self._keep_running(each.run)) for each in (listener, running.pushes)]
+            running.tasks += [self._spawn(listener.run), self._spawn(running.pushes.run)]
 
-    async def _keep_running(self, run: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        while True:
-            try:
-                return await run()
-            except Exception as error:
-                self._log.fault(None, error)
-            await asyncio.sleep(_AFTER_A_FAULT)
+    def _spawn(self, run: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
+        return asyncio.create_task(keep_running(run, partial(self._log.fault, None)))
 
     def _report(self, name: str, problem: str | None, is_lasting: bool) -> None:
         """Log a channel's problem, and notify the person of one that lasts through the other channels."""

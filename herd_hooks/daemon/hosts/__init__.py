@@ -1,1 +1,1 @@
-"""Both ends of a link. `feed` and `fate` serve another host; the rest follows the hosts in the settings."""
+"""Both ends of a link. `feed` and `outcome` serve another host; the rest follows the hosts in the settings."""

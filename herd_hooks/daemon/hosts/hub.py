@@ -145,11 +145,11 @@ class Hub:
         return self._inquiries[request]
 
     def notify_when_known(self, request: Unconfirmed) -> None:
-        def tell(inquiry: asyncio.Task[Outcome]) -> None:
+        def notify(inquiry: asyncio.Task[Outcome]) -> None:
             with contextlib.suppress(asyncio.CancelledError):
                 self._warn(inquiry.result().words)
 
-        self.inquire(request).add_done_callback(tell)
+        self.inquire(request).add_done_callback(notify)
 
     def summary(self) -> str:
         reachable = {link.name: link.mirror.tally() for link in self.links if link.is_reachable}

@@ -12,7 +12,7 @@ from herd_hooks.notify.notifier import Notifier
 from herd_hooks.system.machine import clock
 from herd_hooks.text.printable import printable, shorten
 
-_TELL_ABSENCE_AFTER = 60
+_NOTIFY_ABSENCE_AFTER = 60
 _MOST_PER_MINUTE = 30
 
 
@@ -21,13 +21,13 @@ class RemoteNotifications:
         self._journal, self._notifier = journal, notifier
         self._reasons: dict[Link, str | None] = {}
         self._away: dict[Link, set[str]] = {}  # each with the questions that it had
-        self._untold: dict[Link, asyncio.TimerHandle] = {}
-        self._told_at: dict[Link, list[float]] = {}
+        self._unnotified: dict[Link, asyncio.TimerHandle] = {}
+        self._notified_at: dict[Link, list[float]] = {}
 
     def pass_on(self, link: Link, entry: dict[str, Any]) -> None:
         """The host has used its own channels, and says in `tell` which of ours are left to us."""
         now = clock.steady()
-        recent = self._told_at[link] = [at for at in self._told_at.get(link, ()) if at > now - 60]
+        recent = self._notified_at[link] = [at for at in self._notified_at.get(link, ()) if at > now - 60]
         if len(recent) >= _MOST_PER_MINUTE:
             self._journal.log_once(logged.Warning(f"{link.name} sends many notices, so some are left to its log"))
             return
@@ -53,27 +53,29 @@ class RemoteNotifications:
         elif was_reachable:
             self._journal.log(logged.Warning(f"lost the link to {link.name}: {reason}"))
             self._away[link] = set(link.mirror.questions)
-            self._untold[link] = asyncio.get_running_loop().call_later(_TELL_ABSENCE_AFTER, self._tell_absences)
+            self._unnotified[link] = asyncio.get_running_loop().call_later(
+                _NOTIFY_ABSENCE_AFTER, self._notify_of_absences
+            )
         else:
             self._journal.log_once(logged.Warning(f"cannot reach {link.name}: {reason}"))
 
     def forget(self, link: Link) -> None:
-        if timer := self._untold.pop(link, None):
+        if timer := self._unnotified.pop(link, None):
             timer.cancel()
-        for each in (self._reasons, self._away, self._told_at):
+        for each in (self._reasons, self._away, self._notified_at):
             each.pop(link, None)
 
     def _welcome_back(self, link: Link) -> None:
-        if timer := self._untold.pop(link, None):
+        if timer := self._unnotified.pop(link, None):
             timer.cancel()
         if link in self._away and (new := len(link.mirror.questions.keys() - self._away.pop(link))):
             text = f"{link.name} is back, with {new} new question{'s' if new > 1 else ''}"
             self._notifier.notify(Notice(None, None, None, None, text), only=["tmux", "desktop"])
 
-    def _tell_absences(self) -> None:
+    def _notify_of_absences(self) -> None:
         """In one notice, since a network that fails takes all hosts along."""
-        untold, self._untold = self._untold, {}
-        for timer in untold.values():
+        unnotified, self._unnotified = self._unnotified, {}
+        for timer in unnotified.values():
             timer.cancel()
-        names = ", ".join(link.name for link in untold)
+        names = ", ".join(link.name for link in unnotified)
         self._notifier.warn(f"cannot reach {names}, so questions there are not in this inbox; see `herd-hooks hosts`")

@@ -8,9 +8,10 @@ from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.observe.notifying import notify_stop
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job, LastAction, Phase
+from herd_hooks.engine.state.records import Incident, Job, LastAction, Phase
+from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
-from herd_hooks.rules.steps import LITERAL, Step, WaitStep
+from herd_hooks.rules.steps import LITERAL, Step, TextStep, WaitStep
 
 # A job is `ready` between two steps, and `held` while something keeps its next step from beginning.
 TRANSITIONS: dict[Phase, set[Phase]] = {
@@ -58,6 +59,15 @@ def start(ctx: Context, pane: Pane, job: Job) -> None:
     pane.memory.jobs.append(job)
     pane.memory.setbacks.pop(job.rule, None)
     ctx.remember(pane)
+
+
+def start_message(ctx: Context, pane: Pane, idle: Incident, text: str, *, task: Task | None = None) -> Job:
+    """Start a job that gives an idle agent a message of our own. Until it has typed, it ends with the idle period."""
+    memory = pane.memory
+    job = Job(memory.next_serial(), "", "", "state", (TextStep(text),), memory.program, ctx.now.steady, idle.serial)
+    job.matched, job.task = (task.text, task.id) if task else (text, "")
+    start(ctx, pane, job)
+    return job
 
 
 def hand_over(ctx: Context, pane: Pane, job: Job, steps: tuple[Step, ...], by: Answerer, ticket: str) -> None:

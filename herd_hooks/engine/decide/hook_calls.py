@@ -22,7 +22,7 @@ from herd_hooks.rules.steps import ChooseStep
 def offer_call(ctx: Context, pane: Pane, mode: Mode) -> None:
     waiting = hook_reports.ready_hook(ctx, pane)
     is_free = pane.view.interface and pane.reading.state in ("working", "idle") and not pane.reading.dialog
-    is_busy = "prompt" in pane.memory.incidents or any(job.types for job in pane.memory.jobs)
+    is_busy = "prompt" in pane.memory.incidents or pane.memory.will_type
     if waiting is None or waiting.hook_call not in pane.memory.hook_calls or not is_free or is_busy or mode.dry_run:
         return
     if is_hooked(pane, waiting.hook_call.call.kind):  # only the dialog tells whether the person's own hook asks

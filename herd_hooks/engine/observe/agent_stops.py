@@ -5,6 +5,7 @@ from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.stop import Remedy, Stop
+from herd_hooks.engine.work import DEAD_AGENT
 from herd_hooks.text.naming import window_label
 
 _GO_ON = "continue"
@@ -28,7 +29,7 @@ def follow_state(ctx: Context, pane: Pane) -> None:
     if cause is None or incident is None or (known is None and _is_being_mended(ctx, pane)):
         return
     # The preset `notify` has a rule for each of the others, and a job that is held back says so itself.
-    notifies = cause == "error" and not any(job.types for job in pane.memory.jobs) and not turns.is_watched(pane)
+    notifies = cause == "error" and not pane.memory.will_type and not turns.is_watched(pane)
     stops.open_stop(ctx, pane, _stop(pane, cause), notifies=notifies, incident=incident.serial)
 
 
@@ -70,6 +71,6 @@ def note_death(ctx: Context, pane: Pane, how: str) -> None:
     folder, key = (known.folder, known.id) if known else (pane.facts.path, pane.id)
     details = f"It ran in {window_label(pane.facts.session, pane.facts.index)} {pane.id}."
     text = f"{agent} stopped in mid-turn: {how}"
-    stop = Stop("died", text, (Remedy("Dismiss"),), key, details, agent=agent, folder=folder, last_pane=pane.id)
+    stop = Stop(DEAD_AGENT, text, (Remedy("Dismiss"),), key, details, agent=agent, folder=folder, last_pane=pane.id)
     stops.open_stop(ctx, None, stop, notifies=False)
-    ctx.notify(pane, None, text, about="death", question=stops.find(ctx, None, "died", key)[0].id)
+    ctx.notify(pane, None, text, about="death", question=stops.find(ctx, None, DEAD_AGENT, key)[0].id)

@@ -6,7 +6,6 @@
 import math
 import re
 
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import TakeCapture
 from herd_hooks.engine.observe import animation
 from herd_hooks.engine.state.context import Context
@@ -67,7 +66,7 @@ def plan_routine(ctx: Context, pane: Pane) -> None:
 
 
 def is_unwatched(pane: Pane) -> bool:
-    return (pane.mode is not None and pane.mode.name == OFF) or (pane.facts.dead and pane.view.is_quiet)
+    return pane.is_off or (pane.facts.dead and pane.view.is_quiet)
 
 
 def do_routine(ctx: Context, pane: Pane) -> None:

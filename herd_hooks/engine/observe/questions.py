@@ -6,7 +6,6 @@ answered by its claim, or else gone.
 
 import re
 
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.prompts import REPEATED_DIALOG_AFTER, digest
@@ -38,7 +37,7 @@ def follow_dialog(ctx: Context, pane: Pane, incident: Incident, dialog: Dialog) 
     is_announced = not (dialog.question or dialog.options)  # by a title, which may run ahead of the screen
     if question is None and is_announced and ctx.now.steady < incident.opened + _DRAWN_WITHIN:
         capture_at(ctx, pane, incident.opened + _DRAWN_WITHIN)
-    elif question is None and pane.mode and pane.mode.name != OFF and _awaits_answer(ctx, pane, incident):
+    elif question is None and pane.is_on and _awaits_answer(ctx, pane, incident):
         question = Question("", dialog.kind, 0, dialog.question, dialog.subject, dialog.truncated, labels)
         question.incident, question.wording = incident.serial, wording
         question.takes_text = dialog.field is not None and dialog.kind in ("question", "plan")  # else only beside a no
@@ -78,7 +77,7 @@ def open_prompt(ctx: Context, pane: Pane) -> None:
 def follow_idle_period(ctx: Context, pane: Pane) -> None:
     """A turn that ends by asking is a question, which takes a message as its answer."""
     idle, turn = pane.memory.incidents.get("turn"), pane.memory.turn
-    if idle and turn.ending == "asking" and not closing(pane) and pane.mode and pane.mode.name != OFF:
+    if idle and turn.ending == "asking" and not closing(pane) and pane.is_on:
         options = ("Yes", "No") if _CLOSED_QUESTION.search(turn.words) else ()
         begin(ctx, pane, question := Question("", "closing", 0, turn.words, "", False, options, True, idle.serial))
         if not turns.is_watched(pane):
@@ -169,7 +168,7 @@ def release(ctx: Context, pane: Pane, job: Job, reason: str | None = None) -> No
 
 def close_gone(ctx: Context, pane: Pane) -> None:
     """Close those that nothing waits for any more. One that is being typed into waits for the result of that."""
-    memory, is_off = pane.memory, pane.mode is not None and pane.mode.name == OFF
+    memory, is_off = pane.memory, pane.is_off
     for question in list(memory.questions):
         if (pane.is_closed or is_off or not _lasts(pane, question)) and not _is_being_typed(pane, question):
             reason = "the pane has closed" if pane.is_closed else "the mode is off" if is_off else None

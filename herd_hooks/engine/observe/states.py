@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import orjson
 
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import Changed, Signal
 from herd_hooks.engine.observe import repeats, turns
 from herd_hooks.engine.observe.capture_schedule import capture_at
@@ -174,7 +173,7 @@ def close_incidents(pane: Pane) -> None:
 def announce_state(ctx: Context, pane: Pane) -> None:
     """A state is logged once it has lasted a moment, so that a busy pane does not fill the log."""
     status = pane.status
-    if _is_off(pane):  # it is not read any more, so the log must not leave it in its last state
+    if pane.is_off:  # it is not read any more, so the log must not leave it in its last state
         if pane.view.agent and status.logged_state:
             ctx.log(pane, logged.State("its mode is off", state="unknown"))
         status.logged_state = None
@@ -189,17 +188,13 @@ def announce_state(ctx: Context, pane: Pane) -> None:
         ctx.effects.append(Changed(pane.id))
 
 
-def _is_off(pane: Pane) -> bool:
-    return pane.mode is not None and pane.mode.name == OFF
-
-
 def _set_status(ctx: Context, pane: Pane, status: Finding) -> None:
     is_same = status.state == pane.status.state and pane.status.confidence > 0
     pane.status.state, pane.status.confidence, pane.status.reason = status
     if not is_same:
         pane.status.since = ctx.now.steady
         ctx.timers.set(pane.id, "announce", ctx.now.steady + _ANNOUNCE_AFTER)
-    elif _is_off(pane) == (pane.status.logged_state is not None):
+    elif pane.is_off == (pane.status.logged_state is not None):
         ctx.timers.set(pane.id, "announce", max(ctx.now.steady, pane.status.since + _ANNOUNCE_AFTER))
 
 

@@ -8,16 +8,13 @@ from dataclasses import replace
 
 import orjson
 
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import Changed, SaveStop
-from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.observe import notifying, questions
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Claim, Question
 from herd_hooks.engine.stop import STOPPED, Stop
 from herd_hooks.guard.secrets import redact
-from herd_hooks.log import events as logged
 
 NO_PANE = ""
 
@@ -32,7 +29,7 @@ def open_stop(
     ctx: Context, pane: Pane | None, stop: Stop, *, notifies: bool = True, incident: int | None = None
 ) -> None:
     """Put a stop into the inbox. If one with this cause and key is open, it keeps its id and takes the new words."""
-    if pane and (pane.is_closed or pane.mode is None or pane.mode.name == OFF):
+    if pane and (pane.is_closed or not pane.is_on):
         return
     stop = replace(
         stop, text=redact(stop.text), details=redact(stop.details), takes_text=stop.takes_text and bool(pane)
@@ -50,7 +47,7 @@ def open_stop(
         ctx.stops[question.id] = question
         _save(ctx, question)
     if known is None and notifies:
-        notify(ctx, pane, question, stop.text, about="question")
+        ctx.notify(pane, None, stop.text, about="question", question=question.id)
 
 
 def close_stop(ctx: Context, pane: Pane | None, cause: str, key: str | None = None, reason: str = "") -> None:
@@ -87,17 +84,9 @@ def remind(ctx: Context) -> None:
     """Remind the person of the stops without a pane. The others get their reminders with their pane's questions."""
     for question in ctx.stops.values():
         if notifying.take_reminder(ctx, question):
-            notify(ctx, None, question, notifying.reminder_text(ctx, question, ""), about="reminder")
+            ctx.notify(None, None, notifying.reminder_text(ctx, question, ""), about="reminder", question=question.id)
             _save(ctx, question)
         _plan_reminder(ctx, question)
-
-
-def notify(ctx: Context, pane: Pane | None, question: Question, text: str, *, about: str) -> None:
-    if pane:
-        ctx.notify(pane, None, text, about=about, question=question.id)
-    else:
-        ctx.log(None, logged.Notify(text, text=text, about=about, question=question.id))
-        ctx.effects.append(Notice(None, None, None, None, text, about=about, question=question.id))
 
 
 def _save(ctx: Context, question: Question) -> None:

@@ -18,7 +18,7 @@ PERSON_WATCHING = 60
 LONGEST_BACKGROUND = 1800
 _SETTLES = 1.5  # an agent shows its empty box for a moment between two parts of a turn
 _BEGINS_WITHIN = 10  # and for longer between taking a message and showing work
-_PERSON_ENDED_IT = 10
+PERSON_ENDED_IT = 10
 _APPROVALS = ("permission", "edit", "plan")
 _INTERRUPTED = re.compile(r"\W*(?:\w+ )?(?:interrupted|cancell?ed|aborted)\b", re.IGNORECASE)
 _WORDS: dict[TurnEnding, str] = {"done": "has finished", "background": "waits for background work"}
@@ -155,7 +155,7 @@ def idle_key(pane: Pane) -> str | None:
 def is_cut_short(pane: Pane) -> bool:
     """Whether an agent that has gone was in mid-turn, with nobody at the keyboard."""
     turn, idle = pane.memory.turn, pane.facts.person_idle
-    return turn.began is not None and turn.idle_since is None and (idle is None or idle > _PERSON_ENDED_IT)
+    return turn.began is not None and turn.idle_since is None and (idle is None or idle > PERSON_ENDED_IT)
 
 
 def end_of_agent(ctx: Context, pane: Pane) -> None:

@@ -71,13 +71,16 @@ class Context:
     def local_time(self) -> datetime:
         return datetime.fromtimestamp(self.now.wall, self.zone)
 
+    def iso(self, wall: float) -> str:
+        return datetime.fromtimestamp(wall, self.zone).isoformat(timespec="seconds")
+
     def log(self, pane: Pane | None, event: logged.Event) -> None:
         place = _place_of(pane, event) if pane else None
         self.effects.append(Log(logged.Record(self.now.wall, event, place, self.now.steady)))
 
     def notify(
         self,
-        pane: Pane,
+        pane: Pane | None,
         rule: str | None,
         text: str,
         *,
@@ -87,6 +90,10 @@ class Context:
         quotes_pane: bool = True,
     ) -> None:
         self.log(pane, logged.Notify(text, rule=rule, text=text, about=about, question=question, message=message))
+        if pane is None:
+            alone = Notice(None, None, None, rule, text, about=about, question=question, quotes_pane=quotes_pane)
+            self.effects.append(alone)
+            return
         facts = pane.facts
         who = (facts.index, pane.view.agent, facts.path, facts.checkout.branch or None)
         notice = Notice(pane.id, facts.session, facts.window, rule or "", text, *who, about, question, quotes_pane)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from operator import call
 from typing import Any, NamedTuple, TypeVar, cast
 
+from herd_hooks.engine.config import OFF
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import RuleMatch, StreamScanner
@@ -271,6 +272,15 @@ class Pane:
     @property
     def mode(self) -> Mode | None:
         return self.view.mode
+
+    @property
+    def is_off(self) -> bool:
+        return self.mode is not None and self.mode.name == OFF
+
+    @property
+    def is_on(self) -> bool:
+        """Until its first capture, a pane is neither on nor off."""
+        return self.mode is not None and self.mode.name != OFF
 
     @property
     def facts(self) -> PaneFacts:

@@ -255,6 +255,10 @@ class Memory:
     stop_notified_until: dict[str, float] = field(default_factory=dict)  # by rule
     unreadable: str = ""  # the last program whose screen the person was told cannot be read
 
+    @property
+    def will_type(self) -> bool:
+        return any(job.types for job in self.jobs)
+
     def next_serial(self) -> int:
         self.serial += 1
         return self.serial

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from herd_hooks.engine.act import sending
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.effects import Changed, SaveWork
 from herd_hooks.engine.facts import process_of
 from herd_hooks.engine.observe.capture_schedule import capture_at
+from herd_hooks.engine.observe.turns import PERSON_ENDED_IT
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Turn
@@ -15,7 +15,6 @@ from herd_hooks.engine.tasks import life, losses, outcomes, queue, returns
 from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost
 
 _NAMES_ITSELF_WITHIN = 10  # an agent may write its id, or its transcript, a moment after it has drawn its screen
-_PERSON_ENDED_IT = 10
 _QUIT_SHOWS_WITHIN = 2
 _LAST_WORDS = 600
 
@@ -54,7 +53,7 @@ def _identified(ctx: Context, pane: Pane, conversation: Conversation) -> Convers
     session = (conversation.is_resuming and conversation.session) or identity.session or conversation.session
     transcript = identity.transcript if identity.session == session else None
     transcript = transcript or (conversation.transcript if session == conversation.session else None)
-    is_off, is_cancelled = pane.mode is None or pane.mode.name == OFF, pane.memory.is_queue_cancelled
+    is_off, is_cancelled = not pane.is_on, pane.memory.is_queue_cancelled
     seat = replace(identity.seat, is_all_paused=ctx.is_all_paused, is_off=is_off, is_cancelled=is_cancelled)
     return replace(conversation, launch=identity.launch, session=session, transcript=transcript, seat=seat)
 
@@ -110,7 +109,7 @@ def end(ctx: Context, pane: Pane, reason: str, last_turn: Turn) -> None:
 def _why_lost(ctx: Context, pane: Pane, known: Conversation, reason: str, last_turn: Turn) -> str | None:
     """None if the person has quit it. The plain `reason` if that is likely, unless tmux ends next."""
     idle, ring = pane.facts.person_idle, pane.stream.ring
-    is_person_there = idle is not None and idle <= _PERSON_ENDED_IT
+    is_person_there = idle is not None and idle <= PERSON_ENDED_IT
     # A program gets no last word to the screen when tmux hangs up on it.
     has_just_printed = ctx.now.steady < pane.attention.last_output + _QUIT_SHOWS_WITHIN
     last_words = ring.since(max(ring.start, ring.end - _LAST_WORDS))

@@ -1,7 +1,6 @@
 """What keeps a pane from taking a task, and what holds its first task back."""
 
 from herd_hooks.engine.act.clearance import find_keyboard_blocker
-from herd_hooks.engine.config import OFF
 from herd_hooks.engine.observe import stops, turns
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -23,7 +22,7 @@ def refusal(pane: Pane) -> str | None:
         return f"{pane.id} holds no agent; start one, or name it in @herd-agent"
     if pane.view.interface is None:
         return f"there is no profile for {pane.view.agent}, so its input box cannot be seen; add one"
-    if pane.mode and pane.mode.name == OFF:
+    if pane.is_off:
         return f"the mode of {pane.id} is off; set another with `herd-hooks mode`"
     return None
 
@@ -42,7 +41,7 @@ def keeps_open(pane: Pane) -> str | None:
         return reason
     if pane.memory.is_queue_cancelled:
         return _CANCELLED
-    if pane.mode and pane.mode.name == OFF:
+    if pane.is_off:
         return "the pane's mode is off"
     if pane.work.conversation and pane.work.conversation.is_resuming:
         return RESUMING

@@ -5,17 +5,16 @@ from dataclasses import replace
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Changed, SaveWork
 from herd_hooks.engine.events import AllPaused, FoundLost, LossEvent, Restoring
-from herd_hooks.engine.notice import Notice
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.stop import Remedy, Stop
 from herd_hooks.engine.tasks import life
-from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost, Task, given_back
+from herd_hooks.engine.work import DEAD_AGENT, SERVER_ENDED, Conversation, Lost, Task, given_back
 from herd_hooks.log import events as logged
 
 DIED, DID_NOT_RESUME = "it died in mid-turn", "it ended before it had resumed"
-CAUSE_ALL, CAUSE_ONE = "lost", "died"  # of the stops
+CAUSE_ALL, CAUSE_ONE = "lost", DEAD_AGENT  # of the stops
 RESTORE, FORGET = "Restore", "Forget"
 MOST_DEATHS = 3
 # An idle agent that ends may have been quit, or be the first to go when tmux or the machine shuts down.
@@ -97,7 +96,8 @@ def _take_step(ctx: Context, event: Restoring) -> None:
         case "gone":
             count = forget(ctx, lost, event.reason)
             tasks = "; `herd-hooks queue --dropped` has its tasks" if count else ""
-            _notify(ctx, f"{name_of(lost.conversation)} cannot be restored: {event.reason}{tasks}", "death")
+            text = f"{name_of(lost.conversation)} cannot be restored: {event.reason}{tasks}"
+            ctx.notify(None, None, text, about="death")
     ctx.effects.append(Changed(stops.NO_PANE))
     review(ctx)
 
@@ -141,7 +141,7 @@ def _give_back(ctx: Context, lost: Lost, reason: str) -> int:
             ctx.effects.append(SaveWork(task))
         if task.state == "dropped":
             text = f"a task was given back ({reason}); `herd-hooks queue --dropped` has it: {task.text}"
-            _notify(ctx, text, "dropped", task.id)
+            ctx.notify(None, None, text, about="dropped", message=task.id)
     return sum(task.state == "dropped" for task in after)
 
 
@@ -236,8 +236,3 @@ def take_task(ctx: Context, task_id: str) -> Task | None:
 def log(ctx: Context, about: Conversation, step: logged.RestoreStep, reason: str, pane: Pane | None = None) -> None:
     text = reason if pane else f"{name_of(about)}: {reason}"
     ctx.log(pane, logged.Restore(text, step=step, id=about.id, lost_agent=about.agent, lost_folder=about.folder))
-
-
-def _notify(ctx: Context, text: str, about: str, task: str | None = None) -> None:
-    ctx.log(None, logged.Notify(text, text=text, about=about, message=task))
-    ctx.effects.append(Notice(None, None, None, None, text, about=about))

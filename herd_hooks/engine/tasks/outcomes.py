@@ -20,7 +20,7 @@ from herd_hooks.screen.endings import last_words
 from herd_hooks.text.printable import shorten
 
 RETRY, SKIP = "Retry", "Skip"
-_LOOK_AGAIN = 2
+_CAPTURE_AGAIN = 2
 _MENTION = re.compile(r"\\*@(?=\S)")  # an agent reads the file that follows an @, without asking
 _LINES_IN_QUESTION = 12
 
@@ -34,9 +34,9 @@ def follow_capture(ctx: Context, pane: Pane) -> None:
         if task.state != "running":  # someone has set the agent to work again, so the last verdict is out of date
             life.move(ctx, pane, replace(task, reason=""), "running")
         return
-    if any(job.types for job in memory.jobs):
+    if memory.will_type:
         if "turn" in memory.incidents:  # the job may end without a trace on the screen
-            capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+            capture_at(ctx, pane, ctx.now.steady + _CAPTURE_AGAIN)
         return
     if task.state == "stopped":
         _ask(ctx, pane, task, is_new=False)
@@ -52,7 +52,7 @@ def _settle(ctx: Context, pane: Pane, task: Task) -> None:
     if turn.ending == "interrupted":  # the person has chosen to go on, so they need no question
         life.move(ctx, pane, replace(task, reason="its turn was interrupted"), "failed")
     elif task.check and pane.facts.paused:
-        capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+        capture_at(ctx, pane, ctx.now.steady + _CAPTURE_AGAIN)
     elif task.check:
         life.move(ctx, pane, task, "checking")
         pane.work.check, folder = ctx.new_token(), pane.facts.raw_path or pane.facts.path

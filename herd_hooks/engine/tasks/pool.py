@@ -11,7 +11,7 @@ from herd_hooks.engine.tasks import holds, life
 from herd_hooks.rules.projects import is_within
 
 # What keeps an idle agent from a task can end without any output. A pause or a hold tends to last.
-_LOOK_AGAIN, _LOOK_AGAIN_IF_HELD = 0.8, 10
+_CAPTURE_AGAIN, _CAPTURE_AGAIN_IF_HELD = 0.8, 10
 
 
 def agents_of(ctx: Context, project: str) -> Iterator[Pane]:
@@ -33,7 +33,7 @@ def offer(ctx: Context, pane: Pane) -> None:
         return
     if why_not_free(ctx, pane):
         is_held = pane.facts.paused or holds.held_because(ctx, pane)
-        capture_at(ctx, pane, ctx.now.steady + (_LOOK_AGAIN_IF_HELD if is_held else _LOOK_AGAIN))
+        capture_at(ctx, pane, ctx.now.steady + (_CAPTURE_AGAIN_IF_HELD if is_held else _CAPTURE_AGAIN))
         return
     life.take_from_pool(ctx, pane, replace(min(firsts, key=lambda task: task.position), checkout=checkout_of(pane)))
 

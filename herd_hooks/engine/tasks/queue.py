@@ -10,7 +10,6 @@ from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
-from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.tasks import holds, life, outcomes, pool
 from herd_hooks.engine.work import Task
 from herd_hooks.rules.steps import TextStep
@@ -56,7 +55,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
     outcomes.tidy(ctx, pane)
     memory = pane.memory
     idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
-    if ctx.pool and idle and not pane.work.tasks and not any(job.types for job in memory.jobs):
+    if ctx.pool and idle and not pane.work.tasks and not memory.will_type:
         pool.offer(ctx, pane)
     if (task := pane.work.current) is None:
         return
@@ -72,13 +71,10 @@ def send_next(ctx: Context, pane: Pane) -> None:
         return
     if reason and task.state == "waiting":
         call_off(ctx, pane, reason, task.id)
-    if idle is None or any(job.types for job in memory.jobs):
+    if idle is None or memory.will_type:
         return
     if reason is None and task.state == "waiting":
-        origin = (memory.program, ctx.now.steady, idle.serial, task.text)
-        step = TextStep(_message(pane, task))
-        pane.work.job = Job(memory.next_serial(), "", "", "state", (step,), *origin, task=task.id)
-        jobs.start(ctx, pane, pane.work.job)
+        pane.work.job = jobs.start_message(ctx, pane, idle, _message(pane, task), task=task)
         return
     has_no_question = memory.turn.ending == "interrupted" or reason == holds.DROPPED
     if reason and has_no_question and (count := count_waiting(pane)) and idle.is_first_notice():
@@ -128,19 +124,19 @@ def _note_sent(ctx: Context, pane: Pane, task: Task) -> None:
         turns.take_up(pane)  # the command leaves no reply, which reads like an interruption
     else:
         life.move(ctx, pane, replace(task, checkout=pool.checkout_of(pane), reason=""), "running")
+    _drop_if_agent_has_gone(ctx, pane, task)
+
+
+def _drop_if_agent_has_gone(ctx: Context, pane: Pane, task: Task) -> None:
     if not (pane.work.conversation and pane.work.conversation.id == task.conversation):
-        life.drop(ctx, pane, pane.work.tasks[task.id], _why_gone(pane))
-
-
-def _why_gone(pane: Pane) -> str:
-    return "its pane has closed" if pane.is_closed else "its agent has gone"
+        reason = "its pane has closed" if pane.is_closed else "its agent has gone"
+        life.drop(ctx, pane, pane.work.tasks[task.id], reason)
+        call_off(ctx, pane, reason, task.id)
 
 
 def _put_back(ctx: Context, pane: Pane, task: Task) -> None:
     life.move(ctx, pane, task, "waiting")
-    if not (pane.work.conversation and pane.work.conversation.id == task.conversation):
-        life.drop(ctx, pane, pane.work.tasks[task.id], _why_gone(pane))
-        call_off(ctx, pane, _why_gone(pane), task.id)
+    _drop_if_agent_has_gone(ctx, pane, task)
 
 
 def reunite(ctx: Context, pane: Pane) -> None:

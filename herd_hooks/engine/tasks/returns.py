@@ -12,13 +12,12 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.tasks import holds, life, losses, queue
 from herd_hooks.engine.work import Conversation, Lost, Task
-from herd_hooks.rules.steps import TextStep
 
 GO_ON = (
     "Your last turn was cut short by a crash or a restart. "
     "Check which of your last steps took effect, and then go on from where you stopped."
 )
-_LOOK_AGAIN = 2
+_CAPTURE_AGAIN = 2
 _SETTLES = 2  # an agent may draw its input box before its history or a dialog
 
 
@@ -81,13 +80,10 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
     if idle and not conversation.is_in_turn:
         return True
     is_held = memory.is_queue_cancelled or stops.holding(pane) or holds.keyboard_blocker(pane)
-    if idle and not is_held and not any(each.types for each in memory.jobs):
-        text = _message(pane, resume)
-        origin = (memory.program, ctx.now.steady, idle.serial, text)
-        resume.job = Job(memory.next_serial(), "", "", "state", (TextStep(text),), *origin)
-        jobs.start(ctx, pane, resume.job)
+    if idle and not is_held and not memory.will_type:
+        resume.job = jobs.start_message(ctx, pane, idle, _message(pane, resume))
     elif idle:
-        capture_at(ctx, pane, ctx.now.steady + _LOOK_AGAIN)
+        capture_at(ctx, pane, ctx.now.steady + _CAPTURE_AGAIN)
     return False
 
 
