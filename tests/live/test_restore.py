@@ -52,7 +52,6 @@ class Worker(ScriptedModel):
         self.typed |= Counter(found[0].strip() for found in tasks)
         self.task = tasks[-1] if tasks else self.task
         if self.task is None or re.search(r"(?i)summary of the conversation|CONTEXT CHECKPOINT", said[-1]):
-            self.steps["compacted"] += 1
             return Reply("<summary>The work so far is done.</summary>")
         verb, name, command = self.task.groups()
         self.steps[name] += 1
@@ -64,12 +63,10 @@ class Worker(ScriptedModel):
             return Reply("Too late.")
         if verb == "overload" and not has_gone_on:
             return self.agent.server_error()
-        if verb == "overflow" and not self.steps["compacted"]:
+        if verb == "overflow" and is_first:
             return Refusal(400, {"type": "error", "error": _TOO_LONG[self.agent.name]})
         if verb == "ask" and is_first:
             return self.agent.runs(command)
-        if verb == "overflow":
-            del self.steps["compacted"]
         if verb != "botch" and not (verb in ("claim", "crash") and is_first):
             (self.agent.project / name).touch()
         return Reply(DONE + (" Would you like me to also update the README?" if verb == "offer" else ""), delay=0.6)
@@ -206,13 +203,13 @@ def test_restore_follows_codex_under_its_shared_daemon_and_its_dialogs_reach_the
 @on(Gemini, Copilot, Qwen, Grok, Vibe, Cline)
 def test_restore_follows_a_new_conversation_and_resumes_it(bench):
     herd = bench.herd
-    herd.environment |= {name: str(value) for name, value in bench.agent.prepare()[1].items()}
+    prepared = bench.agent.prepare()
+    bench.agent.prepare = lambda: prepared
+    herd.environment |= {name: str(value) for name, value in prepared[1].items()}
     if bench.agent.name == "vibe":
-        herd.environment["PATH"] += f"{os.pathsep}{bench.agent.prepare()[0][0].parent}"
+        herd.environment["PATH"] += f"{os.pathsep}{prepared[0][0].parent}"
         put(herd.home / ".profile", f"PATH={herd.environment['PATH']}")
     if bench.agent.name == "gemini":
-        prepared = bench.agent.prepare()
-        bench.agent.prepare = lambda: prepared
         herd.cli("connect", "gemini").check_returncode()
     bench.wait = lambda condition: until(condition, 40)
     bench.start("recover", settings={"restore": "auto"})

@@ -21,7 +21,7 @@ from herd_hooks.system.machine.processes import HAS_PROC, ProcTable
 
 _FIRST_BYTES = 1 << 20
 _CLOCKS_DIFFER = 2  # a process's start is known only to about a second
-_PLACEHOLDER = re.compile(rf"\A~(?=/)|{VARIABLE.pattern}|\{{(\w+)\}}")
+_PLACEHOLDER = re.compile(rf"\A~(?=/|\Z)|{VARIABLE.pattern}|\{{(\w+)\}}")
 
 
 def find_files(pattern: str, launch: Launch, **words: str) -> list[str]:

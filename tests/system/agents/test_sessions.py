@@ -15,7 +15,7 @@ from herd_hooks.engine.launch import Launch, Seat
 from herd_hooks.engine.work import Conversation
 from herd_hooks.system.agents import remains
 from herd_hooks.system.agents.launches import read_launch
-from herd_hooks.system.agents.sessions import find_session
+from herd_hooks.system.agents.sessions import find_session, find_transcript
 from tests.support.simulation import config_of
 
 ONE, TWO, CHILD = (f"01a2c66b-47c3-792{digit}-944e-002fb1881b0{digit}" for digit in "123")
@@ -92,6 +92,11 @@ def test_codex_is_in_the_last_conversation_that_it_wrote_but_never_in_a_sub_agen
     assert session_of("codex", start("codex", holds=locks)) == ONE
     under_a_daemon = start("codex")
     assert [session_of("codex", under_a_daemon, title) for title in ("shop", f"⠋ {TWO[:29]}...")] == [None, TWO]
+
+
+def test_geminis_transcript_is_found_under_the_home_folder(start, tmp_path):
+    path = put(tmp_path / f".gemini/tmp/shop/chats/session-2026-12-30T10-07-{ONE[:8]}.jsonl")
+    assert find_transcript(config_of().profile("gemini").conversation, start("gemini"), ONE) == str(path)
 
 
 def test_a_process_is_found_by_its_conversation_and_not_by_an_old_id(start, tmp_path):
