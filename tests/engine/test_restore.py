@@ -125,6 +125,15 @@ def test_one_that_was_quit_does_not_come_back(how):
     assert listed(simulation) == []
 
 
+def test_one_that_dies_of_a_task_before_it_shows_any_work_is_lost_with_it():
+    simulation, agent = working()
+    press = agent.press
+    agent.press = lambda keys: end(agent, then=0) if keys == "\r" else press(keys)
+    simulation.send(agent, "one")
+    simulation.wait(10)
+    assert (listed(simulation), come_back(simulation, then=10).messages) == ([(ID, 0)], [GO_ON])
+
+
 def test_one_that_goes_just_before_tmux_does_is_lost():
     simulation, agent = working()
     end(agent, then=0.5)

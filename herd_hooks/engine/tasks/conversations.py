@@ -97,7 +97,9 @@ def end(ctx: Context, pane: Pane, reason: str, last_turn: Turn) -> None:
     if (known := pane.work.conversation) is None:
         return
     is_restorable = losses.is_restorable(ctx.config, known, has_tasks=bool(pane.work.tasks))
-    if is_restorable and (loss := _why_lost(ctx, pane, known, reason, last_turn)):
+    task, delivery = pane.work.current, pane.delivery
+    is_typed_to = task.state == "in_flight" and not task.is_command if task and pane.work.job else bool(delivery)
+    if is_restorable and (loss := _why_lost(ctx, pane, known, reason, last_turn, is_typed_to)):
         lost = _lose(ctx, pane, known, loss)
         if known.id in ctx.unseen and loss == losses.DIED:
             lost.trouble = "it ended while no daemon ran, so it may have been quit"
@@ -106,7 +108,9 @@ def end(ctx: Context, pane: Pane, reason: str, last_turn: Turn) -> None:
         queue.give_back(ctx, pane, reason)
 
 
-def _why_lost(ctx: Context, pane: Pane, known: Conversation, reason: str, last_turn: Turn) -> str | None:
+def _why_lost(
+    ctx: Context, pane: Pane, known: Conversation, reason: str, last_turn: Turn, is_typed_to: bool
+) -> str | None:
     """None if the person has quit it. The plain `reason` if that is likely, unless tmux ends next."""
     idle, ring = pane.facts.person_idle, pane.stream.ring
     is_person_there = idle is not None and idle <= PERSON_ENDED_IT
@@ -121,10 +125,11 @@ def _why_lost(ctx: Context, pane: Pane, known: Conversation, reason: str, last_t
     if is_person_there and not pane.is_closed:
         return None
     was_killed_with_pane = pane.is_closed and pane.facts.program.has_shell_behind
-    if known.is_in_turn and not (is_person_there or has_said_goodbye or was_killed_with_pane):
+    is_cut = known.is_in_turn or is_typed_to  # it may die of a message before it has shown any work
+    if is_cut and not (is_person_there or has_said_goodbye or was_killed_with_pane):
         return losses.DIED
     was_last = pane.is_closed and len(ctx.panes) == 1 and not pane.facts.program.has_shell_behind
-    return None if was_last and has_just_printed and not known.is_in_turn else reason
+    return None if was_last and has_just_printed and not is_cut else reason
 
 
 def _lose(ctx: Context, pane: Pane, known: Conversation, reason: str) -> Lost:
