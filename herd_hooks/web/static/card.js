@@ -155,13 +155,13 @@ function secondAsking(question, begun, steady) {
     "div.confirm",
     { role: "alert", onkeydown: (event) => event.key === "Escape" && cancel() || undefined },
     dropsText
-      ? [h("p", null, h("strong", null, `${words} cannot take your text along.`), " Send it all the same?"), h("p.asks", null, begun.text)]
+      ? [h("p", null, h("strong", null, `${words} cannot take your text along.`), ` Send ${words} without it?`), h("p.asks", null, begun.text)]
       : h("p", null, h("strong", null, `Send ${words} all the same?`), h("span.for-readers", null, sentence(reason))),
     // Cancel takes the place of Yes, so that tapping twice approves nothing.
     h(
       "div.pair",
       null,
-      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: !dropsText }, words) }, dropsText ? "Leave it out" : "Send anyway"),
+      h("button.danger", { ...steady, onclick: () => answer(question, { ...reply, force: !dropsText }, words) }, "Send anyway"),
       h("button.cancel", { id: `cancel-${keyOf(question)}`, onclick: cancel }, "Cancel"),
     ),
   );

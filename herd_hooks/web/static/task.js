@@ -45,7 +45,7 @@ async function order(task, path, fields, describe) {
     tell(now ? describe(now) : "The task is off the list");
     if (path === "retry") state.sentHere.add(keyOf(task));
   } catch (error) {
-    if (path === "retry") state.refusals.set(keyOf(task), error.message.replace(/; name another with -t$/, ""));
+    if (path === "retry") state.refusals.set(keyOf(task), error.message.replace(/; name another with -t$/, "").replace(task.id, "this task"));
     else tell(error.message, "bad");
     loadTasks(task.host);
   }
