@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from herd_hooks.guard import deny_list
 from herd_hooks.guard.deny_list import INTERPRETERS, git_subcommand, harm_of, program_name
-from herd_hooks.guard.files import SEARCHERS, folder_after, named_files, without_folder_flags
+from herd_hooks.guard.files import SEARCHERS, folder_after, folders_entered, named_files, without_folder_flags
 from herd_hooks.guard.paths import is_own_config, is_secret, normalise
 from herd_hooks.guard.scanner import Command, scan
 from herd_hooks.guard.scripts import commands_in_awk
@@ -135,10 +135,11 @@ class _Search:
         if any(map(deny_list.SECRET_VARIABLE.search, command.variables)):
             return f"a variable {deny_list.READS_SECRETS}"
         stdin = "\n".join(" ".join([*source.words[1:], source.stdin]) for source in _upstream(command)) + command.stdin
+        folders = [self.folder, *folders_entered(command.words, self.folder)]
         for words in self._invocations(without_assignments(command.words)):
             name = program_name(words[0])
             self.budget -= sum(map(len, words)) + len(words) + len(stdin)
-            if reason := denied_by_user(words, self.policy, self.folder):
+            if reason := next(filter(None, (denied_by_user(words, self.policy, each) for each in folders)), None):
                 return reason
             if self.allow_list.asks_for_help(words):
                 return None

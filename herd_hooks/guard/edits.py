@@ -15,14 +15,16 @@ def _names(*, folders: str = "(?!)", files: str = "(?!)") -> str:
 # Searched in the whole path, so that they also hold for a pane that works within such a folder.
 _SETTINGS = _names(
     folders=r"""\.(?:git|hg|jj|claude|codex|gemini|cursor|opencode|copilot|qwen|pi|vscode|idea|zed|devcontainer)
+    \.(?:grok|kimi(?:-code)?|vibe|cline|kilo(?:code)?|crush|goose|factory|amp|antigravity)
     \.config/(?:fish|git|autostart|systemd|opencode)""",
-    files=r"""\.aider[^/]* opencode\.jsonc? \.mcp\.json \.git(?:config|attributes|modules) \.ripgreprc
+    files=r"""\.aider[^/]* (?:opencode|kilo|\.?crush)\.jsonc? \.mcp\.json \.git(?:config|attributes|modules) \.ripgreprc
     \.(?:bashrc|bash_\w+|profile|zshrc|zshenv|zprofile|zlog(?:in|out)|t?cshrc|kshrc)""",
 )
 _INSTRUCTIONS = _names(
     folders=r"\.(?:agents?|windsurf|clinerules|roo|kiro|continue|junie|amazonq)",
     files=r"""(?-i:(?:AGENTS?|CLAUDE|GEMINI|QWEN|CONVENTIONS|SKILL)|agents|claude|gemini)(?:\.(?:local|override))?\.md
-    \.(?:cursor|windsurf)rules \.(?:cursor|gemini|qwen|claude)ignore [^/]*[.-]instructions\.md""",
+    (?-i:GROK|KIMI|VIBE|CRUSH|WARP|Claude|Agents)\.md \.goosehints
+    \.(?:cursor|windsurf|roo)rules \.(?:cursor|gemini|qwen|claude|cline|vibe|roo)ignore [^/]*[.-]instructions\.md""",
 )
 _HOOKS_AND_CI = _names(
     folders=r"""\.(?:husky|git-?hooks|hooks|lefthook(?:-local)?|github|gitlab|gitea|forgejo|circleci|buildkite|ci)
@@ -43,6 +45,7 @@ _BUILD = _names(
     files=r"""(?:GNU)?makefile(?:\.(?:am|in|inc|local|common))? [^/]+\.(?:mk|just|cmake|ninja|bzl|bazel|(?:ba|z)?sh)
     \.?justfile Taskfile[^/]*\.ya?ml \.?mise[^/]*\.toml \.tool-versions CMake(?:Lists\.txt|\w*Presets\.json)
     meson\.build (?-i:BUILD|WORKSPACE) \.bazel(?:isk)?(?:rc|version) configure(?:\.ac)?
+    Makefile\.toml Earthfile moon\.yml dodo\.py magefile\.go \.?nextest\.toml flake\.nix package\.yaml
 
     package(?:-lock)?\.json[5c]? npm-shrinkwrap\.json pnpm-(?:workspace|lock)\.yaml \.?pnpmfile\.[cm]?js [^/]+\.lockb?
     \.yarnrc(?:\.yml)? bunfig\.toml (?:deno|turbo|nx|project|angular|lerna)\.jsonc? (?:gulp|grunt)file\.[^/]+
@@ -83,7 +86,7 @@ def judge_edit(path: str, project: str) -> Judgement:
     if root not in file.parents:
         return Judgement("ask", "the file is outside the project")
     # Agents keep work trees under their own folders, and those are ordinary projects.
-    if re.search(_SETTINGS, re.sub(r"/\.(?:claude|codex|cursor|gemini)/worktrees/", "/", str(file))):
+    if re.search(_SETTINGS, re.sub(r"/\.(?:claude|codex|cursor|gemini|grok|vibe|cline)/worktrees/", "/", str(file))):
         return Judgement("ask", "the file controls git, a shell, an editor or an agent")
     # The pane's own folder counts, since it may be `.github`.
     within = str(file.relative_to(root.parent))

@@ -107,6 +107,13 @@ def without_folder_flags(words: Sequence[str], folder: str) -> tuple[list[str], 
     return kept, folders[1:]
 
 
+def folders_entered(words: Sequence[str], folder: str) -> list[str]:
+    """The folders that `env -C` or git's variables send a command to."""
+    found = [word.partition("=")[2] for word in words if word.startswith(("GIT_DIR=", "GIT_WORK_TREE="))]
+    moved = without_folder_flags(words, folder)[1] if words and program_name(words[0]) == "env" else []
+    return [*(normalise(each, folder)[-300:] for each in found[:2]), *moved[:2]]
+
+
 def folder_after(words: Sequence[str], folder: str) -> str:
     """The working folder after a command, relative to the one that the script started in."""
     if not words or words[0] not in ("cd", "pushd"):

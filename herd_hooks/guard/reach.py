@@ -84,8 +84,14 @@ def as_simple_command(call: Call, command: Command, given: Sequence[str], policy
 
     # What find lists may be any file, not only a hidden one.
     names = [each.removesuffix(ANY_FILE) + "*" if each.endswith(f"/{ANY_FILE}") else each for each in names]
-    forms = tuple(dict.fromkeys(tuple(words) for words in call.outer or [call.words]))
+    if shows_content and not given and " " not in call.name and any(UNKNOWN in each for each in named):
+        trees.append(".")  # git lists the files
+    spellings = [*(call.outer or [call.words]), without_folder_flags(call.words, folder)[0]]
+    forms = tuple(dict.fromkeys(map(tuple, spellings)))
     reads = absolute(names, place) + absolute(inputs, folder)
+    if call.name.startswith("git "):  # `HEAD:a` starts at the top of the checkout
+        tops = [each.partition(":")[2] for each in names if ":" in each]
+        reads += tuple(path for root in policy.project_roots for path in absolute(list(filter(None, tops)), root))
     written = written_by(call, given)
     outputs = [target for operator, target in command.redirects if writes_file(operator, target)]
     writes = absolute(written.files, place) + absolute(outputs, folder)

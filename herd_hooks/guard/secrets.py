@@ -13,6 +13,8 @@ _HINT = re.compile(
     r"|xox|xapp-|akia|asia|aiza|ya29|npm_|pypi-|hf_|tk_|xai-|sg\.|whsec_|do[por]_v1|curl|mysql|mariadb"
     r"|redis|login|mongo|sqlcmd|identified|ldap|zip|7z|smbclient|influx|cqlsh|rabbitmqctl|\bpin\b|\bpw\b|\bhttps? |lftp"
     r"|valkey|bcp |mosquitto|twine|openssl|jarsigner|put-parameter|variable set|\d:aa"
+    r"|_pw|sqlplus|sudo -s|useradd|usermod|security |vault |env add|nuget|poetry|cypher-shell|mc alias|ipmitool|rar "
+    r"|etcdctl|log ?in|sign in"
 )
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)", re.DOTALL
@@ -32,18 +34,27 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd)|secret(?:[_-]?key(?:_base)?)?|token|credentials?"
+    r"(?:pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd?)|(?<=;)pwd|sshpass|secret(?:[_-]?key(?:_base)?)?|token|credentials?"
     r"|(?:api|access|private|auth|signing|encryption|account|master|license)[_-]?key|(?-i:_KEY)|_auth)"
 )
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)++"?|'[^'\n]++'?|[^\s"'][^\s"]*+)"""
 _BARE = r"""(?:"(?:[^"\\\n]|\\.)++"?|'[^'\n]++'?|[^\s"'<|&;-][^\s"']*+)"""  # a word of a command, but no flag
 _SAME_COMMAND = r"[^\n|&;]{0,200}?(?<= )"
+_LAST_WORD = r"""(?=(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s|&;]++) *+(?:$|[\n|&;]))"""
+_READS_PASSWORD = r"--password-stdin|--with-token|sudo -S|chpasswd|passwd|secret (?:set|put|create)|env add"
+_NOT_A_WORD = r"(?=[a-z!@#%^&*+_-]{1,60}\d)[\w!@#$%^&*+-]{6,200}+(?![./(]\w)"
 # Programs that take a password after a flag that does not say so.
 _PASSWORD_FLAGS = {
     r"(?:redis|valkey|keydb)-(?:cli|benchmark)": r"-a +|--pass +|(?i:auth +(?:[\w-]{1,40} +(?=[^\s|&;]))?)",
     r"(?:docker|podman|nerdctl|buildah|skopeo|oras|crane|registry|az|acr|oc|cf) login": r"-p[ =]?",
-    r"mongo\w{0,8}|cqlsh|7z[arz]?|twine": r"-p ?",
-    r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub": r"-P ?",
+    r"mongo\w{0,8}|cqlsh|7z[arz]?|(?:un)?rar|twine|cypher-shell|poetry publish|user(?:add|mod)": r"-p ?",
+    r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool": r"-P ?",
+    r"ssh-keygen": r"-[NP] +",
+    r"security (?:add-\w{1,10}-password|\w{1,10}-keychain|import)": r"-[wpP] +",
+    r"nuget push": r"-k +",
+    r"sqlplus|expdp|impdp": r"\w{1,60}/",
+    r"(?:vault|cargo) login": r"(?<=login )(?!\w{1,20}=|(?:to|and|first|again|with|is|in|or)\b)",
+    r"secrets set|vault kv (?:put|patch)": r"[\w.-]{1,100}=",
     r"ldap\w{3,8}": r"-w ?",
     r"(?:gh|glab) (?:secret|variable) set": r"-[bv] ?|--(?:body|value)[ =]",
     r"(?:put-parameter|secret set|secrets? create)": r"--value[ =]",
@@ -51,8 +62,9 @@ _PASSWORD_FLAGS = {
     r"secretsmanager": r"--secret-(?:string|binary)[ =]",
     r"openssl": r"-k +|pass:",
     r"keytool|jarsigner": r"-(?:src|dest)?(?:store|key)pass +",
-    r"https?|lftp|smbclient": r"(?:-[auU]|--auth) +[\w.@-]{1,100}[:,%]",
-    r"htpasswd -\w{0,5}b\w{0,5}|rabbitmqctl (?:add_user|change_password)": r"(?=[^\s|&;]++ *+(?:$|[\n|&;]))",
+    r"https?|lftp|smbclient|etcdctl": r"(?:-[auU]|--auth|--user) +[\w.@-]{1,100}[:,%]",
+    r"(?:htpasswd|mosquitto_passwd(?: -c)?) -\w{0,5}b\w{0,5}|rabbitmqctl (?:add_user|change_password)": _LAST_WORD,
+    r"user-secrets set|mc alias set|poetry config (?:pypi-token|http-basic)\S{1,60}|config set --secret": _LAST_WORD,
 }
 _SAID = r"(?:pass(?:word|phrase|code)|\bpw\b|(?-i:\bPIN\b)|\bsecret|\btoken|(?:api|access|secret|license)[ _-]?key)"
 # What follows "the password is" in a sentence that names none is an ordinary word, a variable or a path.
@@ -81,7 +93,7 @@ _LABELLED = tuple(
         # After a bare colon, prose is common ("Unexpected token: }", "Password: (y/n)").
         rf"({_NAME}:[ \t]{{1,8}})(?=[\"']?[\w+/@!#$%.-]{{6}}){_VALUE}",
         rf"((?<![\w-])--[\w-]{{0,30}}{_NAME}[ \t]{{1,8}})(?![-<]){_VALUE}",
-        r"""(\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?["']?[^\s:]{1,100}+:)[^\s"']++""",
+        r"""(\bcurl\b[^\n]{0,200}? (?:-[a-z]{0,6}u|--(?:proxy-)?user)[ =]?["']?[^\s:]{1,100}+:)[^\s"']++""",
         rf"((?:\bsshpass -p ?|\b(?:mysql|mariadb)\w{{0,8}} [^\n]{{0,200}}?(?<= )(?-i:-p))){_VALUE}",
     )
 )
@@ -94,7 +106,7 @@ _RARE = (
     (
         r"password|identified",
         r"""((?:\bpassword|\bidentified(?: with \w{1,40})? by)(?: ?\(| for \S{1,80} =)? {0,4}\\?)"""
-        r"""(?:'[^'\n]++'|"[^"\s]++")""",
+        r"""(?:'[^'\n]++'|"(?!:)[^"\s]++")""",
     ),
     (
         r"set |config|requirepass",
@@ -102,10 +114,24 @@ _RARE = (
         rf"(?:{_NAME}|requirepass)|--requirepass) {{1,4}})(?!\[redacted\]|(?:to|for|is|in|on|and|as)\b){_BARE}",
     ),
     (
-        r"echo ",
-        r"""(\becho (?:-n )?)(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s"'|]{1,300}+)"""
-        r"(?= ?\|[^\n|]{0,200}?(?:--password-stdin|--with-token|sudo -S|chpasswd|passwd|secret (?:set|put|create)))",
+        r"echo |printf ",
+        r"""(\b(?:echo (?:-n )?|printf (?:["']?%s(?:\\n)?["']? )?+))"""
+        r"""(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s"'|]{1,300}+)"""
+        rf"(?= ?\|[^\n|]{{0,200}}?(?:{_READS_PASSWORD}))",
     ),
+    (r"<<<", rf"((?:{_READS_PASSWORD})[^\n|&;<]{{0,200}}<<< ?){_BARE}"),
+    # JSON within a shell's double quotes, XML, and the calls and objects of a one-line script.
+    (r'\\"', rf"""({_NAME}\\"[ \t]{{0,8}}:[ \t]{{0,8}}\\")[^"\\\n]++"""),
+    (r"</", rf"(<[\w:-]{{0,30}}{_NAME}>)[^<\n]{{1,300}}+(?=</)"),
+    (r"pass|pwd", r"""((?:_password\(|\b(?:pwd|pass(?:word)?): ?))(?:'[^'\n]++'|"[^"\n]++")"""),
+    (r"identified by", r"(\b(?:user|grant) [^\n;]{1,200}? identified by )(?!password\b)[\w#$]++(?= ?(?:;|$))"),
+    (r"setuser", r"""(\bsetuser [^\n]{1,200}? ["']?>)[^\s"']++"""),
+    (
+        r"log ?in|sign in|credentials|pass:",
+        rf"((?:\b(?:(?:log ?in|sign in)(?: with| as|:)|credentials(?: are|:))\** `?[\w.@-]{{1,60}}`?(?: / |:)"
+        rf"|\bpass: )`?){_NOT_A_WORD}",
+    ),
+    (r"as (?:\w+ ){1,2}password", r"(\s)`[^`\s]{1,200}`(?= as (?:the|its|your|a) (?:\w{1,20} )?password\b(?! \w))"),
     (
         r"pass|pw|pin|secret|token|key",
         rf"({_SAID}s?\b(?: (?:for|of|to|on) [^\n,;]{{1,60}}?)?\**(?: (?:is|was|are|remains|will be)(?: now| still)?"
