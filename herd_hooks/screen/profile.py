@@ -50,7 +50,7 @@ class Permissions(_Data):
     """Where the agent keeps the person's own rules."""
 
     format: Literal["claude", "qwen", "codex", "gemini", "opencode", "grok", "kimi", "vibe"] | None = None
-    files: tuple[str, ...] = ()  # globs, which may hold `~`, `{project}`, `{above}` (it) and `${VARIABLE:-default}`
+    files: tuple[str, ...] = ()  # globs with `~`, `{project}`, `{above}` for its parents, and `${VARIABLE:-default}`
     file_flags: tuple[str, ...] = ()  # flags whose value names another such file
     deny_flags: tuple[str, ...] = ()  # flags whose values are rules
     names_hooks: bool = True  # a dialog says so if the person's own hook has asked for it
@@ -243,7 +243,7 @@ class Wordings(_Data):
     interrupted: Wording = NEVER  # the person ended the turn, which is no failure
     sandbox: Wording = NEVER  # a dialog says that a yes widens or leaves the sandbox
     reserved: Wording = NEVER  # a dialog says that the person's own rule in the agent asks
-    welcome: Wording = NEVER  # the greeting over an empty conversation
+    welcome: Wording = NEVER  # the banner over an empty conversation; no reply may fit it
     shell: Wording = NEVER  # a shell's prompt, which shows that the agent has gone
 
 
