@@ -35,10 +35,14 @@ def _main_wait(report: Report) -> tuple[str, str]:
         return "its usage limit to reset; the agent then goes on by itself", ""
     if state in ("needs-input", "error", "rate-limited"):
         return f"you, because no rule acts on this: {report['reason']}", _remedy_at_pane(report)
-    if queued := report.get("next_task"):
-        return f"its next task, {queued['id']}, to be sent", ""
     if report["ending"] == "background":
         return "background work that the agent has started", ""
+    if task and report["ending"] == "interrupted":
+        return "your next word, since its turn was interrupted", f"tell it what to do, or run `herd-hooks rearm {pane}`"
+    if task and task["state"] == "running":
+        return f"the outcome of {task['id']}, whose turn has ended", _resume_command(report) if report["paused"] else ""
+    if queued := report.get("next_task"):
+        return f"its next task, {queued['id']}, to be sent", ""
     if report["agent"] and report["input_box"]:
         return "a task; none is queued", f"herd-hooks send -t {pane} TEXT"
     return f"nothing that herd-hooks can see; it is {state}", ""
@@ -62,17 +66,17 @@ def _pending_wait(job: Report, report: Report) -> tuple[str, str]:
 
 
 def _remedy_at_pane(report: Report) -> str:
-    return f"go to the pane, or run {_resume_command(report)}" if report["paused"] else "go to the pane"
+    return f"go to the pane, or run `{_resume_command(report)}`" if report["paused"] else "go to the pane"
 
 
 def _resume_command(report: Report) -> str:
-    return f"`herd-hooks resume`, with `-t {address(report)}` if only this pane is paused"
+    return f"herd-hooks resume -t {report['host']}/" if report.get("host") else "herd-hooks resume"
 
 
 def _task_rows(report: Report) -> Iterator[tuple[str, str]]:
     if task := report.get("task"):
-        checks = f", after {task['tries']} of {task['max_tries']} checks" if task["tries"] else ""
-        yield "task", f'{task["id"]} "{task["title"]}" ({task["state"]}{checks})'
+        tries = f", after {task['tries']} tries" if task["tries"] > 1 else ""
+        yield "task", f'{task["id"]} "{task["title"]}" ({task["state"]}{tries})'
     if queued := report.get("next_task"):
         place = "in its project's pool" if queued["is_pooled"] else "for this pane"
         yield "queue", f'{queued["waiting"]} {place}; the next is {queued["id"]} "{queued["title"]}"'

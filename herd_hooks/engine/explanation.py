@@ -34,9 +34,10 @@ def _open_question(ctx: Context, pane: Pane) -> OpenQuestion | None:
     if not (questions := waiting_questions(pane)):
         return None
     asked = describe_question(ctx, pane, questions[0])
+    subject = None if asked["cause"] else asked["subject"]  # a stop's is only its details
     return {
         "id": asked["id"],
-        "text": shown(f"{asked['text']} {asked['subject'] or ''}".strip()),
+        "text": shown(f"{asked['text']} {subject or ''}".strip()),
         "options": [shown(label) for label in asked["options"]],
         "takes_yes": asked["yes"] is not None,
         "takes_text": asked["takes_text"],

@@ -111,7 +111,9 @@ class Questions:
     def left_to_you(self) -> list[dict[str, Any]]:
         return [
             {
-                "subject": each.subject or each.text,
+                "subject": each.text
+                if each.kind == "stopped"
+                else each.subject or each.text,  # a stop's is its details
                 "kind": each.kind,
                 "text": each.text,
                 "time": iso(each.opened),

@@ -65,3 +65,21 @@ def test_a_rule_that_waits_says_when_it_goes_on():
     rows = outlook(simulation, agent)
     assert rows["waits for"].startswith('text "continue" by resume-error, at ')
     assert "by itself" in rows["to move it"]
+
+
+def test_an_agent_whose_task_is_still_open_is_not_said_to_wait_for_one():
+    simulation, agent = idle_agent()
+    simulation.send(agent, "one")
+    simulation.wait(3)
+    agent.say("● Done. All 12 tests pass.", then=0.8)
+    assert outlook(simulation, agent)["waits for"] == "the outcome of one, whose turn has ended"
+
+
+def test_a_failed_task_offers_its_remedies():
+    simulation, agent = idle_agent()
+    agent.replies.append("● I could not fix it. 3 tests still fail.")
+    simulation.send(agent, "one")
+    simulation.wait(10)
+    rows = outlook(simulation, agent)
+    assert rows["to move it"].endswith("--option Retry | --option Skip | --text REPLY")
+    assert rows["task"] == 'one "one" (failed)'

@@ -65,4 +65,4 @@ def command(
     where = address(answered) if answered.get("pane") else question
     click.echo(json.dumps({"answered": answered}) if as_json else f"answered {where}: {about}")
     if always and not as_json:
-        click.echo(printable(f"the guard now allows it in {answered['project']}, so `auto` approves it there"))
+        click.echo(printable(f"the guard now allows it in {answered['project']}, so it is approved there from now on"))

@@ -75,6 +75,8 @@ def _serve_page() -> None:
 
 def _show_panes(as_json: bool) -> None:
     size = None if as_json else _terminal_size()
+    if size:
+        click.echo("Starting pretend agents on a private tmux server...")
     with exit_on_signals(), open_demo(size or _SIZE_UNSEEN, pace=_PACE if size else 0) as demo:
         demo.add_tasks(_PACE if size else 0)
         if size:
