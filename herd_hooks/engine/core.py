@@ -142,9 +142,11 @@ class Engine(Queries):
             handler(pane, argument)
         except Exception as error:
             self._recover(pane, error)
-        queue.follow_job(self._ctx, pane)
-        outcomes.tidy(self._ctx, pane)
-        conversations.follow_turn(self._ctx, pane)
+        for follow in (queue.follow_job, outcomes.tidy, conversations.follow_turn):
+            try:
+                follow(self._ctx, pane)
+            except Exception as error:  # or the other timers of this tick would be lost
+                self._ctx.effects.append(Fault(pane.id, error))
         if pane.is_closed and not pane.delivery and not any(job.phase == "running" for job in pane.memory.jobs):
             del self._panes[pane_id]
             self._restart.forget(pane_id)

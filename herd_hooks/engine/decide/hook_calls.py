@@ -6,6 +6,7 @@ it is asked, logged and told once.
 
 from dataclasses import replace
 
+from herd_hooks.engine.act import spending
 from herd_hooks.engine.act.budgets import typing_limit
 from herd_hooks.engine.act.clearance import find_block, find_option, find_passing_blocker
 from herd_hooks.engine.act.protections import is_hooked
@@ -70,5 +71,8 @@ def _approves_at_once(ctx: Context, pane: Pane, active: ActiveRule, plan: Plan) 
         return False
     job = Job(0, active.id, active.digest, "prompt", plan.steps, pane.memory.program, ctx.now.steady)
     return not (
-        find_block(ctx, pane, active.rule, step) or find_passing_blocker(pane, job) or typing_limit(ctx, active)
+        find_block(ctx, pane, active.rule, step)
+        or find_passing_blocker(pane, job)
+        or spending.find_blocker(ctx, pane, job)
+        or typing_limit(ctx, active)
     )

@@ -16,6 +16,7 @@ from herd_hooks.screen.offers import is_mere_offer
 
 PERSON_WATCHING = 60
 LONGEST_BACKGROUND = 1800
+_LONGEST_REPORT = 2000  # it is cut after its redaction, since half a secret is not recognised
 _SETTLES = 1.5  # an agent shows its empty box for a moment between two parts of a turn
 _BEGINS_WITHIN = 10  # and for longer between taking a message and showing work
 PERSON_ENDED_IT = 10
@@ -65,7 +66,7 @@ def note_approval(pane: Pane, approves: bool | None) -> None:
 
 def take_report(ctx: Context, pane: Pane, last_message: str, has_background_work: bool) -> None:
     """An agent's own hook says how its turn ended. It has the whole message, where the screen may not."""
-    pane.memory.turn.report = (redact(last_message[-2000:]), has_background_work)
+    pane.memory.turn.report = (redact(last_message[-4 * _LONGEST_REPORT :])[-_LONGEST_REPORT:], has_background_work)
     capture_at(ctx, pane, ctx.now.steady)
 
 
@@ -84,7 +85,7 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
         capture_at(ctx, pane, settled)
         return
     lasted, turn.began = turn.idle_since - turn.began, None
-    said = last_words(reply_of(pane))
+    said = last_words(redact(reply_of(pane)))
     ctx.log(pane, logged.Turn(said, ending=turn.ending, seconds=round(lasted, 1), words=said or None))
     ctx.remember(pane)
     shortest = ctx.config.settings.notify_done_after

@@ -166,6 +166,9 @@ def review(ctx: Context) -> None:
             ctx.timers.set(stops.NO_PANE, "losses", lost.decided_at)
         elif ctx.config.settings.restore == "off":
             _give_back(ctx, lost, lost.conversation.ended_because)
+            # Nobody is asked about it, so nothing else would ever let it go.
+            if ctx.now.wall > (lost.conversation.ended_at or 0) + ctx.config.settings.keep_history:
+                forget(ctx, lost, "it is older than `keep_history`")
     together = []
     for lost in ctx.lost.values():
         key, conversation = _stop_key(ctx, lost), lost.conversation

@@ -46,10 +46,13 @@ def follow_capture(ctx: Context, pane: Pane) -> None:
 
 def _settle(ctx: Context, pane: Pane, task: Task) -> None:
     turn, reply = pane.memory.turn, turns.reply_of(pane)
+    # A command such as /clear leaves no reply, which reads like an interruption.
+    if is_silent_command := task.is_command and not reply and pane.reading.conversation.speaker == "user":
+        turns.take_up(pane)
     if holds.keeps_open(pane):
         return
-    task = replace(task, last_words=redact(last_words(reply, 400)))
-    if turn.ending == "interrupted":  # the person has chosen to go on, so they need no question
+    task = replace(task, last_words=last_words(redact(reply), 400))
+    if turn.ending == "interrupted" and not is_silent_command:  # the person has chosen to go on, so is not asked
         life.move(ctx, pane, replace(task, reason="its turn was interrupted"), "failed")
     elif task.check and pane.facts.paused:
         capture_at(ctx, pane, ctx.now.steady + _CAPTURE_AGAIN)

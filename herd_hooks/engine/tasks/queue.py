@@ -10,6 +10,7 @@ from herd_hooks.engine.observe import turns
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
+from herd_hooks.engine.state.records import Incident
 from herd_hooks.engine.tasks import holds, life, outcomes, pool
 from herd_hooks.engine.work import Task
 from herd_hooks.rules.steps import TextStep
@@ -76,9 +77,16 @@ def send_next(ctx: Context, pane: Pane) -> None:
     if reason is None and task.state == "waiting":
         pane.work.job = jobs.start_message(ctx, pane, idle, _message(pane, task), task=task)
         return
-    has_no_question = memory.turn.ending == "interrupted" or reason == holds.DROPPED
-    if reason and has_no_question and (count := count_waiting(pane)) and idle.is_first_notice():
-        ctx.notify(pane, None, f"{count} queued for {pane.view.agent}, but {reason}", about="stop")
+    if reason and (memory.turn.ending == "interrupted" or reason == holds.DROPPED):
+        _notify_of_hold(ctx, pane, idle, task, reason)
+
+
+def _notify_of_hold(ctx: Context, pane: Pane, idle: Incident, task: Task, reason: str) -> None:
+    """Notify the person once of a hold that has no question. The last task, or a pool's, has no queue behind it."""
+    count, agent = count_waiting(pane), pane.view.agent
+    if (count or (task.state == "running" and not turns.is_watched(pane))) and idle.is_first_notice():
+        what = f"{count} queued for {agent}" if count else f'{agent} has the task "{task.title}"'
+        ctx.notify(pane, None, f"{what}, but {reason}", about="stop")
         ctx.remember(pane)
 
 

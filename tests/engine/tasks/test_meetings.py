@@ -7,8 +7,10 @@ import pytest
 from herd_hooks.engine import events
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.engine.launch import Return
+from herd_hooks.engine.tasks import outcomes as outcomes_module
 from herd_hooks.engine.tasks.returns import GO_ON
 from herd_hooks.engine.usage import Accounts, Bill, Spent
+from tests.engine.observe.test_hook_reports import report, show
 from tests.engine.tasks.test_checks import DONE, checking, end_check, outcomes, shop
 from tests.engine.tasks.test_pool import SHOP, crew, pooled
 from tests.engine.test_restore import ID, come_back, cut_power, identity, working
@@ -131,3 +133,65 @@ def test_the_message_to_go_on_stays_cancelled():
     simulation.reload()
     simulation.wait(30)
     assert agent.messages == []
+
+
+@pytest.mark.parametrize("tasks", [["a"], ["a", "b"]])
+def test_a_pool_task_whose_turn_is_cut_short_does_not_wait_in_silence(tasks):
+    simulation, (agent,) = crew(SHOP)
+    agent.replies.append("  ⎿  Interrupted · What should Claude do instead?")
+    pooled(simulation, *tasks, then=3600)
+    (notice,) = simulation.notices
+    assert "interrupted or refused" in notice and outcomes(simulation)["a"] == "running"
+
+
+def test_a_fault_in_one_panes_tasks_does_not_cost_another_its_timer(monkeypatch):
+    simulation, (one, two) = crew(SHOP, "/wt/shop-2")
+    faults, tidy = [], outcomes_module.tidy
+    simulation.on_fault = faults.append
+    monkeypatch.setattr(outcomes_module, "tidy", lambda ctx, pane: 1 / 0 if pane.id == one.id else tidy(ctx, pane))
+    for agent in (one, two):
+        agent.draw(is_working=True)
+    simulation.wait(3)
+    assert ({each.pane for each in faults}, simulation.state(two)) == ({one.id}, "working")
+
+
+def test_with_restore_off_a_lost_agent_is_kept_no_longer_than_the_history():
+    simulation, _ = working("one", restore="off", keep_history=86_400)
+    cut_power(simulation)
+    assert len(simulation.engine.lost()) == 1
+    simulation.wall_offset += 2 * 86_400
+    cut_power(simulation)
+    assert (simulation.engine.lost(), [each.is_lost for each in simulation.conversations.values()]) == ([], [False])
+
+
+def test_a_secret_is_not_cut_in_half_and_stored_with_a_hooks_report():
+    simulation, agent = shop()
+    simulation.feed(events.TurnEnded(agent.id, events.Ending(f"ghp_{'Zq9Xw7' * 6} {'y' * 1970}")))
+    assert b"Zq9Xw7" not in simulation.engine.dump(agent.id)
+
+
+def test_a_call_that_the_budget_holds_back_is_asked_once():
+    night = Night(budget=1, default_mode="auto")
+    agent = night.agent()
+    agent.draw(1, is_working=True)
+    night.spend(1.05)
+    assert report(agent, "git status", then=1) is False
+    show(agent, "git status")
+    assert (night.entries("asked", "kind"), agent.typed) == ([("stopped",), ("permission",)], [])
+
+
+@pytest.mark.parametrize("shown", ["  ⎿  (no content)", "  ⎿  Compacted (ctrl+o to see full summary)"])
+def test_a_command_without_a_reply_does_not_hold_the_queue(shown):
+    simulation, agent = shop(shown, DONE)
+    simulation.send(agent, "/compact")
+    simulation.send(agent, "fix")
+    simulation.wait(60)
+    assert (outcomes(simulation), simulation.notices) == ({"/compact": "done", "fix": "done"}, [])
+
+
+def test_a_command_that_was_interrupted_holds_the_queue():
+    simulation, agent = shop("  ⎿  Interrupted · What should Claude do instead?")
+    simulation.send(agent, "/review")
+    simulation.send(agent, "fix")
+    simulation.wait(60)
+    assert outcomes(simulation) == {"/review": "running", "fix": "waiting"}
