@@ -7,7 +7,7 @@ from typing import TypeVar
 from herd_hooks.engine import lost_status, prospects, usage_status
 from herd_hooks.engine.act import cancelling
 from herd_hooks.engine.act.waits import time_left
-from herd_hooks.engine.config import OFF, Config
+from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Fault
 from herd_hooks.engine.explanation import explain
 from herd_hooks.engine.facts import Occupant, process_of
@@ -88,7 +88,7 @@ class Queries:
 
     def published_state(self, pane_id: str) -> str | None:
         pane = self._panes[pane_id] if pane_id in self else None
-        return pane.status.logged_state if pane and pane.mode and pane.mode.name != OFF else None
+        return pane.status.logged_state if pane and pane.is_on else None
 
     def summary(self) -> str:
         return summary_line(self.tally(), {}, [])
@@ -105,7 +105,7 @@ class Queries:
             for pane in panes
         )
         words["waiting"] += len(self._ctx.stops)
-        pauses = [pane.facts.paused for pane in panes if pane.mode and pane.mode.name != OFF]
+        pauses = [pane.facts.paused for pane in panes if pane.is_on]
         return Tally(words, pauses, self.config.broken)
 
     def asking_panes(self) -> dict[str, str]:
