@@ -18,18 +18,18 @@ class ProcessFile(_Data):
     """A JSON file in which the agent names its process and its conversation."""
 
     path: str
-    id_key: str
-    pid_key: str = "pid"
+    id_key: str  # the key of the conversation's id
+    pid_key: str = "pid"  # the key of the process's id
     start_key: str = ""  # its value ends in the process's start, in Linux's clock ticks
 
 
 class Flags(_Data):
     """How many words follow each flag. That tells a flag's value from the first prompt."""
 
-    bare: tuple[str, ...] = ()
-    one: tuple[str, ...] = ()  # besides those in `process.value_flags`
-    optional: tuple[str, ...] = ()
-    many: tuple[str, ...] = ()
+    bare: tuple[str, ...] = ()  # flags without a value
+    one: tuple[str, ...] = ()  # flags with one value, besides those in `process.value_flags`
+    optional: tuple[str, ...] = ()  # flags that may have a value
+    many: tuple[str, ...] = ()  # flags with any number of values
     dropped: tuple[str, ...] = ()  # they give a first prompt or choose a conversation, so a resume leaves them out
     secret: tuple[str, ...] = ()  # their values are never shown, although their names do not say so
 
@@ -41,11 +41,11 @@ class ConversationProfile(_Data):
     open_file: Annotated[Shape, with_groups("id")] | None = None  # searched in the paths that its processes hold open
     helper: Shape | None = None  # searched in the command line of a child that holds that file for it
     title: Annotated[Shape, with_groups("id")] | None = None  # the start of the id, which `id_file` completes
-    id_file: str = ""
+    id_file: str = ""  # a file whose name holds the whole id
     by_hook: bool = False  # its hooks name the conversation
-    transcript: str = ""
+    transcript: str = ""  # the file that records the conversation
     child: Shape | None = None  # searched in a transcript's first line: it is a sub-agent's
-    variables: tuple[str, ...] = ()  # that choose its config, besides those in any path of the profile
+    variables: tuple[str, ...] = ()  # the variables that choose its config, besides those in any path of the profile
     program: str = ""  # the command on PATH that starts it, where its process's own would not
     resume: tuple[str, ...] = ()  # the arguments, with `{id}`
     resume_words: tuple[str, ...] = ()  # flags and subcommands that an id follows

@@ -12,8 +12,8 @@ class _Data(BaseModel):
 
 
 class HookedTool(_Data):
-    kind: Literal["permission", "edit"]  # of the dialog that follows its call
-    argument: Text  # holds the command or the file
+    kind: Literal["permission", "edit"]  # the kind of dialog that follows its call
+    argument: Text  # the argument that holds the command or the file
     is_patch: bool = False  # the argument is a patch, which names its files
 
 
@@ -28,17 +28,18 @@ class StatusLine(_Data):
 
 class HookTable(_Data):
     home: Text  # the folder of the agent's settings
-    home_variable: str = ""  # moves that folder
-    file: Text  # in that folder; of the form {"hooks": {EVENT: [...]}}
+    home_variable: str = ""  # the variable that moves that folder
+    file: Text  # the file in that folder, of the form {"hooks": {EVENT: [...]}}
     timeout: int = Field(default=5, gt=0)  # in the agent's own unit
-    events: dict[str, Literal["call", "end", "failure", "start"]] = Field(min_length=1)  # what each reports
+    # What each of the agent's events reports.
+    events: dict[str, Literal["call", "end", "failure", "start"]] = Field(min_length=1)
     tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = {}
-    reports_every_tool: bool = False  # and not only those that ask
-    shows_name: bool = False  # of a running hook, or else its whole command
-    folder_argument: str = ""  # holds the folder in which a command runs
-    escape_argument: str = ""  # is set if the command would leave the sandbox
-    message_key: str = ""  # holds the turn's last message
+    reports_every_tool: bool = False  # it reports every tool call, and not only those that ask
+    shows_name: bool = False  # it shows a running hook's name in place of its whole command
+    folder_argument: str = ""  # the argument that holds the folder in which a command runs
+    escape_argument: str = ""  # the argument that is set if a command would leave the sandbox
+    message_key: str = ""  # the key of the turn's last message
     approval: dict[str, object] | None = None  # the reply that approves, if one is safe without seeing the screen
     approves_with: str = ""  # a key of the payload, without which only the dialog says why the agent asks
     status_line: StatusLine | None = None
-    takes_effect: str = ""  # `connect` prints it
+    takes_effect: str = ""  # the sentence with which `connect` says when the hooks take effect

@@ -72,8 +72,8 @@ class BoxShape(_Data):
 
     prompt: Shape  # up to where the text begins; if a group `mode` matches, text would not reach the model
     more: Shape = NEVER  # the start of a draft's further rows
-    top: Shape | None = None
-    bottom: Shape | None = None
+    top: Shape | None = None  # the row over the box
+    bottom: Shape | None = None  # the row under the box
     hides_cursor: bool = False  # the cursor is hidden, yet kept where the next letter would go
     faint_when_working: bool = False  # the prompt sign turns grey during a turn
     working: bool = False  # this shape is drawn only during a turn
@@ -93,13 +93,13 @@ class Cover(_Data):
     """A view in which the screen does not show the conversation's end, or the box does not send to it."""
 
     shows: Shape  # searched from the transcript's last two rows down
-    reason: str
+    reason: str  # the words with which `status` explains the view
     asks: bool = False  # a dialog waits behind it
 
 
 class Input(_Data):
     shapes: tuple[BoxShape, ...] = ()
-    placeholders: Shape = NEVER
+    placeholders: Shape = NEVER  # what an empty box shows
     hints: Shape = NEVER  # rows just over the box that belong to it
     scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
     working: Wording = NEVER  # in the footer: a turn is under way
@@ -113,21 +113,21 @@ class Input(_Data):
 
 class MessageStart(_Data):
     role: Role
-    start: Shape
-    alarming: bool = False  # only if the text after `start` is red or yellow, which the model's prose is not
-    # Unlike `alarming`, which is waived there, a tone never matches in a capture without colours.
-    sign: Tone | None = None  # The row's first character must have this tone.
+    start: Shape  # the start of the message's first row
+    # The text after `start` must be red or yellow, which the model's prose is not; waived without colours.
+    alarming: bool = False
+    sign: Tone | None = None  # the tone of the row's first character; a tone never matches in a capture without colours
     text: Tone | None = None  # the text after `start` must have this tone
     after: Shape | None = None  # searched in the two rows above
     holds: Shape | None = None  # searched in the indented rows below
-    stops: bool = False  # drawn only when a turn has ended badly, so even unknown words are told
+    stops: bool = False  # it is drawn only after a failed turn, so even unknown words cause a notification
 
 
 class Menus(_Data):
-    selector: Shape = NEVER
+    selector: Shape = NEVER  # the sign in front of the highlighted option
     unselected: Shape = NEVER  # a sign in front of the other options
     top: Shape = NEVER  # the frame's first row
-    side: Annotated[Shape, with_groups("inside")] = NEVER
+    side: Annotated[Shape, with_groups("inside")] = NEVER  # a row inside the frame
     bottom: Shape | None = None  # the frame's last row, where a command could imitate the options without it
     first: Shape = NEVER  # in place of a frame, a first row that nothing inside the dialog can imitate
     heading: Shape = NEVER  # the first row of a dialog that has no frame
@@ -145,8 +145,8 @@ class Menus(_Data):
 class Panels(_Data):
     """The dialogs of an agent that draws them at the foot of the screen, and may highlight by colour alone."""
 
-    side: Annotated[Shape, with_groups("inside")]  # every row of one
-    hint: Wording  # tells it from any other block
+    side: Annotated[Shape, with_groups("inside")]  # every row of a panel
+    hint: Wording  # the row that explains the keys, which tells a panel from any other block
     buttons: Annotated[Shape, with_groups("buttons")] = NEVER  # a row of options, two or more spaces apart
     # An option's row, in a list that is not numbered in the usual way. A group `selected` marks the highlight.
     option: Annotated[Shape, with_groups("label")] = NEVER
@@ -158,8 +158,8 @@ class Panels(_Data):
 class Questions(_Data):
     """The questions of an agent that asks line by line."""
 
-    line: Annotated[Shape, with_groups("question", "options", "typed")]
-    option: Annotated[Shape, with_groups("key", "rest")]
+    line: Annotated[Shape, with_groups("question", "options", "typed")]  # the row that asks
+    option: Annotated[Shape, with_groups("key", "rest")]  # one option in that row
     after: Shape = NEVER  # the agent's own last line before a subject
     margin: int = Field(default=1, ge=0)
 
@@ -179,9 +179,11 @@ class SubjectShape(_Data):
     echo: Annotated[Shape, with_groups("subject")] = NEVER
     # Where rows may be clipped without a mark: a second copy that must agree, apart from a remark in brackets.
     repeated: Annotated[Shape, with_groups("subject")] = NEVER
-    # This and `one_command` tell a wrap from a newline. Both are searched in the dialog and the lines over it.
-    one_line: tuple[Annotated[Shape, with_groups("subject")], ...] = ()  # It finds a copy without a newline.
-    one_command: Annotated[Shape, with_groups("subject")] = NEVER  # the start of the only command that needs a yes
+    # Finds a copy of the subject's start without a newline, which proves that a break is a wrap. It is searched in the
+    # dialog and the lines over it.
+    one_line: tuple[Annotated[Shape, with_groups("subject")], ...] = ()
+    # Finds, in the same place, the start of the only command that needs a yes.
+    one_command: Annotated[Shape, with_groups("subject")] = NEVER
 
 
 class FieldShape(_Data):
@@ -214,24 +216,24 @@ class Menuless(_Data):
 class Evidence(_Data):
     """What a title or an OSC 7501 payload says."""
 
-    working: Shape = NEVER
-    blocked: Shape = NEVER
-    error: Shape = NEVER
+    working: Shape = NEVER  # a turn is under way
+    blocked: Shape = NEVER  # the agent waits for an answer
+    error: Shape = NEVER  # the turn has failed
 
 
 class Wordings(_Data):
     """What the agent says, mostly of a failure. Every profile adds its own to the generic ones."""
 
-    billing: Wording = NEVER
-    stopped: Wording = NEVER
-    cancelled: Wording = NEVER
+    billing: Wording = NEVER  # the account needs payment
+    stopped: Wording = NEVER  # the agent has stopped continuing by itself
+    cancelled: Wording = NEVER  # the person has cancelled the agent's own wait for a reset
     oversize: Wording = NEVER  # a request that is too large, which is often worded like a limit
     lifted: Wording = NEVER  # the limit has reset, and the agent waits to be told to go on
-    automatic: Wording = NEVER
-    retrying: Wording = NEVER
+    automatic: Wording = NEVER  # the agent will continue by itself after a limit
+    retrying: Wording = NEVER  # the agent is trying again by itself
     countdown: Wording = NEVER  # the agent's own count of its tries, which holds even over an idle input box
-    warning: Wording = NEVER
-    usage: Wording = NEVER
+    warning: Wording = NEVER  # a notice that is no failure
+    usage: Wording = NEVER  # a usage limit has been reached
     short_window: Wording = NEVER  # a limit that never lasts half a day
     reset: Wording = NEVER  # what stands before a reset time
     reset_seconds: Wording = NEVER  # what stands before a bare number of seconds

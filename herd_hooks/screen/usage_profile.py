@@ -18,8 +18,9 @@ class _Data(BaseModel):
 class Rows(_Data):
     """The rows in which each of these paths has that value, or one of those."""
 
+    # The paths of a row, each with the value or values that it must have.
     where: Annotated[dict[str, str | tuple[str | None, ...]], Field(min_length=1)]
-    time: str = "timestamp"
+    time: str = "timestamp"  # the path of the row's time
 
 
 class RequestRows(Rows):
@@ -42,7 +43,7 @@ class RequestRows(Rows):
 
 
 class ModelRows(Rows):
-    model: str
+    model: str  # the path of the model's name
 
 
 class QuotaRows(Rows):
@@ -62,8 +63,9 @@ class UsageRecord(_Data):
     home: str  # may hold `~` and `${VARIABLE:-default}`; conversations with the same one share a plan
     files: Annotated[tuple[Files, ...], Field(min_length=1)]
     subagents: tuple[Files, ...] = ()
-    # For SQLite: each, in lines, selects a rising number and a row of JSON, for `:session` and from `:after` on.
-    queries: tuple[tuple[str, ...], ...] = ()  # the first that fits the file's tables and finds a row is used
+    # For SQLite, each query is a list of lines. It selects a rising number and a row of JSON, for `:session` and from
+    # `:after` on. The first that fits the file's tables and finds a row is used.
+    queries: tuple[tuple[str, ...], ...] = ()
     # For files that are each one JSON object: the path of their list of rows, or "" if the object is the one row.
     document: str | None = None
     is_cumulative: bool = False  # a row has the conversation's totals so far
