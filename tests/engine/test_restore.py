@@ -134,6 +134,16 @@ def test_one_that_dies_of_a_task_before_it_shows_any_work_is_lost_with_it():
     assert (listed(simulation), come_back(simulation, then=10).messages) == ([(ID, 0)], [GO_ON])
 
 
+def test_a_pool_task_that_its_transcript_lacks_goes_to_no_other_agent():
+    simulation, _ = working()
+    simulation.send(None, "one", project="/srv/shop")
+    simulation.wait(0.2)
+    assert states(simulation) == ["in_flight"]
+    cut_power(simulation)
+    other = simulation.agent(path="/srv/shop/api")
+    assert (come_back(simulation, has_task=False, then=10).messages, other.messages) == (["one"], [])
+
+
 def test_one_that_goes_just_before_tmux_does_is_lost():
     simulation, agent = working()
     end(agent, then=0.5)

@@ -36,7 +36,8 @@ class Editor:
 class Resume:
     """A conversation that is back, and has not gone on yet. Written by `tasks/returns.py`."""
 
-    repeats_task: bool = False  # its history may lack the task
+    repeats_task: bool = True  # its history may lack the task
+    sends_task: bool = False  # it has no trace of the task, and so nothing to go on from
     was_ready: bool = False  # it has loaded its history, for which it may look busy
     job: Job | None = None  # that tells it to go on
 

@@ -26,7 +26,7 @@ def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Re
     before = lost.conversation
     losses.release(ctx, lost)
     lost.back_in = pane.id
-    tasks = [replace(_settled(task, found), conversation=current.id, pane=pane.id) for task in lost.tasks]
+    tasks = [replace(_settled(task), conversation=current.id, pane=pane.id) for task in lost.tasks]
     was_sent = any(
         old.state == "in_flight" and new.state == "running" for old, new in zip(lost.tasks, tasks, strict=True)
     )
@@ -38,25 +38,26 @@ def adopt(ctx: Context, pane: Pane, current: Conversation, lost: Lost, found: Re
         life.place(ctx, pane, [*tasks, *own])
         queue.call_off_overtaken(ctx, pane)
     pane.memory.is_queue_cancelled |= before.seat.is_cancelled
-    ctx.resumes[current.id] = Resume(repeats_task=not found.has_task)
+    first = next(iter(tasks), None)
+    is_running = first is not None and first.state == "running"
+    is_unheard = was_sent and found.has_task is False and first is not None and first.step != "feedback"
+    ctx.resumes[current.id] = Resume(repeats_task=not found.has_task, sends_task=is_unheard or not found.has_history)
     left_out = f"; {', '.join(before.launch.left_out)} was left out" if before.launch.left_out and found.is_ours else ""
     losses.log(ctx, before, "back", f"{before.ended_because}, and it is back{left_out}", pane)
     losses.review(ctx)
-    is_cut = found.has_history and (before.is_in_turn or was_sent)
+    is_cut = (before.is_in_turn or was_sent) if found.has_history else is_running
     if found.has_history:
         current = replace(current, session=before.session, transcript=before.transcript)
     return replace(current, is_resuming=True, is_in_turn=is_cut, deaths=before.deaths)
 
 
-def _settled(task: Task, found: Return) -> Task:
-    """The transcript tells whether a task that was being typed has arrived."""
-    if task.state == "running" and not found.has_history:
-        return replace(task, state="waiting", typed_at=None, began_at=None, step="text")
+def _settled(task: Task) -> Task:
+    """A task that was being typed stays with this agent, which may have had it. A command is harmless to repeat."""
     if task.state != "in_flight":
         return task
-    if task.step == "feedback" or found.has_task is not False:
-        return replace(task, state="running")
-    return replace(task, state="waiting", typed_at=None, began_at=None)
+    if task.step != "feedback" and (task.is_command or (task.is_fresh and task.step == "begin")):
+        return replace(task, state="waiting", typed_at=None, began_at=None)
+    return replace(task, state="running")
 
 
 def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
@@ -99,5 +100,5 @@ def _message(pane: Pane, resume: Resume) -> str:
     """A power cut may have taken the task out of the agent's history."""
     task = pane.work.current
     if resume.repeats_task and task and task.state == "running" and not task.is_command:
-        return f"{GO_ON} The task is:\n\n{task.text}"
+        return task.text if resume.sends_task else f"{GO_ON} The task is:\n\n{task.text}"
     return GO_ON
