@@ -37,11 +37,13 @@ _BACKGROUND = re.compile(
     re.IGNORECASE,
 )
 _NEXT_ROUND = re.compile(
-    r"^\W*(?:the )?next (?:check(?:-in)?|wake-?up|poll|tick|iteration|run|update)(?: is| will be)?"
+    r"(?:^\W*|[;,—] ?(?=next check))(?:the )?next "
+    r"(?:check(?:-in)?|wake-?up|poll|tick|iteration|run|update)(?: is| will be)?"
     r"(?: scheduled| due)?:? (?:in|at|for|~?\d)"
     rf"|(?:^|{_I}(?:'ll| will|'m| am) )(?:will )?(?:(?:check|look|poll|try)(?:ing)? (?:it )?(?:again|back)"
     r"|re-?check(?:ing)?|wak(?:e|ing)(?: up)?(?: again)?) (?:in|at) (?:about |~)?(?:\d|an? (?:hour|minute))"
     r"|^sleeping (?:for |until )?~?\d|\b(?:wake-?up|next check) (?:is )?(?:scheduled|armed|set) (?:for|in)\b"
+    r"|^waiting (?:for )?~?\d.{0,20} (?:before|until) (?:the next |re-?)check"
     r"|\bscheduled (?:a|the) (?:next )?(?:wake-?up|check)\b",
     re.IGNORECASE,
 )

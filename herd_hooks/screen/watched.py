@@ -29,9 +29,10 @@ _CHOICE = re.compile(
 _AGREES = r"(?:Yes|Allow|Always|Approve|Accept|Run|Proceed|Trust|Continue|Confirm|Apply|Keep|Grant)\b"
 _DECLINES = r"(?:No|Deny|Reject|Decline|Skip|Cancel|Quit|Exit|Abort|Stop|Don['’]t|Do not)\b"
 _AGREEING, _DECLINING = re.compile(_AGREES), re.compile(_DECLINES)
-_BUTTON_GAP = r"(?: {2,}| [/|·] )[^\w]{0,6}"
+_BUTTON_GAP = r"(?: {2,}| [/|·] )(?:\[\w\] |[^\w]{0,6})"
 _BUTTONS = re.compile(
-    rf"\W{{0,200}}(?:{_AGREES}.{{0,120}}{_BUTTON_GAP}{_DECLINES}|{_DECLINES}.{{0,120}}{_BUTTON_GAP}{_AGREES})"
+    r"(?:\[\w\] |\W{0,200})"
+    rf"(?:{_AGREES}.{{0,120}}{_BUTTON_GAP}{_DECLINES}|{_DECLINES}.{{0,120}}{_BUTTON_GAP}{_AGREES})"
 )
 _TO = r"[\]>)]?:? (?:keys )?(?:to )?"
 _PICKING_HINT = re.compile(
@@ -45,7 +46,9 @@ _LEAVING_HINT = re.compile(
 _STARTS_AS_HINT = re.compile(r"\W*(?:press |use )?(?:[↑↓←→⇅⇆↕↵⏎]|enter|return|esc|space|tab|up/down|arrow|ctrl)", re.I)
 _HINT_GAP = re.compile(r" [·•|] | {2,}\S")
 _YES_OR_NO = re.compile(
-    r"(?:[\[(]y(?:es)?/no?(?:/\w+)*[\])]|\(Y\)es/\(N\)o.{0,60}\[\w+\])[ ?:>›❯]{0,4}$", re.IGNORECASE
+    r"(?:[\[(]y(?:es)?/no?(?:/\w+)*[\])]|\(Y\)es/\(N\)o.{0,60}\[\w+\]|\(y\)es ?/ ?\(n\)o(?: ?/ ?\(\w\)\w+)*)"
+    r"[ ?:>›❯]{0,4}$",
+    re.IGNORECASE,
 )
 _BARE_PROMPT = re.compile(r"[>›❯]$")
 _MOVED_ON = re.compile(r"(?:\( ?O\)|\w{0,20}|\[\w{1,20}\] ?(?:\d+% )?)[>›❯→](?: |$)|[●⏺✦⛬•◇] |\S{0,80}[$#%]$")
@@ -129,7 +132,8 @@ def _first_choice(rows: list[_Row], end: int, *, has_hint: bool) -> int | None:
         question = _question_over(rows, menu[0].row)
         is_asked = _ASKS.search(question) or _ASKS_LEAVE.search(question)
         is_only_selected = sum(each.is_selected for each in menu) == 1
-        if is_only_selected and (is_consent or (is_listed and is_asked)) and _is_live(rows, menu[-1].row + 1):
+        is_menu = is_consent or (is_listed and is_asked) or question.endswith("(Use arrow keys)")
+        if is_only_selected and is_menu and _is_live(rows, menu[-1].row + 1):
             return menu[0].row
     return None
 
