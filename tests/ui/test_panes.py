@@ -45,6 +45,18 @@ def test_questions_come_first_then_others_that_need_the_person_then_agents():
     assert {text.cell_len for _, text in pane_rows(panes, questions, 31, NOW)} == {31}
 
 
+def test_a_stop_without_a_pane_has_no_window_and_counts_as_no_session():
+    stop = pane("%9", "herd-hooks", agent=None, command="", state="stopped") | {
+        "pane": "q1",
+        "session": "",
+        "index": "",
+    }
+    for sessions, first in (("a", "1"), ("ab", "a:1")):
+        panes = [pane(f"%{number}", "api", session=name) for number, name in enumerate(sessions, 1)]
+        rows = {key: text.plain.split()[0] for key, text in pane_rows([*panes, stop], {}, 110, NOW)}
+        assert (rows["%1"], rows["q1"]) == (first, "herd-hooks")
+
+
 PLANS = {
     "due": (job(NOW + timedelta(seconds=9)), 'in 9s: text "go" · resume'),
     "overdue": (job(NOW - timedelta(seconds=9)), 'now: text "go" · resume'),

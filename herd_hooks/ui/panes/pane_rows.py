@@ -54,7 +54,7 @@ def pane_rows(
 ) -> list[Row]:
     """One line for each pane, keyed by its address. `drawn` keeps the rows, since few change from call to call."""
     listed, drawn = in_order(panes, questions), {} if drawn is None else drawn
-    sessions = Counter(host for host, _ in {(pane.get("host"), pane["session"]) for pane in listed})
+    sessions = Counter(host for host, _ in {(pane.get("host"), pane["session"]) for pane in listed if pane["session"]})
     windows = [_window(pane, sessions[pane.get("host")] == 1, width >= _ALL_COLUMNS_FROM) for pane in listed]
     name_width = max((cell_len(_name(pane, 30)) for pane in listed), default=0)
     cost_width = max(map(len, map(_cost, listed)), default=0)
@@ -155,9 +155,9 @@ def queue_line(messages: list[Message]) -> Text:
 
 
 def _window(pane: Message, is_one_session: bool, is_wide: bool) -> str:
-    """A host's only session goes unnamed, and so does a far one in a narrow list, where the folder needs the room."""
+    """A host's only session goes unnamed, as does a remote one in a narrow list, where the folder needs the room."""
     host, label = pane.get("host"), window_label(without_middle(pane["session"], 8), pane["index"])
-    label = label.rpartition(":")[2] if is_one_session or (host and not is_wide) else label
+    label = label.rpartition(":")[2] if is_one_session or not pane["session"] or (host and not is_wide) else label
     return printable(address({"host": host and without_middle(host, 16 if is_wide else 8), "pane": label}))
 
 
