@@ -9,7 +9,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
 from herd_hooks.errors import HerdError
-from herd_hooks.system.tmux.options import Scope
+from herd_hooks.system.tmux.scope import Scope
 from herd_hooks.text.naming import split_address
 
 if TYPE_CHECKING:
@@ -44,9 +44,16 @@ class Request(Generic[Reply]):
     ) -> None:
         super().__init_subclass__()
         cls.name, cls.reach, cls.is_slow, cls.needs_daemon = name, reach, is_slow, needs_daemon
-        dataclass(cls, eq=False, repr=False)
         if name:
             TABLE[name] = cls
+
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        return super().__new__(cls.as_dataclass())
+
+    @classmethod
+    def as_dataclass(cls) -> type[Self]:
+        """Give the row its fields at its first use. Doing so for all rows would slow each command's start."""
+        return cls if "__init__" in vars(cls) else dataclass(cls, eq=False, repr=False)
 
     def arguments(self) -> dict[str, Any]:
         values = ((each, getattr(self, each.name)) for each in fields(self))

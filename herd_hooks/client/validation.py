@@ -25,10 +25,11 @@ def read_request(message: object) -> Request[Any]:
         raise HerdError('the request is malformed; send one line of JSON, such as {"request": "status"}')
     if name not in TABLE:
         raise HerdError(f"this herd-hooks does not know the request {name!r:.40}; {_REPLACE}")
-    known = {each.name for each in fields(TABLE[name])}
+    row = TABLE[name].as_dataclass()
+    known = {each.name for each in fields(row)}
     if unknown := sorted(message.keys() - known - {"request", "limit"}):
         raise HerdError(f"this herd-hooks knows no {unknown[0]!r:.40} for `{name}`, so nothing was done; {_REPLACE}")
-    request: Request[Any] = read_argument(TABLE[name], {key: message[key] for key in known & message.keys()})
+    request: Request[Any] = read_argument(row, {key: message[key] for key in known & message.keys()})
     return request
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from herd_hooks.system.tmux.options import Scope
+from herd_hooks.system.tmux.scope import Scope
 from herd_hooks.text.naming import HOST_NAME
 
 Host = Annotated[str, Field(pattern=f"^{HOST_NAME}$")]

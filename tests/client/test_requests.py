@@ -26,7 +26,7 @@ def test_a_row_has_one_handler_which_returns_its_reply(row):
     is_stream = issubclass(row, requests.Stream)
     home = HANDLERS if row.needs_daemon else following.LOCAL_STREAMS if is_stream else local.WORK
     assert [each for each in (HANDLERS, following.LOCAL_STREAMS, local.WORK) if row in each] == [home]
-    assert adapter_of(row).json_schema() and adapter_of(reply_type(row)).json_schema()
+    assert adapter_of(row.as_dataclass()).json_schema() and adapter_of(reply_type(row)).json_schema()
     if not is_stream:
         assert get_type_hints(home[row], localns={"replies": replies})["return"] is reply_type(row)
 
@@ -116,6 +116,7 @@ def test_a_watcher_that_is_behind_gets_only_the_latest_status():
     [
         ("cli.main, herd_hooks.cli.quick_hook", "pydantic asyncio dataclasses click"),
         ("cli.commands.answer, herd_hooks.cli.commands.pause, herd_hooks.client.local", "pydantic"),
+        ("cli.commands.inbox", "pydantic subprocess"),
     ],
 )
 def test_frequent_commands_import_nothing_heavy(modules, unwanted):

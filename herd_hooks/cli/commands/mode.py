@@ -14,7 +14,7 @@ from herd_hooks.errors import HerdError
 from herd_hooks.rules.abilities import ABILITIES
 from herd_hooks.system.config.loading import real_folder
 from herd_hooks.system.machine.address import own_pane
-from herd_hooks.system.tmux.options import Scope
+from herd_hooks.system.tmux.scope import Scope
 from herd_hooks.text.naming import split_address
 from herd_hooks.text.timed import until_label
 

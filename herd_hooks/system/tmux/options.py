@@ -10,14 +10,14 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from herd_hooks.system.tmux.client import Tmux, TmuxError, command, quote
+from herd_hooks.system.tmux.scope import Scope
 
 if TYPE_CHECKING:
     from herd_hooks.engine.status_types import TimedChange
 
-Scope = Literal["pane", "window", "session", "server"]
 MODE, PAUSED, TIMED = "@herd-mode", "@herd-paused", "@herd-timed"
 READ_TIMED = ("show-options", "-gqv", TIMED)
 _FLAGS: dict[Scope, str] = {"pane": "-pq", "window": "-wq", "session": "-q", "server": "-gq"}

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import OptionList, Static
 
 from herd_hooks.engine.config import OFF, PREVIEW
-from herd_hooks.system.tmux.options import Scope
+from herd_hooks.system.tmux.scope import Scope
 from herd_hooks.ui.dialogs import Dialog
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Message
