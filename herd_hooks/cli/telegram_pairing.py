@@ -4,9 +4,9 @@ import asyncio
 import sys
 
 import click
-from pydantic import ValidationError
 
 from herd_hooks.api import get_settings, update_settings
+from herd_hooks.cli.option_settings import from_options
 from herd_hooks.cli.reports import qr_code
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
@@ -24,12 +24,7 @@ Make a bot for this alone: send /newbot to @BotFather, which answers with its to
 def set_up(socket: str, server: str | None, token_env: str | None) -> None:
     before = get_settings().notify.telegram
     given = {key: value for key, value in {"server": server, "token_env": token_env}.items() if value is not None}
-    try:
-        wanted = TelegramSettings.model_validate((before.model_dump() if before else {"chat": 1}) | given)
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        rule = TelegramSettings.model_fields[name].description
-        raise HerdError(f"--{name.replace('_', '-')} must be {rule}") from None
+    wanted = from_options(TelegramSettings, (before.model_dump() if before else {"chat": 1}) | given)
     click.echo(_WHAT_IS_SENT)
     token, saved = _token(wanted), before
     if before:

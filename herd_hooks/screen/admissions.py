@@ -2,7 +2,8 @@
 
 import re
 
-_LAST_CHARACTERS = 1200
+from herd_hooks.screen.endings import last_prose
+
 _LAST_SENTENCES = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])[*_\"”')]*\s+|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*•] )")
 
@@ -39,8 +40,7 @@ _SUCCEEDS = re.compile(
 
 def find_admission(reply: str) -> str:
     """The sentence that admits the failure, or nothing. It is the first or one of the last, and no success follows."""
-    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n\n", reply.replace("’", "'"))[-_LAST_CHARACTERS:]
-    sentences = [" ".join(each.split()) for each in _SENTENCE_END.split(prose) if each.strip()]
+    sentences = [" ".join(each.split()) for each in _SENTENCE_END.split(last_prose(reply)) if each.strip()]
     for at, sentence in enumerate(sentences):
         is_prominent = at == 0 or at >= len(sentences) - _LAST_SENTENCES
         if is_prominent and _ADMITS.search(sentence) and not _RECOVERS.search(sentence):

@@ -112,10 +112,14 @@ def length_of_sleep(words: str) -> float:
     return sum(spans) or _LONGEST_UNSTATED_SLEEP
 
 
+def last_prose(reply: str) -> str:
+    """The end of a reply, without its code."""
+    return re.sub(r"(?s)```.*?(?:```|\Z)", "\n\n", reply.replace("’", "'"))[-_LAST_CHARACTERS:]
+
+
 def _blocks(reply: str) -> list[str]:
     """Its last paragraphs and list items, each on one line, without code."""
-    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n\n", reply.replace("’", "'"))[-_LAST_CHARACTERS:]
-    return [" ".join(block.split()) for block in _BLOCK_START.split(prose) if block.strip()]
+    return [" ".join(block.split()) for block in _BLOCK_START.split(last_prose(reply)) if block.strip()]
 
 
 def _closing_question(blocks: list[str]) -> str:

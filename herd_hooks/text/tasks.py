@@ -34,6 +34,11 @@ def task_place(task: Mapping[str, Any]) -> str:
     return f"the pool of {folder_label(task.get('project') or '', None)}{on_host}"
 
 
+def queued_in_words(task: Mapping[str, Any]) -> str:
+    """Such as `queued m1f0c22ab for %3, in place 2`."""
+    return f"queued {task['id']} for {task_place(task)}, in place {task['place']}"
+
+
 def task_figures(task: Mapping[str, Any]) -> str:
     """Such as `%3, 2 tries, 14m, $0.60`, for a row of the report."""
     tries = f"{task['tries']} {'try' if task['tries'] == 1 else 'tries'}" if task["check"] and task["tries"] else ""

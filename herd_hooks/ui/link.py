@@ -83,13 +83,13 @@ class Link:
     async def answer(self, asked: Message, **reply: object) -> None:
         """Returns once the answer has taken effect. Raises HerdError if it has not."""
         self._answering.add(question := _full_id(asked))
-        self._tell_listeners()
+        self._notify_listeners()
         try:
             await asyncio.to_thread(ask, self.socket, requests.Answer(question, "dashboard", reply))
             self._questions = [each for each in self._questions if _full_id(each) != question]
         finally:
             self._answering.discard(question)
-            self._tell_listeners()
+            self._notify_listeners()
 
     async def watch(self, on_change: Callable[[], Awaitable[None]], on_entry: Callable[[Entry], None]) -> None:
         """Runs until it is cancelled. `on_change` is awaited when the daemon comes or goes, before any later entry."""
@@ -112,14 +112,14 @@ class Link:
         self.hosts, self.queue = status.get("hosts", []), status.get("queue", [])
         self.tmux_trouble = status.get("trouble", "")
         if was_up != is_up or time.monotonic() >= self._rested_at:
-            self._tell_listeners()
+            self._notify_listeners()
         elif self._notifications is None:
             self._notifications = asyncio.get_running_loop().call_later(
-                self._rested_at - time.monotonic(), self._tell_listeners
+                self._rested_at - time.monotonic(), self._notify_listeners
             )
         return was_up != is_up
 
-    def _tell_listeners(self) -> None:
+    def _notify_listeners(self) -> None:
         """Afterwards it rests for as long as that took. So a slow list skips to the latest status, and never lags."""
         if self._notifications:
             self._notifications.cancel()

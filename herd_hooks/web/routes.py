@@ -49,14 +49,14 @@ def _pause(socket: str, form: forms.Pause) -> None:
 
 
 def _report(socket: str, form: forms.Period) -> dict[str, Any]:
-    """This host's report, with the others' in `far`, and in `missed` the reason for each host that gave none."""
+    """This host's report, with the others' in `remote`, and in `missed` the reason for each host that gave none."""
     since = time.time() - form.seconds if form.seconds else None
 
     def report_of(host: str | None) -> dict[str, Any]:
         return ask(socket, requests.Report(since, None, host=host))["report"]
 
     remote, missed = on_every_host(socket, report_of)
-    return report_of(None) | {"far": remote, "missed": missed}
+    return report_of(None) | {"remote": remote, "missed": missed}
 
 
 def _ending(socket: str, form: forms.Question) -> dict[str, Any]:

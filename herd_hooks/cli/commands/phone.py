@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import click
-from pydantic import ValidationError
 
 from herd_hooks.api import get_settings, update_settings
 from herd_hooks.cli import telegram_pairing
+from herd_hooks.cli.option_settings import from_options
 from herd_hooks.cli.reports import qr_code
 from herd_hooks.client.control import refresh
 from herd_hooks.errors import HerdError
@@ -73,11 +73,7 @@ def _set_up_ntfy(socket: str, is_renewed: bool, given: dict[str, Any]) -> None:
     wanted |= {key: value for key, value in given.items() if value is not None}
     if before is None and given["answers"] is None and sys.stdin.isatty():
         wanted["answers"] = click.confirm("Answer from the phone too? Whoever can read the topic can then approve")
-    try:
-        settings = NtfySettings.model_validate(wanted)
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        raise HerdError(f"--{name.replace('_', '-')} must be {NtfySettings.model_fields[name].description}") from None
+    settings = from_options(NtfySettings, wanted)
     if settings.is_public:
         click.echo(_PUBLIC.format(_COMMANDS[settings.answers]))
         if before is None and given["server"] is None:

@@ -13,7 +13,7 @@ from herd_hooks.client.asking import ask, on_every_host
 from herd_hooks.client.steering import find_pane
 from herd_hooks.text.naming import split_address
 from herd_hooks.text.printable import printable
-from herd_hooks.text.tasks import task_place
+from herd_hooks.text.tasks import queued_in_words, task_place
 
 
 @click.command()
@@ -53,7 +53,7 @@ def command(
     if retried or moved:
         pane = find_pane(socket, target) if target and retried else None
         queued = ask(socket, requests.Retry(retried, pane) if retried else requests.MoveToFront(moved))["queue"]
-        lines = (printable(f"queued {each['id']} for {task_place(each)}, in place {each['place']}") for each in queued)
+        lines = (printable(queued_in_words(each)) for each in queued)
         click.echo(json.dumps({"queue": queued}) if as_json else "\n".join(lines))
         return
     where = target if (target or "%").startswith("%") else find_pane(socket, target, or_host=True)

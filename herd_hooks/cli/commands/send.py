@@ -12,7 +12,7 @@ from herd_hooks.client.queue import agents_in, send_tasks
 from herd_hooks.client.steering import find_pane
 from herd_hooks.errors import HerdError
 from herd_hooks.text.printable import printable
-from herd_hooks.text.tasks import task_place
+from herd_hooks.text.tasks import queued_in_words
 
 if TYPE_CHECKING:
     from herd_hooks.engine.status_types import QueuedTask
@@ -82,7 +82,7 @@ def command(
 
 
 def _describe(task: "QueuedTask", *, is_listed: bool) -> str:
-    where = f"queued {task['id']} for {task_place(task)}, in place {task['place']}"
+    where = queued_in_words(task)
     if is_listed:
         return printable(f"{where}: {task['text'].splitlines()[0][:60]}")
     return printable(f"{where}; {task['held']}" if task["held"] else where)

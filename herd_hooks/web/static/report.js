@@ -47,9 +47,9 @@ export function reportView() {
 }
 
 /** Every host's panes, on a scale that holds them all. */
-function joined({ far, missed, ...own }) {
+function joined({ remote, missed, ...own }) {
   const reports = [own];
-  for (const [host, report] of Object.entries(far)) {
+  for (const [host, report] of Object.entries(remote)) {
     try {
       const named = (list) => list.map((each) => ({ ...each, host }));
       const tagged = { ...report, tasks: named(report.tasks ?? []), projects: named(report.projects ?? []), panes: named(report.panes), unwatched: named(report.unwatched) };
