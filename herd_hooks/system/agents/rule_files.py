@@ -16,6 +16,7 @@ from herd_hooks.rules.agent_rules.model import AgentRule, AgentRules, fixed_star
 from herd_hooks.rules.values import MAX_FILE_BYTES
 from herd_hooks.screen.profile import Permissions
 from herd_hooks.screen.workplace import flag_values
+from herd_hooks.system.machine.reads import open_nonblocking
 from herd_hooks.text.printable import without_surrogates
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
@@ -83,7 +84,7 @@ def _folders_of(listed: str, anchors: Anchors) -> Sequence[str]:
 def _read(path: str) -> bytes | None:
     """None if there is no such file."""
     try:
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        with open(path, "rb", opener=open_nonblocking) as file:
             content = file.read(MAX_FILE_BYTES + 1) or b""
     except (FileNotFoundError, NotADirectoryError):
         return None

@@ -18,6 +18,7 @@ from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.conversation_profile import ConversationProfile, ProcessFile, is_session
 from herd_hooks.system.agents.launches import VARIABLE
 from herd_hooks.system.machine.processes import HAS_PROC, ProcTable
+from herd_hooks.system.machine.reads import open_nonblocking
 
 _FIRST_BYTES = 1 << 20
 _CLOCKS_DIFFER = 2  # a process's start is known only to about a second
@@ -126,7 +127,7 @@ def _is_child(shape: ConversationProfile, transcript: str) -> bool:
 
 
 def _first_bytes(path: str) -> bytes:
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+    with open(path, "rb", opener=open_nonblocking) as file:
         return file.read(_FIRST_BYTES) or b""
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from herd_hooks.rules.files.problem import Problem, UnreadableError
 from herd_hooks.rules.values import MAX_FILE_BYTES
 from herd_hooks.system.machine.places import config_dir, shipped_dir
+from herd_hooks.system.machine.reads import open_nonblocking
 
 SETTINGS = "settings.json"
 FOLDERS = ("rules", "modes", "presets", "agents")
@@ -67,7 +68,7 @@ def read_content(path: Path) -> bytes:
     """Reads no more than it takes to tell that the file is too large. Raises UnreadableError."""
     try:
         # Opening a FIFO would otherwise wait for a writer.
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        with open(path, "rb", opener=open_nonblocking) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise UnreadableError(str(path), 1, "this is not an ordinary file; save the text in one")
             return file.read(MAX_FILE_BYTES + 1)

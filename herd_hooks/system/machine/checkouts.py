@@ -10,6 +10,7 @@ from functools import lru_cache
 from herd_hooks.engine.facts import Checkout
 from herd_hooks.system.machine.cached_reads import CachedReads
 from herd_hooks.system.machine.git_hooks import has_git_hooks
+from herd_hooks.system.machine.reads import open_nonblocking
 from herd_hooks.system.machine.secret_files import find_secret_files
 from herd_hooks.text.printable import without_surrogates
 
@@ -47,7 +48,7 @@ def with_secret_files(checkout: Checkout, folder: str) -> Checkout:
 
 def _first_line(path: str) -> str:
     try:
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        with open(path, "rb", opener=open_nonblocking) as file:
             return os.fsdecode(file.readline(4096)).strip()
     except OSError:
         return ""

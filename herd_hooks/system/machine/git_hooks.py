@@ -8,6 +8,8 @@ import os
 import re
 from pathlib import Path
 
+from herd_hooks.system.machine.reads import open_nonblocking
+
 _MOST_FILES, _MOST_BYTES = 50, 1_000_000
 _NAMES_A_HOOK = re.compile(r"^\s*\[hook[ .\]]", re.IGNORECASE | re.MULTILINE)
 _SECTION = re.compile(r'\s*\[([\w.-]+)(?: +"(?:[^"\\]|\\.)*")?\]')
@@ -45,7 +47,7 @@ def _hook_folders(root: str, git: str, common: str) -> list[Path]:
 def _settings(file: Path) -> list[tuple[str, Path]]:
     """The settings that name a path, as `section.key` and its value."""
     try:
-        with open(file, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as opened:
+        with open(file, "rb", opener=open_nonblocking) as opened:
             text = os.fsdecode(opened.read(_MOST_BYTES) or b"").removeprefix("\ufeff")
     except (FileNotFoundError, NotADirectoryError):
         return []

@@ -1,4 +1,4 @@
-"""Read from a descriptor without fragmenting the heap."""
+"""Read without fragmenting the heap, and without hanging on a FIFO."""
 
 import os
 import threading
@@ -16,3 +16,8 @@ def read_up_to(descriptor: int, size: int) -> bytes:
     """`os.read` shrinks its buffer in place. The stubs that this leaves all over the heap cost the daemon 3 MB."""
     buffer = _SCRATCH.buffer[:size]
     return buffer[: os.readv(descriptor, (buffer,))].tobytes()
+
+
+def open_nonblocking(name: str, flags: int) -> int:
+    """An `opener` for `open`, which would else wait for ever on a FIFO in a file's place."""
+    return os.open(name, flags | os.O_NONBLOCK)

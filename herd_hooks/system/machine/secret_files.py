@@ -7,6 +7,7 @@ from itertools import islice
 
 from herd_hooks.guard.paths import is_home_or_root, is_secret
 from herd_hooks.guard.verdict import SecretFile
+from herd_hooks.system.machine.reads import open_nonblocking
 from herd_hooks.text.printable import without_surrogates
 
 _MOST_ENTRIES = 20_000
@@ -44,7 +45,7 @@ def find_secret_files(root: str) -> tuple[SecretFile, ...]:
 def _read_ignores(folder: str) -> _Ignores:
     path = f"{folder}/.gitignore"
     try:
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        with open(path, "rb", opener=open_nonblocking) as file:
             text = os.fsdecode(file.read(_LONGEST_IGNORE_FILE) or b"")
     except OSError:
         return ()

@@ -16,6 +16,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from herd_hooks.system.machine.reads import open_nonblocking
 from herd_hooks.system.usage.records import Progress
 from herd_hooks.system.usage.rows import Found, RowReader, parse, value_at
 
@@ -73,7 +74,7 @@ def stamp_of(record: UsageRecord, path: str) -> str:
 @contextlib.contextmanager
 def open_rows(path: str) -> Iterator[IO[bytes]]:
     """Open a regular file, and unpack it if its name ends in `.zst`. Raises OSError."""
-    with open(path, "rb", _BUFFER, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+    with open(path, "rb", _BUFFER, opener=open_nonblocking) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise OSError(0, "it is not a regular file")
         if not path.endswith(".zst"):

@@ -93,7 +93,7 @@ class RowReader:
         ]
         self._kinds = [(_conditions(rows), rows, take) for rows, take in kinds]
         # Most rows are of no kind, and searching for a word is several times faster than parsing.
-        self._words = tuple({word for rows, _ in kinds for word in _telling_words(rows)})
+        self._words = tuple({word for rows, _ in kinds for word in _marker_words(rows)})
 
     def hand_over(self) -> Found:
         found, self._found, self.count = self._found, Found(), 0
@@ -202,7 +202,7 @@ def _conditions(rows: Rows) -> list[tuple[str, tuple[str | None, ...]]]:
     return [(path, (value,) if isinstance(value, str) else value) for path, value in rows.where.items()]
 
 
-def _telling_words(rows: Rows) -> list[bytes]:
+def _marker_words(rows: Rows) -> list[bytes]:
     """One of these is in each such row: the values of the last condition that cannot be met by lacking something."""
     values = next((values for _, values in reversed(_conditions(rows)) if None not in values), None)
     return [orjson.dumps(value) for value in values] if values else [b"{"]

@@ -1,7 +1,5 @@
 """See, add and remove the tasks that wait for one agent."""
 
-import asyncio
-from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -14,17 +12,17 @@ from textual.widgets import OptionList, Static
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
 from herd_hooks.client.queue import send_tasks
-from herd_hooks.errors import HerdError
 from herd_hooks.text.naming import address
 from herd_hooks.text.questions import who
 from herd_hooks.ui.dialogs import Dialog
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link, Message
+from herd_hooks.ui.panes.trouble_line import TroubleLine
 from herd_hooks.ui.text import lines_of, plain
 
 
-class _MessageEntry(Entry):
+class _TaskEntry(Entry):
     def on_paste(self, paste: events.Paste) -> None:
         """A field would keep only the first line."""
         paste.text = " ".join(paste.text.splitlines())
@@ -43,10 +41,10 @@ class QueueDialog(Dialog[None]):
     def __init__(self, link: Link, pane: Message) -> None:
         super().__init__(f"Queue: {who(pane)}")
         self._link, self._address, self._host = link, address(pane), pane.get("host")
-        self._state, self._list, self._whole, self._trouble = Static(), GroupedList(), Static(), Static()
-        self._entry = _MessageEntry(placeholder="a message for its next free turn, then Enter")
+        self._state, self._list, self._whole, self._trouble = Static(), GroupedList(), Static(), TroubleLine()
+        self._entry = _TaskEntry(placeholder="a message for its next free turn, then Enter")
         self._check = Entry(placeholder="its check, if not the project's")
-        self._messages: dict[str, Message] = {}
+        self._tasks: dict[str, Message] = {}
         self._list.can_focus = False
 
     def body(self) -> ComposeResult:
@@ -59,17 +57,14 @@ class QueueDialog(Dialog[None]):
 
     def on_mount(self) -> None:
         self._link.listeners.append(self._show)
-        self._trouble.display = False
         self._show()
 
     def on_unmount(self) -> None:
         self._link.listeners.remove(self._show)
 
     def _show(self) -> None:
-        self._messages = {
-            each["id"]: each for each in self._link.queue if each["pane"] and address(each) == self._address
-        }
-        listed = list(self._messages.values())
+        self._tasks = {each["id"]: each for each in self._link.queue if each["pane"] and address(each) == self._address}
+        listed = list(self._tasks.values())
         is_known = self._link.is_up and all(host["name"] != self._host for host in self._link.unreachable)
         state = "One goes per turn, when the agent's box is idle and empty." if listed else "No message is waiting."
         if listed and listed[0]["held"]:
@@ -83,7 +78,7 @@ class QueueDialog(Dialog[None]):
     @on(OptionList.OptionHighlighted)
     def _show_whole(self) -> None:
         """Only a message that its row cuts."""
-        text = self._messages.get(self._list.key or "", {}).get("text", "")
+        text = self._tasks.get(self._list.key or "", {}).get("text", "")
         self.query_one(VerticalScroll).display = "\n" in text or len(text) > 66
         self._whole.update(lines_of(map(plain, text.split("\n"))))
 
@@ -95,33 +90,23 @@ class QueueDialog(Dialog[None]):
         """The field is emptied at once, so that a second Enter queues nothing. A refusal gives the text back."""
         text, self._entry.value = self._entry.value, ""
         order = requests.SendTasks([text], [self._address], check=self._check.value.strip() or None)
-        if text.strip() and not await self._attempt(lambda: send_tasks(self._link.socket, order)):
+        if text.strip() and not await self._trouble.attempt(lambda: send_tasks(self._link.socket, order)):
             self._entry.value = " ".join(filter(None, [text, self._entry.value]))
             self._entry.cursor_position = len(self._entry.value)
 
     @work
     async def action_remove(self) -> None:
         if message := self._list.key:
-            await self._attempt(lambda: ask(self._link.socket, requests.Dequeue([message], host=self._host)))
+            await self._trouble.attempt(lambda: ask(self._link.socket, requests.Dequeue([message], host=self._host)))
 
     @work
     async def action_to_front(self) -> None:
         if task := self._list.key:
-            await self._attempt(lambda: ask(self._link.socket, requests.MoveToFront([task], host=self._host)))
+            await self._trouble.attempt(lambda: ask(self._link.socket, requests.MoveToFront([task], host=self._host)))
 
     @work
     async def action_rearm(self) -> None:
-        await self._attempt(lambda: ask(self._link.socket, requests.Rearm(self._address)))
-
-    async def _attempt(self, call: Callable[[], object]) -> bool:
-        self._trouble.display = False
-        try:
-            await asyncio.to_thread(call)
-        except HerdError as error:
-            self._trouble.update(plain(f"✗ {error}", "red"))
-            self._trouble.display = True
-            return False
-        return True
+        await self._trouble.attempt(lambda: ask(self._link.socket, requests.Rearm(self._address)))
 
 
 def _one_line(text: str) -> Text:

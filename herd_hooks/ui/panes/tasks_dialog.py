@@ -24,6 +24,7 @@ from herd_hooks.ui.dialogs import Dialog
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link, Message
+from herd_hooks.ui.panes.trouble_line import TroubleLine
 from herd_hooks.ui.text import lines_of, plain
 
 _LOOKS_BACK = 86_400
@@ -62,7 +63,7 @@ class TasksDialog(Dialog[None]):
             (pane and pane.get("project")) or None,
         )
         super().__init__(f"Tasks on {self._host}" if self._host else "Tasks")
-        self._state, self._list, self._details, self._trouble = Static(), GroupedList(), Static(), Static()
+        self._state, self._list, self._details, self._trouble = Static(), GroupedList(), Static(), TroubleLine()
         where = folder_label(self._project or "", None)
         self._entry = _ListEntry(placeholder=f"a task or a pasted list for any agent of {where}, then Enter")
         self._check = Entry(placeholder="its check, if not the project's")
@@ -79,7 +80,6 @@ class TasksDialog(Dialog[None]):
         yield self._trouble
 
     def on_mount(self) -> None:
-        self._trouble.display = False
         self.set_interval(_READ_EVERY, self._read)
         self._read()
 
@@ -131,7 +131,7 @@ class TasksDialog(Dialog[None]):
         try:
             texts = self._entry.texts()
         except HerdError as error:
-            self._say(error)
+            self._trouble.show(error)
             return
         self._entry.value, check = "", self._check.value.strip() or None
         order = requests.SendTasks(texts, project=self._project, check=check, host=self._host)
@@ -139,18 +139,9 @@ class TasksDialog(Dialog[None]):
             self._entry.value = shown
 
     async def _attempt(self, call: Callable[[], object]) -> bool:
-        self._trouble.display = False
-        try:
-            await asyncio.to_thread(call)
-        except HerdError as error:
-            self._say(error)
-            return False
-        self._read()
-        return True
-
-    def _say(self, error: HerdError) -> None:
-        self._trouble.update(plain(f"✗ {error}", "red"))
-        self._trouble.display = True
+        if has_worked := await self._trouble.attempt(call):
+            self._read()
+        return has_worked
 
 
 def _row(task: Message) -> Text:
