@@ -52,3 +52,10 @@ def test_a_worktree_has_hooks_if_git_runs_one(tmp_path, monkeypatch, config_file
     assert found.may_have_git_hooks == (tmp_path / "ran").exists() == has_hooks
     request = Send("%1", "", (), PaneFacts(path=found.root), reach=Reach((), Policy((), (), built_in=None), True))
     assert judge_real_paths(request).verdict == ("ask" if has_hooks else "allow")
+
+
+def test_a_config_that_is_too_long_to_read_may_name_a_hook_in_any_alphabet(tmp_path):
+    git(tmp_path, "init")
+    with (tmp_path / ".git/config").open("ab") as file:
+        file.write(f"# {'é' * 600_000}\n[core]\nhooksPath = .husky\n".encode())
+    assert find_checkout(str(tmp_path), with_hooks=True).may_have_git_hooks

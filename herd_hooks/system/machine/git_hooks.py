@@ -48,10 +48,11 @@ def _settings(file: Path) -> list[tuple[str, Path]]:
     """The settings that name a path, as `section.key` and its value."""
     try:
         with open(file, "rb", opener=open_nonblocking) as opened:
-            text = os.fsdecode(opened.read(_MOST_BYTES) or b"").removeprefix("\ufeff")
+            content = opened.read(_MOST_BYTES) or b""
     except (FileNotFoundError, NotADirectoryError):
         return []
-    if len(text) >= _MOST_BYTES or _NAMES_A_HOOK.search(text):
+    text = os.fsdecode(content).removeprefix("\ufeff")
+    if len(content) >= _MOST_BYTES or _NAMES_A_HOOK.search(text):
         raise ValueError("it may name a hook")
     found, section = [], ""
     for line in text.splitlines():
