@@ -17,10 +17,10 @@ class _Data(BaseModel):
 class ProcessFile(_Data):
     """A JSON file in which the agent names its process and its conversation."""
 
-    path: str
+    path: str  # the path of the file
     id_key: str  # the key of the conversation's id
     pid_key: str = "pid"  # the key of the process's id
-    start_key: str = ""  # its value ends in the process's start, in Linux's clock ticks
+    start_key: str = ""  # the key whose value ends in the process's start time, in Linux's clock ticks
 
 
 class Flags(_Data):
@@ -30,26 +30,28 @@ class Flags(_Data):
     one: tuple[str, ...] = ()  # flags with one value, besides those in `process.value_flags`
     optional: tuple[str, ...] = ()  # flags that may have a value
     many: tuple[str, ...] = ()  # flags with any number of values
-    dropped: tuple[str, ...] = ()  # they give a first prompt or choose a conversation, so a resume leaves them out
-    secret: tuple[str, ...] = ()  # their values are never shown, although their names do not say so
+    dropped: tuple[str, ...] = ()  # flags that give a first prompt or choose a conversation, which a resume leaves out
+    secret: tuple[str, ...] = ()  # flags whose values are secret, although their names do not say so
 
 
 class ConversationProfile(_Data):
     """Paths are globs. They may hold `~`, `${VARIABLE:-default}`, `{id}`, `{short_id}` and `{pid}`."""
 
-    process_file: ProcessFile | None = None
-    open_file: Annotated[Shape, with_groups("id")] | None = None  # searched in the paths that its processes hold open
+    process_file: ProcessFile | None = None  # a file that ties the process to its conversation
+    # finds the id in the paths that its processes hold open
+    open_file: Annotated[Shape, with_groups("id")] | None = None
     helper: Shape | None = None  # searched in the command line of a child that holds that file for it
-    title: Annotated[Shape, with_groups("id")] | None = None  # the start of the id, which `id_file` completes
+    # finds the start of the id in the pane's title; `id_file` completes it
+    title: Annotated[Shape, with_groups("id")] | None = None
     id_file: str = ""  # a file whose name holds the whole id
     by_hook: bool = False  # its hooks name the conversation
     transcript: str = ""  # the file that records the conversation
-    child: Shape | None = None  # searched in a transcript's first line: it is a sub-agent's
+    child: Shape | None = None  # found in the first line of a transcript that belongs to a sub-agent
     variables: tuple[str, ...] = ()  # the variables that choose its config, besides those in any path of the profile
     program: str = ""  # the command on PATH that starts it, where its process's own would not
-    resume: tuple[str, ...] = ()  # the arguments, with `{id}`
+    resume: tuple[str, ...] = ()  # the arguments that resume the conversation `{id}`
     resume_words: tuple[str, ...] = ()  # flags and subcommands that an id follows
-    flags: Flags = Flags()
+    flags: Flags = Flags()  # its flags, so that a resume can keep them
     advice: str = ""  # what `doctor` says of an agent whose conversation is unknown
 
 

@@ -20,19 +20,20 @@ class HookedTool(_Data):
 class StatusLine(_Data):
     """A command whose input tells how full the plan's windows are."""
 
-    key: Text  # of its entry in the settings, which has the form {"type": "command", "command": ...}
+    key: Text  # the key of its entry in the settings, which has the form {"type": "command", "command": ...}
     windows: tuple[Text, ...] = Field(min_length=1)  # dotted paths to objects with the two keys below
-    used: Text  # a percentage
-    resets_at: Text  # in seconds
+    used: Text  # the key of the percentage that is used
+    resets_at: Text  # the key of the time of the reset, in seconds
 
 
 class HookTable(_Data):
     home: Text  # the folder of the agent's settings
     home_variable: str = ""  # the variable that moves that folder
     file: Text  # the file in that folder, of the form {"hooks": {EVENT: [...]}}
-    timeout: int = Field(default=5, gt=0)  # in the agent's own unit
+    timeout: int = Field(default=5, gt=0)  # the hook's time limit, in the agent's own unit
     # What each of the agent's events reports.
     events: dict[str, Literal["call", "end", "failure", "start"]] = Field(min_length=1)
+    # the tools whose calls lead to a dialog, by their names
     tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = {}
     reports_every_tool: bool = False  # it reports every tool call, and not only those that ask
     shows_name: bool = False  # it shows a running hook's name in place of its whole command
@@ -41,5 +42,5 @@ class HookTable(_Data):
     message_key: str = ""  # the key of the turn's last message
     approval: dict[str, object] | None = None  # the reply that approves, if one is safe without seeing the screen
     approves_with: str = ""  # a key of the payload, without which only the dialog says why the agent asks
-    status_line: StatusLine | None = None
+    status_line: StatusLine | None = None  # how to read the input of its status line
     takes_effect: str = ""  # the sentence with which `connect` says when the hooks take effect

@@ -18,7 +18,7 @@ class _Data(BaseModel):
 class Rows(_Data):
     """The rows in which each of these paths has that value, or one of those."""
 
-    # The paths of a row, each with the value or values that it must have.
+    # the paths of a row, each with the value or values that it must have
     where: Annotated[dict[str, str | tuple[str | None, ...]], Field(min_length=1)]
     time: str = "timestamp"  # the path of the row's time
 
@@ -26,20 +26,21 @@ class Rows(_Data):
 class RequestRows(Rows):
     """Rows that each bill one request."""
 
-    id: tuple[str, ...] = ()  # rows that agree in these are one request, in whichever file; the largest counts
-    session: str | None = None  # a row that names another conversation here is a fork's copy
-    model: str | None = None  # without one, the model is the last that a row has named
-    speed: str | None = None  # `fast` has its own prices
-    counts: str  # the object that the sums below start from
+    id: tuple[str, ...] = ()  # the paths that identify a request; of its rows in all files, the largest counts
+    session: str | None = None  # the path of the conversation's id; a row with another id is a fork's copy
+    model: str | None = None  # the path of the model's name; without it, the model last named counts
+    speed: str | None = None  # the path of the speed, since `fast` has its own prices
+    counts: str  # the path of the object in which the paths below start
     by_model: bool = False  # `counts` holds such an object under each model's name
-    calls: str | None = None  # in it: how many requests it sums
-    input: Annotated[Sum, Field(min_length=1)]  # without the cache
-    output: Annotated[Sum, Field(min_length=1)]  # with reasoning
-    cache_read: Sum = ()
-    cache_write: Sum = ()
+    calls: str | None = None  # the path of the number of requests that the row sums
+    input: Annotated[Sum, Field(min_length=1)]  # the input tokens, without the cache
+    output: Annotated[Sum, Field(min_length=1)]  # the output tokens, with reasoning
+    cache_read: Sum = ()  # the tokens that were read from the cache
+    cache_write: Sum = ()  # the tokens that were written to the cache
     cache_write_1h: Sum = ()  # the part of `cache_write` that is kept for an hour
     is_optional: bool = False  # such a row may lack `counts` without being a reply
-    is_fallback: bool = False  # an older format: it counts until the file shows another, and its ids hold only there
+    # these rows are an older format, which counts until the file shows another; their ids hold only in that file
+    is_fallback: bool = False
 
 
 class ModelRows(Rows):
@@ -47,30 +48,31 @@ class ModelRows(Rows):
 
 
 class QuotaRows(Rows):
-    windows: tuple[str, ...]  # each leads to an object with the two keys below
-    used: str  # a percentage
-    resets_at: str
+    windows: tuple[str, ...]  # the paths of the plan's windows, each an object with the two keys below
+    used: str  # the key of the percentage that is used
+    resets_at: str  # the key of the time of the reset
 
 
 class Files(_Data):
     """A glob below `home`. It may hold `{session}`, its start `{short}`, and a main file's `{stem}` or `{folder}`."""
 
-    glob: str
-    owner: tuple[str, ...] = ()  # in the first row, one of these must be the conversation's id
+    glob: str  # the pattern that finds the files
+    owner: tuple[str, ...] = ()  # paths in the first row, one of which must hold the conversation's id
 
 
 class UsageRecord(_Data):
-    home: str  # may hold `~` and `${VARIABLE:-default}`; conversations with the same one share a plan
-    files: Annotated[tuple[Files, ...], Field(min_length=1)]
-    subagents: tuple[Files, ...] = ()
+    home: str  # the folder of its records, with `~` and `${VARIABLE:-default}`; agents with the same one share a plan
+    files: Annotated[tuple[Files, ...], Field(min_length=1)]  # the conversation's own files
+    subagents: tuple[Files, ...] = ()  # the files of its sub-agents, with the keys of `files`
     # For SQLite, each query is a list of lines. It selects a rising number and a row of JSON, for `:session` and from
     # `:after` on. The first that fits the file's tables and finds a row is used.
     queries: tuple[tuple[str, ...], ...] = ()
     # For files that are each one JSON object: the path of their list of rows, or "" if the object is the one row.
     document: str | None = None
     is_cumulative: bool = False  # a row has the conversation's totals so far
-    requests: Annotated[tuple[RequestRows, ...], Field(min_length=1)]
-    models: tuple[ModelRows, ...] = ()
-    replies: tuple[Rows, ...] = ()  # the model has answered, so a request must be near, or the format has changed
-    fork: str | None = None  # if the first row has this, the burst of rows after it repeats another conversation
-    quota: QuotaRows | None = None
+    requests: Annotated[tuple[RequestRows, ...], Field(min_length=1)]  # the rows that hold token counts
+    models: tuple[ModelRows, ...] = ()  # the rows that name the model of later requests
+    replies: tuple[Rows, ...] = ()  # the rows that show a reply; if no request is near one, the format has changed
+    # a path that a fork's first row has; the burst of rows after it repeats another conversation
+    fork: str | None = None
+    quota: QuotaRows | None = None  # the rows that say how full the plan is

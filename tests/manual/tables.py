@@ -19,12 +19,18 @@ from tests.manual.sources import fields_of, summary_of
 from tests.support.simulation import config_of
 
 _COMPARED_MODES = ("recover", "auto", "edit", "drive", "overnight")
+# The page explains these once, so a command shows them only in its usage.
+_COMMON_OPTIONS = (
+    "The pane; by default the one that this runs in.",
+    "The same as the argument.",
+    "Which file, if several use the id: modes/night.",
+)
 _UNITS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _TYPE_WORDS = {
     "Wording": "wording",
     "Shape": "regex",
-    "Sum": "list of paths",
-    "bool": "true or false",
+    "Sum": "paths",
+    "bool": "boolean",
     "int": "number",
     "float": "number",
     "str": "text",
@@ -33,8 +39,9 @@ _TYPE_WORDS = {
 
 
 def table(heads, rows):
-    lines = [heads, ["---"] * len(heads), *([cell.replace("|", r"\|") for cell in row] for row in rows)]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    lines = [heads, *([cell.replace("|", r"\|") for cell in row] for row in rows)]
+    head, *body = (f"| {' | '.join(line)} |\n" for line in lines)
+    return "".join([head, "|---" * len(heads) + "|\n", *body])
 
 
 def _codes(names):
@@ -44,26 +51,47 @@ def _codes(names):
 def commands():
     context = click.Context(herd_hooks)
     groups = {**SECTIONS, "Run by other programs": PLUMBING}
-    found = {name: herd_hooks.get_command(context, name) for names in groups.values() for name in names}
-    links = [(title, ", ".join(f"[`{name}`](#{name})" for name in names)) for title, names in groups.items()]
-    parts = [table(["Group", "Commands"], links)]
+    parts = []
     for title, names in groups.items():
         parts.append(f"## {title}\n")
         for name in names:
-            parts.append(_command(name, found[name], context))
-            for word, command in getattr(found[name], "commands", {}).items():
-                parts.append(_command(f"{name} {word}", command, context))
-    return "\n".join(parts)
+            command = herd_hooks.get_command(context, name)
+            subcommands = getattr(command, "commands", {})
+            usage = "" if subcommands else _usage(name, command, context)
+            parts.extend([f"### {name}\n", f"{usage}{_help(command)}\n", _options(command, context, "")])
+            parts.append(
+                "".join(
+                    f"- {_usage(f'{name} {word}', each, context)}{_help(each)}\n{_options(each, context, '  ')}"
+                    for word, each in subcommands.items()
+                )
+            )
+    return "\n".join(filter(None, parts))
 
 
-def _command(name, command, context):
-    words = " ".join(inspect.cleandoc(command.help).partition("\b")[0].split())
+def _help(command):
+    return " ".join(inspect.cleandoc(command.help).partition("\b")[0].split())
+
+
+def _records(command, context):
+    options = (each for each in command.params if isinstance(each, click.Option))
+    return {
+        flags: " ".join(text.split()) for flags, text in filter(None, (o.get_help_record(context) for o in options))
+    }
+
+
+def _is_common(flags, text):
+    return flags == "--json" or text in _COMMON_OPTIONS
+
+
+def _usage(name, command, context):
     arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
-    records = [each.get_help_record(context) for each in command.params if isinstance(each, click.Option)]
-    rows = [(f"`{flags}`", " ".join(text.split())) for flags, text in filter(None, records) if flags != "--json"]
-    takes_json = " [--json]" if any(record and record[0] == "--json" for record in records) else ""
-    usage = f"`herd-hooks {' '.join([name, *arguments])}{takes_json}`"
-    return f"### {name}\n\n{usage}\n\n{words}\n" + (f"\n{table(['Option', 'Meaning'], rows)}" if rows else "")
+    common = [f"[{flags}]" for flags, text in _records(command, context).items() if _is_common(flags, text)]
+    return f"`{' '.join([name, *arguments, *common])}`: "
+
+
+def _options(command, context, indent):
+    records = _records(command, context).items()
+    return "".join(f"{indent}- `{flags}`: {text}\n" for flags, text in records if not _is_common(flags, text))
 
 
 def events():
@@ -106,9 +134,11 @@ def settings():
 
 def profile():
     def row(name, field, written):
-        return f"`{name}`", _type_words(field, written), _default(field, written), written.note
+        default = _default(field, written)
+        shown = "" if default in ("", "`false`") else f" ({default})"
+        return f"`{name}`", _type_words(field, written) + shown, written.note
 
-    return _models(Profile, ["Key", "Type", "Default", "Note"], row, skip={"name"})
+    return _models(Profile, ["Key", "Type", "Meaning"], row, skip={"name"})
 
 
 def _models(root, heads, row, skip):
@@ -153,17 +183,17 @@ def _default(field, written):
 
 def _type_words(field, written):
     annotation = written.annotation
-    many = "list of " if annotation.startswith(("tuple[", "Annotated[tuple[")) else ""
+    many = annotation.startswith(("tuple[", "Annotated[tuple["))
     if annotation.startswith(("dict[", "Annotated[dict[")):
         return "object"
     if _model_in(field.annotation):
-        return "list of objects" if many else "object"
+        return "objects" if many else "object"
     if choices := _choices(field.annotation):
-        return "one of " + _codes(choices)
+        return _codes(choices)
     word = next(_TYPE_WORDS[name] for name in re.findall(r"\w+", annotation) if name in _TYPE_WORDS)
     groups = re.search(r"with_groups\((.*?)\)", annotation)
     named = f" with {_codes(re.findall(r'[a-z]+', groups[1]))}" if groups else ""
-    return (f"list of {word}{'es' if word == 'regex' else 's'}" if many else word) + named
+    return (f"{word}{'es' if word == 'regex' else 's'}" if many else word) + named
 
 
 def _choices(annotation):

@@ -87,6 +87,13 @@ async def test_a_failed_task_is_explained_and_retried_and_a_pasted_list_goes_to_
     assert requests(daemon, "send-tasks") == [{"texts": ["one", "two"], "project": "/srv/shop", "check": "true"}]
 
 
+async def test_the_tasks_open_while_the_daemon_is_down(herd):
+    async with dashboard(herd.socket, sees=("DAEMON DOWN", "%0")) as person:
+        await person.press("T", sees="No task is open")
+        await person.press("ctrl+r", "escape")
+        await person.until(lambda: "No task is open" not in person.view)
+
+
 async def test_a_preset_goes_into_one_mode_and_out_again(folder):
     def modes():
         return api.list_presets()[0].modes
