@@ -107,14 +107,17 @@ def _report(socket: str, asked: requests.Report) -> "replies.Report":
     from herd_hooks.client.task_rows import own_prices, read_task_rows
     from herd_hooks.report.costs import Costs, totals_of
     from herd_hooks.report.summary import summarise
-    from herd_hooks.store import usage
+    from herd_hooks.store import usage, work
     from herd_hooks.store.database import read_store
     from herd_hooks.store.history import read_history
     from herd_hooks.system.machine.lock import lock_holder
 
     now = time.time()
+    with read_store(state_dir(socket), work.PART) as db:
+        tasks = work.tasks_since(db, state_dir(socket), asked.since or 0)
+    kept = {task.id for task in tasks if task.state != "dropped"}
     with closing(read_history(state_dir(socket), asked.since, now)) as records:
-        report = summarise(records, asked.since, asked.until, now if lock_holder(socket) else None)
+        report = summarise(records, asked.since, asked.until, now if lock_holder(socket) else None, kept)
     with read_store(state_dir(socket), usage.PART) as db:
         Costs(db, own_prices(), asked.since, asked.until).add_to_panes(report["panes"])
     report |= totals_of(report["panes"])

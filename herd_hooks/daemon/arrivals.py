@@ -44,7 +44,8 @@ class Arrivals:
             self._reinstated.clear()
         for lost in every:
             conversation, launch = lost.conversation, identity.launch
-            is_new = not self._engine.has_met(seen.pane, seen.facts.program.identity)
+            has_failed = (launch.pid, launch.started_at) == (conversation.launch.pid, conversation.launch.started_at)
+            is_new = not (has_failed or self._engine.has_met(seen.pane, seen.facts.program.identity))
             is_named = conversation.session in (identity.session, launch.resumed if is_new else identity.session)
             is_claimed = self.claims.get(conversation.id) == launch.pid and not is_undecided(lost)
             if conversation.agent == seen.facts.program.agent and (is_named or is_claimed):

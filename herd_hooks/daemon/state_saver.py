@@ -11,7 +11,7 @@ from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.events import Enqueue, Event, FoundLost, Gone
-from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task
+from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task, given_back
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
 from herd_hooks.store import panes, stops, work
@@ -21,6 +21,7 @@ from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.system.tmux.batch import Batches
 
 _UNSAVED_OPTION = "@herd-unsaved"  # holds the marks that even an empty file could not
+_UNSAVED = "the state could not be saved before a restart"
 
 
 class StateSaver:
@@ -59,13 +60,17 @@ class StateSaver:
         for pane, state in states.items():
             self._load(pane, state)
         ended = {server for server in servers | {each.server for each in found} if not self._is_alive(server)}
-        found = [each for each in found if not self._load_lost(each, ended, outdated)]
+        # Such a pane may have taken any task of a pool, or of a lost agent.
+        is_doubtful = bool(self._marked) or any(server in ended for server, _ in outdated)
+        found = [each for each in found if not self._load_lost(each, ended, outdated, is_doubtful)]
         latest = {each.conversation.pane: each for each in found if each.server == self._server}
         for each in latest.values():
             self._engine.load_work(each.conversation, each.tasks)
-        self._engine.load_pool(
-            [task for server, task in pooled if server == self._server or not self._is_alive(server)]
-        )
+        pool = [task for server, task in pooled if server == self._server or not self._is_alive(server)]
+        if is_doubtful:
+            self._drop_doubtful(pool)
+        else:
+            self._engine.load_pool(pool)
         left = [each for each in found if each.server in ended]
         self._give_back(left, SERVER_ENDED, outdated)
         replaced = [each for each in found if each.server == self._server and each not in latest.values()]
@@ -121,7 +126,9 @@ class StateSaver:
     def _is_alive(self, server: str) -> bool:
         return server == self._server or self._marks.is_alive(server)
 
-    def _load_lost(self, found: work.OpenWork, ended: set[str], outdated: set[tuple[str, str]]) -> bool:
+    def _load_lost(
+        self, found: work.OpenWork, ended: set[str], outdated: set[tuple[str, str]], is_doubtful: bool
+    ) -> bool:
         """Hand the engine a conversation that can be resumed. Not if its tasks may have gone further than is stored."""
         conversation, has_server_ended = found.conversation, found.server in ended
         is_ours = conversation.is_lost and found.server == self._server
@@ -130,6 +137,9 @@ class StateSaver:
             return False
         if (found.server, conversation.pane) in outdated and not conversation.is_lost:
             self._give_back([found], SERVER_ENDED, outdated)
+            found.tasks = []
+        elif is_doubtful and conversation.is_lost:
+            self._drop_doubtful(found.tasks)
             found.tasks = []
         self._feed(FoundLost(conversation, found.tasks, has_server_ended))
         return True
@@ -160,6 +170,13 @@ class StateSaver:
                 ended = replace(each.conversation, ended_at=now, ended_because=reason, is_lost=False)
                 self.save_work(ended, each.server)
         tasks = [task for each in left for task in each.given_back(reason, now, outdated)]
+        self._save_given_back(tasks, reason)
+
+    def _drop_doubtful(self, tasks: list[Task]) -> None:
+        now = time.time()
+        self._save_given_back([given_back(each, _UNSAVED, now, may_have_arrived=True) for each in tasks], _UNSAVED)
+
+    def _save_given_back(self, tasks: list[Task], reason: str) -> None:
         for task in tasks:
             self.save_work(task)
         self._engine.load_pool([task for task in tasks if task.state == "waiting"])

@@ -99,6 +99,7 @@ class Engine(Queries):
         elif isinstance(event, events.Tick):
             for pane_id, timer in ctx.timers.pop_due(now.steady):
                 if timer == "remind":
+                    overspending.close_removed(ctx)  # of the stops that were loaded
                     stops.remind(ctx)
                 elif timer == "losses":
                     losses.review(ctx)

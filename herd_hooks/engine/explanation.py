@@ -55,7 +55,7 @@ def _next_task(ctx: Context, pane: Pane) -> NextTask | None:
     if held == queue.BEHIND and pane.work.current is None:
         held = queue.NEXT
     first = tasks[0]
-    return {"id": first.id, "title": first.title, "is_pooled": not own, "waiting": len(tasks), "held": shown(held)}
+    return {"id": first.id, "title": first.title, "is_pooled": not own, "waiting": len(tasks), "held": shown(str(held))}
 
 
 def _explain_rule(ctx: Context, pane: Pane, active: ActiveRule) -> RuleVerdict:

@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 from itertools import pairwise
 
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.status import describe_task
 from herd_hooks.engine.status_types import LostAgent, QueuedTask
@@ -14,9 +15,10 @@ from herd_hooks.guard.secrets import redact
 from herd_hooks.screen.resuming import resume_command
 from herd_hooks.text.printable import without_surrogates
 
-_SECRET_NAME = r"(?i:key|token|secret|passw|credential|auth|header)"
+_SECRET_NAME = r"(?i:key|token|secret|passw|credential|auth|header|\benv\b)"
 _SECRET_FLAG = re.compile(rf"--?[\w-]*{_SECRET_NAME}[\w-]*")
 _SECRET_PAIR = re.compile(rf"(?s)({_SECRET_NAME}[\w.-]*['\"]?\s*[=:]).*")
+_STRUCTURE = re.compile(r"(?s)(^|=)\s*[{\[].*")  # JSON or TOML, in which any name may hold one
 _HIDDEN = "[redacted]"
 
 
@@ -47,7 +49,7 @@ def describe_lost(ctx: Context, lost: Lost) -> LostAgent:
 def describe_tasks(ctx: Context) -> list[QueuedTask]:
     described = []
     for lost in ctx.lost.values():
-        held = losses.need_of(ctx, lost) or "its agent is being restored"
+        held = losses.need_of(ctx, lost) or Hold("its agent is being restored")
         waiting = (replace(task, pane="") for task in lost.tasks if task.is_queued)
         described += [describe_task(ctx, task, place, held) for place, task in enumerate(waiting, 1)]
     return described
@@ -57,6 +59,6 @@ def _shown(word: str, before: str, secret: tuple[str, ...]) -> str:
     """A value is hidden by its flag's or its key's name too, since a key need not look like one."""
     if before in secret or (word.startswith(secret) and word not in secret):
         return _HIDDEN
-    if (_SECRET_FLAG.fullmatch(before) and not word.startswith("--")) or word.lstrip().startswith("{"):
+    if _SECRET_FLAG.fullmatch(before) and not word.startswith("--"):
         return _HIDDEN
-    return redact(_SECRET_PAIR.sub(rf"\1{_HIDDEN}", word))
+    return redact(_SECRET_PAIR.sub(rf"\1{_HIDDEN}", _STRUCTURE.sub(rf"\1{_HIDDEN}", word)))

@@ -13,12 +13,12 @@ from herd_hooks.engine.tasks import holds, losses, pool
 def blockers(ctx: Context, ids: Container[str]) -> list[str | None]:
     """For each queue and pool that has one of these tasks, what it needs of the person; None if it can go on."""
     found = [_needs(ctx, pane) for pane in ctx.panes.values() if any(each in ids for each in pane.work.tasks)]
-    needs_of_lost = {lost: losses.need_of(ctx, lost) for lost in ctx.lost.values()}
+    needs_of_lost = {lost: str(losses.need_of(ctx, lost) or "") or None for lost in ctx.lost.values()}
     found += [need for lost, need in needs_of_lost.items() if any(task.id in ids for task in lost.tasks)]
     for project, tasks in ctx.pool.items():
         if any(each in ids for each in tasks):
             needs = [_needs(ctx, pane) for pane in pool.agents_of(ctx, project) if not _is_shut_out(ctx, pane)]
-            nobody = pool.why_held(ctx, project)
+            nobody = str(pool.why_held(ctx, project))
             found.append(next(iter(needs), nobody) if all([*needs, *needs_of_lost.values()]) else None)
     return found
 

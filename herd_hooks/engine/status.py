@@ -5,6 +5,7 @@ from herd_hooks.engine.act.clearance import judge_dialog, judge_question
 from herd_hooks.engine.act.replies import text_option, yes_and_no
 from herd_hooks.engine.act.waits import time_left
 from herd_hooks.engine.config import OFF
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe.question_context import dialog_text, last_words
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -138,7 +139,7 @@ def describe_pool(ctx: Context) -> list[QueuedTask]:
     return described
 
 
-def describe_task(ctx: Context, task: Task, place: int, held: str | None) -> QueuedTask:
+def describe_task(ctx: Context, task: Task, place: int, held: Hold | None) -> QueuedTask:
     return {
         "id": task.id,
         "pane": task.pane or None,
@@ -147,7 +148,8 @@ def describe_task(ctx: Context, task: Task, place: int, held: str | None) -> Que
         "check": task.check,
         "since": ctx.iso(task.queued_at),
         "place": place,
-        "held": held,
+        "held": str(held) if held else None,
+        "hold": {"reason": held.reason, "command": held.command, "question": held.question} if held else None,
     }
 
 

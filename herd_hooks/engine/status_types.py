@@ -164,6 +164,13 @@ class QuestionStatus(Identity):
 
 
 @from_any_release
+class HoldStatus(TypedDict):
+    reason: Line  # without the advice to run a command
+    command: Line | None  # the one that ends or explains it
+    question: QuestionId | None
+
+
+@from_any_release
 class QueuedTask(OnHost):
     id: TaskId
     pane: PaneId | None  # None in a pool, and while its agent is lost
@@ -173,6 +180,7 @@ class QueuedTask(OnHost):
     since: Moment
     place: Count
     held: Line | None
+    hold: Annotated[HoldStatus | None, Field(default=None)]
 
 
 @from_any_release

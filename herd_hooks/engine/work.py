@@ -57,7 +57,6 @@ class Task:
     position: int  # of a queue's or a pool's tasks, the lowest goes first
     queued_at: float
     state: TaskState = "waiting"
-    typed_at: float | None = None  # when the first keys of its latest message were about to leave
     ended_at: float | None = None
     reason: str = ""  # why it was dropped or has failed
     may_have_arrived: bool = False  # it was dropped, yet the agent may have it

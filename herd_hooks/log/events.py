@@ -148,6 +148,7 @@ class Cancelled(Event):
     ok: bool = False
     job: int | None = None
     message: str | None = None
+    is_returned: bool | None = None  # that task is back in its pool
 
     @property
     def shelf(self) -> Shelf:

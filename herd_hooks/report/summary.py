@@ -1,7 +1,7 @@
 """Make the report: go through the records once, oldest first, and give each to the story of its agent."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from herd_hooks.log import events as logged
@@ -22,10 +22,17 @@ _MOST_NEEDED = 10
 
 
 def summarise(
-    records: Iterable[logged.Record], since: float | None = None, until: float | None = None, now: float | None = None
+    records: Iterable[logged.Record],
+    since: float | None = None,
+    until: float | None = None,
+    now: float | None = None,
+    kept: Container[str] = (),
 ) -> dict[str, Any]:
-    """Make the report. Give `now` if a daemon runs; else nothing is known of the time after the last event."""
-    walk = _Walk(Period(-math.inf if since is None else since))
+    """Make the report. Give `now` if a daemon runs; else nothing is known of the time after the last event.
+
+    `kept` has the tasks that the store has not dropped. The log alone cannot tell that one has outlived its agent.
+    """
+    walk = _Walk(Period(-math.inf if since is None else since), kept)
     for record in records:
         if isinstance(record.event, logged.Cleared):
             walk.cleared = record.time
@@ -56,9 +63,9 @@ class _Waiting(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, period: Period) -> None:
+    def __init__(self, period: Period, kept: Container[str]) -> None:
         self.cleared: float | None = None
-        self._period = period
+        self._period, self._kept = period, kept
         self._first: float | None = None
         self._server: str | None = None
         self._stories: list[Story] = []
@@ -83,7 +90,9 @@ class _Walk:
         self._period.advance(moment)
         if isinstance(event, logged.Daemon):
             self._take_daemon(event.change)
-        elif isinstance(event, logged.Sent | logged.Cancelled | logged.Notify) and event.message in self._queued:
+        elif isinstance(event, logged.Sent | logged.Cancelled | logged.Notify | logged.TaskEnded) and (
+            event.message in self._queued
+        ):
             self._settle_task(event, event.message)
         elif record.place:
             self._take_pane(event, record.place)
@@ -175,10 +184,10 @@ class _Walk:
 
     def _settle_task(self, event: logged.Event, task: str) -> None:
         match event:
-            case logged.Sent(ok=True):
+            case logged.Sent(ok=True) | logged.TaskEnded():
                 outcome = "sent"
             case logged.Cancelled():
-                outcome = "removed"
+                outcome = "returned" if event.is_returned else "removed"
             case logged.Notify(about="dropped"):
                 outcome = "dropped"
             case _:
@@ -199,7 +208,7 @@ class _Walk:
             for story in self._panes.values():
                 story.doubt_answer()
         for waiting in self._queued.values():
-            is_waiting = self._panes.get(waiting.story.pane) is waiting.story
+            is_waiting = waiting.task.message in self._kept or self._panes.get(waiting.story.pane) is waiting.story
             if period.has_begun and (is_waiting or waiting.since >= period.since):
                 waiting.story.messages.append(waiting.as_row("waiting" if is_waiting else "dropped", None))
         panes = list(filter(None, (story.tell() for story in self._stories)))

@@ -192,6 +192,9 @@ class Rule(Model):
     cooldown_group: str = Field(default="", description="Rules in one group share their cooldown in a pane.")
     max_per_hour: int | None = Field(default=None, ge=1)
     max_per_pane: int | None = Field(default=None, ge=1)
+    max_per_task: int | None = Field(
+        default=None, ge=1, description="Firings in a pane until its next task, or until you type there."
+    )
     pass_when_limited: bool = Field(default=False, description="Let the next rule type while this one is held back.")
     lenient_templates: bool = Field(default=False, description="Unknown names stay; unmatched groups are empty.")
     needs_allow: bool | Literal["exact"] = Field(

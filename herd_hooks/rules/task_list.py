@@ -12,8 +12,14 @@ MAX_LIST_BYTES = 1_000_000
 TOO_MANY = f"at most {MAX_TASKS:,} tasks can be open at once"
 LIST_TOO_LONG = f"the list has over {MAX_LIST_BYTES // 10**6} MB, so nothing was queued; split it"
 
-_ITEM = re.compile(r"(\s*)(?:[-*+•]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))")
-_CHECKBOX = re.compile(r"\[\s?([xX✓✔]?)\s?\](?:\s+|$)")
+_ITEM = re.compile(
+    r"\s*(?:[-*+•◦‣●▪\u2013\u2014]|\d{1,9}[.)])(?:\s+|$|(?=\[[ xX]?\]))"
+    r"|\s*(?=\[[ xX]?\]\s|[☐☑☒])"  # a checkbox alone
+)
+_CHECKBOX = re.compile(r"\[\s?[xX✓✔]?\s?\](?:\s+|$)|\[[ xX]\](?=\w)|[☐☑☒]\ufe0f?\s*")
+_TICKS = frozenset("xX✓✔☑☒")
+_UNCLEAR_BOX = re.compile(r"\[[-~/>]\](?=\s)")  # cancelled in one editor, and half done in another
+_STRUCK = re.compile(r"~~(?:(?!~~).)+~~")
 _RULE_OR_HEADING = re.compile(r"\s{0,3}(?:(?:[-*_=]\s*){3,}|#{1,6}\s.*)$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _FRONT_MATTER = re.compile(r"\A---\n\w[\w -]*:.*?\n---$", re.DOTALL | re.MULTILINE)
@@ -59,14 +65,14 @@ def _task_of(item: _Item) -> str:
 def _read_items(lines: list[str]) -> list[_Item]:
     items: list[_Item] = []
     current: _Item | None = None
-    fence, is_comment, after_gap = "", False, True
+    fence, is_comment, after_gap, opened_at = "", False, True, 0
     for number, line in enumerate(lines, 1):
         indent, marker = _indent(line), _ITEM.match(line)
         is_inside = current is not None and indent >= current.indent + 2
         if fence:
-            fence = "" if line.strip().startswith(fence) else fence
+            fence = "" if line.strip().startswith(fence) and not line.strip().lstrip(fence[0]) else fence
         elif is_comment or (line.lstrip().startswith("<!--") and not is_inside):
-            is_comment = "-->" not in line
+            is_comment, opened_at = "-->" not in line, opened_at if is_comment else number
             continue
         elif opening := _FENCE.match(line):
             fence, opened_at = opening[1], number
@@ -75,9 +81,9 @@ def _read_items(lines: list[str]) -> list[_Item]:
         elif _RULE_OR_HEADING.match(line):
             current = None
         elif marker:
-            box = _CHECKBOX.match(line, marker.end())
-            current = _Item(number, indent, line[(box or marker).end() :], is_ticked=bool(box and box[1]))
-            items.append(current)
+            items.append(current := _begin_item(number, indent, line[marker.end() :]))
+            if opening := _FENCE.match(current.head):
+                fence, opened_at = opening[1], number
             after_gap = False
             continue
         elif _UNSPACED.match(line.lstrip()) and not line.rstrip().endswith("*"):
@@ -87,9 +93,18 @@ def _read_items(lines: list[str]) -> list[_Item]:
         if current:
             current.rest.append(line)
         after_gap = not line.strip()
-    if fence:
-        raise HerdError(f"the code block at line {opened_at} is never closed, so nothing was queued; close it")
+    if fence or is_comment:
+        what = "code block" if fence else "comment"
+        raise HerdError(f"the {what} at line {opened_at} is never closed, so nothing was queued; close it")
     return items
+
+
+def _begin_item(number: int, indent: int, text: str) -> _Item:
+    if unclear := _UNCLEAR_BOX.match(text):
+        raise HerdError(f"line {number} has the box {unclear[0]}, so nothing was queued; write [ ] or [x]")
+    box = found[0] if (found := _CHECKBOX.match(text)) else ""
+    head = text.removeprefix(box)
+    return _Item(number, indent, head, is_ticked=not _TICKS.isdisjoint(box) or bool(_STRUCK.fullmatch(head)))
 
 
 def _indent(line: str) -> int:

@@ -22,7 +22,7 @@ _TABLES = (
     """CREATE TABLE tasks (
         id TEXT PRIMARY KEY, text TEXT NOT NULL, conversation TEXT REFERENCES conversations,
         pane TEXT NOT NULL, position INTEGER NOT NULL, state TEXT NOT NULL,
-        queued_at REAL NOT NULL, typed_at REAL, ended_at REAL,
+        queued_at REAL NOT NULL, ended_at REAL,
         reason TEXT NOT NULL, may_have_arrived INTEGER NOT NULL, server TEXT NOT NULL,
         project TEXT, checkout TEXT NOT NULL, "check" TEXT, has_projects_check INTEGER NOT NULL,
         max_tries INTEGER NOT NULL, tries INTEGER NOT NULL, is_fresh INTEGER NOT NULL, step TEXT NOT NULL,

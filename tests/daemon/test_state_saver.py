@@ -4,6 +4,7 @@ import asyncio
 import functools
 import os
 import shutil
+from dataclasses import replace
 from datetime import UTC
 from unittest.mock import AsyncMock, Mock
 
@@ -16,10 +17,13 @@ from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.engine import effects
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.events import Noticed
+from herd_hooks.engine.launch import Return
+from herd_hooks.engine.work import Task
 from herd_hooks.errors import HerdError
 from herd_hooks.store import work
 from herd_hooks.store.database import Store, read_store
 from herd_hooks.store.marks import Marks
+from tests.engine.test_restore import ID, identity
 from tests.store.test_database import full_disk
 from tests.support.simulation import AgentPane, Simulation
 
@@ -189,3 +193,40 @@ async def test_a_deleted_store_loses_no_waiting_task(tmp_path):
     daemon.start()
     assert daemon.waiting() == ["first", "second"]
     daemon.kill()
+
+
+@pytest.mark.parametrize("next_server", ["1-1", "2-2"])
+@in_a_loop
+async def test_a_pool_task_that_was_dealt_out_on_a_full_disk_is_not_dealt_out_again(tmp_path, next_server):
+    daemon = Daemon(tmp_path)
+    daemon.saver.enqueue(daemon.engine.placed([Task("m1", "first", None, "", 0, 0, project=daemon.working.facts.path)]))
+    with full_disk():
+        daemon.working.say(DONE, 10)
+        daemon.kill()
+    daemon.server = next_server
+    daemon.start()
+    daemon.working.say(DONE, 60)
+    assert (daemon.working.messages, daemon.dropped()) == (["first"], [("first", True)])
+    daemon.kill()
+
+
+@in_a_loop
+async def test_a_lost_agents_tasks_that_went_on_on_a_full_disk_are_not_kept_for_it_again(tmp_path):
+    before = Daemon(tmp_path)
+    before.working.change(identity=identity())
+    before.working.draw(2)
+    await before.send("first")
+    before.kill()
+    daemon = Daemon(tmp_path, "2-2")
+    (lost,) = daemon.engine.lost()
+    with full_disk():
+        known = identity(resumed=ID, returns=Return(lost.conversation.id, True, True, True))
+        daemon.working.change(identity=known)
+        daemon.working.draw(1)
+        daemon.working.change(identity=replace(known, returns=None))
+        daemon.working.replies.append(DONE)
+        daemon.working.say(DONE, 30)
+        daemon.kill()
+    after = Daemon(tmp_path, "3-3")
+    assert (daemon.working.messages[-1], after.waiting(), after.dropped()) == ("first", [], [("first", True)])
+    after.kill()

@@ -114,6 +114,7 @@ async def _send(hub: Hub, link: Link, asked: requests.Send | requests.SendTasks)
             "since": since,
             "place": 1,
             "held": None,
+            "hold": None,
         }
         for id_, (pane, text) in zip(ids, wanted, strict=True)
     ]

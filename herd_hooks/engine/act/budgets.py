@@ -9,7 +9,11 @@ from herd_hooks.rules.model import Rule
 
 MINUTE, HOUR = 60, 3600
 NUDGES_SPENT = "`max_nudges` is reached"
-CAPS = {"`max_per_pane` is reached": 366 * 24 * HOUR, "`max_per_hour` is reached": HOUR}  # and for how long
+CAPS = {  # and how often the person hears of each
+    "`max_per_pane` is reached": 366 * 24 * HOUR,
+    "`max_per_task` is reached": HOUR,
+    "`max_per_hour` is reached": HOUR,
+}
 
 
 def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
@@ -19,6 +23,8 @@ def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
     is_nudge = rule.on == "stall" and active.types
     if rule.max_per_pane and firings.total >= rule.max_per_pane:
         return Blocker("`max_per_pane` is reached")
+    if rule.max_per_task and firings.in_task >= rule.max_per_task:
+        return Blocker("`max_per_task` is reached")
     if is_nudge and memory.nudges >= settings.max_nudges:
         return Blocker(NUDGES_SPENT)
     return (
@@ -49,6 +55,7 @@ def count_llm_call(ctx: Context) -> None:
 def count_firing(ctx: Context, pane: Pane, rule: Rule, job: int) -> None:
     firings = pane.memory.firings.setdefault(rule.id, Firings())
     firings.total += 1
+    firings.in_task += bool(rule.max_per_task)
     if rule.max_per_hour:
         firings.recent = _with_now(ctx, firings.recent, HOUR)
     begin_cooldown(ctx, pane, rule, job)
@@ -57,7 +64,7 @@ def count_firing(ctx: Context, pane: Pane, rule: Rule, job: int) -> None:
 def refund_firing(pane: Pane, rule: str, job: int, started: float) -> None:
     """Take back what a job has used up, as it was cancelled before it typed. Other jobs' firings still count."""
     if firings := pane.memory.firings.get(rule):
-        firings.total -= 1
+        firings.total, firings.in_task = firings.total - 1, max(0, firings.in_task - 1)
         if started in firings.recent:
             firings.recent.remove(started)
     for cooldowns in pane.memory.cooldowns.values():

@@ -24,20 +24,25 @@ def budget_keys(ctx: Context, folder: str, checkout: Checkout) -> Iterator[str]:
     yield from dict.fromkeys(each.project.key for each in held if each.project.settings.budget is not None)
 
 
+def amounts(ctx: Context) -> dict[str, float]:
+    """The dollars of each budget that is set, by key."""
+    settings = ctx.config.settings
+    every = {"": settings.budget} | {key: project.budget for key, project in settings.projects.items()}
+    return {key: amount for key, amount in every.items() if amount is not None}
+
+
 def all_budgets(ctx: Context) -> dict[str, Budget]:
     """By key. There are none until the spending has been counted."""
-    accounts, settings = ctx.accounts, ctx.config.settings
+    accounts = ctx.accounts
     if accounts is None or accounts.spent is None:
         return {}
-    amounts = {"": settings.budget} | {key: project.budget for key, project in settings.projects.items()}
     spent = [(set(budget_keys(ctx, each.folder, each.checkout)), each.bill) for each in accounts.spent]
     budgets = {}
-    for key, amount in amounts.items():
-        if amount is not None:
-            bills = [bill for keys, bill in spent if key in keys]
-            limit = amount + sum(each.dollars for each in ctx.grants if each.budget == key)
-            unpriced = tuple(sorted({model for bill in bills for model in bill.unpriced}))
-            budgets[key] = Budget(key, amount, limit, round(sum(bill.priced for bill in bills), 6), unpriced)
+    for key, amount in amounts(ctx).items():
+        bills = [bill for keys, bill in spent if key in keys]
+        limit = amount + sum(each.dollars for each in ctx.grants if each.budget == key)
+        unpriced = tuple(sorted({model for bill in bills for model in bill.unpriced}))
+        budgets[key] = Budget(key, amount, limit, round(sum(bill.priced for bill in bills), 6), unpriced)
     return budgets
 
 

@@ -11,6 +11,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.stop import Remedy, Stop
+from herd_hooks.engine.tasks import life
 from herd_hooks.engine.usage import BUDGET_PERIOD, Grant
 from herd_hooks.rules.steps import KeysStep, WaitStep
 from herd_hooks.text.usage import dollars
@@ -47,6 +48,7 @@ def take_counts(ctx: Context, panes: Iterable[Pane], counted: Counted) -> None:
 
 def take_config(ctx: Context) -> None:
     ctx.limited_since = ctx.now.steady
+    close_removed(ctx)
     _weigh_budgets(ctx)
 
 
@@ -55,6 +57,14 @@ def grant(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None:
     if budget := ctx.budgets.get(stop.key):
         ctx.grants.add(Grant(budget.key, max(0, budget.spent - budget.limit) + budget.amount, ctx.now.wall))
         ctx.budgets = spending.all_budgets(ctx)
+        life.wake_pools(ctx)
+
+
+def close_removed(ctx: Context) -> None:
+    """Close the question of a budget that the settings no longer have. That needs no count."""
+    for question in stops.find(ctx, None, BUDGET):
+        if question.stop and question.stop.key not in spending.amounts(ctx):
+            stops.end(ctx, None, question, "the budget was removed")
 
 
 def _weigh_budgets(ctx: Context) -> None:

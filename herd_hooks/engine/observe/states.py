@@ -63,6 +63,14 @@ def take_program(ctx: Context, pane: Pane) -> None:
         ctx.remember(pane)
 
 
+def reset_task_caps(ctx: Context, pane: Pane) -> None:
+    """Let `max_per_task` count anew."""
+    for firings in pane.memory.firings.values():
+        if firings.in_task:
+            firings.in_task = 0
+            ctx.remember(pane)
+
+
 def resume_activity(pane: Pane, activity: str, since: float) -> None:
     pane.status.activity, pane.status.active_at = activity, since
 
@@ -205,6 +213,8 @@ def _follow_activity(ctx: Context, pane: Pane) -> None:
     if memory.nudges and (person_used(pane, PERSON_TYPING) or (is_new_work and not memory.expects_reply)):
         memory.nudges = 0
         ctx.remember(pane)
+    if memory.firings and person_used(pane, PERSON_TYPING):
+        reset_task_caps(ctx, pane)
     if memory.declared and ctx.now.steady > memory.declared_at + 1:
         has_rested_since = pane.status.activity == "idle" and pane.status.active_at > memory.declared_at
         if has_rested_since if memory.declared in _BUSY else began_work:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import orjson
 
 from herd_hooks.engine.effects import Changed, SaveStop
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe import notifying, questions
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -66,10 +67,10 @@ def end(ctx: Context, pane: Pane | None, question: Question, reason: str | None,
     ctx.effects += (SaveStop(question.id, None), Changed(NO_PANE))
 
 
-def holding(pane: Pane) -> str | None:
+def holding(pane: Pane) -> Hold | None:
     """Why a stop holds the pane's queue, if one does."""
     question = next((each for each in pane.memory.questions if each.stop), None)
-    return f"{question.text.rstrip('.')}; answer {question.id} in `herd-hooks inbox`" if question else None
+    return Hold(question.text.rstrip("."), "; answer {}", question=question.id) if question else None
 
 
 def follow_agent(ctx: Context, pane: Pane) -> None:

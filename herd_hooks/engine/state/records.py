@@ -138,6 +138,7 @@ class Firings:
 
     recent: list[float] = field(default_factory=list)
     total: int = 0
+    in_task: int = 0  # since the pane's last task began, or the person typed there
 
 
 @dataclass(slots=True)

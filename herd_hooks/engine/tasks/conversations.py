@@ -100,9 +100,8 @@ def end(ctx: Context, pane: Pane, reason: str, last_turn: Turn) -> None:
     task, delivery = pane.work.current, pane.delivery
     is_typed_to = task.state == "in_flight" and not task.is_command if task and pane.work.job else bool(delivery)
     if is_restorable and (loss := _why_lost(ctx, pane, known, reason, last_turn, is_typed_to)):
-        lost = _lose(ctx, pane, known, loss)
-        if known.id in ctx.unseen and loss == losses.DIED:
-            lost.trouble = "it ended while no daemon ran, so it may have been quit"
+        is_unseen = known.id in ctx.unseen and loss in (losses.DIED, losses.DID_NOT_RESUME)
+        _lose(ctx, pane, known, losses.MAY_HAVE_QUIT if is_unseen else loss)
     else:
         _keep(ctx, pane, replace(known, ended_at=ctx.now.wall, ended_because=reason))
         queue.give_back(ctx, pane, reason)

@@ -1,17 +1,18 @@
 """What keeps a pane from taking a task, and what holds its first task back."""
 
 from herd_hooks.engine.act.clearance import find_keyboard_blocker
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe import stops, turns
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 
-DROPPED = "the task before it was given back; send that at the pane, or run `herd-hooks rearm`"
-RESUMING = "the agent is being resumed"
-_CANCELLED = "it was cancelled; run `herd-hooks rearm`"
-BACKGROUND = "the agent waits for background work"
+DROPPED = Hold("the task before it was given back; send that at the pane", ", or run {}", "rearm")
+RESUMING = Hold("the agent is being resumed")
+_CANCELLED = Hold("it was cancelled", "; run {}", "rearm")
+BACKGROUND = Hold("the agent waits for background work")
 _BY_ENDING = {
-    "asking": "the agent has asked a question; answer it, or run `herd-hooks rearm`",
-    "interrupted": "the last turn was interrupted or refused; tell the agent what to do, or run `herd-hooks rearm`",
+    "asking": Hold("the agent has asked a question; answer it", ", or run {}", "rearm"),
+    "interrupted": Hold("the last turn was interrupted or refused; tell the agent what to do", ", or run {}", "rearm"),
     "background": BACKGROUND,
 }
 
@@ -27,14 +28,14 @@ def refusal(pane: Pane) -> str | None:
     return None
 
 
-def held_because(ctx: Context, pane: Pane) -> str | None:
+def held_because(ctx: Context, pane: Pane) -> Hold | None:
     """What keeps the next message back, beyond the agent's own work. It keeps the pool's tasks away too."""
     if reason := keeps_open(pane):
         return reason
     return DROPPED if _has_dropped(pane) and not pane.memory.turn.is_taken_up else None
 
 
-def keeps_open(pane: Pane) -> str | None:
+def keeps_open(pane: Pane) -> Hold | None:
     """What also keeps the task that the agent has from being checked or called done."""
     turn = pane.memory.turn
     if reason := stops.holding(pane):
@@ -42,7 +43,7 @@ def keeps_open(pane: Pane) -> str | None:
     if pane.memory.is_queue_cancelled:
         return _CANCELLED
     if pane.is_off:
-        return "the pane's mode is off"
+        return Hold("the pane's mode is off")
     if pane.work.conversation and pane.work.conversation.is_resuming:
         return RESUMING
     return None if turn.is_taken_up or turn.began is not None else _BY_ENDING.get(turn.ending or "")

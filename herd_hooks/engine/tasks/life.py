@@ -11,7 +11,7 @@ from herd_hooks.engine.work import OPEN_STATES, Task, TaskState, given_back
 from herd_hooks.log import events as logged
 
 TRANSITIONS: dict[TaskState, set[TaskState]] = {
-    "waiting": {"in_flight", "dropped", "removed"},
+    "waiting": {"in_flight", "done", "dropped", "removed"},  # it is done at once if it was the answer to a stop
     # It waits again if none of its keys has left, or if they only began a new conversation.
     "in_flight": {"waiting", "running", "dropped"},
     "running": {"checking", "done", "stopped", "failed", "dropped", "removed"},
@@ -35,6 +35,12 @@ def place(ctx: Context, pane: Pane | None, tasks: Sequence[Task]) -> None:
     queue.clear()
     queue.update((task.id, task) for task in ordered)
     if pane is None:
+        wake_pools(ctx)
+
+
+def wake_pools(ctx: Context) -> None:
+    """Have the idle agents captured, since there is a new task, or what kept one from them has ended."""
+    if ctx.pool:
         ctx.timers.set(NO_PANE, "pool", ctx.now.steady)
 
 
@@ -43,9 +49,9 @@ def move(ctx: Context, pane: Pane | None, task: Task, state: TaskState) -> None:
         raise RuntimeError(f"a task that is {task.state} cannot become {state}")
     now = ctx.now.wall
     if state == "in_flight":
-        task = replace(task, typed_at=now, began_at=task.began_at or now)
+        task = replace(task, began_at=task.began_at or now)
     elif state == "waiting":
-        task = replace(task, typed_at=None, began_at=task.began_at if task.step == "feedback" else None)
+        task = replace(task, began_at=task.began_at if task.step == "feedback" else None)
     has_ended = state == "stopped" or state not in OPEN_STATES
     was_stopped = task.state == "stopped"
     task = replace(task, state=state, ended_at=(task.ended_at or now) if has_ended else None)
@@ -64,7 +70,7 @@ def take_from_pool(ctx: Context, pane: Pane, task: Task) -> None:
 def return_to_pool(ctx: Context, pane: Pane, task: Task) -> None:
     """Take back a task of which no key has left, so that another agent can have it."""
     del pane.work.tasks[task.id]
-    ctx.log(pane, logged.Cancelled("it is back in the pool", subject=None, message=task.id))
+    ctx.log(pane, logged.Cancelled("it is back in the pool", subject=None, message=task.id, is_returned=True))
     ctx.effects.append(Changed(pane.id))
     place(ctx, None, [task.in_pool()])
 
@@ -104,6 +110,8 @@ def _keep(ctx: Context, pane: Pane | None, task: Task) -> None:
         del pane.work.tasks[task.id]
     else:
         _leave_pool(ctx, task)
+    if pane and task.project and task.ended_at is not None:  # its checkout is free
+        wake_pools(ctx)
     ctx.effects += (SaveWork(task), Changed(pane.id if pane else NO_PANE))
 
 

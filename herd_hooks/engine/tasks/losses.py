@@ -5,6 +5,7 @@ from dataclasses import replace
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Changed, SaveWork
 from herd_hooks.engine.events import AllPaused, FoundLost, LossEvent, Restoring
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -14,6 +15,8 @@ from herd_hooks.engine.work import DEAD_AGENT, SERVER_ENDED, Conversation, Lost,
 from herd_hooks.log import events as logged
 
 DIED, DID_NOT_RESUME = "it died in mid-turn", "it ended before it had resumed"
+MAY_HAVE_QUIT = "it ended while no daemon ran, so it may have been quit"
+_ENDED_ALONE = (DIED, DID_NOT_RESUME, MAY_HAVE_QUIT)
 CAUSE_ALL, CAUSE_ONE = "lost", DEAD_AGENT  # of the stops
 RESTORE, FORGET = "Restore", "Forget"
 MOST_DEATHS = 3
@@ -32,7 +35,7 @@ def is_restorable(config: Config, conversation: Conversation, *, has_tasks: bool
 def lose(ctx: Context, conversation: Conversation, tasks: list[Task], reason: str) -> Lost:
     """Keep a conversation that is in no pane any more. Unless it has died or tmux has ended, it is soon let go."""
     is_news = not conversation.is_lost or reason != conversation.ended_because
-    deaths = conversation.deaths + (is_news and reason in (DIED, DID_NOT_RESUME))
+    deaths = conversation.deaths + (is_news and reason in _ENDED_ALONE)
     ended_at = conversation.ended_at or ctx.now.wall
     conversation = replace(conversation, ended_at=ended_at, ended_because=reason, is_lost=True, deaths=deaths)
     ctx.lost[conversation.id] = lost = Lost(conversation, tasks, ctx.now.steady + _TMUX_FOLLOWS_WITHIN)
@@ -47,7 +50,7 @@ def take_event(ctx: Context, event: LossEvent) -> None:
     match event:
         case FoundLost(conversation, tasks, has_server_ended):
             reason = conversation.ended_because
-            has_died = reason in (DIED, DID_NOT_RESUME)
+            has_died = reason in _ENDED_ALONE
             lose(ctx, conversation, tasks, SERVER_ENDED if has_server_ended and not has_died else reason)
         case AllPaused(is_paused):
             _pause_all(ctx, is_paused)
@@ -56,7 +59,7 @@ def take_event(ctx: Context, event: LossEvent) -> None:
 
 
 def is_undecided(lost: Lost) -> bool:
-    return lost.conversation.ended_because not in (SERVER_ENDED, DIED, DID_NOT_RESUME)
+    return lost.conversation.ended_because not in (SERVER_ENDED, *_ENDED_ALONE)
 
 
 def end_server(ctx: Context) -> None:
@@ -68,15 +71,15 @@ def is_automatic(ctx: Context, lost: Lost) -> bool:
     """Whether it comes back unasked. A pause in the same tmux holds that back, as it holds any key."""
     conversation = lost.conversation
     is_paused = ctx.is_all_paused or (conversation.seat.paused and conversation.ended_because != SERVER_ENDED)
-    has_failed = lost.trouble or conversation.deaths >= MOST_DEATHS
-    return ctx.config.settings.restore == "auto" and not (has_failed or is_paused or is_undecided(lost))
+    is_doubtful = lost.trouble or conversation.deaths >= MOST_DEATHS or conversation.ended_because == MAY_HAVE_QUIT
+    return ctx.config.settings.restore == "auto" and not (is_doubtful or is_paused or is_undecided(lost))
 
 
-def need_of(ctx: Context, lost: Lost) -> str | None:
+def need_of(ctx: Context, lost: Lost) -> Hold | None:
     """What it needs of the person. None if it is on its way back, or about to give its tasks back."""
     if lost.is_wanted or lost.is_starting or is_undecided(lost) or is_automatic(ctx, lost):
         return None
-    return f"{name_of(lost.conversation)} is lost; run `herd-hooks restore {lost.conversation.id}`"
+    return Hold(f"{name_of(lost.conversation)} is lost", "; run {}", "restore", lost.conversation.id)
 
 
 def _take_step(ctx: Context, event: Restoring) -> None:
@@ -134,6 +137,8 @@ def release(ctx: Context, lost: Lost) -> None:
 def _give_back(ctx: Context, lost: Lost, reason: str) -> int:
     tasks, lost.tasks = lost.tasks, []
     after = [given_back(each, reason, ctx.now.wall, may_have_arrived=each.state == "in_flight") for each in tasks]
+    if after:
+        life.wake_pools(ctx)
     for task in after:
         if task.state == "waiting":
             life.place(ctx, None, [task])
@@ -230,6 +235,7 @@ def take_task(ctx: Context, task_id: str) -> Task | None:
     for lost in ctx.lost.values():
         if task := next((each for each in lost.tasks if each.id == task_id), None):
             lost.tasks.remove(task)
+            life.wake_pools(ctx)
             ctx.effects.append(Changed(stops.NO_PANE))
             ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady)
             return task

@@ -49,7 +49,9 @@ def add(ctx: Context, tasks: Sequence[Task]) -> None:
 
 def remove(ctx: Context, task_id: str) -> None:
     """Remove a task that waits, or stop following one that the agent has. The agent itself is not interrupted."""
-    if of_lost := losses.take_task(ctx, task_id):
+    if (of_lost := losses.take_task(ctx, task_id)) and of_lost.state == "stopped":
+        ctx.effects.append(SaveWork(replace(of_lost, state="failed")))
+    elif of_lost:
         ctx.effects.append(SaveWork(replace(of_lost, state="removed", ended_at=ctx.now.wall)))
         ctx.log(None, logged.Cancelled(_REMOVED, subject=None, message=task_id))
     pane, task = _find(ctx, task_id) or (None, None)

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from herd_hooks.engine.act import spending
+from herd_hooks.engine.act.clearance import find_keyboard_blocker
+from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.tasks import holds, life
 from herd_hooks.rules.projects import is_within
 
-# What keeps an idle agent from a task can end without any output. A pause or a hold tends to last.
+BEING_COUNTED = Hold(spending.BEING_COUNTED)
+# What keeps an idle agent from a task can end without any output. Only a person's presence and a count are brief.
 _CAPTURE_AGAIN, _CAPTURE_AGAIN_IF_HELD = 0.8, 10
 
 
@@ -31,9 +34,10 @@ def offer(ctx: Context, pane: Pane) -> None:
     firsts = [task for task in firsts if not task.is_fresh or can_begin_anew(pane)]
     if not firsts or holds.refusal(pane):
         return
-    if why_not_free(ctx, pane):
-        is_held = pane.facts.paused or holds.held_because(ctx, pane)
-        capture_at(ctx, pane, ctx.now.steady + (_CAPTURE_AGAIN_IF_HELD if is_held else _CAPTURE_AGAIN))
+    if hold := why_not_free(ctx, pane):
+        is_held = pane.facts.paused or holds.held_because(ctx, pane) or _shut_out(ctx, pane)
+        is_brief = not is_held and (hold == BEING_COUNTED or find_keyboard_blocker(pane, is_persons=False))
+        capture_at(ctx, pane, ctx.now.steady + (_CAPTURE_AGAIN if is_brief else _CAPTURE_AGAIN_IF_HELD))
         return
     life.take_from_pool(ctx, pane, replace(min(firsts, key=lambda task: task.position), checkout=checkout_of(pane)))
 
@@ -46,19 +50,25 @@ def checkout_of(pane: Pane) -> str:
     return pane.facts.checkout.root or pane.facts.path
 
 
-def why_not_free(ctx: Context, pane: Pane) -> str | None:
+def why_not_free(ctx: Context, pane: Pane) -> Hold | None:
     """What keeps an agent from beginning a pool task, beyond its own work."""
-    if reason := holds.held_because(ctx, pane) or holds.keyboard_blocker(pane):
-        return reason
+    if hold := holds.held_because(ctx, pane):
+        return hold
+    if reason := holds.keyboard_blocker(pane):
+        return Hold(reason)
     if blocker := spending.hold_of(ctx, pane):
-        return blocker.reason
+        return Hold(blocker.reason)
     if not pane.facts.is_path_certain:
-        return "it has not shown which folder it works in"
+        return Hold("it has not shown which folder it works in")
+    return _shut_out(ctx, pane)
+
+
+def _shut_out(ctx: Context, pane: Pane) -> Hold | None:
     left = (task for lost in ctx.lost.values() for task in lost.tasks if task.project and task.state != "stopped")
     if any(task.checkout == checkout_of(pane) for task in left):
-        return "a lost agent has a pool task in the same checkout; see `herd-hooks restore`"
+        return Hold("a lost agent has a pool task in the same checkout", "; see {}", "restore")
     if other := occupant(ctx, pane):
-        return f"{other.id} has a pool task in the same checkout"
+        return Hold(f"{other.id} has a pool task in the same checkout")
     return None
 
 
@@ -78,14 +88,13 @@ def wake(ctx: Context) -> None:
             capture_now(ctx, pane)
 
 
-def why_held(ctx: Context, project: str) -> str:
+def why_held(ctx: Context, project: str) -> Hold:
     agents = list(agents_of(ctx, project))
     if not agents:
-        return f"no agent runs in {project} or its worktrees; start one"
+        return Hold(f"no agent runs in {project} or its worktrees; start one")
     if next(iter(ctx.pool[project].values())).is_fresh and not any(map(can_begin_anew, agents)):
-        return "the first task is --fresh, and no agent's profile there has a `new_conversation` command"
-    reasons = [(pane, why_not_free(ctx, pane)) for pane in agents]
-    if not all(reason for _, reason in reasons):
-        return "it waits for one of the project's agents to be free"
-    pane, reason = reasons[0]
-    return f"no agent of the project is free; in {pane.id}, {reason}"
+        return Hold("the first task is --fresh, and no agent's profile there has a `new_conversation` command")
+    first, *others = (why_not_free(ctx, pane) for pane in agents)
+    if not (first and all(others)):
+        return Hold("it waits for one of the project's agents to be free")
+    return replace(first, reason=f"no agent of the project is free; in {agents[0].id}, {first.reason}")

@@ -5,8 +5,9 @@ A capture touches only the first task, so the length of a queue does not slow a 
 
 from dataclasses import replace
 
-from herd_hooks.engine.act import jobs, sending, spending
-from herd_hooks.engine.observe import turns
+from herd_hooks.engine.act import jobs, sending
+from herd_hooks.engine.hold import Hold
+from herd_hooks.engine.observe import states, turns
 from herd_hooks.engine.observe.capture_schedule import capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -15,7 +16,7 @@ from herd_hooks.engine.tasks import holds, life, outcomes, pool
 from herd_hooks.engine.work import Task
 from herd_hooks.rules.steps import TextStep
 
-NEXT, BEHIND = "it is next", "the task before it has not ended"
+NEXT, BEHIND = Hold("it is next"), Hold("the task before it has not ended")
 
 
 def waiting(pane: Pane) -> list[Task]:
@@ -62,8 +63,8 @@ def send_next(ctx: Context, pane: Pane) -> None:
         return
     reason = holds.held_because(ctx, pane)
     blocker = pool.why_not_free(ctx, pane) if task.project and task.is_queued else None
-    if blocker and blocker != spending.BEING_COUNTED:  # which follows each turn, also that of a fresh task's command
-        call_off(ctx, pane, blocker, task.id)
+    if blocker and blocker != pool.BEING_COUNTED:  # which follows each turn, also that of a fresh task's command
+        call_off(ctx, pane, str(blocker), task.id)
         life.return_to_pool(ctx, pane, task)
         return
     if task.state == "waiting" and _begins_anew(task) and not pool.can_begin_anew(pane):
@@ -71,7 +72,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
         capture_now(ctx, pane)
         return
     if reason and task.state == "waiting":
-        call_off(ctx, pane, reason, task.id)
+        call_off(ctx, pane, str(reason), task.id)
     if idle is None or memory.will_type:
         return
     if reason is None and task.state == "waiting":
@@ -81,7 +82,7 @@ def send_next(ctx: Context, pane: Pane) -> None:
         _notify_of_hold(ctx, pane, idle, task, reason)
 
 
-def _notify_of_hold(ctx: Context, pane: Pane, idle: Incident, task: Task, reason: str) -> None:
+def _notify_of_hold(ctx: Context, pane: Pane, idle: Incident, task: Task, reason: Hold) -> None:
     """Notify the person once of a hold that has no question. The last task, or a pool's, has no queue behind it."""
     count, agent = count_waiting(pane), pane.view.agent
     if (count or (task.state == "running" and not turns.is_watched(pane))) and idle.is_first_notice():
@@ -131,6 +132,8 @@ def _note_sent(ctx: Context, pane: Pane, task: Task) -> None:
         life.move(ctx, pane, replace(task, step="text"), "waiting")
         turns.take_up(pane)  # the command leaves no reply, which reads like an interruption
     else:
+        if task.step != "feedback":
+            states.reset_task_caps(ctx, pane)
         life.move(ctx, pane, replace(task, checkout=pool.checkout_of(pane), reason=""), "running")
     _drop_if_agent_has_gone(ctx, pane, task)
 
@@ -167,19 +170,21 @@ def is_about_to_send(ctx: Context, pane: Pane) -> bool:
     return any(pool.belongs_to(pane, project) for project in ctx.pool) and not pool.why_not_free(ctx, pane)
 
 
-def why_held(ctx: Context, pane: Pane) -> str:
+def why_held(ctx: Context, pane: Pane) -> Hold:
     """What `queue` shows as holding the first waiting task back."""
     job, current, state = pane.work.job, pane.work.current, pane.status.state
-    if reason := holds.held_because(ctx, pane) or (job and job.held_because):
-        return reason
+    if hold := holds.held_because(ctx, pane):
+        return hold
+    if job and job.held_because and not pane.facts.paused:
+        return Hold(job.held_because)
     if pane.facts.paused:
-        return "actions are paused; run `herd-hooks resume`"
+        return Hold("actions are paused", "; run {}", "resume")
     if question := next((each for each in pane.memory.questions if not each.claim), None):
-        return f"the agent waits for an answer; see {question.id} in `herd-hooks inbox`"
+        return Hold("the agent waits for an answer", "; see {}", question=question.id)
     if current and current.state == "checking":
-        return "the check of the task before it is running"
+        return Hold("the check of the task before it is running")
     if state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):
-        return "the agent is at work"
+        return Hold("the agent is at work")
     if pane.reading.state != "idle":
-        return f"the agent's state is {state}; see `herd-hooks why -t {pane.id}`"
+        return Hold(f"the agent's state is {state}", "; see {}", "why", f"-t {pane.id}")
     return NEXT if current and current.is_queued else BEHIND

@@ -56,7 +56,7 @@ def _settled(task: Task) -> Task:
     if task.state != "in_flight":
         return task
     if task.step != "feedback" and (task.is_command or (task.is_fresh and task.step == "begin")):
-        return replace(task, state="waiting", typed_at=None, began_at=None)
+        return replace(task, state="waiting", began_at=None)
     return replace(task, state="running")
 
 

@@ -30,7 +30,7 @@ def read_launch(profile: Profile, process: psutil.Process) -> Launch:
     return Launch(
         program=(profile.conversation.program,) if profile.conversation.program else own,
         flags=found.flags,
-        variables=_config_variables(profile, environment if "HOME" in environment else os.environ),
+        variables=_config_variables(profile, environment if "HOME" in environment else os.environ, start),
         folder=start if flag_values(arguments, profile.folder.flags) else "",
         executable="" if profile.conversation.program else about["exe"] or "",
         left_out=found.left_out,
@@ -50,7 +50,8 @@ def variable_names(profile: Profile) -> set[str]:
     return {"HOME", *shape.variables, *named}
 
 
-def _config_variables(profile: Profile, environment: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    """Those that name a file or a folder. One that holds the settings themselves may hold a key too."""
+def _config_variables(profile: Profile, environment: Mapping[str, str], start: str) -> tuple[tuple[str, str], ...]:
+    """Those that name a file or a folder, as whole paths. One that holds the settings themselves may hold a key too."""
     values = ((name, environment.get(name, "")) for name in sorted(variable_names(profile)))
-    return tuple((name, value) for name, value in values if value and not value.lstrip().startswith("{"))
+    paths = ((name, value) for name, value in values if value and not value.lstrip().startswith("{"))
+    return tuple((name, path if path.startswith(("/", "~")) else str(Path(start, path))) for name, path in paths)

@@ -91,7 +91,9 @@ def has_message(transcript: str, text: str, since: float) -> bool | None:
         with contextlib.suppress(ValueError):
             row = orjson.loads(line)
             has_dated_rows |= (written := _time_of(row)) > 0
-            if written >= since - _CLOCKS_DIFFER and any(wanted in _letters(each) for each in _said_in(row)):
+            # No more than the stamp's own rounding, as the last reply comes just before and may hold the same words.
+            is_since = written + (0.001 if written % 1 else 1) > since
+            if is_since and any(wanted in _letters(each) for each in _said_in(row)):
                 return True
     return False if has_dated_rows else None
 

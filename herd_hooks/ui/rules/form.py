@@ -25,6 +25,7 @@ _ABOVE = (
 _BELOW = (
     Field("cooldown", "Cooldown", "The least time between firings in a pane, such as 30s or 5m.", NUMBER, "none"),
     Field("max_per_hour", "Most per hour", "Firings in one pane within an hour.", NUMBER, "no limit"),
+    Field("max_per_task", "Most per task", "Firings until the next task, or until you type.", NUMBER, "no limit"),
     Field("max_per_pane", "Most per pane", "Firings in a pane's whole life.", NUMBER, "no limit"),
     Field("states", "In states", "Such as: error, rate-limited. A state rule needs one.", COMMAS, "any"),
     Field("panes.agent", "For agents", "Globs, such as: claude, codex. * is any agent.", COMMAS, "any pane"),

@@ -21,6 +21,7 @@ def describe_rule(rule: Rule) -> Iterator[tuple[str, object]]:
     yield "guard", "lifted" if rule.unguarded else rule.needs_allow and "must allow it"
     yield "cooldown", rule.cooldown and format_duration(rule.cooldown)
     yield "per hour", rule.max_per_hour
+    yield "per task", rule.max_per_task
     yield "per pane", rule.max_per_pane
 
 

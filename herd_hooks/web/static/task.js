@@ -19,9 +19,6 @@ const OUTCOMES = {
 };
 const AFTER_REMOVAL = { running: ", but its agent was not interrupted", failed: ", and no longer holds its queue" };
 const LONG_TEXT = 160;
-const REARM = /[,;]( or)? run `herd-hooks rearm`/;
-const COMMAND = /; (?:run|see) `herd-hooks (?:resume|restore|why)[^`]*`/; // the page has its own way to these
-const IN_INBOX = /; (?:answer|see) (q[0-9a-f]{8}) in `herd-hooks inbox`/;
 
 export const outcomeLook = (name) => (Object.hasOwn(OUTCOMES, name) ? OUTCOMES[name] : ["Unknown", "unknown"]);
 export const takesTasks = (pane) => pane.agent && !pane.stale && pane.mode !== "off" && pane.state !== "exited";
@@ -75,18 +72,17 @@ function actions(task) {
 /** What holds a queue, with the way to end that. */
 export function hold(first, { hasPlace = true } = {}) {
   const { held, host, pane } = first;
-  const question = IN_INBOX.exec(held)?.[1];
+  const { reason, command, question } = first.hold ?? { reason: held }; // a host on an earlier release sends only words
   const address = addressOf({ host, pane });
-  const reason = held.replace(REARM, "").replace(IN_INBOX, "").replace(COMMAND, "");
   const isOver = () => !state.status.queue.some((each) => addressOf(each) === address && each.held === held);
   const rearm = () => act("rearm", { pane: address }, { hasHappened: isOver, done: "The queue goes on", notDone: () => "The queue is still held" });
   return h(
     "p.banner.held",
-    { key: `${address} ${first.project}`, class: !(question || REARM.test(held) || COMMAND.test(held)) && "routine" },
+    { key: `${address} ${first.project}`, class: !(question || command) && "routine" },
     h("span", null, hasPlace && [h("strong", null, pane ? place(first) : [first.project ? ["The pool of ", baseName(first.project)] : "A lost agent", onHost(first)]), ": "], hasPlace ? `${reason}.` : sentence(reason)),
     question && h("a.button.small", { href: `#question=${question}` }, "Answer"),
-    held.includes("`herd-hooks restore") && h("a.button.small", { href: "#inbox" }, "Inbox"),
-    pane && REARM.test(held) && h("button.small", { disabled: !isLive(), "data-steady": held, onclick: rearm }, "Go on"),
+    command === "restore" && h("a.button.small", { href: "#inbox" }, "Inbox"),
+    pane && command === "rearm" && h("button.small", { disabled: !isLive(), "data-steady": held, onclick: rearm }, "Go on"),
   );
 }
 

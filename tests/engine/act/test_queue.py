@@ -78,7 +78,7 @@ def test_a_task_and_its_conversation_keep_their_times():
     simulation.feed(Gone(agent.id))
     (task,), (conversation,) = simulation.tasks.values(), simulation.conversations.values()
     assert (task.state, task.conversation, conversation.agent) == ("done", conversation.id, "claude")
-    assert NOON <= conversation.began_at < task.queued_at < task.typed_at < task.ended_at < conversation.ended_at
+    assert NOON <= conversation.began_at < task.queued_at < task.began_at < task.ended_at < conversation.ended_at
 
 
 @pytest.mark.parametrize("goes_on", ["rearm", "a turn"])

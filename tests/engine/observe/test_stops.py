@@ -84,6 +84,7 @@ def test_a_compact_that_is_sent_does_not_wait_behind_the_stuck_tasks():
     agent.replies.extend(["  ⎿  Compacted", DONE, DONE])
     simulation.wait(30)
     assert agent.messages == ["/compact", "continue", "the next task"]
+    assert simulation.tasks["/compact"].outcome == "done"
 
 
 @pytest.mark.parametrize(

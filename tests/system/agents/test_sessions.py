@@ -139,3 +139,17 @@ def test_a_transcript_tells_whether_a_task_has_arrived(tmp_path):
         False,
     ]
     assert remains.has_message(f"{path}.gone", "again", 0) is None
+
+
+def test_the_reply_just_before_a_task_is_not_taken_for_that_task(tmp_path):
+    def has_arrived(stamp):
+        row = {"timestamp": f"1970-01-01T00:03:{stamp}Z", "message": {"content": "Now you can run the tests."}}
+        return remains.has_message(str(put(tmp_path / "transcript", row)), "run the tests", 200.7)
+
+    assert [has_arrived(each) for each in ("20.100", "19", "20", "20.700")] == [False, False, True, True]
+
+
+def test_a_config_folder_that_is_given_relative_is_found_from_anywhere(start, tmp_path):
+    transcript = put(tmp_path / f"work/projects/shop/{ONE}.jsonl")
+    launch = start("claude", CLAUDE_CONFIG_DIR="work")
+    assert find_transcript(config_of().profile("claude").conversation, launch, ONE) == str(transcript)
