@@ -17,7 +17,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Claim, Question
 from herd_hooks.engine.stop import Stop
-from herd_hooks.engine.tasks import losses, outcomes
+from herd_hooks.engine.tasks import life, losses, outcomes
 from herd_hooks.engine.work import FAILED_TASK
 
 # By cause. A row gets the remedy's label. It may raise ReplyError, which leaves the stop open and tells the person why.
@@ -46,3 +46,5 @@ def take_answer(ctx: Context, pane: Pane | None, question: Question, stop: Stop,
     ctx.effects += (StopAnswered(stop, label), Answered(answer.ticket))
     if pane:
         capture_now(ctx, pane)
+    else:
+        life.wake_pools(ctx)  # a budget may have room again

@@ -11,7 +11,6 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Job
 from herd_hooks.engine.stop import Remedy, Stop
-from herd_hooks.engine.tasks import life
 from herd_hooks.engine.usage import BUDGET_PERIOD, Grant
 from herd_hooks.rules.steps import KeysStep, WaitStep
 from herd_hooks.text.usage import dollars
@@ -57,7 +56,6 @@ def grant(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None:
     if budget := ctx.budgets.get(stop.key):
         ctx.grants.add(Grant(budget.key, max(0, budget.spent - budget.limit) + budget.amount, ctx.now.wall))
         ctx.budgets = spending.all_budgets(ctx)
-        life.wake_pools(ctx)
 
 
 def close_removed(ctx: Context) -> None:
