@@ -36,4 +36,5 @@ def read_task_rows(folder: Path, since: float | None, until: float | None = None
 
     with read_store(folder) as db:
         tasks, costs = work.tasks_since(db, folder, since or 0), Costs(db, own_prices())
-        return [row(db, task) for task in tasks if until is None or task.queued_at <= until]
+        kept = (task for task in tasks if task.text)  # `tail --clear` has erased the others
+        return [row(db, task) for task in kept if until is None or task.queued_at <= until]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
+from sqlite3 import Connection
 
 from herd_hooks.log.cleaning import clean_entry
 from herd_hooks.log.events import Cleared, Record
@@ -23,7 +24,7 @@ def write_events(folder: Path, records: Iterable[Record]) -> None:
 
 
 def clear_log(folder: Path) -> None:
-    """Delete every event, and log that. Raises StoreError."""
+    """Delete every event and the texts of ended tasks, and log that. Raises StoreError."""
     old_files = find_log_files(folder)
     if not old_files and not store_path(folder).exists():
         return
@@ -31,6 +32,7 @@ def clear_log(folder: Path) -> None:
         with store.transaction() as db:
             add_events(db, [as_row(Record(time.time(), Cleared("the log was cleared")))])
             first_kept = newest_id(db)
+            _erase_ended_tasks(db)
         for path in old_files:
             path.unlink(missing_ok=True)
         has_more = True
@@ -41,3 +43,11 @@ def clear_log(folder: Path) -> None:
             time.sleep(_LET_OTHERS_WRITE)
         with store.reading() as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the WAL still has copies
+
+
+def _erase_ended_tasks(db: Connection) -> None:
+    """Erase their texts. Their ids and outcomes stay, as a `wait` or a linked host may yet ask for them."""
+    has_ended = "state IN ('passed', 'done', 'failed', 'removed')"
+    db.execute(f"DELETE FROM task_commits WHERE task IN (SELECT id FROM tasks WHERE {has_ended})")
+    erased = """text = '', "check" = NULL, reason = '', output = '', last_words = ''"""
+    db.execute(f"UPDATE tasks SET {erased} WHERE {has_ended}")

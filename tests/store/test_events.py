@@ -6,10 +6,12 @@ from itertools import islice
 
 import pytest
 
+from herd_hooks.client.task_rows import read_task_rows
+from herd_hooks.engine.work import Task
 from herd_hooks.log import events as logged
 from herd_hooks.log.entries import LogFilter
 from herd_hooks.report.summary import summarise
-from herd_hooks.store import events
+from herd_hooks.store import events, work
 from herd_hooks.store.database import Store, write_store
 from herd_hooks.store.history import read_history
 from herd_hooks.store.log_reader import LogReader, find_outcome, read_last
@@ -162,3 +164,19 @@ def test_a_report_on_last_night_skips_old_events_and_says_the_same(tmp_path):
     assert len(some) < 15
     assert sorted(report["panes"], key=str) == sorted(summarise(records, since, now=since + 120)["panes"], key=str)
     assert sorted((pane["waited"], len(pane["queue"])) for pane in report["panes"]) == [(0, 0), (120, 1)]
+
+
+def test_clearing_erases_the_texts_of_ended_tasks_and_of_no_others(tmp_path):
+    with write_store(tmp_path) as db:
+        for state in ("passed", "done", "failed", "removed"):
+            words = dict.fromkeys(("check", "reason", "output", "last_words"), "private")
+            work.save(db, task := Task(state, "private", None, "%1", 0, 1, state, ended_at=2, **words), "")
+            work.save_commits(db, task, [{"id": "abc", "subject": "private"}])
+        for state in ("waiting", "stopped", "dropped"):
+            work.save(db, Task(state, "kept", None, "%1", 0, 1, state, ended_at=2), "")
+    clear_log(tmp_path)
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"private" in path.read_bytes()]
+    listed = {row["id"]: row["text"] for row in read_task_rows(tmp_path, None)}
+    assert listed == dict.fromkeys(("waiting", "stopped", "dropped"), "kept")
+    with write_store(tmp_path) as db:
+        assert work.find_task(db, "passed").outcome == "passed"

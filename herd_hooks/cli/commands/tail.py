@@ -50,7 +50,7 @@ _NEW_SERVER = b"-- a new tmux server: its panes are not those above --\n"
 )
 @click.option("--since", metavar="TIME", help=SINCE_HELP)
 @click.option("--until", metavar="TIME", help="Up to this time; then exit.")
-@click.option("--clear", is_flag=True, help="Delete the whole log and exit.")
+@click.option("--clear", is_flag=True, help="Delete the whole log and the texts of ended tasks, and exit.")
 @click.pass_obj
 def command(
     socket: str,

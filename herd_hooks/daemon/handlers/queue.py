@@ -72,7 +72,7 @@ class QueueHandlers:
         return await self._add(tasks, first=True)
 
     def _revived(self, task_id: str, target: str | None) -> Task:
-        if (task := self.saver.find_task(task_id)) is None:
+        if (task := self.saver.find_task(task_id)) is None or not task.text:  # `tail --clear` erases it
             raise HerdError(f"no task {task_id!r:.60}; `herd-hooks report` lists them")
         if task.outcome not in ("failed", "dropped"):
             raise HerdError(f"{task_id} is {task.outcome}; only a failed or dropped task can be retried")
