@@ -1,7 +1,6 @@
 """Read how an agent's process was started: all that is needed to start it again, and no more."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.profile import Profile
 from herd_hooks.screen.resuming import sort_arguments
 from herd_hooks.screen.workplace import flag_values
-
-VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+from herd_hooks.text.variables import VARIABLE
 
 
 def read_launch(profile: Profile, process: psutil.Process) -> Launch:

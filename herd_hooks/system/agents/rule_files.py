@@ -18,8 +18,8 @@ from herd_hooks.screen.profile import Permissions
 from herd_hooks.screen.workplace import flag_values
 from herd_hooks.system.machine.reads import open_nonblocking
 from herd_hooks.text.printable import without_surrogates
+from herd_hooks.text.variables import VARIABLE
 
-_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _PROJECT, _ABOVE = "{project}", "{above}"
 
 _read_rules = lru_cache(maxsize=128)(read_rules)
@@ -27,7 +27,7 @@ _read_rules = lru_cache(maxsize=128)(read_rules)
 
 def variables_of(permissions: Permissions) -> set[str]:
     """The names of the environment variables that move the files."""
-    return {"HOME", *(name for path in permissions.files for name, _ in _VARIABLE.findall(path))}
+    return {"HOME", *(name for path in permissions.files for name, _ in VARIABLE.findall(path))}
 
 
 def load_rules(
@@ -58,10 +58,10 @@ def _file_names(
         return glob.escape(variables[variable[1]]) if variables.get(variable[1]) else variable[2] or ""
 
     for listed in permissions.files:
-        if (whole := _VARIABLE.fullmatch(listed)) and variables.get(whole[1], "").lstrip().startswith("{"):
+        if (whole := VARIABLE.fullmatch(listed)) and variables.get(whole[1], "").lstrip().startswith("{"):
             yield variables[whole[1]]
             continue
-        pattern = re.sub(r"\A~(?=/)", lambda _: glob.escape(anchors.home), _VARIABLE.sub(expand, listed))
+        pattern = re.sub(r"\A~(?=/)", lambda _: glob.escape(anchors.home), VARIABLE.sub(expand, listed))
         for folder in reversed(_folders_of(listed, anchors)):
             if path := pattern.replace(_ABOVE, _PROJECT).replace(_PROJECT, glob.escape(folder.rstrip("/"))):
                 path = os.path.join(glob.escape(folder), path)

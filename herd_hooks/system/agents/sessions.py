@@ -16,9 +16,9 @@ import psutil
 from herd_hooks.engine.launch import Launch
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.conversation_profile import ConversationProfile, ProcessFile, is_session
-from herd_hooks.system.agents.launches import VARIABLE
 from herd_hooks.system.machine.processes import HAS_PROC, ProcTable
 from herd_hooks.system.machine.reads import open_nonblocking
+from herd_hooks.text.variables import VARIABLE
 
 _FIRST_BYTES = 1 << 20
 _CLOCKS_DIFFER = 2  # a process's start is known only to about a second
