@@ -257,3 +257,12 @@ def test_a_secret_in_the_command_line_is_shown_nowhere():
     (lost,) = simulation.engine.describe_lost()
     assert lost["command"].endswith("--model opus")
     assert "hunter" not in str([lost, simulation.log, simulation.notices, simulation.engine.questions()])
+
+
+def test_the_last_action_names_the_task_or_the_restore_that_typed():
+    simulation, agent = working("one")
+    [task_id] = simulation.tasks
+    assert simulation.engine.describe(agent.id)["last_action"]["rule"] == f"task {task_id}"
+    cut_power(simulation)
+    agent = come_back(simulation, then=60)
+    assert simulation.engine.describe(agent.id)["last_action"]["rule"] == "restore"

@@ -129,7 +129,14 @@ class Job:
 
     @property
     def author(self) -> str:
-        return self.rule or ("the budget" if self.is_interrupt else PERSON)
+        """The rule's id or, without one, whatever else has started the job."""
+        if self.rule:
+            return self.rule
+        if self.task:
+            return f"task {self.task}"
+        if self.is_interrupt:
+            return "the budget"
+        return PERSON if self.trigger == "prompt" else "restore"
 
 
 @dataclass(slots=True)

@@ -94,7 +94,11 @@ def why_held(ctx: Context, project: str) -> Hold:
         return Hold(f"no agent runs in {project} or its worktrees; start one")
     if next(iter(ctx.pool[project].values())).is_fresh and not any(map(can_begin_anew, agents)):
         return Hold("the first task is --fresh, and no agent's profile there has a `new_conversation` command")
-    first, *others = (why_not_free(ctx, pane) for pane in agents)
-    if not (first and all(others)):
-        return Hold("it waits for one of the project's agents to be free")
-    return replace(first, reason=f"no agent of the project is free; in {agents[0].id}, {first.reason}")
+    panes_by_hold: dict[Hold, list[str]] = {}
+    for pane in agents:
+        if not (hold := why_not_free(ctx, pane)):
+            return Hold("it waits for one of the project's agents to be free")
+        panes_by_hold.setdefault(hold, []).append(pane.id)
+    in_order = sorted(panes_by_hold, key=lambda hold: bool(hold.advice))  # the advice must follow its own reason
+    reasons = "; ".join(f"in {' and '.join(panes_by_hold[hold])}, {hold.reason}" for hold in in_order)
+    return replace(in_order[-1], reason=f"no agent of the project is free; {reasons}")

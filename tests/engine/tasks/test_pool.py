@@ -88,3 +88,17 @@ def test_a_crash_while_it_is_dealt_neither_loses_nor_doubles_it(crash):
     simulation.crash_at_send = crash
     pooled(simulation, "a", then=20)
     assert [message for agent in agents for message in agent.messages] == ["a"]
+
+
+def test_a_held_pool_names_what_holds_each_agent():
+    simulation, (one, two, three) = crew(SHOP, "/wt/shop-1", "/wt/shop-2")
+    for agent in (one, three):
+        agent.change(paused=True)
+        agent.draw(1)
+    two.draw(1, draft="half a thought")
+    pooled(simulation, "a")
+    [waiting] = simulation.engine.queue()
+    assert waiting["held"] == (
+        f"no agent of the project is free; in {one.id} and {three.id}, actions are paused; "
+        f"in {two.id}, there is a draft in the input box"
+    )
