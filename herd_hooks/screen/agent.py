@@ -18,10 +18,12 @@ from herd_hooks.screen.page import Page, context
 from herd_hooks.screen.panels import find_panel
 from herd_hooks.screen.profile import Cover, Profile
 from herd_hooks.screen.questions import find_prompt, find_question
+from herd_hooks.screen.slash_commands import chosen_completion
 
 _COVERED_ROWS = 2  # the transcript's last rows, over which an agent draws that more lies below
 _ROWS_WITHOUT_A_BOX = 6
 _SCROLLED_BACK = Cover.model_validate({"shows": [], "reason": "its transcript is scrolled back"})
+_OTHER_COMMAND = Cover.model_validate({"shows": [], "reason": "Enter would pick another command from its list"})
 
 
 def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
@@ -102,6 +104,8 @@ def _under_cover(profile: Profile, page: Page, box: Box | None) -> Reading | Non
     shown = _foot(page, box)
     scrolled = _SCROLLED_BACK if box and page.is_scrolled_back else None
     cover = next((cover for cover in profile.covers if cover.shows.search(shown)), scrolled)
+    if box and box.content.text.startswith("/") and (chosen := chosen_completion(profile, page, box.row)) is not None:
+        cover = None if chosen == box.content.text else _OTHER_COMMAND
     if cover is None:
         return None
     if cover.asks or profile.announced.blocked.search(page.capture.announced):

@@ -8,6 +8,7 @@ from herd_hooks.screen.messages import role_of
 from herd_hooks.screen.model import InputBox
 from herd_hooks.screen.page import Page
 from herd_hooks.screen.profile import BoxShape, Profile
+from herd_hooks.screen.slash_commands import without_hint
 
 
 class Box(NamedTuple):
@@ -100,6 +101,7 @@ def _content(profile: Profile, page: Page, row: int, starts: list[int]) -> Input
     for line, start in zip(page.rows[row:], starts, strict=False):
         side = profile.menus.side.match(line)
         lines.append(line[start : side.end("inside") if side else None].rstrip())
+    lines[0] = without_hint(profile, page, row, starts[0], lines[0])
     text = "\n".join(lines).replace("\u200b", "").strip()  # a zero-width space may carry the cursor
     if not text:
         return InputBox("draft", "\n") if page.cursor_within(row + 1, row + len(lines)) else InputBox("empty")

@@ -108,6 +108,9 @@ class Input(_Data):
     scheduled: Shape = NEVER  # in the transcript: the agent will wake itself, after a group `every` if that is known
     silent_command: Shape = NEVER  # from the last message down: the turn goes on, in a command that prints nothing
     attachment: Shape = NEVER  # what the box shows in place of an image's path
+    # A row of the list of commands over the box, where Enter runs the highlighted one and not the text.
+    completion: Annotated[Shape, with_groups("command")] = NEVER
+    argument_hint: Shape = NEVER  # all that follows the cursor after a typed command, and is no part of the draft
     modes: tuple[EditingMode, ...] = ()
 
 

@@ -3,8 +3,8 @@
 import subprocess
 
 from tests.live import test_agents
-from tests.live.real_agents import Claude, Codex, Gemini, Opencode
-from tests.live.scripted_model import Reply
+from tests.live.real_agents import Claude, Codex, Gemini, Opencode, put
+from tests.live.scripted_model import Refusal, Reply
 from tests.live.test_agents import on
 from tests.support.herd import until
 
@@ -34,3 +34,19 @@ def test_it_commits_and_is_refused_a_deletion(bench):
     assert git("log", "-1", "--format=%s") == "Add coupons\n"
     assert (bench.project / "build/cart.js").exists()
     assert "rm -rf build" in next(row for row in bench.herd.cli("report").stdout.splitlines() if "refused  " in row)
+
+
+@on(Claude)
+def test_a_full_context_is_compacted_and_the_work_goes_on(bench):
+    put(bench.project / ".claude/settings.json", {"env": {"DISABLE_AUTO_COMPACT": "1"}})
+    error = {"type": "invalid_request_error", "message": "prompt is too long: 210000 tokens > 200000 maximum"}
+    bench.start("overnight")
+    bench.say("Read the cart", Reply("The cart has three items."))
+    bench.reaches("finished", "idle", "stalled")
+    bench.model.usual = Reply("<summary>The coupons are half done.</summary>")
+    bench.say("Add the coupons", Refusal(400, {"type": "error", "error": error}))
+
+    until(lambda: bench.model.times_heard("continue"), 40)
+    said = "".join(bench.model.requests[-1].said)
+    assert "The coupons are half done." in said and "Read the cart" not in said
+    assert bench.sent(1)

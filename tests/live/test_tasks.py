@@ -4,9 +4,9 @@ import json
 import shlex
 from pathlib import Path
 
-from tests.live.real_agents import Aider, Claude, Codex, Gemini, Pi, Qwen, put
+from tests.live.real_agents import Claude, Codex, put
 from tests.live.scripted_model import Reply, ScriptedModel
-from tests.live.test_agents import SCRATCH, bench, on, pytestmark
+from tests.live.test_agents import SCRATCH, bench, on, on_every_agent, pytestmark
 
 __all__ = ["bench", "pytestmark"]
 
@@ -52,7 +52,7 @@ def test_claude_and_codex_work_through_a_list_in_two_worktrees(bench):
             assert sum("expected 7, got 5" in text for text in model.requests[-1].said) == 1
 
 
-@on(Claude, Codex, Gemini, Aider, Qwen, Pi)
+@on_every_agent
 def test_a_fresh_task_knows_nothing_of_the_last(bench):
     bench.model.usual = DONE
     bench.start("recover")
