@@ -22,7 +22,9 @@ def subject_of(ctx: Context, pane: Pane) -> Subject | None:
 
 
 def _has_replied(pane: Pane) -> bool:
-    return pane.memory.turn.ending in ("done", "drifted", "asking")
+    """Whether the model has answered in this conversation. After `/clear`, the last one's reply may still show."""
+    turn = pane.memory.turn
+    return turn.ending in ("done", "drifted", "asking") and (turn.idle_since or 0) > pane.session_changed_at
 
 
 def describe_usage(pane: Pane) -> Usage | None:

@@ -82,6 +82,7 @@ def chat_events(reply, number):
         call = {"index": index, "id": f"call_{next(_numbers)}", "type": "function", "function": function}
         yield chunk | {"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]}
     yield chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if reply.calls else "stop"}]}
+    yield chunk | {"choices": [], "usage": {"prompt_tokens": 500, "completion_tokens": 20, "total_tokens": 520}}
 
 
 _STREAMS = {

@@ -4,6 +4,7 @@ import json
 import time
 
 from tests.live import test_agents
+from tests.live.more_agents import Grok, Vibe
 from tests.live.real_agents import Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen, put
 from tests.live.scripted_model import Reply
 from tests.live.test_agents import on
@@ -45,6 +46,28 @@ def test_totals(bench):
     assert len(bench.model.answered) > 3
     bench.wait(lambda: bench.pane.status["usage"] == billed(len(bench.model.answered)))
     assert bench.pane.status["usage_gaps"] is None
+
+
+@on(Gemini, Vibe, Copilot, Grok)
+def test_totals_of_a_new_conversation(bench):
+    prepared = bench.agent.prepare()
+    bench.agent.prepare = lambda: prepared
+    if bench.agent.name == "gemini":
+        bench.herd.cli("connect", "gemini").check_returncode()
+    bench.wait = lambda condition: until(condition, 60)
+    bench.start("recover", settings={"prices": PRICES})
+    for text in ("Read the cart", "Read it again"):
+        bench.herd.cli("send", "-t", bench.pane.id, text).check_returncode()
+    bench.wait(lambda: [each["outcome"] for each in tasks(bench)] == ["done", "done"])
+    bench.wait(lambda: bench.pane.status["usage"] == billed(2))
+    first = bench.pane.status["conversation"]
+    bench.type("/clear")
+    bench.submit()
+    bench.wait(lambda: "Read it again" not in bench.pane.screen)
+    bench.herd.cli("send", "-t", bench.pane.id, "Read the till").check_returncode()
+    bench.wait(lambda: bench.pane.status["conversation"] != first and bench.pane.status["usage"] == billed(1))
+    assert len(bench.model.answered) == 3
+    assert bench.herd.events("warning") == bench.events("asked") == []
 
 
 @on(Claude, Codex)

@@ -49,10 +49,10 @@ def append(path, *rows):
         file.writelines(rows)
 
 
-def count(state, agent, home, session, *, conversation="c1", pane="%1", has_replied=False, prices=None):
+def count(state, agent, home, session, *, conversation="c1", pane="%1", has_replied=False, complete_at=0, prices=None):
     """Count as a daemon that has just started would."""
     known = Conversation(conversation, agent, "/srv/shop", pane, "1/1", 0, session)
-    subject = Subject(known, known.folder, Checkout(), known.folder, False, has_replied, 0)
+    subject = Subject(known, known.folder, Checkout(), known.folder, False, has_replied, complete_at)
     followed = Followed(subject, config_of().profile(agent).usage, str(home))
 
     async def run():

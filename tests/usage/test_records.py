@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import shutil
 import sqlite3
@@ -241,6 +242,15 @@ def test_a_record_with_nothing_familiar_is_reported_once_the_agent_has_replied(c
     followed = counted(has_replied=True)
     assert "is not understood" in followed.problem
     assert followed.bill.as_usage() is None
+
+
+def test_a_record_has_a_moment_to_catch_up_with_the_reply(counted, home):
+    unpack("gemini", home)
+    (path,) = home.glob("tmp/*/chats/session-*-6b514efb.jsonl")
+    session = "6b514efb-0e34-452a-b258-7d25d0a82910"
+    path.write_text(path.read_text().partition("\n")[0] + "\n")
+    assert counted("gemini", session, has_replied=True, complete_at=math.inf).problem == ""
+    assert "is not understood" in counted("gemini", session, has_replied=True).problem
 
 
 def test_a_pipe_in_a_record_s_place_is_not_waited_for(counted, transcript):

@@ -15,6 +15,7 @@ from herd_hooks.rules.settings import Price
 from herd_hooks.screen.usage_profile import UsageRecord
 from herd_hooks.store import usage as stored
 from herd_hooks.store.database import read_store
+from herd_hooks.system.machine import clock
 from herd_hooks.system.machine.threads import in_own_thread
 from herd_hooks.system.usage.finding import Finder
 from herd_hooks.system.usage.long_reads import read_anywhere
@@ -60,6 +61,7 @@ class Counter:
         if (session := followed.subject.conversation.session) is None:
             return
         before, failures = followed.problem, list[str]()
+        is_bill_due = followed.subject.has_replied and clock.steady() >= followed.subject.complete_at
         batches = self._read(followed, session, finder, failures)
         try:
             while batch := await asyncio.wait_for(in_own_thread(partial(next, batches, None)), _PATIENCE):
@@ -69,7 +71,7 @@ class Counter:
                 priced = await self._prices.costs(requests)
                 self._store(followed, session, batch, priced)
                 followed.files[batch.path], followed.bill = batch.progress, None
-            followed.problem = failures[0] if failures else _format_problem(followed)
+            followed.problem = failures[0] if failures else _format_problem(followed.files, is_bill_due)
             if followed.problem != before:
                 self._store(followed, session)
             if followed.bill is None:
@@ -132,15 +134,15 @@ def _beyond(total: Request, known: Bill) -> list[Request]:
     return [rest] if rest.size else []
 
 
-def _format_problem(followed: Followed) -> str:
+def _format_problem(files: Mapping[str, Progress], is_bill_due: bool) -> str:
     """Say so if the model has answered, but the record no longer tells at what cost."""
-    files = followed.files
     unknown = [path for path, progress in files.items() if _is_unknown(progress)]
-    if followed.subject.has_replied and not any(each.good for each in files.values()):
+    if is_bill_due and not any(each.good for each in files.values()):
         unknown += [path for path, progress in files.items() if progress.offset]
     if not unknown:
         return ""
-    return f"the format of {without_surrogates(unknown[0])} is not understood; upgrade herd-hooks"
+    path = without_surrogates(unknown[0])
+    return f"the format of {path} is not understood; upgrade herd-hooks, unless its model's server reports no tokens"
 
 
 def _is_unknown(progress: Progress) -> bool:

@@ -256,6 +256,7 @@ class Pane:
     hooks: Hooks = field(default_factory=Hooks)
     work: Work = field(default_factory=Work)
     count: Count = field(default_factory=Count)  # of its usage; written by `decide/overspending.py`
+    session_changed_at: float = 0  # when its agent last left one conversation for another, on the steady clock
     delivery: Delivery | None = None
     is_closed: bool = False  # it stays until its last send and programs have been answered
     _cache: Callable[..., Any] = field(

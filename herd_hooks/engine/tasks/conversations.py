@@ -33,6 +33,8 @@ def follow(ctx: Context, pane: Pane, last_turn: Turn) -> None:
     if (found := pane.facts.identity and pane.facts.identity.returns) and found.conversation in ctx.lost:
         _keep(ctx, pane, current)  # a task's row names its conversation's
         current = returns.adopt(ctx, pane, current, ctx.lost[found.conversation], found)
+    if known and known.session not in (None, current.session):
+        pane.session_changed_at = ctx.now.steady
     if current != known:
         _keep(ctx, pane, current)
     if pane.view.interface is None:
