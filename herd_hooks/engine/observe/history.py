@@ -1,8 +1,9 @@
-"""A resumed agent shows its old history, which may end in an error or a limit. That is over, so nothing acts on it."""
+"""A resumed agent's old history. Nothing is typed before it has loaded, and nothing acts on a failure that ends it."""
 
 import zlib
 from dataclasses import replace
 
+from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.intake import forget_screen
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
@@ -13,6 +14,27 @@ _STARTS_WITHIN = 60  # one that has run for longer may have had turns that we di
 _DRAWN_WITHIN = 3
 _LETTERS_COMPARED = 200
 _FAILURES = ("error", "rate-limited", "needs-input")
+
+
+def until_loaded(ctx: Context, pane: Pane, reading: Reading) -> Reading:
+    """An agent that only its hooks name is starting until the first of them, whatever its input box says.
+
+    Gemini CLI draws a box before it loads the history, and sends what is typed there to the model without that.
+    """
+    identity, known = pane.facts.identity, pane.work.conversation
+    if reading.state != "idle" or identity is None or identity.launch.resumed is None or identity.session:
+        return reading
+    shape = ctx.config.profile(pane.view.agent or "").conversation
+    if not shape.by_hook or shape.process_file or shape.open_file or shape.title:
+        return reading
+    # Without hooks, only the screen tells. After a crash, it may still show the messages of the last run.
+    has_hooks = known is not None and known.is_resuming
+    if ctx.now.wall > identity.launch.started_at + _STARTS_WITHIN or (
+        not has_hooks and reading.conversation.view == "whole"
+    ):
+        return reading
+    capture_at(ctx, pane, ctx.now.steady + 1)
+    return replace(reading, state="starting", reason="it has not loaded its history yet")
 
 
 def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
@@ -44,6 +66,7 @@ def _follow(ctx: Context, pane: Pane, history: History, reading: Reading) -> Non
     history.drawn_at = history.drawn_at or ctx.now.wall + _DRAWN_WITHIN
     is_ours = pane.memory.turn.is_ours and pane.memory.program == history.program
     is_loading = reading.state == "working" and ctx.now.wall < history.drawn_at  # Codex looks busy meanwhile
+    is_loading |= reading.state == "starting"
     if is_ours or reading.input_box.content == "draft" or (reading.state == "working" and not is_loading):
         history.is_over = True
     elif is_loading:

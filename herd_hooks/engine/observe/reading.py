@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from herd_hooks.engine.events import Captured
 from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, capture_at, hurry, note_output, note_seen
-from herd_hooks.engine.observe.history import without_old_failure
+from herd_hooks.engine.observe.history import until_loaded, without_old_failure
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
 from herd_hooks.engine.observe.motion import follow_motion
@@ -96,7 +96,8 @@ def read_screen(ctx: Context, pane: Pane, captured: Captured) -> None:
     pane.view.is_quiet = attention.began >= attention.last_output + QUIET
     pane.view.buffer = captured.buffer
     if pane.view.interface:
-        pane.view.reading = without_old_failure(ctx, pane, _read_interface(ctx, pane, pane.view.interface, capture))
+        pane.view.reading = until_loaded(ctx, pane, _read_interface(ctx, pane, pane.view.interface, capture))
+        pane.view.reading = without_old_failure(ctx, pane, pane.view.reading)
         _check_steadiness(ctx, pane)
         pane.view.reading = _after_tries(pane, follow_limit(ctx, pane, follow_motion(ctx, pane, pane.reading)))
         pane.view.reading = _after_silence(ctx, pane, pane.reading)
