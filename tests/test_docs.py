@@ -80,6 +80,12 @@ def test_every_setting_and_event_says_what_it_means():
     assert [name for name, kind in KINDS.items() if not summary_of(kind)] == []
 
 
+def test_every_key_of_a_profile_says_what_it_means():
+    rows = re.findall(r"(?m)^\| (`\w+`) \|.*\| (.*) \|$", MAKERS["profile"]())
+    assert len(rows) > 200
+    assert [key for key, note in rows if len(note.split()) < 3] == []
+
+
 def test_tail_takes_every_kind_of_event():
     assert set(EVENT_STYLES) == set(KINDS)
 

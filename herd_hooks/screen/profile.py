@@ -33,26 +33,29 @@ class _Data(BaseModel):
 class Process(_Data):
     program: Shape = NEVER  # searched in the path of the executable or script, or in a Python module's name
     batch_flags: tuple[str, ...] = ()  # flags with which it runs without an interface
-    batch_commands: tuple[str, ...] = ()  # subcommands with which it does
+    batch_commands: tuple[str, ...] = ()  # subcommands with which it runs without an interface
     value_flags: tuple[str, ...] = ()  # flags whose value must not be taken for a subcommand
-    interface_flags: tuple[str, ...] = ()  # if it has any, a prompt or a subcommand without one runs with no interface
+    # flags that keep the interface; if any are listed, a prompt or subcommand without one of them has none
+    interface_flags: tuple[str, ...] = ()
 
 
 class Folder(_Data):
     """How to tell the folder that the agent works in, where that may not be its process's."""
 
     flags: tuple[str, ...] = ()  # flags whose value is that folder
-    resumes: tuple[str, ...] = ()  # flags and subcommands after which only the screen tells
-    shows: Annotated[Shape, with_groups("folder")] | None = None  # searched in the last six rows
+    resumes: tuple[str, ...] = ()  # flags and subcommands after which only the screen shows the folder
+    shows: Annotated[Shape, with_groups("folder")] | None = None  # finds the folder in the screen's last six rows
 
 
 class Permissions(_Data):
     """Where the agent keeps the person's own rules."""
 
+    # the agent whose syntax the rules have
     format: Literal["claude", "qwen", "codex", "gemini", "opencode", "grok", "kimi", "vibe"] | None = None
-    files: tuple[str, ...] = ()  # globs with `~`, `{project}`, `{above}` for its parents, and `${VARIABLE:-default}`
+    # globs for the files, which may hold `~`, `{project}`, `{above}` (its parents) and `${VARIABLE:-default}`
+    files: tuple[str, ...] = ()
     file_flags: tuple[str, ...] = ()  # flags whose value names another such file
-    deny_flags: tuple[str, ...] = ()  # flags whose values are rules
+    deny_flags: tuple[str, ...] = ()  # flags whose values are rules that deny
     names_hooks: bool = True  # a dialog says so if the person's own hook has asked for it
     leaves_sandbox: bool = False  # its usual dialog for a command is also how it asks to leave its sandbox
 
@@ -63,14 +66,14 @@ class Margins(_Data):
     edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, or a group `toast`
     stamp: Shape = NEVER  # removed from the end of any row: the time beside a message
     track: Shape = NEVER  # a scrollbar's track, faint or uncoloured; if the bar ends in it, the view is scrolled back
-    sidebar: Shape = NEVER  # searched in the last row; every row ends at the column where it is found
-    left: Shape = NEVER  # matched on the last row; every row begins at the column where it ends
+    sidebar: Shape = NEVER  # finds a sidebar in the last row; every row is cut off at that column
+    left: Shape = NEVER  # matches a left margin in the last row; every row loses that many columns
 
 
 class BoxShape(_Data):
     """One way to draw the input box. Each regex matches from the start of a row."""
 
-    prompt: Shape  # up to where the text begins; if a group `mode` matches, text would not reach the model
+    prompt: Shape  # the first row, up to its text; a group `mode` marks a box whose text would not reach the model
     more: Shape = NEVER  # the start of a draft's further rows
     top: Shape | None = None  # the row over the box
     bottom: Shape | None = None  # the row under the box
@@ -78,8 +81,8 @@ class BoxShape(_Data):
     faint_when_working: bool = False  # the prompt sign turns grey during a turn
     working: bool = False  # this shape is drawn only during a turn
     after: Shape | None = None  # searched in the two rows over the prompt's, where `top` alone is not enough
-    status_rows: int = Field(default=0, ge=0)  # the last rows inside the frame belong to the footer
-    holds_cursor: bool = False  # nothing else tells it from other text between two rules
+    status_rows: int = Field(default=0, ge=0)  # how many of the frame's last rows belong to the footer
+    holds_cursor: bool = False  # the cursor must be in the box, since nothing else tells it from other text
 
 
 class EditingMode(_Data):
@@ -98,7 +101,7 @@ class Cover(_Data):
 
 
 class Input(_Data):
-    shapes: tuple[BoxShape, ...] = ()
+    shapes: tuple[BoxShape, ...] = ()  # the ways in which the box is drawn; without any, the agent is only watched
     placeholders: Shape = NEVER  # what an empty box shows
     hints: Shape = NEVER  # rows just over the box that belong to it
     scroll_marks: Shape = NEVER  # drawn inside the box when a draft is taller than it
@@ -111,18 +114,18 @@ class Input(_Data):
     # A row of the list of commands over the box, where Enter runs the highlighted one and not the text.
     completion: Annotated[Shape, with_groups("command")] = NEVER
     argument_hint: Shape = NEVER  # all that follows the cursor after a typed command, and is no part of the draft
-    modes: tuple[EditingMode, ...] = ()
+    modes: tuple[EditingMode, ...] = ()  # the box's editing modes, such as vim's normal mode
 
 
 class MessageStart(_Data):
-    role: Role
+    role: Role  # what kind of message the row starts
     start: Shape  # the start of the message's first row
     # The text after `start` must be red or yellow, which the model's prose is not; waived without colours.
     alarming: bool = False
     sign: Tone | None = None  # the tone of the row's first character; a tone never matches in a capture without colours
     text: Tone | None = None  # the text after `start` must have this tone
-    after: Shape | None = None  # searched in the two rows above
-    holds: Shape | None = None  # searched in the indented rows below
+    after: Shape | None = None  # must be found in the two rows above
+    holds: Shape | None = None  # must be found in the indented rows below
     stops: bool = False  # it is drawn only after a failed turn, so even unknown words cause a notification
 
 
@@ -140,7 +143,7 @@ class Menus(_Data):
     cut: Shape = NEVER  # marks a dialog that hides something or can be read in two ways
     opening: Shape = NEVER  # under the frame's top, the first row of a dialog whose options may be out of view
     over_field: Shape = NEVER  # the two rows over a box that takes the typed reply to a dialog
-    draft_keeps_focus: bool = False
+    draft_keeps_focus: bool = False  # while the input box holds a draft, keys go there and not to the dialog over it
     wraps_flush: bool = False  # a long option goes on under its number, not under its label
     cursor_strays: bool = False  # the hidden cursor rests anywhere, so it is no sign of a half-drawn dialog
 
@@ -164,18 +167,20 @@ class Questions(_Data):
     line: Annotated[Shape, with_groups("question", "options", "typed")]  # the row that asks
     option: Annotated[Shape, with_groups("key", "rest")]  # one option in that row
     after: Shape = NEVER  # the agent's own last line before a subject
-    margin: int = Field(default=1, ge=0)
+    margin: int = Field(default=1, ge=0)  # at most this many columns of the pane are not the subject's
 
 
 class SubjectShape(_Data):
-    regex: Annotated[Shape, with_groups("subject")]  # searched over the options; a group `folder` says where it runs
-    trim: Shape = NEVER  # removed from each row
+    # finds the subject over the options; a group `folder` says where it runs
+    regex: Annotated[Shape, with_groups("subject")]
+    trim: Shape = NEVER  # removed from each row of the subject
     margin: int = Field(default=8, ge=0)  # at most this many columns of the pane are not the subject's
     whole: bool = True  # false if the regex does not prove that both ends are visible
     proves_top: bool = False  # the regex proves the subject's start even if the dialog's top is out of view
     # An agent may clip a tall dialog before it marks the cut, so one is whole only with this many rows to spare.
     spare_rows: int = Field(default=0, ge=0)
-    most_share: float = Field(default=1, gt=0, le=1)  # the part of the pane's height that it and those rows may take
+    # the share of the pane's height that a whole dialog and its spare rows may take
+    most_share: float = Field(default=1, gt=0, le=1)
     most_rows: int | None = Field(default=None, gt=0)  # a taller dialog may have been clipped without a mark
     described: bool = False  # faint rows at the end are the model's description
     # Where colour does not set the description apart: the call over the dialog, which repeats the subject.
@@ -191,29 +196,30 @@ class SubjectShape(_Data):
 
 class FieldShape(_Data):
     label: Wording  # the whole label of the option that takes a typed reply
-    keys: tuple[str, ...] = ()  # what opens it once it is highlighted
+    keys: tuple[str, ...] = ()  # the tmux keys that open the field once it is highlighted
     optional: bool = False  # the option is an answer without a text too
 
 
 class DialogShape(_Data):
-    kind: DialogKind
+    kind: DialogKind  # the dialog's kind, by which rules select it
     text: Shape | None = None  # searched in the text over the options
     option: Shape | None = None  # searched in the labels, one to a line
-    subjects: tuple[SubjectShape, ...] = ()
+    subjects: tuple[SubjectShape, ...] = ()  # the ways to find its subject, which is its command or file
     # For an agent whose edits can delete or move files: searched in the rows over the dialog, to prove that this one
     # does neither. The group `subject`, if it has one, must be part of the dialog's subject.
     keeps_files: Shape | None = None
     yes: Wording = _PLAIN_YES  # the whole label of the option that agrees this once
     no: Wording = _PLAIN_NO  # the whole label of the option that declines
     no_keys: tuple[str, ...] = ()  # keys that decline at once, where moving the highlight would change the dialog
-    field: FieldShape | None = None
+    field: FieldShape | None = None  # the option that takes a typed reply
 
 
 class Menuless(_Data):
     """A dialog without options, such as a field for a text."""
 
-    kind: DialogKind
-    shows: Annotated[Shape, with_groups("question")]  # searched in the screen; it must prove that it is at the foot
+    kind: DialogKind  # the dialog's kind, by which rules select it
+    # finds the dialog, and must prove that it is at the foot of the screen
+    shows: Annotated[Shape, with_groups("question")]
 
 
 class Evidence(_Data):
@@ -221,7 +227,7 @@ class Evidence(_Data):
 
     working: Shape = NEVER  # a turn is under way
     blocked: Shape = NEVER  # the agent waits for an answer
-    error: Shape = NEVER  # the turn has failed
+    error: Shape = NEVER  # the turn has failed; this is read only from a payload
 
 
 class Wordings(_Data):
@@ -254,38 +260,38 @@ class Wordings(_Data):
 
 class Profile(_Data):
     name: str
-    version: Literal[1]
-    description: str = ""
-    revised: Annotated[str, Field(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""  # tells `doctor` that a copy is outdated
+    version: Literal[1]  # the version of this format
+    description: str = ""  # a remark for people who read the file
+    revised: Annotated[str, Field(pattern=r"^(\d{4}-\d\d-\d\d)?$")] = ""  # the date of the last change, as YYYY-MM-DD
+    # how to tell its process from other programs, and from its own runs without an interface
     process: Process = Process()
-    folder: Folder = Folder()
-    permissions: Permissions = Permissions()
-    hooks: HookTable | None = None
-    conversation: ConversationProfile = ConversationProfile()
+    folder: Folder = Folder()  # where it works
+    permissions: Permissions = Permissions()  # where it keeps your own rules
+    hooks: HookTable | None = None  # what `connect` writes, and how a hook's payload is read
+    conversation: ConversationProfile = ConversationProfile()  # how its conversation is found and resumed
     wake: tuple[Annotated[str, Field(pattern=r"^\S+$")], ...] = ()  # words in the output that cause a capture at once
     compact: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""  # the command that compacts its context
-    new_conversation: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = (
-        ""  # the command for `send --fresh`
-    )
-    pulse: Shape = NEVER  # searched in the output: a frame of the spinner
+    # the command that begins a new conversation, for `send --fresh`
+    new_conversation: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""
+    pulse: Shape = NEVER  # finds a frame of the spinner in the output
     paste: bool = True  # text is sent as a bracketed paste
     submit_delay: float = Field(default=0.3, ge=0, le=10)  # the seconds between a text and its Enter
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it
-    confirm_delay: float = Field(default=0, ge=0, le=10)  # how long a new dialog may ignore keys
-    margins: Margins | None = None
-    input: Input = Input()
-    covers: tuple[Cover, ...] = ()
-    messages: tuple[MessageStart, ...] = ()
-    menus: Menus = Menus()
-    panels: Panels | None = None
-    questions: Questions | None = None
-    dialogs: tuple[DialogShape, ...] = ()
-    menuless: tuple[Menuless, ...] = ()
-    title: Evidence = Evidence()
-    announced: Evidence = Evidence()
-    wordings: Wordings = Wordings()
+    confirm_delay: float = Field(default=0, ge=0, le=10)  # the seconds for which a new dialog may ignore keys
+    margins: Margins | None = None  # what is drawn beside the conversation
+    input: Input = Input()  # the input box, and the signs of work around it
+    covers: tuple[Cover, ...] = ()  # the views that hide the conversation
+    messages: tuple[MessageStart, ...] = ()  # the rows that start each kind of message; the first match wins
+    menus: Menus = Menus()  # how options are drawn in a framed menu
+    panels: Panels | None = None  # how options are drawn in a panel at the foot of the screen
+    questions: Questions | None = None  # how options are asked line by line, as in `(Y)es/(N)o`
+    dialogs: tuple[DialogShape, ...] = ()  # the words that tell each kind of dialog; the first match wins
+    menuless: tuple[Menuless, ...] = ()  # the dialogs that have no options
+    title: Evidence = Evidence()  # what the pane's title says of its state
+    announced: Evidence = Evidence()  # what an OSC 7501 payload says of its state, with the keys of `title`
+    wordings: Wordings = Wordings()  # its words for failures and limits
     interrupt: tuple[str, ...] = ()  # the tmux keys with which the person ends a turn, and never the program
-    usage: UsageRecord | None = None
+    usage: UsageRecord | None = None  # where it records its requests to the model
 
     @property
     def has_interface(self) -> bool:
