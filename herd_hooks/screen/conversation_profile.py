@@ -3,18 +3,13 @@
 import re
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
-
 from herd_hooks.screen.regexes import Shape, with_groups
+from herd_hooks.screen.section import Section
 
 _SESSION = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{7,127}")
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class ProcessFile(_Data):
+class ProcessFile(Section):
     """A JSON file in which the agent names its process and its conversation."""
 
     path: str  # the path of the file
@@ -23,7 +18,7 @@ class ProcessFile(_Data):
     start_key: str = ""  # the key whose value ends in the process's start time, in Linux's clock ticks
 
 
-class Flags(_Data):
+class Flags(Section):
     """How many words follow each flag. That tells a flag's value from the first prompt."""
 
     bare: tuple[str, ...] = ()  # flags without a value
@@ -34,7 +29,7 @@ class Flags(_Data):
     secret: tuple[str, ...] = ()  # flags whose values are secret, although their names do not say so
 
 
-class ConversationProfile(_Data):
+class ConversationProfile(Section):
     """Paths are globs. They may hold `~`, `${VARIABLE:-default}`, `{id}`, `{short_id}` and `{pid}`."""
 
     process_file: ProcessFile | None = None  # a file that ties the process to its conversation

@@ -2,22 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from herd_hooks.screen.section import Section
 
 Text = Annotated[str, Field(min_length=1)]
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class HookedTool(_Data):
+class HookedTool(Section):
     kind: Literal["permission", "edit"]  # the kind of dialog that follows its call
     argument: Text  # the argument that holds the command or the file
     is_patch: bool = False  # the argument is a patch, which names its files
 
 
-class StatusLine(_Data):
+class StatusLine(Section):
     """A command whose input tells how full the plan's windows are."""
 
     key: Text  # the key of its entry in the settings, which has the form {"type": "command", "command": ...}
@@ -26,7 +24,7 @@ class StatusLine(_Data):
     resets_at: Text  # the key of the time of the reset, in seconds
 
 
-class HookTable(_Data):
+class HookTable(Section):
     home: Text  # the folder of the agent's settings
     home_variable: str = ""  # the variable that moves that folder
     file: Text  # the file in that folder, of the form {"hooks": {EVENT: [...]}}
@@ -34,7 +32,7 @@ class HookTable(_Data):
     # What each of the agent's events reports.
     events: dict[str, Literal["call", "end", "failure", "start"]] = Field(min_length=1)
     # the tools whose calls lead to a dialog, by their names
-    tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = {}
+    tools: dict[Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$")], HookedTool] = Field(default={})
     reports_every_tool: bool = False  # it reports every tool call, and not only those that ask
     shows_name: bool = False  # it shows a running hook's name in place of its whole command
     folder_argument: str = ""  # the argument that holds the folder in which a command runs

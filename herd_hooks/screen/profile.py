@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.conversation_profile import ConversationProfile
@@ -13,6 +13,7 @@ from herd_hooks.screen.hook_table import HookTable
 from herd_hooks.screen.model import DialogKind
 from herd_hooks.screen.regexes import BUILTIN, Shape, Wording, with_groups
 from herd_hooks.screen.regexes import NEVER as NEVER
+from herd_hooks.screen.section import Section
 from herd_hooks.screen.usage_profile import UsageRecord
 
 _PLAIN_YES = re.compile(
@@ -26,11 +27,7 @@ Role = Literal["user", "reply", "paragraph", "tool", "result", "notice", "spinne
 Tone = Literal["alarming", "calm", "faint"]  # red, orange or yellow; any other colour; dim or grey
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Process(_Data):
+class Process(Section):
     program: Shape = NEVER  # searched in the path of the executable or script, or in a Python module's name
     batch_flags: tuple[str, ...] = ()  # flags with which it runs without an interface
     batch_commands: tuple[str, ...] = ()  # subcommands with which it runs without an interface
@@ -39,7 +36,7 @@ class Process(_Data):
     interface_flags: tuple[str, ...] = ()
 
 
-class Folder(_Data):
+class Folder(Section):
     """How to tell the folder that the agent works in, where that may not be its process's."""
 
     flags: tuple[str, ...] = ()  # flags whose value is that folder
@@ -47,7 +44,7 @@ class Folder(_Data):
     shows: Annotated[Shape, with_groups("folder")] | None = None  # finds the folder in the screen's last six rows
 
 
-class Permissions(_Data):
+class Permissions(Section):
     """Where the agent keeps the person's own rules."""
 
     # the agent whose syntax the rules have
@@ -60,7 +57,7 @@ class Permissions(_Data):
     leaves_sandbox: bool = False  # its usual dialog for a command is also how it asks to leave its sandbox
 
 
-class Margins(_Data):
+class Margins(Section):
     """What is drawn beside the conversation, on the same rows."""
 
     edge: Shape = NEVER  # removed from the end of a row that reaches the pane's edge: a scrollbar, or a group `toast`
@@ -70,7 +67,7 @@ class Margins(_Data):
     left: Shape = NEVER  # matches a left margin in the last row; every row loses that many columns
 
 
-class BoxShape(_Data):
+class BoxShape(Section):
     """One way to draw the input box. Each regex matches from the start of a row."""
 
     prompt: Shape  # the first row, up to its text; a group `mode` marks a box whose text would not reach the model
@@ -85,14 +82,14 @@ class BoxShape(_Data):
     holds_cursor: bool = False  # the cursor must be in the box, since nothing else tells it from other text
 
 
-class EditingMode(_Data):
+class EditingMode(Section):
     """A mode in which the box takes commands instead of text."""
 
     shows: Shape  # searched in the box, its hints and the footer
     keys: tuple[str, ...] = Field(min_length=1)  # the tmux keys that leave it
 
 
-class Cover(_Data):
+class Cover(Section):
     """A view in which the screen does not show the conversation's end, or the box does not send to it."""
 
     shows: Shape  # searched from the transcript's last two rows down
@@ -100,7 +97,7 @@ class Cover(_Data):
     asks: bool = False  # a dialog waits behind it
 
 
-class Input(_Data):
+class Input(Section):
     shapes: tuple[BoxShape, ...] = ()  # the ways in which the box is drawn; without any, the agent is only watched
     placeholders: Shape = NEVER  # what an empty box shows
     hints: Shape = NEVER  # rows just over the box that belong to it
@@ -117,7 +114,7 @@ class Input(_Data):
     modes: tuple[EditingMode, ...] = ()  # the box's editing modes, such as vim's normal mode
 
 
-class MessageStart(_Data):
+class MessageStart(Section):
     role: Role  # what kind of message the row starts
     start: Shape  # the start of the message's first row
     # The text after `start` must be red or yellow, which the model's prose is not; waived without colours.
@@ -129,7 +126,7 @@ class MessageStart(_Data):
     stops: bool = False  # it is drawn only after a failed turn, so even unknown words cause a notification
 
 
-class Menus(_Data):
+class Menus(Section):
     selector: Shape = NEVER  # the sign in front of the highlighted option
     unselected: Shape = NEVER  # a sign in front of the other options
     top: Shape = NEVER  # the frame's first row
@@ -148,7 +145,7 @@ class Menus(_Data):
     cursor_strays: bool = False  # the hidden cursor rests anywhere, so it is no sign of a half-drawn dialog
 
 
-class Panels(_Data):
+class Panels(Section):
     """The dialogs of an agent that draws them at the foot of the screen, and may highlight by colour alone."""
 
     side: Annotated[Shape, with_groups("inside")]  # every row of a panel
@@ -161,7 +158,7 @@ class Panels(_Data):
     letters_move: bool = True  # stray typing moves the highlight, so no rule chooses once it has left the first option
 
 
-class Questions(_Data):
+class Questions(Section):
     """The questions of an agent that asks line by line."""
 
     line: Annotated[Shape, with_groups("question", "options", "typed")]  # the row that asks
@@ -170,7 +167,7 @@ class Questions(_Data):
     margin: int = Field(default=1, ge=0)  # at most this many columns of the pane are not the subject's
 
 
-class SubjectShape(_Data):
+class SubjectShape(Section):
     # finds the subject over the options; a group `folder` says where it runs
     regex: Annotated[Shape, with_groups("subject")]
     trim: Shape = NEVER  # removed from each row of the subject
@@ -194,13 +191,13 @@ class SubjectShape(_Data):
     one_command: Annotated[Shape, with_groups("subject")] = NEVER
 
 
-class FieldShape(_Data):
+class FieldShape(Section):
     label: Wording  # the whole label of the option that takes a typed reply
     keys: tuple[str, ...] = ()  # the tmux keys that open the field once it is highlighted
     optional: bool = False  # the option is an answer without a text too
 
 
-class DialogShape(_Data):
+class DialogShape(Section):
     kind: DialogKind  # the dialog's kind, by which rules select it
     text: Shape | None = None  # searched in the text over the options
     option: Shape | None = None  # searched in the labels, one to a line
@@ -214,7 +211,7 @@ class DialogShape(_Data):
     field: FieldShape | None = None  # the option that takes a typed reply
 
 
-class Menuless(_Data):
+class Menuless(Section):
     """A dialog without options, such as a field for a text."""
 
     kind: DialogKind  # the dialog's kind, by which rules select it
@@ -222,7 +219,7 @@ class Menuless(_Data):
     shows: Annotated[Shape, with_groups("question")]
 
 
-class Evidence(_Data):
+class Evidence(Section):
     """What a title or an OSC 7501 payload says."""
 
     working: Shape = NEVER  # a turn is under way
@@ -230,7 +227,7 @@ class Evidence(_Data):
     error: Shape = NEVER  # the turn has failed; this is read only from a payload
 
 
-class Wordings(_Data):
+class Wordings(Section):
     """What the agent says, mostly of a failure. Every profile adds its own to the generic ones."""
 
     billing: Wording = NEVER  # the account needs payment
@@ -258,7 +255,7 @@ class Wordings(_Data):
     shell: Wording = NEVER  # a shell's prompt, which shows that the agent has gone
 
 
-class Profile(_Data):
+class Profile(Section):
     name: str
     version: Literal[1]  # the version of this format
     description: str = ""  # a remark for people who read the file
@@ -319,8 +316,9 @@ def with_later_wordings(own: dict[str, Any], shipped: dict[str, Any]) -> dict[st
 
 
 def with_protections(own: Profile, shipped: Profile) -> Profile:
-    """A user's copy of a profile that says nothing of the agent's folder, rules or hooks keeps the built-in one's."""
-    lacking = {"folder", "interrupt", "usage", "permissions", "hooks", "conversation"} - own.model_fields_set
+    """A user's copy of a profile keeps what the built-in one knows beyond the screen, unless it says otherwise."""
+    kept = {"folder", "permissions", "hooks", "conversation", "usage", "interrupt", "compact", "new_conversation"}
+    lacking = kept - own.model_fields_set
     return own.model_copy(update={key: getattr(shipped, key) for key in lacking})
 
 

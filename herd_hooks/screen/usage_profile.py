@@ -6,16 +6,14 @@ and one after `-` is subtracted.
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from herd_hooks.screen.section import Section
 
 Sum = tuple[str, ...]
 
 
-class _Data(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Rows(_Data):
+class Rows(Section):
     """The rows in which each of these paths has that value, or one of those."""
 
     # the paths of a row, each with the value or values that it must have
@@ -53,14 +51,14 @@ class QuotaRows(Rows):
     resets_at: str  # the key of the time of the reset
 
 
-class Files(_Data):
+class Files(Section):
     """A glob below `home`. It may hold `{session}`, its start `{short}`, and a main file's `{stem}` or `{folder}`."""
 
     glob: str  # the pattern that finds the files
     owner: tuple[str, ...] = ()  # paths in the first row, one of which must hold the conversation's id
 
 
-class UsageRecord(_Data):
+class UsageRecord(Section):
     home: str  # the folder of its records, with `~` and `${VARIABLE:-default}`; agents with the same one share a plan
     files: Annotated[tuple[Files, ...], Field(min_length=1)]  # the conversation's own files
     subagents: tuple[Files, ...] = ()  # the files of its sub-agents, with the keys of `files`

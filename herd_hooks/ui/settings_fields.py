@@ -67,6 +67,11 @@ _SECTIONS = {
         Field("longest_retry", "Longest retry", "Where that doubling stops.", _SECONDS),
         Field("reset_margin", "Reset margin", "The extra wait after a usage limit resets.", _SECONDS),
         Field("stagger", "Stagger", "The time between resuming two panes.", _SECONDS),
+        Field("restore", "Lost agents", "Ask in the inbox, bring them back, or not.", choices=("ask", "auto", "off")),
+    ),
+    "Usage": (
+        Field("budget", "Budget", "Dollars that all agents may spend in 24 hours.", NUMBER, default="none"),
+        Field("quota_reserve", "Quota reserve", "The percentage of a plan's window that is kept for you.", NUMBER),
     ),
     "Guard": (
         Field("guard.allow", "Also allow", "Commands, with commas between.", COMMAS),

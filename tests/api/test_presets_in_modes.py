@@ -19,7 +19,7 @@ def test_a_preset_goes_into_one_mode_and_out_again():
     assert api.install_preset("trust", mode="auto").files == ()
     api.uninstall_preset("trust", mode="auto")
     assert api.get_rule("trust-folder").modes == ()
-    assert api.get_rule("approve-command").modes == ("auto", "drive", "edit")
+    assert api.get_rule("approve-command").modes == ("auto", "drive", "edit", "overnight")
 
 
 @pytest.mark.parametrize("mode", ["autp", "off", "watch:auto", ""])

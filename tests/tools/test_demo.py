@@ -81,7 +81,8 @@ def test_on_the_web_it_asks_shows_a_failed_check_with_its_cost_and_keeps_always_
         served.web.post("api/send", json=message).raise_for_status()
         found("panes", window="handbook", state="working", queued=0)
         assert served.web.get("api/report").json()["panes"]
-        assert found("tasks", {"seconds": 3600}, output="pay.test.js: no API key")["usage"]["cost"] > 0
+        usage = until(lambda: found("tasks", {"seconds": 3600}, output="pay.test.js: no API key")["usage"])
+        assert usage["cost"] > 0
     assert (herd.config / "settings.json").read_text() == settings
     check_nothing_is_left(herd, temporary)
 

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.anyio
 
 def test_every_setting_has_a_field():
     keys = {field.key.partition(".")[0] for fields in sections([]).values() for field in fields}
-    assert keys == set(Settings.model_fields) - {"schema_url", "version", "projects", "hosts"}
+    assert keys == set(Settings.model_fields) - {"schema_url", "version", "projects", "hosts", "prices"}
 
 
 async def test_only_valid_changes_are_saved_and_nothing_typed_is_lost(folder):

@@ -42,7 +42,7 @@ class QueueDialog(Dialog[None]):
         super().__init__(f"Queue: {who(pane)}")
         self._link, self._address, self._host = link, address(pane), pane.get("host")
         self._state, self._list, self._whole, self._trouble = Static(), GroupedList(), Static(), TroubleLine()
-        self._entry = _TaskEntry(placeholder="a message for its next free turn, then Enter")
+        self._entry = _TaskEntry(placeholder="a task for its next free turn, then Enter")
         self._check = Entry(placeholder="its check, if not the project's")
         self._tasks: dict[str, Message] = {}
         self._list.can_focus = False
@@ -66,7 +66,7 @@ class QueueDialog(Dialog[None]):
         self._tasks = {each["id"]: each for each in self._link.queue if each["pane"] and address(each) == self._address}
         listed = list(self._tasks.values())
         is_known = self._link.is_up and all(host["name"] != self._host for host in self._link.unreachable)
-        state = "One goes per turn, when the agent's box is idle and empty." if listed else "No message is waiting."
+        state = "One goes per turn, when the agent's box is idle and empty." if listed else "No task is waiting."
         if listed and listed[0]["held"]:
             state = f"Held: {listed[0]['held']}"
         self._state.update(plain(state if is_known else "The queue is not known just now.", "dim"))
@@ -77,7 +77,7 @@ class QueueDialog(Dialog[None]):
 
     @on(OptionList.OptionHighlighted)
     def _show_whole(self) -> None:
-        """Only a message that its row cuts."""
+        """Only a task that its row cuts."""
         text = self._tasks.get(self._list.key or "", {}).get("text", "")
         self.query_one(VerticalScroll).display = "\n" in text or len(text) > 66
         self._whole.update(lines_of(map(plain, text.split("\n"))))
@@ -96,8 +96,8 @@ class QueueDialog(Dialog[None]):
 
     @work
     async def action_remove(self) -> None:
-        if message := self._list.key:
-            await self._trouble.attempt(lambda: ask(self._link.socket, requests.Dequeue([message], host=self._host)))
+        if task := self._list.key:
+            await self._trouble.attempt(lambda: ask(self._link.socket, requests.Dequeue([task], host=self._host)))
 
     @work
     async def action_to_front(self) -> None:

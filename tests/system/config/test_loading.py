@@ -250,9 +250,10 @@ def test_a_project_that_can_hold_nothing_is_named(tmp_path, key, words):
 
 def test_an_older_copy_of_a_profile_keeps_the_agents_protections(tmp_path):
     shipped = json.loads((shipped_dir("rules") / "agents/codex.json").read_bytes())
-    older = {key: value for key, value in shipped.items() if key not in ("folder", "permissions")}
+    older = {key: value for key, value in shipped.items() if key not in ("folder", "permissions", "compact")}
     profile = load_with(tmp_path, "agents/codex.json", older).config.profile("codex")
     assert (profile.permissions.leaves_sandbox, "-C" in profile.folder.flags) == (True, True)
+    assert profile.compact == "/compact"
 
 
 def test_a_regex_of_a_profile_that_backtracks_is_stopped_and_named(tmp_path):
