@@ -4,7 +4,7 @@ import json
 import time
 
 from tests.live import test_agents
-from tests.live.more_agents import Grok, Vibe
+from tests.live.more_agents import Vibe
 from tests.live.real_agents import Claude, Codex, Copilot, Gemini, Opencode, Pi, Qwen, put
 from tests.live.scripted_model import Reply
 from tests.live.test_agents import on
@@ -48,7 +48,7 @@ def test_totals(bench):
     assert bench.pane.status["usage_gaps"] is None
 
 
-@on(Gemini, Vibe, Copilot, Grok)
+@on(Gemini, Vibe, Copilot)  # Grok also makes side requests, which are in no record
 def test_totals_of_a_new_conversation(bench):
     prepared = bench.agent.prepare()
     bench.agent.prepare = lambda: prepared
