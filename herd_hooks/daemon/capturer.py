@@ -108,7 +108,7 @@ class Capturer:
             return seen
         if (checkout := self.checkouts.get(seen.facts.path)) is None:
             return self._unanswered(seen)
-        return replace(seen, facts=replace(seen.facts, checkout=checkout))
+        return replace(seen, facts=seen.facts.amended(checkout=checkout))
 
     def _unanswered(self, seen: events.Captured) -> events.CaptureFailed:
         self._journal.log_once(logged.Warning(f"{seen.facts.path} does not answer, so its panes wait; check its mount"))

@@ -57,7 +57,7 @@ class Checkout:
     may_have_git_hooks: bool = True  # false only once the disk has shown that it has none
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # without slots, for `amended`
 class PaneFacts:
     pid: int = 0
     tty: str = ""
@@ -89,3 +89,11 @@ class PaneFacts:
     person_idle: float | None = None  # seconds since a client that shows this pane was used
     has_clients: bool = False
     can_use_menus: bool = True  # not if every client is read-only or in control mode
+
+    def amended(self, **changes: object) -> "PaneFacts":
+        """Copy with some fields changed. Each capture does so five times, for which `replace` is too slow."""
+        copy = object.__new__(PaneFacts)
+        vars(copy).update(vars(self), **changes)
+        if len(vars(copy)) != len(vars(self)):
+            raise TypeError(f"PaneFacts has no field {min(changes.keys() - vars(self).keys())}")
+        return copy

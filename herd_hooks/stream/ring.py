@@ -31,6 +31,8 @@ class Ring:
     def since(self, position: int) -> str:
         """From `position`, or from the oldest text that is left."""
         missing, parts = self.end - position, []
+        if self._pieces and 0 < missing <= len(self._pieces[-1]):
+            return self._pieces[-1][-missing:]
         for piece in reversed(self._pieces):
             if missing <= 0:
                 break

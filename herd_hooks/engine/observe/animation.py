@@ -69,4 +69,11 @@ def _has_new_words(profile: Profile, rows: tuple[str, ...], text: str) -> bool:
     spinning = (row for row in filled if any(each.role == "spinner" for each, _ in profile.starts_that_fit(row)))
     spinner = next(spinning, "")
     others = {words for words in pieces if not all(word in spinner for word in words)}
-    return bool(others) and not others <= {tuple(_LETTERS.findall(row)) for row in filled}
+    screen = "\n".join(filled)
+    if any(words[-1] not in screen for words in others):  # usual in a reply, and known without splitting any row
+        return True
+    for row in filled:  # from the bottom, where agents paint again
+        if not others:
+            break
+        others.discard(tuple(_LETTERS.findall(row)))
+    return bool(others)

@@ -47,11 +47,11 @@ def last_edit(pane: Pane) -> str:
 
 
 def shows_new_edit(pane: Pane, rows: tuple[str, ...]) -> bool:
-    return _last_edit_in(rows) not in ("", last_edit(pane))
+    return bool(shown := _last_edit_in(rows)) and shown != last_edit(pane)
 
 
 def _last_edit_in(rows: tuple[str, ...]) -> str:
-    at = next((at for at in range(len(rows) - 1, -1, -1) if _EDIT.match(rows[at])), None)
+    at = next((at for at in range(len(rows) - 1, -1, -1) if rows[at] and _EDIT.match(rows[at])), None)
     return "" if at is None else _digest(re.sub(r"\W", "", "\n".join(rows[at : at + _EDIT_ROWS]).partition("\n\n")[0]))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from random import Random
 
 from herd_hooks.engine.config import Config
@@ -67,10 +67,16 @@ class Context:
     unseen: set[str] = field(default_factory=set)  # the last daemon has left them, and no capture has shown them since
     is_all_paused: bool = False
     editors: dict[str, Editor] = field(default_factory=dict)  # by pane
+    _second: tuple[datetime, datetime] | None = None  # in UTC and in the zone
 
     @property
     def local_time(self) -> datetime:
-        return datetime.fromtimestamp(self.now.wall, self.zone)
+        """The zone is asked once a second, because that is slow and each reading of a screen needs the time."""
+        exact = datetime.fromtimestamp(self.now.wall, UTC)
+        second = exact.replace(microsecond=0)
+        if self._second is None or self._second[0] != second:
+            self._second = (second, second.astimezone(self.zone))
+        return self._second[1].replace(microsecond=exact.microsecond)
 
     def iso(self, wall: float) -> str:
         return datetime.fromtimestamp(wall, self.zone).isoformat(timespec="seconds")

@@ -52,7 +52,7 @@ class Identities:
         if clues is None or (identity := self._reads.get(clues)) is None:
             return seen
         self._known[seen.pane] = (clues.program, identity)
-        return replace(seen, facts=replace(seen.facts, identity=identity))
+        return replace(seen, facts=seen.facts.amended(identity=identity))
 
     def forget(self, pane: str) -> None:
         for by_pane in (self._clues, self._reported, self._known):

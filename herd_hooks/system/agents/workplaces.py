@@ -104,8 +104,8 @@ def _with_workplace(facts: PaneFacts, workplace: Workplace) -> PaneFacts:
     raw = os.fsencode(workplace.folder)
     path = raw.decode(errors="backslashreplace")
     raw_path = None if path.encode() == raw else raw
-    return replace(
-        facts, path=path, raw_path=raw_path, is_path_certain=workplace.is_certain, agent_rules=workplace.rules
+    return facts.amended(
+        path=path, raw_path=raw_path, is_path_certain=workplace.is_certain, agent_rules=workplace.rules
     )
 
 

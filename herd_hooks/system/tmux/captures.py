@@ -98,7 +98,7 @@ async def capture_panes(
     in_front = await programs.in_front_of([each.facts.pid for each in seen if not each.facts.dead])
     sessions = await _sessions_by_pane(batches) if any(each.is_shared for each in seen) else {}
     for pane, facts, capture, buffer, _ in seen:
-        facts = replace(facts, program=Program("dead") if facts.dead else in_front[facts.pid])
+        facts = facts.amended(program=Program("dead") if facts.dead else in_front[facts.pid])
         if len(sessions.get(pane, ())) > 1:
             facts = _as_shared(facts, sessions[pane])
         found[pane] = Captured(pane, facts, capture, buffer)
