@@ -46,7 +46,8 @@ class SharedHerd(Herd):
         self._reload()
         until(lambda: len(self.status()["panes"]) == 1 and not self.tmux("list-clients"))
         self.check_no_traceback()
-        return self._lasting_state() == self._as_new
+        status = self.status()  # a dead agent's question and its tasks outlive their pane
+        return not (status["questions"] or status["queue"]) and self._lasting_state() == self._as_new
 
     def _reload(self):
         name = f"load-{next(self._numbers)}"
