@@ -52,17 +52,21 @@ def test_it_starts_with_the_screen_and_draws_the_same_one_after_a_resize(herd):
     with open_stage(cast.size) as stage:
         for event in cast.events:
             stage.play(event)
-        drawn = stage.look(styled=False, with_buffer=True).buffer
+        drawn = stage.capture(styled=False, with_buffer=True).buffer
     assert drawn.split() == herd.tmux("capture-pane", "-pJS-", "-t", pane.id).split()
 
 
 @shares_daemon
 def test_it_ends_with_the_pane_and_replays_as_the_daemon_acted(herd):
     herd.start(YES)
-    pane = herd.program(f"wait_for(); ask({QUESTION!r}); ask({QUESTION!r}); say('last words'); sys.exit()")
+    asks = f"ask({QUESTION!r})"
+    pane = herd.program(f"wait_for(); {asks}; wait_for('again'); {asks}; say('last words'); sys.exit()")
     pane.reaches(attached=True)
     with recording(herd, pane) as recorder:
         herd.open()
+        # A capture can be ahead of the pipe, which would put a question and its answer into one recorded read.
+        until(lambda: output(herd).rstrip().endswith("y"))
+        herd.open("again")
         assert json.loads(recorder.communicate()[0])["end"] == "the pane has ended"
     assert output(herd).endswith("last words")
     assert pane.lines == ["y", "y"]

@@ -46,4 +46,4 @@ def _screens(cast: Cast) -> Iterator[Capture]:
         for number, event in enumerate(cast.events):
             stage.play(event)
             if number in chosen:
-                yield stage.look(styled=True).capture
+                yield stage.capture(styled=True).capture

@@ -132,7 +132,7 @@ class _Run:
     def _answer(self, effect: effects.Effect) -> events.Event | None:
         match effect:
             case effects.TakeCapture():
-                captured = self._stage.look(styled=effect.styled, with_buffer=effect.with_buffer)
+                captured = self._stage.capture(styled=effect.styled, with_buffer=effect.with_buffer)
                 facts = replace(self._facts, alternate=captured.facts.alternate, history=captured.facts.history)
                 return replace(captured, pane=_PANE, facts=facts)
             case effects.Send():

@@ -42,7 +42,7 @@ class Stage:
             self._tmux.run("resize-window", "-t", self._pane, "-x", str(width), "-y", str(height))
             self._seen.clear()
 
-    def look(self, *, styled: bool, with_buffer: bool = False) -> Captured:
+    def capture(self, *, styled: bool, with_buffer: bool = False) -> Captured:
         look = TakeCapture(self._pane, styled, with_buffer)
         if look not in self._seen:
             self._draw()
