@@ -35,7 +35,7 @@ def film_of(path):
             data += event.data.encode() if event.kind == OUTPUT else b""
             goes_on = following and following.kind == OUTPUT and following.at - event.at < _SHORTEST_FRAME
             if data and not goes_on:
-                frames.append(Frame(min(pause, _LONGEST_PAUSE), data, stage.look(styled=True).capture))
+                frames.append(Frame(min(pause, _LONGEST_PAUSE), data, stage.capture(styled=True).capture))
                 pause, data = 0, b""
     return frames
 

@@ -43,14 +43,14 @@ class Stage:
             self._seen.clear()
 
     def capture(self, *, styled: bool, with_buffer: bool = False) -> Captured:
-        look = TakeCapture(self._pane, styled, with_buffer)
-        if look not in self._seen:
+        wanted = TakeCapture(self._pane, styled, with_buffer)
+        if wanted not in self._seen:
             self._draw()
-            (captured,) = self._runner.run(capture_panes(self._batches, self._programs, [look]))
+            (captured,) = self._runner.run(capture_panes(self._batches, self._programs, [wanted]))
             if not isinstance(captured, Captured):
                 raise TmuxError("the pane that draws the recording has closed; try again")
-            self._seen[look] = captured
-        return self._seen[look]
+            self._seen[wanted] = captured
+        return self._seen[wanted]
 
     def _draw(self) -> None:
         text = "".join(self._undrawn)
