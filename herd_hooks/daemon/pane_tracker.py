@@ -67,6 +67,7 @@ class PaneTracker:
         self._last_output = ""
         self._awaited_since: dict[str, float] = {}
         self._ended_at: dict[str, float] = {}
+        self._attached_late: set[str] = set()  # by us, and not by a hook at their start
         self._asleep: tuple[int | None, float] = (None, 0)  # tmux's count of turns, and how long that counts
         self._is_accepting = True
         self._wanted = asyncio.Event()
@@ -104,7 +105,8 @@ class PaneTracker:
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
         listed = self._listing.get(pane)
-        self._feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen)))
+        is_new = pane not in self._attached_late
+        self._feed(Noticed(pane, streamed=True, unseen=bool(listed and listed.unseen), is_new=is_new))
         self._changes.note(pane)
         if listed is None and self._room.left(len(self._fifos)) < _SPARE_PIPES:
             self.invalidate()
@@ -168,6 +170,7 @@ class PaneTracker:
         self._fifos.drop(pane)
         self._workplaces.forget(pane)
         self._identities.forget(pane)
+        self._attached_late.discard(pane)
         self.causes.pop(pane, None)
         self._stop_waiting(pane)
         self._feed(Gone(pane))
@@ -193,6 +196,7 @@ class PaneTracker:
                     yield pipes.unset(pane, "@herd-own")
                 if cause in (None, IS_STARTING) and self._is_due_for_pipe(pane, listed):
                     room -= 1
+                    self._attached_late.add(pane)
                     yield pipes.attach(self._server, pane)
             if listed.unseen and pane in self._engine:
                 yield pipes.unset(pane, "@herd-unseen")

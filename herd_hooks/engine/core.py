@@ -222,13 +222,14 @@ class Engine(Queries):
     def _on_noticed(self, event: events.Noticed) -> None:
         if event.streamed is None and event.pane not in self:  # it has closed meanwhile
             return
-        self._add_pane(event.pane, is_news=event.unseen)
+        self._add_pane(event.pane, is_news=event.unseen, is_new=event.is_new)
         capture_schedule.notice(self._ctx, self._panes[event.pane], event.streamed)
 
-    def _add_pane(self, pane_id: str, *, is_news: bool = False) -> None:
+    def _add_pane(self, pane_id: str, *, is_news: bool = False, is_new: bool = False) -> None:
         if pane_id not in self._panes:
             memory, work = self._restart.take_parts(pane_id)
-            news, status = Intake(screen_is_news=is_news), Status(active_at=self._ctx.now.steady)
+            news = Intake(screen_is_news=is_news, matched_in_stream=frozenset() if is_new else None)
+            status = Status(active_at=self._ctx.now.steady)
             stream = StreamScanner(self._ctx.timed(pane_id))
             self._panes[pane_id] = pane = Pane(pane_id, stream, memory, news, status=status, work=work)
             self._restart.take_up_tasks(self._ctx, pane)

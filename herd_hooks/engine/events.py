@@ -20,6 +20,7 @@ class Noticed:
     pane: str
     streamed: bool | None = None  # its bytes reach us; if not, it is captured once a second. None: as before
     unseen: bool = False  # it began after the snippet was sourced but before its pipe, so its screen is news
+    is_new: bool = False  # its pipe has carried its very first byte
 
 
 @dataclass(slots=True)

@@ -114,6 +114,8 @@ def collect_matches(ctx: Context, pane: Pane, mode: Mode) -> list[RuleMatch]:
     intake, view, rule_matches = pane.intake, pane.view, pane.stream.take()
     is_news, intake.screen_is_news = intake.screen_is_news, False
     repaints = view.interface is not None or view.facts.alternate or not pane.attention.streamed
+    matched_before = intake.matched_in_stream
+    intake.matched_in_stream = None if repaints else frozenset(rule_match.rule for rule_match in rule_matches)
     if view.facts.program.kind == "viewer" or not mode.by_trigger["output"] or not (repaints or is_news):
         intake.screen = None
         return [] if view.facts.program.kind == "viewer" else rule_matches
@@ -122,6 +124,9 @@ def collect_matches(ctx: Context, pane: Pane, mode: Mode) -> list[RuleMatch]:
         intake.screen = ScreenScanner(ctx.timed(pane.id))
         pane.stream.settle(for_good=True)
         seen_rules = {rule_match.rule for rule_match in (*rule_matches, *pane.stream.take())}
+        if view.facts.alternate and matched_before is not None:
+            # That screen began empty after the last capture, and its bytes may still be on their way.
+            seen_rules |= set(mode.by_trigger["output"]) - matched_before
         only = None if is_news else seen_rules
     is_whole = view.is_quiet or only is not None or is_news
     return intake.screen.scan(mode, view.reading.transcript, ctx.now.steady, quiet=is_whole, only=only)

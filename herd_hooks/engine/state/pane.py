@@ -39,6 +39,7 @@ class Intake:
     announced: str = ""
     screen: ScreenScanner | None = None  # while `output` rules read the screen instead of the stream
     screen_is_news: bool = False
+    matched_in_stream: frozenset[ActiveRule] | None = None  # by the last capture; None if that read the screen
     pulse_at: float = NEVER  # when an agent last drew its spinner
     held_text_until: float = NEVER  # till then, the frames that are held back may be new text
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herd_hooks.engine.events import Gone, Output, Skipped
+from herd_hooks.engine.events import Gone, Noticed, Output, Skipped
 from herd_hooks.engine.facts import Program
 from tests.support.herd import QUESTION, YES
-from tests.support.simulation import Simulation
+from tests.support.simulation import PlainPane, Simulation
 
 
 def logging(match, **more):
@@ -186,4 +186,37 @@ def test_a_path_may_begin_with_the_home_folder():
     simulation = Simulation(logging(JOB, panes={"path": "~/work/*"}))
     for path in (f"{simulation.config.home}/work/shop", "/work/shop"):
         simulation.pane(path=path).print(f"job {len(simulation.panes)}\n", then=1)
+    assert simulation.matches() == ["job 1"]
+
+
+@pytest.mark.parametrize(("is_new", "expected"), [(True, ["job 1"]), (False, [])], ids=["new", "attached later"])
+def test_a_new_pane_s_full_screen_is_news_though_its_capture_comes_before_its_bytes(is_new, expected):
+    simulation = Simulation(logging(JOB))
+    pager = simulation.panes["%0"] = PlainPane(simulation, "%0", alternate=True)
+    pager.rows = ["job 1", ""]
+    simulation.feed(Noticed(pager.id, streamed=True, is_new=is_new))
+    simulation.wait(0.1)
+    simulation.feed(Output(pager.id, b"job 1\r\n"))
+    simulation.wait(3)
+    assert simulation.matches() == expected
+
+
+def test_a_pager_s_first_screen_is_news_though_its_capture_comes_before_its_bytes():
+    simulation = Simulation(logging(JOB))
+    pane = simulation.pane()
+    pane.rows = ["job 1", ""]
+    pane.change(alternate=True)
+    simulation.feed(Noticed(pane.id))
+    simulation.wait(0.1)
+    simulation.feed(Output(pane.id, b"job 1\r\n"))
+    simulation.wait(3)
+    assert simulation.matches() == ["job 1"]
+
+
+def test_a_pager_s_first_screen_counts_once_though_its_bytes_come_with_an_older_capture():
+    simulation = Simulation(logging(JOB))
+    pane = simulation.pane()
+    pane.print("job 1\n", then=0.01)
+    pane.change(alternate=True)
+    simulation.wait(3)
     assert simulation.matches() == ["job 1"]
