@@ -10,11 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from herd_hooks.engine.events import Output
+from herd_hooks.system.machine import clock
 
 LULL = 1
 _CHATTY_AFTER_READS = 8
 _CROWD = 4
-_SHORTEST_ROUND, _ROUND_PER_PANE, _LONGEST_ROUND = 0.05, 0.002, 0.1
+_SHORT_ROUND, _LONG_ROUND, _MOST_IN_SHORT_ROUNDS = 0.05, 0.1, 40
+_LEAD = 0.006  # a round comes just before the engine's routine captures, so that those of its hints join them
+_SMALL_READ, _LARGE_READ, _BYTES_PER_SECOND = 2048, 16_384, 200_000
 _PAUSE = 0.25  # less than what the engine takes for quiet
 _HOLD = 2
 _LONGEST_FRAME = 512
@@ -66,9 +69,11 @@ class Chatter:
         self._pass_on(source)
         return False
 
-    def note_read(self, source: Source, read: Callable[[], object], *, was_idle: bool) -> None:
+    def note_read(self, source: Source, read: Callable[[], object], size: int, *, was_idle: bool) -> None:
         now = time.monotonic()
-        if not was_idle or now - source.last_read > LULL:
+        pause = now - source.last_read
+        is_flood = size >= min(max(_SMALL_READ, pause * _BYTES_PER_SECOND), _LARGE_READ)
+        if not was_idle or is_flood or pause > LULL:
             self.leave(source)
         elif source not in self._in_rounds:
             source.idle_reads += 1
@@ -88,7 +93,7 @@ class Chatter:
         if len(self._chatty) >= _CROWD:
             self._in_rounds[source] = read
             self._loop.remove_reader(source.descriptor)
-            self._timer = self._timer or self._loop.call_later(_SHORTEST_ROUND, self._do_round)
+            self._timer = self._timer or self._plan_round()
 
     def _pass_on(self, source: Source, *, until: float | None = None) -> None:
         """With `until`, further frames are held till then, and the engine takes the pane to be printing meanwhile."""
@@ -108,5 +113,8 @@ class Chatter:
             self._pass_on(source)
             if now - source.last_read > LULL:
                 self.leave(source)
-        length = min(max(_SHORTEST_ROUND, _ROUND_PER_PANE * len(self._in_rounds)), _LONGEST_ROUND)
-        self._timer = self._loop.call_later(length, self._do_round) if self._in_rounds else None
+        self._timer = self._plan_round() if self._in_rounds else None
+
+    def _plan_round(self) -> asyncio.TimerHandle:
+        length = _SHORT_ROUND if len(self._in_rounds) <= _MOST_IN_SHORT_ROUNDS else _LONG_ROUND
+        return self._loop.call_later(length - (clock.steady() + _LEAD) % length, self._do_round)

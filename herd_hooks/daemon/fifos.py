@@ -148,12 +148,11 @@ class Fifos:
             return True
         began = time.monotonic()
         had_effect = self._feed(Output(fifo.pane, data))
-        if len(data) == fifo.size:
+        if has_more := len(data) == fifo.size:
             self._pace(fifo, began)
         else:
             fifo.behind_since = None
-        was_idle = not had_effect and len(data) < _SMALLEST_READ
-        self._chatter.note_read(fifo, partial(self._read, fifo), was_idle=was_idle)
+        self._chatter.note_read(fifo, partial(self._read, fifo), len(data), was_idle=not (had_effect or has_more))
         return True
 
     def _pace(self, fifo: _Fifo, began: float) -> None:

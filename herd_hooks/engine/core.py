@@ -95,7 +95,7 @@ class Engine(Queries):
         ctx = self._ctx
         ctx.now = now
         if isinstance(event, events.Output):  # by far the most frequent
-            self._in_pane(event.pane, self._on_pane_event, event)
+            self._on_output(event)
         elif isinstance(event, events.Tick):
             for pane_id, timer in ctx.timers.pop_due(now.steady):
                 if timer == "remind":
@@ -136,6 +136,15 @@ class Engine(Queries):
         effects, ctx.effects = ctx.effects, []
         return effects
 
+    def _on_output(self, event: events.Output) -> None:
+        """Bytes can only ask for a capture, so no task or turn has to follow them."""
+        if (pane := self._panes.get(event.pane)) is None:
+            return
+        try:
+            intake.take_output(self._ctx, pane, event.data, event.repeats_for)
+        except Exception as error:
+            self._in_pane(pane.id, self._recover, error)
+
     def _in_pane(self, pane_id: str, handler: Callable[[Pane, Any], None], argument: object) -> None:
         if (pane := self._panes.get(pane_id)) is None:
             return
@@ -173,8 +182,6 @@ class Engine(Queries):
     def _on_pane_event(self, pane: Pane, event: events.PaneEvent) -> None:
         ctx = self._ctx
         match event:
-            case events.Output():
-                intake.take_output(ctx, pane, event.data, event.repeats_for)
             case events.Glanced():
                 glances.take_glance(ctx, pane, event.capture)
             case events.Captured():

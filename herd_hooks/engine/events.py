@@ -262,8 +262,7 @@ class Tick:
 
 
 PaneEvent = (
-    Output
-    | Skipped
+    Skipped
     | Captured
     | Glanced
     | CaptureFailed
@@ -281,7 +280,8 @@ PaneEvent = (
 TaskOrder = Enqueue | Dequeue | MoveToFront
 LossEvent = FoundLost | Restoring | AllPaused
 Event = (
-    PaneEvent
+    Output
+    | PaneEvent
     | TaskOrder
     | LossEvent
     | ServerEnded

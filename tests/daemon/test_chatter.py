@@ -25,7 +25,7 @@ def spin(monkeypatch):
             clock.now += 0.1
             if frame and not crowd.takes_frame(source, frame):
                 pieces.append(frame)
-                crowd.note_read(source, lambda: None, was_idle=True)
+                crowd.note_read(source, lambda: None, len(frame), was_idle=True)
             crowd._do_round()
         crowd.close()
         return pieces

@@ -84,11 +84,15 @@ def do_routine(ctx: Context, pane: Pane) -> None:
             _note_checked(ctx, pane)  # this second's capture is still to be had, should the agent fall quiet
         else:
             may_glance = not is_quiet and now >= attention.glances_from and animation.is_in_mid_turn(ctx, pane)
-            if not may_glance:
+            if is_quiet or not _is_agent_at_work(pane):  # or a turn that ends now would wait for the next second
                 attention.routine_second = math.floor(now)
             capture_now(ctx, pane, may_glance=may_glance)
     if not is_quiet or not pane.attention.streamed:
         plan_routine(ctx, pane)
+
+
+def _is_agent_at_work(pane: Pane) -> bool:
+    return pane.view.interface is not None and pane.reading.state == "working"
 
 
 def _note_checked(ctx: Context, pane: Pane) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from herd_hooks.engine.observe.capture_schedule import BRIEFLY, QUIET, alert, hurry, note_output
+from herd_hooks.engine.observe.capture_schedule import BRIEFLY, FRAME, QUIET, alert, hurry, note_output
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import RuleMatch, occurrences
 from herd_hooks.engine.state.context import Context
@@ -74,17 +74,24 @@ def _take_signals(ctx: Context, pane: Pane, decoded: Decoded) -> None:
     title_words = intake.title_words if decoded.title is None else re.sub(r"\W", "", decoded.title)
     announced = intake.announced if decoded.announced is None else decoded.announced
     if (title_words, announced) != (intake.title_words, intake.announced):
-        is_same_work = announced == intake.announced and _goes_on_working(pane, decoded.title or "")
+        is_same_announcement = announced == intake.announced
         intake.title_words, intake.announced = title_words, announced
-        alert(ctx, pane, is_hinted=not is_same_work)
+        _follow_signal(ctx, pane, decoded.title if is_same_announcement else None)
 
 
-def _goes_on_working(pane: Pane, title: str) -> bool:
-    """A working agent changes its title's words with each thing that it does."""
-    profile = pane.view.interface
-    return bool(
-        profile and pane.view.is_steady and pane.reading.state == "working" and profile.title.working.search(title)
-    )
+def _follow_signal(ctx: Context, pane: Pane, title: str | None) -> None:
+    """Capture for a new title or, without one, for a new announcement. Any that may begin a dialog is a hint."""
+    profile, announced = pane.view.interface, pane.intake.announced
+    if profile is None or pane.reading.dialog or profile.announced.blocked.search(announced):
+        alert(ctx, pane, is_hinted=True)
+        return
+    says_working = profile.announced.working.search(announced) if title is None else profile.title.working.search(title)
+    if pane.reading.state == "working":  # such an agent changes its title's words with each thing that it does
+        alert(ctx, pane, is_hinted=not says_working)
+    elif title is not None and profile.title.blocked.search(title):
+        alert(ctx, pane, is_hinted=True)
+    else:  # at most a turn has begun, which one capture shows
+        hurry(ctx, pane, after=FRAME / 4)
 
 
 def end_burst(ctx: Context, pane: Pane) -> None:
