@@ -271,6 +271,7 @@ class Profile(Section):
     # the command that begins a new conversation, for `send --fresh`
     new_conversation: Annotated[str, Field(pattern=r"^(/[-A-Za-z0-9_ ]{1,60})?$")] = ""
     pulse: Shape = NEVER  # finds a frame of the spinner in the output
+    ending: Shape = NEVER  # in the output: the turn seems to have ended, which causes a capture at once
     paste: bool = True  # text is sent as a bracketed paste
     submit_delay: float = Field(default=0.3, ge=0, le=10)  # the seconds between a text and its Enter
     completes: Shape = NEVER  # text that would leave a list of completions open, so a space is typed after it

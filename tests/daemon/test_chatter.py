@@ -67,3 +67,24 @@ def test_in_a_crowd_a_number_is_matched_once_and_a_prompt_is_answered(herd):
     assert [pane.reads() for pane in panes[1::2]] == [["y"]] * 3
     until(lambda: len(herd.events("log")) >= 6)
     assert sorted(entry["pane"] for entry in herd.events("log")) == sorted(pane.id for pane in panes)
+
+
+@pytest.mark.parametrize(("pause", "joins"), [(0.08, True), (0.001, False)], ids=["an agent's frames", "a flood"])
+def test_large_reads_go_into_rounds_only_if_they_come_slowly(monkeypatch, pause, joins):
+    clock = SimpleNamespace(now=100.0)
+    monkeypatch.setattr(chatter, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(chatter, "_CROWD", 1)
+
+    async def is_read_in_a_round():
+        reads, (reader, writer) = [], os.pipe()
+        crowd, source = chatter.Chatter(lambda output: False), chatter.Source("%1", reader)
+        for _ in range(20):
+            clock.now += pause
+            crowd.note_read(source, lambda: reads.append(1), 4096, was_idle=True)
+        crowd._do_round()
+        crowd.close()
+        os.close(reader)
+        os.close(writer)
+        return bool(reads)
+
+    assert asyncio.run(is_read_in_a_round()) == joins

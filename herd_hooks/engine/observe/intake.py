@@ -32,7 +32,7 @@ def take_output(ctx: Context, pane: Pane, data: bytes, repeats_for: float | None
 
 
 def _take_frame(ctx: Context, pane: Pane, profile: Profile, data: bytes, decoded: Decoded, *, is_held: bool) -> None:
-    """Note an agent's spinner, and look for a hint that it draws a dialog."""
+    """Note an agent's spinner, and look for a hint that it draws a dialog or ends its turn."""
     intake, ring, text = pane.intake, pane.stream.ring, decoded.text
     if profile.pulse.search(text) or (decoded.title and profile.title.working.search(decoded.title)):
         intake.pulse_at = pane.attention.last_output
@@ -40,7 +40,12 @@ def _take_frame(ctx: Context, pane: Pane, profile: Profile, data: bytes, decoded
         intake.held_text_until = pane.attention.last_output
     if text.strip(_MOVES):
         recent = ring.since(ring.end - len(text) - 32)
-        alert(ctx, pane, is_hinted=bool(ctx.config.wake_words[profile.name].candidates(recent)))
+        is_hinted = bool(ctx.config.wake_words[profile.name].candidates(recent))
+        # Once in a turn, since a version that draws those words in each frame would use up the captures for dialogs.
+        may_end = pane.reading.state == "working" and intake.ending_at < pane.view.signature_since
+        if may_end and profile.ending.search(recent):
+            intake.ending_at, is_hinted = ctx.now.steady, True
+        alert(ctx, pane, is_hinted=is_hinted)
     elif not pane.view.is_steady or pane.reading.dialog or _ERASES.search(data):  # some agents print empty frames
         alert(ctx, pane, is_hinted=False)
 

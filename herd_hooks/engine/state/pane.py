@@ -41,6 +41,7 @@ class Intake:
     screen_is_news: bool = False
     matched_in_stream: frozenset[ActiveRule] | None = None  # by the last capture; None if that read the screen
     pulse_at: float = NEVER  # when an agent last drew its spinner
+    ending_at: float = NEVER  # and when its turn last seemed to end
     held_text_until: float = NEVER  # till then, the frames that are held back may be new text
 
 

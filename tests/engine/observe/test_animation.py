@@ -175,3 +175,22 @@ def test_empty_frames_after_a_hint_leave_captures_for_the_dialog():
             simulation.wait(0.01)
     agent.ask_to_run("make deploy", then=0.05)
     assert simulation.state(agent) == "needs-input"
+
+
+@pytest.mark.parametrize("phase", [0.1, 0.4, 0.75, 0.95])
+@pytest.mark.parametrize(("agent", "within"), [("claude", 0.05), ("codex", 0.05), ("gemini", 0.05), ("aider", 0.45)])
+def test_a_turn_s_end_is_known_at_once_from_a_hint_and_else_when_the_pane_is_quiet(agent, within, phase):
+    simulation, frames = Screening(), film_of(FILMS[f"{agent} working"])
+    profile, now = config_of().profile(agent), datetime.now(UTC)
+    last = max(at for at, frame in enumerate(frames) if read_agent(profile, frame.screen, now).state == "working")
+    pane = simulation.film_pane(agent)
+    simulation.wait(phase)
+    pane.play(frames[: last + 2])
+    simulation.wait(within)
+    assert [state for _, (state, _) in simulation.known[-2:]] == ["working", "idle"]
+
+
+def test_words_of_a_turn_s_end_in_every_frame_bring_captures_only_once():
+    simulation, _, spin = spinning()
+    spin(60, also="\r\n? for shortcuts")
+    assert simulation.captures <= 15
