@@ -35,7 +35,7 @@ class Arrivals:
                     return CaptureFailed(seen.pane)
             is_ours = self.claims.get(conversation.id) == identity.launch.pid
             identity = replace(identity, returns=await asyncio.to_thread(self._read, lost, is_ours))
-        return replace(seen, facts=seen.facts.amended(identity=identity))
+        return seen.with_facts(seen.facts.amended(identity=identity))
 
     def _find(self, seen: Captured, identity: AgentIdentity) -> Lost | None:
         """Arguments name a conversation only until the agent itself does, or it has moved on to another."""

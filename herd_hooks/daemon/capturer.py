@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.journal import Journal
@@ -108,7 +107,7 @@ class Capturer:
             return seen
         if (checkout := self.checkouts.get(seen.facts.path)) is None:
             return self._unanswered(seen)
-        return replace(seen, facts=seen.facts.amended(checkout=checkout))
+        return seen.with_facts(seen.facts.amended(checkout=checkout))
 
     def _unanswered(self, seen: events.Captured) -> events.CaptureFailed:
         self._journal.log_once(logged.Warning(f"{seen.facts.path} does not answer, so its panes wait; check its mount"))

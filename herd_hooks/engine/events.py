@@ -52,6 +52,9 @@ class Captured:
     capture: Capture
     buffer: str | None = None
 
+    def with_facts(self, facts: PaneFacts) -> "Captured":
+        return Captured(self.pane, facts, self.capture, self.buffer)
+
 
 @dataclass(slots=True)
 class Glanced:
@@ -220,7 +223,7 @@ class Counted:
     """The agents' records have been read. Until the first of these, no limit on usage holds, as in `replay`."""
 
     counts: dict[str, Count]  # by pane
-    accounts: Accounts | None  # None if they could not be read
+    accounts: Accounts | None  # None if they are as before, or could not be read
 
 
 @dataclass(slots=True)

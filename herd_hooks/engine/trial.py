@@ -52,7 +52,7 @@ class Trial:
         if pane.view.agent and not is_live:
             saved = read_saved(config.profile(pane.view.agent), captured.capture.text, now)
             is_failure = saved.state in ("rate-limited", "error")
-            shown = saved if pane.view.interface or is_failure else replace(pane.reading, limit=saved.limit)
+            shown = saved if pane.view.interface or is_failure else pane.reading._replace(limit=saved.limit)
         pane.view = replace(pane.view, reading=shown, is_steady=True)
         states.take_program(ctx, pane)
         pane.memory = replace(pane.memory, turn=Turn(has_worked=not is_live))  # a text stands for a turn's end

@@ -16,7 +16,8 @@ def subject_of(ctx: Context, pane: Pane) -> Subject | None:
     if (conversation := pane.work.conversation) is None or pane.is_closed:
         return None
     state = (pane.status.state == "working", _has_replied(pane), spending.complete_at(pane))
-    conversation = replace(conversation, session=spending.counted_session(conversation))
+    if (session := spending.counted_session(conversation)) != conversation.session:
+        conversation = replace(conversation, session=session)
     folder, checkout = pane.facts.path, pane.facts.checkout
     return Subject(conversation, folder, checkout, ctx.config.project_root(folder, checkout) or folder, *state)
 

@@ -47,9 +47,9 @@ def read_agent(profile: Profile, capture: Capture, now: datetime) -> Reading:
             reading = _without_box(profile, page)
         if reading.state in ("idle", "rate-limited") or reading.is_unexplained:  # where a limit may still hold
             end = found.top if found else box.top if box else 0
-            reading = replace(reading, conversation=read_conversation(profile, page, end))
+            reading = reading._replace(conversation=read_conversation(profile, page, end))
     transcript = page.lines[: box.top] if box else page.lines
-    return replace(reading, lines=page.lines, transcript=transcript, input_box=box.content if box else None)
+    return reading._replace(lines=page.lines, transcript=transcript, input_box=box.content if box else None)
 
 
 def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
@@ -61,10 +61,10 @@ def read_saved(profile: Profile, text: str, now: datetime) -> Reading:
     message = "\n".join(reading.lines).strip("\n")
     failure = read_failure(profile, message, now)
     if failure is None:
-        return replace(reading, last_message=reading.last_message or message, limit=read_limit(profile, message, now))
+        return reading._replace(last_message=reading.last_message or message, limit=read_limit(profile, message, now))
     if reading.state == "working" and failure.limit.kind != "human":
         return reading
-    return replace(_failed(failure, 80, message), lines=reading.lines, transcript=reading.lines)
+    return _failed(failure, 80, message)._replace(lines=reading.lines, transcript=reading.lines)
 
 
 def _failed(failure: Failure, confidence: int, last: str) -> Reading:
@@ -182,8 +182,8 @@ def _at_box(profile: Profile, page: Page, box: Box, now: datetime) -> Reading:
     scheduled = profile.input.scheduled.search("\n".join(page.rows[: box.top]))
     sleep = length_of_sleep(scheduled.groupdict().get("every") or "") if scheduled else 0
     has_more = bool(scheduled or profile.input.background.search(_foot(page, box)))
-    waiting = Reading("idle", 90, "the input box is waiting", last_message=last)
-    return replace(waiting, has_background_work=has_more, sleeps_for=sleep)
+    reason = "the input box is waiting"
+    return Reading("idle", 90, reason, last_message=last, has_background_work=has_more, sleeps_for=sleep)
 
 
 def _failure(

@@ -80,7 +80,7 @@ def _box_at(profile: Profile, page: Page, shape: BoxShape, prompt: re.Match[str]
     busy = shape.faint_when_working and page.styled and any(s.faint for s in page.styles(row, 0, prompt.end()))
     shown = "\n".join(rows[top:])
     keys = next((mode.keys for mode in profile.input.modes if mode.shows.search(shown)), ())
-    return Box(replace(content, opening_keys=keys), top, row, end + framed, framed, busy, shape)
+    return Box(replace(content, opening_keys=keys) if keys else content, top, row, end + framed, framed, busy, shape)
 
 
 def _paragraphs(page: Page, shape: BoxShape, end: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 ScreenState = Literal[
     "starting", "working", "needs-input", "idle", "error", "rate-limited", "stalled", "finished", "exited", "unknown"
@@ -96,8 +96,7 @@ class Conversation:
     speaker: str = ""  # of the newest: `user`, `reply` or `tool`
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):  # each capture makes several, for which a frozen dataclass is too slow
     state: ScreenState
     confidence: int
     reason: str

@@ -115,20 +115,22 @@ class Meter:
     async def _count_due(self) -> None:
         began, finder, settings = clock.steady(), Finder(), self._engine.config.settings
         if settings is not self._settings:
-            self._settings, self._summed_all_at = settings, -math.inf
+            self._settings, self._summed_all_at, self._accounts_due = settings, -math.inf, 0
             for followed in self._followed.values():
                 followed.bill = None
         due = [each for each in (*self._ended, *self._followed.values()) if each.due <= began]
         self._ended = [each for each in self._ended if each not in due]
+        has_news = settings.has_budget or self._accounts_due < math.inf
         self._accounts_due = math.inf
         for followed in due:
-            followed.due = _next_due(followed.subject, began)
+            followed.due, bill = _next_due(followed.subject, began), followed.bill
             await self._counter.count(followed, finder, settings.prices)
+            has_news |= followed.bill is not bill or bool(followed.problem)
             if followed.problem and followed.bill is None:  # the store or the prices have failed, which may pass
                 followed.due = min(followed.due, began + _SUM_ALL_EVERY)
         counts = {pane: _count_of(each, began) for pane, each in self._followed.items() if each in due}
         try:
-            accounts = await in_own_thread(partial(self._read_accounts, settings))
+            accounts = await in_own_thread(partial(self._read_accounts, settings)) if has_news else None
         except StoreError:
             accounts, self._accounts_due = None, began + _SUM_ALL_EVERY
         self._feed(Counted(counts, accounts))

@@ -28,6 +28,8 @@ _CUT_SHORT = Stop(
 
 
 def take_counts(ctx: Context, panes: Iterable[Pane], counted: Counted) -> None:
+    concerns_all = counted.accounts is not None or bool(ctx.budgets)
+    panes = [pane for pane in panes if concerns_all or pane.id in counted.counts]
     panes = [pane for pane in panes if pane.view.agent and not pane.is_closed]
     before = [(_shown(ctx, pane), _limits(ctx, pane)) for pane in panes]
     if ctx.accounts is None:

@@ -34,7 +34,7 @@ def until_loaded(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     ):
         return reading
     capture_at(ctx, pane, ctx.now.steady + 1)
-    return replace(reading, state="starting", reason="it has not loaded its history yet")
+    return reading._replace(state="starting", reason="it has not loaded its history yet")
 
 
 def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
@@ -50,8 +50,8 @@ def without_old_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     if memory.history.is_over or reading.state not in _FAILURES or reading.dialog or reading.input_box is None:
         return reading
     reason = "it shows the history of its last run"
-    return replace(
-        reading, state="idle", reason=reason, limit=Limit(), cause="", is_unplaced=False, is_unexplained=False
+    return reading._replace(
+        state="idle", reason=reason, limit=Limit(), cause="", is_unplaced=False, is_unexplained=False
     )
 
 

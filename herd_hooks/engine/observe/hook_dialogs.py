@@ -71,4 +71,4 @@ def as_asked(pane: Pane, hook_call: HookCall) -> Reading:
     question, options = _QUESTIONS[hook_call.call.kind], (Option("Yes"), Option("No"))
     bare = _about(pane, Dialog(hook_call.call.kind, question, "", options, 0, yes=0, no=1), hook_call.call)
     dialog = with_call(pane, replace(bare, text=bare.subject), hook_call)
-    return replace(pane.reading, state="needs-input", confidence=100, reason="its hook asks", dialog=dialog)
+    return pane.reading._replace(state="needs-input", confidence=100, reason="its hook asks", dialog=dialog)

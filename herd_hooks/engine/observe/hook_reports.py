@@ -101,18 +101,18 @@ def _with_calls(ctx: Context, pane: Pane, reading: Reading, dialog: Dialog) -> R
         due = max(each.approved or 0 for each in approved) + REPEATED_DIALOG_AFTER
         if ctx.now.steady < due:  # the agent is about to take it down, and a key would land on what follows
             capture_at(ctx, pane, due)
-            return replace(reading, state="working", reason="its hook has been answered", dialog=None, input_box=None)
-        return replace(reading, dialog=replace(with_rivals(pane, dialog, []), is_approved=True))
+            return reading._replace(state="working", reason="its hook has been answered", dialog=None, input_box=None)
+        return reading._replace(dialog=replace(with_rivals(pane, dialog, []), is_approved=True))
     if not unanswered:
         rivals = [each.call for each in possible if each.approved is None and each.awaited_until]
-        return replace(reading, dialog=with_rivals(pane, dialog, rivals)) if rivals else reading
+        return reading._replace(dialog=with_rivals(pane, dialog, rivals)) if rivals else reading
     pane.memory.hook_calls = [each for each in pane.memory.hook_calls if each not in approved]
     if len({each.call for each in unanswered}) > 1:  # nothing will tell which of them this dialog has used up
         for each in unanswered:
             each.is_doubtful = True
     if sure := next((each for each in unanswered if not each.is_doubtful), None):
-        return replace(reading, dialog=replace(with_call(pane, dialog, sure), seen=_as_first_seen(pane, sure, dialog)))
-    return replace(reading, dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
+        return reading._replace(dialog=replace(with_call(pane, dialog, sure), seen=_as_first_seen(pane, sure, dialog)))
+    return reading._replace(dialog=with_rivals(pane, dialog, [each.call for each in unanswered]))
 
 
 def _first_seen(pane: Pane, hook_call: HookCall, dialog: Dialog) -> Dialog | None:
@@ -160,7 +160,7 @@ def _with_failure(ctx: Context, pane: Pane, reading: Reading) -> Reading:
         return reading
     hooks.failure_marks = marks
     state = "needs-input" if failure.is_unplaced else failure.state
-    return replace(reading, state=state, confidence=90, reason=failure.reason, limit=failure.limit)
+    return reading._replace(state=state, confidence=90, reason=failure.reason, limit=failure.limit)
 
 
 def ready_hook(ctx: Context, pane: Pane) -> WaitingHook | None:

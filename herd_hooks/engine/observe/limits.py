@@ -34,8 +34,8 @@ def follow_limit(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     at = None if held.reset_at is None else datetime.fromtimestamp(held.reset_at, UTC)
     limit = Limit("none", "automatic", resumes_at=at) if held.is_automatic else Limit("wait", "usage", at)
     if _is_banner(reading):
-        return replace(reading, limit=limit) if reading.limit.cause == limit.cause else reading
-    return replace(reading, state="rate-limited", confidence=85, reason=limited(limit).reason, limit=limit)
+        return reading._replace(limit=limit) if reading.limit.cause == limit.cause else reading
+    return reading._replace(state="rate-limited", confidence=85, reason=limited(limit).reason, limit=limit)
 
 
 def _is_banner(reading: Reading) -> bool:

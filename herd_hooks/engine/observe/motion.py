@@ -1,7 +1,5 @@
 """See work by its moving text, where an agent shows no other sign of it, as without colour."""
 
-from dataclasses import replace
-
 from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.observe.states import PERSON_TYPING, person_used
 from herd_hooks.engine.state.context import Context
@@ -24,4 +22,4 @@ def follow_motion(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     if not (letters and motion.is_moving and now < motion.changed_at + _STILL_AFTER):
         return reading
     capture_at(ctx, pane, motion.changed_at + _STILL_AFTER)
-    return replace(reading, state="working", confidence=70, reason="its text keeps moving")
+    return reading._replace(state="working", confidence=70, reason="its text keeps moving")

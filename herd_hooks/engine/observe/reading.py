@@ -146,7 +146,7 @@ def _read_watched_agent(ctx: Context, pane: Pane) -> None:
         view.reading = _with_banner(ctx, pane, pane.reading) if view.is_quiet else pane.reading
         return
     reason = f"a dialog seems to wait: {dialog.question}"
-    view.reading = replace(pane.reading, state="needs-input", confidence=75, reason=reason, dialog=dialog)
+    view.reading = pane.reading._replace(state="needs-input", confidence=75, reason=reason, dialog=dialog)
     view.is_steady = ctx.now.steady >= view.signature_since + STILL_AFTER
     if not view.is_steady:
         capture_at(ctx, pane, view.signature_since + STILL_AFTER)
@@ -174,14 +174,14 @@ def _after_tries(pane: Pane, reading: Reading) -> Reading:
     if not reading.is_unplaced or pane.memory.failures < MOST_BLIND_TRIES or pane.delivery:
         return reading
     reason = f"{pane.memory.failures} tries did not mend this error: {reading.reason.partition(': ')[2]}"
-    return replace(reading, state="needs-input", reason=reason)
+    return reading._replace(state="needs-input", reason=reason)
 
 
 def _after_silence(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     """A command may wait for a key without asking, so one that stays silent for long becomes the person's."""
     dialog, due = reading.dialog_if_lasting, pane.view.signature_since + SILENT_COMMAND_WAITS
     if dialog and ctx.now.steady >= due:
-        return replace(reading, state="needs-input", confidence=70, reason=dialog.question, dialog=dialog)
+        return reading._replace(state="needs-input", confidence=70, reason=dialog.question, dialog=dialog)
     if dialog:
         capture_at(ctx, pane, due)
     return reading
@@ -195,4 +195,4 @@ def _with_banner(ctx: Context, pane: Pane, reading: Reading) -> Reading:
     failure = read_banner(ctx.config.profile(pane.view.agent or ""), lines, ctx.local_time)
     if failure is None:
         return reading
-    return replace(reading, state=failure.state, confidence=70, reason=failure.reason, limit=failure.limit)
+    return reading._replace(state=failure.state, confidence=70, reason=failure.reason, limit=failure.limit)

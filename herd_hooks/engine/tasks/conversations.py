@@ -29,7 +29,9 @@ def follow(ctx: Context, pane: Pane, last_turn: Turn) -> None:
         return
     known = pane.work.conversation
     current = known or Conversation(f"c{ctx.new_token()}", agent, pane.facts.path, pane.id, program, ctx.now.wall)
-    current = _identified(ctx, pane, replace(current, agent=agent, program=program, folder=pane.facts.path))
+    if (current.agent, current.program, current.folder) != (agent, program, pane.facts.path):
+        current = replace(current, agent=agent, program=program, folder=pane.facts.path)
+    current = _identified(ctx, pane, current)
     if (found := pane.facts.identity and pane.facts.identity.returns) and found.conversation in ctx.lost:
         _keep(ctx, pane, current)  # a task's row names its conversation's
         current = returns.adopt(ctx, pane, current, ctx.lost[found.conversation], found)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import psutil
@@ -52,7 +51,7 @@ class Identities:
         if clues is None or (identity := self._reads.get(clues)) is None:
             return seen
         self._known[seen.pane] = (clues.program, identity)
-        return replace(seen, facts=seen.facts.amended(identity=identity))
+        return seen.with_facts(seen.facts.amended(identity=identity))
 
     def forget(self, pane: str) -> None:
         for by_pane in (self._clues, self._reported, self._known):

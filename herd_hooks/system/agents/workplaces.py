@@ -6,7 +6,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import psutil
@@ -69,7 +68,7 @@ class Workplaces:
             self.elsewhere[seen.pane] = facts.path
         if before != self.elsewhere.get(seen.pane):
             self.on_move()
-        return seen if facts is seen.facts else replace(seen, facts=facts)
+        return seen if facts is seen.facts else seen.with_facts(facts)
 
     def forget(self, pane: str) -> None:
         self._clues.pop(pane, None)
