@@ -1,6 +1,5 @@
 """The saved form of a pane's memory, and what becomes of it after a restart."""
 
-import zlib
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
@@ -22,6 +21,7 @@ from herd_hooks.guard.secrets import redact
 from herd_hooks.log import events as logged
 from herd_hooks.rules.llm_verdict import LlmVerdict
 from herd_hooks.rules.steps import TextStep
+from herd_hooks.text.checksum import checksum
 
 _GOES_ON_WITHIN = 90  # after a longer gap, a draft in the input box is the person's to send
 
@@ -158,7 +158,7 @@ def _adapter() -> TypeAdapter[SavedPane]:
 
 
 def _screen_digest(pane: Pane) -> int:
-    return zlib.crc32("\n".join(pane.reading.transcript).encode(errors="replace"))
+    return checksum("\n".join(pane.reading.transcript))
 
 
 def _restore(ctx: Context, pane: Pane, saved: SavedPane, *, is_outdated: bool) -> None:

@@ -1,7 +1,6 @@
 """Splits the end of a transcript into messages, so that only the agent's own last word counts as a failure."""
 
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from herd_hooks.screen.model import Conversation
 from herd_hooks.screen.page import Page
 from herd_hooks.screen.profile import MessageStart, Profile, Role, Tone
+from herd_hooks.text.checksum import hex_checksum
 
 _MOST_MARKS = 6
 _MARKED_LETTERS = 24  # few enough to stand on a message's first row in a narrow pane
@@ -107,7 +107,7 @@ def read_conversation(profile: Profile, page: Page, end: int) -> Conversation:
 def _mark(message: Message) -> str:
     letters = re.sub(r"[\W\d]", "", message.text if message.is_headless else message.text.partition("\n")[0])
     kept = letters[-_MARKED_LETTERS:] if message.is_headless else letters[:_MARKED_LETTERS]
-    return f"{zlib.crc32(kept.encode(errors='replace')):08x}"
+    return hex_checksum(kept)
 
 
 def _is_all_alarming(profile: Profile, page: Page, message: Message) -> bool:

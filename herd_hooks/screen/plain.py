@@ -1,11 +1,11 @@
 """Read the screen of a program that has no profile, with herd's states."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
 from herd_hooks.screen.model import Capture, Reading, ScreenState
+from herd_hooks.screen.page import columns
 
 CONTEXT_LINES = 10
 
@@ -70,7 +70,7 @@ def _cursor_line(lines: list[str], capture: Capture) -> int:
         return max((number for number, line in enumerate(lines) if line.strip()), default=0)
     rows_below = capture.height - 1 - capture.cursor[1]
     for number in range(len(lines) - 1, 0, -1):
-        rows_below -= max(1, -(-_cells(lines[number]) // capture.width)) if lines[number] else 1
+        rows_below -= max(1, -(-columns(lines[number].expandtabs()) // capture.width)) if lines[number] else 1
         if rows_below < 0:
             return number
     return 0
@@ -81,11 +81,5 @@ def _up_to_cursor(line: str, capture: Capture) -> str:
     if capture.cursor is None or not capture.width:
         return line
     text = line.rstrip()
-    gap = (capture.cursor[0] - _cells(text)) % capture.width
+    gap = (capture.cursor[0] - columns(text.expandtabs())) % capture.width
     return text + " " * gap if text and gap <= 2 else text
-
-
-def _cells(text: str) -> int:
-    if text.isascii():
-        return len(text.expandtabs())
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

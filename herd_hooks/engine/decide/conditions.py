@@ -1,6 +1,5 @@
 """Would this rule act on this pane now, and if not, what is the first reason? Nothing here changes anything."""
 
-import zlib
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -26,6 +25,7 @@ from herd_hooks.rules.matching import Found
 from herd_hooks.rules.mode import ActiveRule
 from herd_hooks.rules.steps import Step, plan_steps
 from herd_hooks.screen.plain import find_marker
+from herd_hooks.text.checksum import hex_checksum
 
 MAX_LLM_TEXT = 16_000  # more than is sent, so that a secret at the final cut is redacted whole
 
@@ -167,7 +167,7 @@ def _llm_variables(ctx: Context, pane: Pane, active: ActiveRule, text: str) -> d
     if ctx.config.settings.llm is None:
         return Skip("error", "it asks an LLM, but none is set up; add `llm` to settings.json")
     text = text[-MAX_LLM_TEXT:]
-    key = f"{active.digest} {len(text)} {zlib.crc32(text.encode(errors='replace')):08x}"
+    key = f"{active.digest} {len(text)} {hex_checksum(text)}"
     verdict = pane.decisions.verdicts.get(key)
     if verdict is None:
         return Skip("needs-llm", "the LLM has not answered for this screen", llm_key=key, llm_text=text)

@@ -1,6 +1,5 @@
 """A resumed agent's old history. Nothing is typed before it has loaded, and nothing acts on a failure that ends it."""
 
-import zlib
 from dataclasses import replace
 
 from herd_hooks.engine.observe.capture_schedule import capture_at
@@ -9,6 +8,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import History
 from herd_hooks.screen.model import Limit, Reading
+from herd_hooks.text.checksum import checksum
 
 _STARTS_WITHIN = 60  # one that has run for longer may have had turns that we did not see
 _DRAWN_WITHIN = 3
@@ -62,7 +62,7 @@ def _follow(ctx: Context, pane: Pane, history: History, reading: Reading) -> Non
             forget_screen(pane)
         return
     letters = "".join(filter(str.isalnum, "".join(reading.transcript)))[-_LETTERS_COMPARED:]
-    before, digest = replace(history), zlib.crc32(letters.encode(errors="replace"))
+    before, digest = replace(history), checksum(letters)
     history.drawn_at = history.drawn_at or ctx.now.wall + _DRAWN_WITHIN
     is_ours = pane.memory.turn.is_ours and pane.memory.program == history.program
     is_loading = reading.state == "working" and ctx.now.wall < history.drawn_at  # Codex looks busy meanwhile

@@ -41,7 +41,7 @@ def take_call(ctx: Context, pane: Pane, hooked: Hooked) -> None:
 
 def take_ending(ctx: Context, pane: Pane, ending: Ending) -> None:
     hooks = pane.hooks
-    hooks.failure, hooks.failure_marks = ending.message * ending.has_failed, None
+    hooks.failure, hooks.failure_marks = ending.message if ending.has_failed else "", None
     hooks.failure_counts_from = ctx.now.steady + _FAILURE_SHOWS_WITHIN
     if ending.has_failed:
         ctx.log(pane, logged.Warning(f"its hook reports a failure: {ending.message[:500]}"))

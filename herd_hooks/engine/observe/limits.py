@@ -3,7 +3,6 @@
 The banner is only how we learn of it: an agent may clear it at the reset, or push it off the screen.
 """
 
-import zlib
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -13,6 +12,7 @@ from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import HeldLimit
 from herd_hooks.screen.limits import limited
 from herd_hooks.screen.model import Limit, Reading
+from herd_hooks.text.checksum import hex_checksum
 
 _FLICKER = 3  # as its limit menu closes, an agent may seem to work for so long
 
@@ -77,7 +77,7 @@ def _from_banner(pane: Pane, held: HeldLimit | None, reading: Reading) -> HeldLi
     """The newest time counts, but each banner is read once, or "in 5 hours" would slide."""
     limit, dialog = reading.limit, reading.dialog
     words = "".join(filter(str.isalnum, limit.cause + reading.last_message + (dialog.text if dialog else "")))
-    banner = f"{zlib.crc32(words.encode(errors='replace')):08x}"
+    banner = hex_checksum(words)
     named = limit.reset_at or limit.resumes_at
     reset_at = named.timestamp() if named else None
     incident = pane.memory.incidents.get("state")

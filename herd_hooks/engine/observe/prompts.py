@@ -1,7 +1,6 @@
 """Tell a new prompt from the one that was there before: a repaint, a resize or our echo is not new."""
 
 import re
-import zlib
 
 from herd_hooks.engine.observe.capture_schedule import QUIET, capture_at
 from herd_hooks.engine.observe.states import close_incident, keep_incident
@@ -11,6 +10,7 @@ from herd_hooks.engine.state.records import Incident
 from herd_hooks.guard.secrets import redact
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
+from herd_hooks.text.checksum import hex_checksum
 
 # An agent that has had our answer this long, and shows the same dialog under other text, is asking again.
 REPEATED_DIALOG_AFTER = 3
@@ -60,7 +60,7 @@ def _update_dialog(ctx: Context, pane: Pane, dialog: Dialog) -> Incident | None:
 def digest(text: str, *, keep_digits: bool) -> str:
     """Blind to wrapping; without digits also to timers and blinking bullets."""
     kept = re.sub(r"[\s│]" if keep_digits else r"[\W\d]", "", text)
-    return f"{zlib.crc32(kept.encode(errors='replace')):08x}"
+    return hex_checksum(kept)
 
 
 def _update_line(ctx: Context, pane: Pane) -> Incident | None:

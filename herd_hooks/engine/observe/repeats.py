@@ -1,11 +1,11 @@
 """Count how often in a row rules have approved one command, with nothing else happening in between."""
 
 import re
-import zlib
 
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Claim, Question, Repeats
+from herd_hooks.text.checksum import hex_checksum
 
 # A tool's row for an edit that needed no approval, such as `Update(src/cart.js)` or `Edited cart.js (+1 -1)`.
 _EDIT = re.compile(
@@ -56,4 +56,4 @@ def _last_edit_in(rows: tuple[str, ...]) -> str:
 
 
 def _digest(text: str) -> str:
-    return f"{zlib.crc32(''.join(text.split()).encode()):08x}"
+    return hex_checksum("".join(text.split()))

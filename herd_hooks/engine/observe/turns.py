@@ -1,7 +1,6 @@
 """Follow an agent's turn: when it began, how it ended, and whether the person has seen that."""
 
 import re
-import zlib
 
 from herd_hooks.engine.observe.capture_schedule import capture_at
 from herd_hooks.engine.state.context import Context
@@ -13,6 +12,7 @@ from herd_hooks.rules.values import format_duration
 from herd_hooks.screen.endings import judge_reply, last_words, sleep_named_in
 from herd_hooks.screen.model import TurnEnding
 from herd_hooks.screen.offers import is_mere_offer
+from herd_hooks.text.checksum import hex_checksum
 
 PERSON_WATCHING = 60
 LONGEST_BACKGROUND = 1800
@@ -150,7 +150,7 @@ def idle_key(pane: Pane) -> str | None:
     if turn.began is not None or turn.ending is None:
         return None
     letters = re.sub(r"\W", "", turn.words)[-40:] if turn.ending == "asking" else ""
-    return f"{turn.ending} {zlib.crc32(letters.encode()):08x}"
+    return f"{turn.ending} {hex_checksum(letters)}"
 
 
 def is_cut_short(pane: Pane) -> bool:

@@ -52,6 +52,11 @@ def command(*arguments: str) -> str:
     return " ".join(map(quote, arguments))
 
 
+def in_format(text: str) -> str:
+    """For a literal that a format compares."""
+    return re.sub("[#,}]", r"#\g<0>", text)
+
+
 def as_label(text: str) -> str:
     """For an argument that tmux expands and then draws. Both halve a run of `#`, but before `[` only drawing does."""
     return re.sub(r"(#+)(\[?)", lambda found: found[1] * (2 if found[2] else 4) + found[2], text)

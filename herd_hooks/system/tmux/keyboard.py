@@ -1,7 +1,6 @@
 """Check a pane and type into it in one tmux command, so that nothing can change in between."""
 
 import asyncio
-import re
 from collections.abc import Callable, Iterator
 
 from herd_hooks.engine.effects import Send
@@ -12,7 +11,7 @@ from herd_hooks.system.machine.links import judge_real_paths
 from herd_hooks.system.machine.programs import Programs
 from herd_hooks.system.machine.terminal import LONGEST_LINE, read_terminal
 from herd_hooks.system.tmux.batch import Batches
-from herd_hooks.system.tmux.client import Server, quote
+from herd_hooks.system.tmux.client import Server, in_format, quote
 from herd_hooks.system.tmux.conditions import only_if
 from herd_hooks.system.tmux.unread_input import take_back_unread
 
@@ -73,20 +72,16 @@ def guarded_command(server: Server, request: Send) -> str:
         actual += " #{cursor_x} #{cursor_y} #{history_size}"
         expected += f" {request.cursor[0]} {request.cursor[1]} {facts.history}"
     steering = f"{'0' if request.is_persons else '#{?@herd-paused,1,0}'} #{{@herd-mode}}"
-    in_sessions = {session: f"#{{==:{steering},0 {_in_format(mode)}}}" for session, mode in facts.session_modes}
+    in_sessions = {session: f"#{{==:{steering},0 {in_format(mode)}}}" for session, mode in facts.session_modes}
     if not in_sessions:
         actual += f" {steering}"
-        expected += f" 0 {_in_format(facts.mode_option)}"
+        expected += f" 0 {in_format(facts.mode_option)}"
     # -F changes nothing here, but tells our hook that no person is typing. 3.7 refuses keys while its current client
     # is read-only, unless -c names another or none.
     flags = "-F -c none" if server.version >= (3, 7) else "-F"
     typing = [f"send-keys {flags} -t {pane} {arguments}" for arguments in _key_arguments(request.keys)]
     receipt = [f"set -pt {pane} @herd-sent {request.token}", f"display -p {request.token}"]
     return only_if(server, pane, f"#{{==:{actual},{expected}}}", typing + receipt, in_sessions)
-
-
-def _in_format(text: str) -> str:
-    return re.sub("[#,}]", r"#\g<0>", text)
 
 
 def _key_arguments(keys: tuple[str, ...]) -> Iterator[str]:

@@ -5,14 +5,13 @@ comes by after its end takes it back, unless the option has been given another v
 """
 
 import json
-import re
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from herd_hooks.system.tmux.client import Tmux, TmuxError, command, quote
+from herd_hooks.system.tmux.client import Tmux, TmuxError, command, in_format, quote
 from herd_hooks.system.tmux.scope import Scope
 
 if TYPE_CHECKING:
@@ -139,7 +138,7 @@ def _update(tmux: Tmux, plan: Callable[[dict[Option, Timed]], dict[Option, str |
             return timed
         record = json.dumps({"version": 1, "changes": list(map(asdict, timed.values()))}) if timed else None
         commands += [Option(TIMED, "server", None).command_to_set(record), "display-message -p done"]
-        escaped = re.sub("[#,}]", r"#\g<0>", stored)
+        escaped = in_format(stored)
         if tmux.script(f"if -F {quote(f'#{{==:#{{{TIMED}}},{escaped}}}')} {{", *commands, "}"):
             return timed
         if tmux.run(*READ_TIMED).strip() == stored:

@@ -37,4 +37,6 @@ def flag_only(asking: Collection[str], listing: str) -> list[str]:
                 script.append(command("set", "-wFoqt", window, name, copy))
             elif window not in wanted.values() and is_lent:
                 script.append(f"set -wqut {window} {name}")
-    return [command("set", "-g", "@herd-mark", _MARK)] * bool(script and wanted) + list(dict.fromkeys(script))
+    if script and wanted:
+        script.insert(0, command("set", "-g", "@herd-mark", _MARK))
+    return list(dict.fromkeys(script))
