@@ -15,6 +15,7 @@ OPEN_STATES: tuple[TaskState, ...] = ("waiting", "in_flight", "running", "checki
 DEFAULT_TRIES, MOST_TRIES = 3, 100
 FAILED_TASK, DEAD_AGENT = "task", "died"  # the causes of their stops
 SERVER_ENDED = "its tmux server has ended"
+FORGOTTEN = "you chose to forget the lost agent"
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _LONGEST_TITLE = 60

@@ -42,6 +42,11 @@ def split_address(address: str) -> tuple[str | None, str]:
     return host or None, pane
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as `1 pane` or `3 panes`."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def age_label(seconds: float) -> str:
     """Such as `40s`, `12m`, `3h05m` or `2d04h`."""
     minutes, hours = int(seconds // 60), int(seconds // 3600)

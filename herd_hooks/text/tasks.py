@@ -27,11 +27,13 @@ def count_outcomes(counts: Mapping[str, int]) -> str:
 
 
 def task_place(task: Mapping[str, Any]) -> str:
-    """The address of a task's pane, or such as `the pool of shop`."""
+    """The address of a task's pane, or else such as `the pool of shop` or `a lost agent`."""
     if task["pane"]:
         return address(task)
     on_host = f" on {task['host']}" if task.get("host") else ""
-    return f"the pool of {folder_label(task.get('project') or '', None)}{on_host}"
+    if not task.get("project"):
+        return f"a lost agent{on_host}"
+    return f"the pool of {folder_label(task['project'], None)}{on_host}"
 
 
 def queued_in_words(task: Mapping[str, Any]) -> str:

@@ -106,7 +106,6 @@ def _changes_inbox(entry: Mapping[str, Any], shown: set[str]) -> bool:
 STREAMS = {"/events": Route("GET", forms.Nothing, _events), "/screen": Route("GET", forms.Pane, _screens)}
 CALLS = {
     "/questions": _asks("GET", forms.Nothing, lambda _: requests.Inbox()),
-    "/panes": _asks("GET", forms.Nothing, lambda _: requests.Status(all=True)),
     "/ending": Route("GET", forms.Question, _ending),
     "/modes": _asks("GET", forms.Pane, lambda form: requests.Modes(form.pane)),
     "/report": Route("GET", forms.Period, _report),

@@ -25,28 +25,28 @@ def styled_rows(capture: str) -> list[list[dict[str, Any]]]:
     rows, style = [], Style()
     for row in draw_lines(capture).split("\n"):
         runs = groupby(styled_characters(row, style), key=lambda each: each[1])
-        rows.append([{"text": "".join(character for character, _ in run), **_captures(each)} for each, run in runs])
+        rows.append([{"text": "".join(character for character, _ in run), **_attributes(each)} for each, run in runs])
         style = style_after(row, style)
     while rows and not any(run["text"].strip() for run in rows[-1]):
         rows.pop()
     return rows
 
 
-def _captures(style: Style) -> dict[str, Any]:
+def _attributes(style: Style) -> dict[str, Any]:
     colour, ground = (_SOFTER.get(each, each) if len(each) == 3 else () for each in (style.colour, style.background))
     if style.inverse:
         colour, ground = ground or _GROUND, colour or _TEXT
     behind = _brightness(ground or _GROUND)
     if abs(_brightness(colour or _TEXT) - behind) < _LEAST_CONTRAST:  # its program may expect a light terminal
         colour = _GROUND if behind > 127 else tuple((part + 255) // 2 for part in colour)
-    captures = {
+    attributes = {
         "colour": colour,
         "ground": ground,
         "bold": style.bold,
         "dim": style.dim,
         "underlined": style.underlined,
     }
-    return {name: value for name, value in captures.items() if value}
+    return {name: value for name, value in attributes.items() if value}
 
 
 def _brightness(colour: Colour) -> float:

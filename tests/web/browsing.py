@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 import httpx
 import pytest
 from selenium import webdriver
+from selenium.common import ElementClickInterceptedException, StaleElementReferenceException
 from selenium.webdriver.support.select import Select
 
 from tests.support.herd import until
@@ -33,6 +34,14 @@ taken = false;
 target.addEventListener("click", () => (taken = true));
 target.scrollIntoView({block: "center"});
 return new Promise((resolve) => setTimeout(resolve, target.dataset.steady ? 500 : 0));
+"""
+# A toast goes after a few seconds, or gives way to the next, so each is noted as it shows.
+_NOTE_TOASTS = """
+window.toasts = [];
+new MutationObserver(() => {
+  const toast = document.querySelector(".toast"), noted = toast && `${toast.classList[1]}: ${toast.textContent}`;
+  if (noted && noted !== toasts.at(-1)) toasts.push(noted);
+}).observe(document, {subtree: true, childList: true, characterData: true});
 """
 _CHOOSE = """
 const labels = [...document.querySelectorAll("dialog label")];
@@ -90,6 +99,7 @@ class Browser:
             options.add_argument(f"--{flag}")
         self.driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
         self.run, self.open, self.devtools = self.driver.execute_script, self.driver.get, self.driver.execute_cdp_cmd
+        self.devtools("Page.addScriptToEvaluateOnNewDocument", {"source": _NOTE_TOASTS})
 
     def __enter__(self):
         return self
@@ -117,13 +127,20 @@ class Browser:
     def shows(self, text, selector="body"):
         self._await("found.some((each) => each.innerText.includes(text))", selector, text)
 
+    def has_notified(self, text, kind="good"):
+        """Wait until this page has shown such a toast, which may have gone again."""
+        self._await(f"toasts.some((each) => each.startsWith('{kind}') && each.includes(text))", ".toast", text)
+
     def tap(self, selector):
-        """After the moment in which a new button takes no press, and again if it has moved meanwhile."""
+        """After the moment in which a new button takes no press. Again if it was moved, covered or replaced."""
 
         def is_taken():
             target = self.find(f"{selector}:not(:disabled)")
-            self.run(_AIM, target)
-            target.click()
+            try:
+                self.run(_AIM, target)
+                target.click()
+            except (ElementClickInterceptedException, StaleElementReferenceException):
+                return False
             return self.run("return taken")
 
         until(is_taken)

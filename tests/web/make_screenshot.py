@@ -77,7 +77,7 @@ def views(herd, served, browser):
     browser.tap(".cancel")
     browser.open(f"{served.url}#tasks")
     browser.tap(".add")
-    browser.find("#message").send_keys("- Add a wish list\n- Export the orders")
+    browser.find("#task-text").send_keys("- Add a wish list\n- Export the orders")
     yield "list"
     browser.tap(".pause-all")
     browser.open(f"{served.url}#pane={pane}")
@@ -109,13 +109,13 @@ def troubles(herd, served, browser):
             api.answer_question(stop["id"], option=stop["options"][-1], socket=herd.socket)
         herd.settings(hosts={"build": {"socket": remote.socket, "command": command_of(remote)}})
         browser.shows("on build", ".question")
-        yield "far"
+        yield "remote"
         browser.tap(".question:has(.unseen) header a")
         browser.shows("done", ".screen")
-        yield "far-pane"
+        yield "remote-pane"
         remote.cli("stop")
         browser.shows("Out of reach", ".pane")
-        yield "far-away"
+        yield "remote-away"
     herd.settings()
     browser.open(f"{served.url}#inbox")
     browser.shows("Nothing waits for you")

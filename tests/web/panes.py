@@ -52,7 +52,8 @@ def worker(herd, folder, seconds=0.6):
 
 def take_worker_for_claude(herd):
     profile = load(ROOT / "rules/agents/claude.json")
-    herd.write("agents/claude.json", profile | {"process": {"program": [r"/pretend_worker\.py$"]}})
+    profile["process"]["program"].append(r"/pretend_worker\.py$")
+    herd.write("agents/claude.json", profile)
     control.refresh(herd.socket)
 
 

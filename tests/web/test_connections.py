@@ -14,14 +14,16 @@ pytestmark = [pytest.mark.anyio, pytest.mark.parametrize("anyio_backend", ["asyn
 
 
 @contextlib.asynccontextmanager
-async def connection(monkeypatch, events=None):
+async def connection(monkeypatch, first, events=None):
+    """The `first` bytes are there before the server starts, so that no limit can end before they arrive."""
     monkeypatch.setattr(server, "HEAD_WITHIN", 0.1)
     monkeypatch.setattr(server, "READS_WITHIN", 0.1)
     monkeypatch.setitem(routes.STREAMS, "/events", routes.STREAMS["/events"]._replace(work=events))
     with server.listen("127.0.0.1", 0) as listener:
         address, served = listener.getsockname(), server.Server("", Mock(), "http://localhost/")
-        serving = asyncio.create_task(served.serve([listener]))
         reader, writer = await asyncio.open_connection(*address)
+        writer.write(first)
+        serving = asyncio.create_task(served.serve([listener]))
         try:
             async with asyncio.timeout(30):
                 yield reader, writer
@@ -34,12 +36,12 @@ async def connection(monkeypatch, events=None):
 @pytest.mark.parametrize("sent", [b"", GET[:30]], ids=["nothing", "half a head"])
 @pytest.mark.parametrize("is_second", [False, True])
 async def test_a_request_that_never_ends_loses_its_connection(monkeypatch, sent, is_second):
-    async with connection(monkeypatch) as (reader, writer):
+    async with connection(monkeypatch, HEAD if is_second else sent) as (reader, writer):
         if is_second:
-            writer.write(HEAD)
             await reader.readuntil(b"\r\n\r\n")
-        writer.write(sent)
-        assert await reader.read() == b""
+            writer.write(sent)
+        with contextlib.suppress(ConnectionError):  # it was closed before those bytes came
+            assert await reader.read() == b""
 
 
 async def test_a_stream_that_is_read_outlasts_that_limit(monkeypatch):
@@ -47,8 +49,7 @@ async def test_a_stream_that_is_read_outlasts_that_limit(monkeypatch):
         await asyncio.sleep(3 * server.HEAD_WITHIN)
         yield {"is": "late"}
 
-    async with connection(monkeypatch, late) as (reader, writer):
-        writer.write(GET)
+    async with connection(monkeypatch, GET, late) as (reader, _):
         assert await reader.readuntil(b"late")
 
 
@@ -62,6 +63,5 @@ async def test_a_stream_that_is_not_read_ends(monkeypatch):
             ended.set()
 
     ended = asyncio.Event()
-    async with connection(monkeypatch, endless) as (_, writer):
-        writer.write(GET)
+    async with connection(monkeypatch, GET, endless):
         assert await ended.wait()

@@ -1,8 +1,11 @@
 """The page shows what the daemon has done, and not just what was asked of it. In a real Chromium."""
 
+import re
 import time
 from datetime import datetime
 from functools import partial
+
+import pytest
 
 from tests.support.herd import until
 from tests.web.browsing import PHONE, needs_chromium
@@ -10,6 +13,10 @@ from tests.web.panes import after_saying, agent, question_of, recorded, showing
 
 pytestmark = needs_chromium
 _CLOCK = "return new Date(arguments[0]).toLocaleTimeString([], {hour: '2-digit', minute: '2-digit'})"
+_CONTEXT = """
+const text = (part) => (part?.children ? part.children.map(text).join("") : part || "");
+return import("./context.js").then(({context}) => context(arguments[0]).map(text).join(""));
+"""
 _OVERFLOWING = """
 const all = [...document.querySelectorAll(arguments[0])];
 return all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.innerText);
@@ -17,18 +24,20 @@ return all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) 
 
 
 def test_a_mode_for_an_hour_and_then_for_eight_shows_each_true_end(herd, served, browser):
-    pane, scope = agent(herd), "Window"
+    pane, scope, began = agent(herd), "Window", time.time()
     browser.visit(served, pane=pane.id)
 
     def end_in(hours):
-        due, ends = time.time() + hours * 3600, (each["until"] for each in herd.status()["timed"])
-        return next((end for end in ends if abs(datetime.fromisoformat(end).timestamp() - due) < 60), None)
+        for end in (each["until"] for each in herd.status()["timed"]):
+            if began - 1 <= datetime.fromisoformat(end).timestamp() - hours * 3600 <= time.time() + 1:
+                return end
+        return None
 
     for hours, lasting in ((1, "1 hour"), (8, "8 hours")):
         browser.tap(".mode")
         browser.set_mode("auto", scope, lasting)
         end = browser.run(_CLOCK, until(partial(end_in, hours)))
-        browser.shows(end, ".toast")
+        browser.has_notified(end)
         browser.shows(end, ".mode-end")
         assert browser.text(".mode-end").startswith(f"The {scope.lower()} is in mode auto until")
     browser.tap(".mode")
@@ -45,7 +54,7 @@ def test_a_mode_that_a_narrower_one_hides_is_not_shown_as_in_force(herd, served,
     browser.visit(served, pane=pane.id)
     browser.tap(".mode")
     browser.set_mode("auto", "Window")
-    browser.shows("but this pane stays in watch", ".toast.bad")
+    browser.has_notified("but this pane stays in watch", "bad")
 
 
 def test_a_typed_reason_goes_with_no_and_yes_asks_before_it_drops_one(herd, served, browser):
@@ -60,7 +69,7 @@ def test_a_typed_reason_goes_with_no_and_yes_asks_before_it_drops_one(herd, serv
             browser.shows("Yes cannot take your text along", ".confirm")
             assert pane.lines == [] and reason in browser.text(".confirm")
             browser.tap(".confirm .danger")
-    browser.shows("No, with your reason, went to claude", ".toast")
+    browser.has_notified("No, with your reason, went to claude")
     assert pane.reads(3) == ["Yes", "No", "Use staging"]
 
 
@@ -87,7 +96,6 @@ def test_after_pause_all_and_one_resume_the_others_still_show_as_paused(herd, se
     browser.open(f"{served.url}#agents")
     browser.shows("search", ".row:has(.is-paused)")
     assert browser.text("section.project .row:not(:has(.is-paused)) .name") == "claude cart"
-    browser.lacks(".toast")
     browser.tap(".pause-note button")
     browser.lacks(".is-paused, .pause-note")
     assert not other.status["paused"]
@@ -102,7 +110,23 @@ def test_a_card_has_the_diff_the_plan_or_the_last_words(herd, served, browser):
     browser.shows("s + i.price, 0", ".question .excerpt .removed")
     browser.shows("2. Apply the discount in cart.js.", ".question .excerpt")
     browser.shows("Two tables hold orders.", ".question")
+    assert browser.text(".question").count("Should I drop the old one?") == 1
     assert browser.run("return document.documentElement.scrollWidth") <= PHONE[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "question", "shown"),
+    [
+        ("It’s fixed.\n\nShall I push what’s\nleft?", "Shall I push what's left?", "It’s fixed."),
+        ("Fixed.\n\nWhich one?\n1. Red\n\n2. Blue", "Which one? 1. Red 2. Blue", "Fixed."),
+        ("Shall I run this?\n```\nmake\n```", "Shall I run this?", "make"),
+        ("Which one?", "Which one?", ""),
+    ],
+)
+def test_the_last_words_leave_out_the_closing_question(served, browser, words, question, shown):
+    browser.visit(served)
+    text = browser.run(_CONTEXT, {"kind": "closing", "text": question, "last_words": words})
+    assert re.sub("Its last words(: )?|`", "", text) == shown
 
 
 def test_the_report_has_each_agents_total_wait_with_the_longest_first(herd, served, browser):
@@ -114,7 +138,7 @@ def test_the_report_has_each_agents_total_wait_with_the_longest_first(herd, serv
     browser.shows("recent", ".waits li")
     rows = browser.text(".waits .window").split("\n")
     assert rows.index("patient") < rows.index("recent")
-    assert all(total.endswith("s") for total in browser.text(".waits strong").split("\n"))
+    assert all(re.fullmatch(r"\d+[sm]", total) for total in browser.text(".waits strong").split("\n"))
 
 
 def test_always_stops_the_next_question_in_the_default_mode(herd, served, browser):

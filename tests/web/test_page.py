@@ -111,8 +111,8 @@ def test_a_pane_has_its_live_screen_queue_mode_and_pause(herd, served, browser):
     browser.tap(".pause")
     pane.reaches(paused=True)
     for place, text in enumerate(("Drop this", "Add a test"), 1):
-        until(lambda: not browser.find("#message").get_property("value"))
-        browser.find("#message").send_keys(text)
+        until(lambda: not browser.find("#task-text").get_property("value"))
+        browser.find("#task-text").send_keys(text)
         browser.tap(".adding .primary")
         browser.shows(text, f".queue .task:nth-child({place})")
     check_controls_have_names(browser)
@@ -139,7 +139,7 @@ def test_a_card_that_moves_or_changes_under_a_finger_does_not_take_the_tap(herd,
         assert browser.find(".yes").rect == box
         for kind, points in (("touchStart", [{"x": box["x"] + 20, "y": box["y"] + 20}]), ("touchEnd", [])):
             browser.devtools("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": began})
-        browser.shows("did not count", ".toast")
+        browser.has_notified("did not count", "held")
 
     first = agent(herd, "make one")
     question_of(first)
@@ -238,7 +238,7 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             browser.tap(".closed button")
             browser.shows("make docs", ".command")
             assert (pane.lines, remote.logs("answered")["by"]) == (["No"], "web")
-            browser.find("#message").send_keys("Then rest")
+            browser.find("#task-text").send_keys("Then rest")
             browser.tap(".queue .primary")
             browser.tap(".queue .remove")
             browser.shows("Then rest", "[data-outcome=removed]")
@@ -247,7 +247,6 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             browser.tap(".lasting label:nth-child(2) input")
             browser.tap("dialog .primary")
             browser.shows("The pane is in mode auto until")
-            browser.lacks(".toast")
             browser.tap(".pause-all")
             pane.reaches(paused=True, mode="auto", queued=0)
             browser.open(f"{served.url}#report")
@@ -264,7 +263,7 @@ def test_another_hosts_pane_is_shown_and_steered_until_the_host_goes(herd, serve
             assert "out of reach" in browser.text(".closed") and "half a thought" in browser.text(".closed")
             browser.lacks(".yes, .screen, .controls :enabled")
             browser.tap(".pause-all")
-            browser.shows("resumed, but not on build", ".toast")
+            browser.has_notified("resumed, but not on build", "bad")
             browser.open(f"{served.url}#report")
             browser.shows("This leaves out build")
         finally:

@@ -16,8 +16,8 @@ from tests.support.herd import YES, Herd, until
 from tests.web.browsing import Served
 from tests.web.panes import agent, question_of
 
-ROUTES = ("events", "screen", "questions", "panes", "ending", "modes", "report", "answer", "send", "pause", "nothing")
-ROUTES += ("tasks", "retry", "front", "dequeue", "forget")
+ROUTES = ("events", "screen", "questions", "rearm", "ending", "modes", "report", "answer", "send", "pause", "nothing")
+ROUTES += ("tasks", "retry", "front", "dequeue", "forget", "mode")
 
 
 def test_without_the_token_every_route_refuses_and_the_owner_is_not_locked_out(served):

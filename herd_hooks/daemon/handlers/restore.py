@@ -11,6 +11,7 @@ from herd_hooks.daemon.state_saver import StateSaver
 from herd_hooks.engine.events import Event, Restoring
 from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.status_types import LostAgent
+from herd_hooks.engine.work import FORGOTTEN
 from herd_hooks.errors import HerdError
 
 _POLL = 0.2
@@ -44,7 +45,7 @@ class RestoreHandlers:
     async def forget(self, asked: requests.ForgetLost) -> replies.LostAgents:
         chosen = self._choose(asked.ids)
         for each in chosen:
-            self.feed(Restoring(each["id"], "forgotten", "it was not to be restored"))
+            self.feed(Restoring(each["id"], "forgotten", FORGOTTEN))
         await self.saver.sync()
         return {"agents": chosen}
 

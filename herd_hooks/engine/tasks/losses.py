@@ -11,8 +11,9 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.stop import Remedy, Stop
 from herd_hooks.engine.tasks import life
-from herd_hooks.engine.work import DEAD_AGENT, SERVER_ENDED, Conversation, Lost, Task, given_back
+from herd_hooks.engine.work import DEAD_AGENT, FORGOTTEN, SERVER_ENDED, Conversation, Lost, Task, given_back
 from herd_hooks.log import events as logged
+from herd_hooks.text.naming import counted, window_label
 
 DIED, DID_NOT_RESUME = "it died in mid-turn", "it ended before it had resumed"
 MAY_HAVE_QUIT = "it ended while no daemon ran, so it may have been quit"
@@ -111,7 +112,7 @@ def take_remedy(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None
         if label == RESTORE:
             _want(lost)
         elif label == FORGET:
-            forget(ctx, lost, "it was not to be restored")
+            forget(ctx, lost, FORGOTTEN)
     ctx.effects.append(Changed(stops.NO_PANE))
 
 
@@ -208,22 +209,24 @@ def _stop_of_one(lost: Lost) -> Stop:
         text = f"{name} is lost: {conversation.ended_because}."
     remedies = (Remedy(RESTORE), Remedy(FORGET))
     return Stop(
-        CAUSE_ONE, text, remedies, conversation.id, _line(lost), agent=conversation.agent, folder=conversation.folder
+        CAUSE_ONE, text, remedies, conversation.id, _details(lost), agent=conversation.agent, folder=conversation.folder
     )
 
 
 def _stop_of_all(together: list[Lost]) -> Stop:
-    who = f"{name_of(together[0].conversation)} was" if len(together) == 1 else f"{len(together)} agents were"
-    lines = list(map(_line, together[:_MOST_LISTED]))
+    if len(together) == 1:
+        who, lines = f"{name_of(together[0].conversation)} was", [_details(together[0])]
+    else:
+        who = f"{len(together)} agents were"
+        lines = [f"{name_of(each.conversation)}: {_details(each)}" for each in together[:_MOST_LISTED]]
     if more := len(together) - len(lines):
         lines.append(f"and {more} more; see `herd-hooks restore`")
     return Stop(CAUSE_ALL, f"{who} lost when tmux ended.", (Remedy(RESTORE), Remedy(FORGET)), details="\n".join(lines))
 
 
-def _line(lost: Lost) -> str:
-    conversation, count = lost.conversation, len(lost.tasks)
-    tasks = {0: "", 1: ", with 1 task"}.get(count, f", with {count} tasks")
-    return f"{conversation.id}  {name_of(conversation)} ({conversation.seat.session}:{conversation.seat.index}){tasks}"
+def _details(lost: Lost) -> str:
+    seat, tasks = lost.conversation.seat, f", with {counted(len(lost.tasks), 'task')}" if lost.tasks else ""
+    return f"It ran in {window_label(seat.session, seat.index)}{tasks}. Its id is {lost.conversation.id}."
 
 
 def name_of(conversation: Conversation) -> str:

@@ -2,8 +2,8 @@
 
 import { post } from "./api.js";
 import { h } from "./dom.js";
-import { baseName, count, paneName } from "./parts.js";
-import { addressOf, draw, isLive, keyOf, state, tell } from "./state.js";
+import { baseName, count, paneName, sentence } from "./parts.js";
+import { addressOf, draw, isLive, keyOf, notify, state } from "./state.js";
 import { takesTasks } from "./task.js";
 import { loadTasks } from "./work.js";
 
@@ -27,7 +27,7 @@ async function send(form, { label, to }, isList) {
     const { queue } = await post("send", { ...to, text, is_list: isList });
     if (state.drafts.get(form) === text) state.drafts.delete(form);
     for (const { id } of queue) state.sentHere.add(keyOf({ host: to.host, id }));
-    tell(`${count(queue.length, "task")} queued for ${label.replace(/^Any/, "any")}`);
+    notify(`${count(queue.length, "task")} queued for ${label.replace(/^Any/, "any")}`);
     loadTasks(to.host);
   } catch (error) {
     state.refusals.set(form, error.message);
@@ -63,7 +63,7 @@ export function taskForm(pane) {
   return h(
     "div.adding",
     null,
-    h("textarea", { id: "message", rows: 2, value: text, placeholder: label, "aria-label": label, onkeydown, oninput: redrawing(keep) }),
+    h("textarea", { id: "task-text", rows: 2, value: text, placeholder: label, "aria-label": label, onkeydown, oninput: redrawing(keep) }),
     !pane &&
       h(
         "select",
@@ -71,7 +71,7 @@ export function taskForm(pane) {
         !target && h("option", { selected: true, disabled: true }, targets.length ? "Choose who takes it…" : "No agent runs"),
         targets.map(option),
       ),
-    state.refusals.has(form) && h("p.banner", { role: "alert", "data-tone": "error" }, h("span", null, state.refusals.get(form))),
+    state.refusals.has(form) && h("p.banner", { role: "alert", "data-tone": "error" }, h("span", null, sentence(state.refusals.get(form)))),
     h(
       "div.pair",
       null,

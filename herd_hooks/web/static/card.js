@@ -3,14 +3,14 @@
 import { post } from "./api.js";
 import { context, excerpt } from "./context.js";
 import { h } from "./dom.js";
-import { age, baseName, command, composer, icon, onHost, paneLink, program, sentence, where, who } from "./parts.js";
-import { draw, isLive, keyOf, state, tell } from "./state.js";
+import { age, baseName, command, composer, icon, onHost, paneLink, program, sentence, where, who, withCode } from "./parts.js";
+import { draw, isLive, keyOf, notify, state } from "./state.js";
 
 const JUDGED = ["permission", "edit", "trust"];
 const WITHOUT_DIALOG = ["prompt", "ask", "closing", "stopped"];
 const VERDICTS = { allow: "The guard allows it", ask: "The guard leaves it to you", deny: "The guard denies it" };
 
-const CAUSES = { task: "A task has failed", budget: "The budget is spent", "over-budget": "Interrupted", lost: "Restore", died: "It has died", login: "It needs a login", context: "Its context is full" };
+const CAUSES = { task: "A task has failed", budget: "The budget is spent", "over-budget": "Interrupted", lost: "Lost with tmux", died: "It has died", login: "It needs a login", context: "Its context is full" };
 const causeOf = ({ cause }) => (Object.hasOwn(CAUSES, cause) ? CAUSES[cause] : "Stopped");
 
 function begunAt(question) {
@@ -26,12 +26,12 @@ async function answer(question, reply, words) {
     await post("answer", { host: question.host, question: question.id, ...reply });
     Object.assign(begun, { isAnswered: true, text: "" });
     const isRemedy = question.kind === "stopped" && reply.option;
-    tell(isRemedy ? `The daemon has your answer, ${words}` : `${words} went to ${program(question)}${reply.always ? ", and the project allows the command from now on" : ""}`);
+    notify(isRemedy ? `The daemon has your answer, ${words}` : `${words} went to ${program(question)}${reply.always ? ", and the project allows the command from now on" : ""}`);
   } catch (error) {
     if (error.needsForce) begun.confirming = { reply, words, reason: error.message };
     else {
       begun.failure = error; // the card may be gone, and then its note shows this
-      if (!error.isPartial) tell(`${program(question)}: ${error.message}`, "bad");
+      if (!error.isPartial) notify(`${program(question)}: ${error.message}`, "bad");
     }
   }
   begun.isBusy = false;
@@ -81,7 +81,7 @@ export function card(question, isInPane = false) {
     isStop && h("p.cause", null, icon("warning"), causeOf(question)),
     question.kind === "closing" && context(question),
     h("p.asks", { id: `text-${key}` }, isStop ? sentence(text) : text),
-    subject && (question.cause === "task" ? excerpt(subject, "Details", { showsEnd: true }) : isStop ? h("p.asks.said.quiet", null, subject) : command(subject)),
+    subject && (question.cause === "task" ? excerpt(subject, "Details", { showsEnd: true }) : isStop ? h("p.asks.said.quiet", null, withCode(subject)) : command(subject)),
     question.kind !== "closing" && context(question),
     truncated && JUDGED.includes(question.kind) && remark("deny", "warning", "This is not all of it", "the screen does not show it whole"),
     (JUDGED.includes(question.kind) || verdict === "deny") &&

@@ -12,8 +12,24 @@ export function excerpt(text, label, { isDiff = false, isProse = false, showsEnd
 }
 
 const squeezed = (text) => text.replace(/\s+/g, "");
+const letters = (text) => text.replace(/\P{L}+/gu, "");
 
-export function context({ kind, text, subject, last_words: words, dialog_text: shown }) {
+/** The words without the rows that make up the question, which has them on one line and with plain apostrophes. */
+function besides(question, words) {
+  const start = letters(words).lastIndexOf(letters(question));
+  if (start < 0) return words;
+  const end = start + letters(question).length;
+  let to = 0;
+  const isOutside = (row) => {
+    const from = to;
+    to += letters(row).length;
+    return from < start || to > end || to === start || from === end;
+  };
+  return words.split("\n").filter(isOutside).join("\n").trim();
+}
+
+export function context({ kind, text, subject, last_words: said, dialog_text: shown }) {
+  const words = said && kind === "closing" ? besides(text, said) : said;
   const isDiff = kind === "edit";
   const part = (label, body) => h("figure", null, h("figcaption.meta", null, label), excerpt(body, label, { isDiff, isProse: !isDiff }));
   const isShort = words && !words.includes("\n") && words.length < 200;

@@ -4,10 +4,10 @@ import { h } from "./dom.js";
 import { inboxView } from "./inbox.js";
 import { modePicker } from "./modes.js";
 import { agentsView } from "./pane.js";
-import { count, icon, sentence } from "./parts.js";
+import { count, icon, sentence, withCode } from "./parts.js";
 import { pauseAll, pauseBanner } from "./pausing.js";
 import { reportView } from "./report.js";
-import { isLive, state, tell } from "./state.js";
+import { isLive, notify, state } from "./state.js";
 import { tasksView } from "./tasks.js";
 import { allTasks, hasEndedBadly } from "./work.js";
 
@@ -61,13 +61,13 @@ function banners() {
     state.status?.problems.slice(0, 3).map((problem) => banner("Something is wrong.", problem)),
     away.slice(0, MOST_HOSTS).map((host) => banner(`${host.name} cannot be reached, so its questions and tasks are missing.`, host.reason)),
     away.length > MOST_HOSTS && banner(`${count(away.length - MOST_HOSTS, "more host")} cannot be reached.`, "`herd-hooks hosts` lists them"),
-    hosts.flatMap((host) => host.unsettled).map((what) => banner("Not known yet:", `whether ${what} arrived. You will be told when the host is back`)),
+    hosts.flatMap((host) => host.unsettled).map((what) => banner("Not known yet:", `whether ${what} arrived. You get a notification when the host is back`)),
   ];
 }
 
 function toast({ text, kind }) {
-  const dismiss = h("button.square", { "aria-label": "Dismiss", "data-steady": text, onclick: () => tell(null) }, icon("close"));
-  return h("p.toast", { class: kind }, icon(kind === "good" ? "check" : "warning"), h("span", null, text), kind === "bad" && dismiss);
+  const dismiss = h("button.square", { "aria-label": "Dismiss", "data-steady": text, onclick: () => notify(null) }, icon("close"));
+  return h("p.toast", { class: kind }, icon(kind === "good" ? "check" : "warning"), h("span", null, withCode(text)), kind === "bad" && dismiss);
 }
 
 function lock(onToken) {

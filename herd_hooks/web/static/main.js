@@ -6,7 +6,7 @@ import { frame, title } from "./frame.js";
 import { showLinked, takeQuestions } from "./inbox.js";
 import { loadReport } from "./report.js";
 import { followScreen } from "./screen.js";
-import { draw, drawWith, forget, isLive, state, tell } from "./state.js";
+import { draw, drawWith, forget, isLive, notify, state } from "./state.js";
 import { guardPresses, noting } from "./steady.js";
 import { allTasks, followTasks, loadTasks } from "./work.js";
 
@@ -116,7 +116,7 @@ drawWith(() => {
   // Never on to the next card's button, where a second Enter would answer it.
   if (hadFocus && !hadFocus.isConnected) document.querySelector("h1").focus({ preventScroll: true });
 });
-guardPresses(() => tell("That moved or changed just now, so the press did not count. Look again.", "held"));
+guardPresses(() => notify("That moved or changed just now, so the press did not count. Look again.", "held"));
 addEventListener("hashchange", onAddress);
 // A phone freezes a page that is not shown, so what it holds may be old.
 document.addEventListener("visibilitychange", () => document.hidden || state.link === "locked" || connect());

@@ -3,7 +3,7 @@
 import { get, post } from "./api.js";
 import { h } from "./dom.js";
 import { until, who } from "./parts.js";
-import { addressOf, draw, isLive, now, state, tell } from "./state.js";
+import { addressOf, draw, isLive, notify, now, state } from "./state.js";
 
 const SCOPES = ["pane", "window", "session", "server"];
 const LASTING = { "For good": null, "1 hour": 3600, "8 hours": 8 * 3600 };
@@ -36,7 +36,7 @@ export async function pickMode(pane) {
     document.querySelector("dialog")?.showModal();
     document.querySelector("dialog :checked")?.focus();
   } catch (error) {
-    tell(error.message, "bad");
+    notify(error.message, "bad");
   }
 }
 
@@ -47,10 +47,10 @@ async function setMode({ pane, scope, mode, seconds, timed }) {
     const done = await post("mode", { pane: address, scope, mode, seconds: left });
     const inForce = (await readMode(address).catch(() => done)).mode;
     const said = `The ${scope} ${done.mode ? `is now in mode ${done.mode}` : "inherits its mode"}${done.timed ? ` ${until(done.timed.until)}` : ""}`;
-    if (done.mode && inForce !== done.mode) tell(`${said}, but this pane stays in ${inForce}, which is set more narrowly`, "bad");
-    else tell(done.mode || !inForce ? said : `${said}. This pane is in ${inForce}`);
+    if (done.mode && inForce !== done.mode) notify(`${said}, but this pane stays in ${inForce}, which is set more narrowly`, "bad");
+    else notify(done.mode || !inForce ? said : `${said}. This pane is in ${inForce}`);
   } catch (error) {
-    tell(error.message, "bad");
+    notify(error.message, "bad");
   }
 }
 

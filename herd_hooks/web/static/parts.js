@@ -15,7 +15,6 @@ const ICONS = {
   close: "m6 6 12 12M18 6 6 18",
   back: "m14 6-6 6 6 6",
   next: "m10 6 6 6-6 6",
-  send: "M12 19V5m-6 6 6-6 6 6",
   warning: "M12 4 2.5 20h19zM12 10v4m0 3v.01",
   shield: "M12 3 5 6v6c0 4 3 7.5 7 9 4-1.5 7-5 7-9V6z",
 };
@@ -88,12 +87,14 @@ export function command(text) {
   return h("code.command", { class: lines.length > 1 && "numbered" }, lines);
 }
 
-/** A message of herd-hooks itself, as a sentence, with its `commands` set off. A host's name keeps its case. */
+/** A message of herd-hooks itself, with its `commands` and `settings` set off. */
+export const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
+
+/** Likewise, and as a sentence. A host's name keeps its case. */
 export function sentence(text) {
   const names = ["herd-hooks", "tmux", "ssh", ...(state.status?.hosts ?? []).map((host) => host.name)];
   const capitalised = names.includes(text.split(/[ :']/)[0]) ? text : text.replace(/^./, (first) => first.toUpperCase());
-  const whole = /[.!?]$/.test(text) ? capitalised : `${capitalised}.`;
-  return whole.split(/`(herd-hooks[^`]*)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
+  return withCode(/[.!?]$/.test(text) ? capitalised : `${capitalised}.`);
 }
 
 export function empty(name, title, advice) {

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { dollars, fullCost, LIST_PRICES, totalCost } from "./cost.js";
 import { h } from "./dom.js";
-import { baseName, clock, count, duration, empty, onHost, stateLook, where, who } from "./parts.js";
+import { baseName, clock, count, duration, empty, onHost, stateLook, where, who, withCode } from "./parts.js";
 import { draw, state } from "./state.js";
 import { taskRow } from "./task.js";
 import { sorted, tally } from "./tasks.js";
@@ -21,7 +21,7 @@ export async function loadReport() {
   try {
     // Built once: it is long, and the page is drawn every second.
     const whole = joined(await get("report", { seconds: report.seconds }));
-    report.body = [whole.missed.map((words) => h("p.banner", null, words)), body(whole)];
+    report.body = [whole.missed.map((words) => h("p.banner", null, h("span", null, withCode(words)))), body(whole)];
   } catch (error) {
     report.body = empty("warning", "The report did not load", error.message);
   }
@@ -60,8 +60,8 @@ function joined({ remote, missed, ...own }) {
     }
   }
   const all = (part) => reports.flatMap((report) => report[part]);
-  const times = [...all("since"), ...all("until")].map(Date.parse).filter(Number.isFinite);
-  const [since, until] = [Math.min, Math.max].map((end) => times.length && new Date(end(...times)).toISOString());
+  const moments = [...all("since"), ...all("until")].map(Date.parse).filter(Number.isFinite);
+  const [since, until] = [Math.min, Math.max].map((end) => moments.length && new Date(end(...moments)).toISOString());
   const needed_you = all("needed_you").sort((one, other) => other.count - one.count);
   const notes = Object.entries(missed).map(([host, reason]) => `This leaves out ${host}: ${reason.replace(/^.*nothing was done: /, "")}.`);
   return { since, until, tasks: all("tasks"), projects: all("projects"), panes: all("panes"), unwatched: all("unwatched"), needed_you, missed: notes };
@@ -147,7 +147,7 @@ function fact(name, items) {
 function block(pane, report) {
   const [words, tone] = pane.ended ? ["Ended", "unknown"] : stateLook(pane.state);
   const spent = Object.entries(pane.seconds).filter(([, seconds]) => seconds >= 1).sort((one, other) => other[1] - one[1]);
-  const left = (each) => [each.kind === "stopped" ? each.text : literal(each.subject), aside(each.outcome === "open" ? `still open, ${duration(each.waited)}` : `${each.outcome} after ${duration(each.waited)}`)];
+  const left = (each) => [each.kind === "stopped" ? withCode(each.text) : literal(each.subject), aside(each.outcome === "open" ? `still open, ${duration(each.waited)}` : `${each.outcome} after ${duration(each.waited)}`)];
   return h(
     "article.card",
     null,
@@ -165,7 +165,7 @@ function block(pane, report) {
       fact("Resumed by", pane.resumed.map((each) => [each.rule, times(each)])),
       fact("Typed by", pane.typed.map((each) => [each.rule, times(each)])),
       fact("Queue", report.tasks.length ? [] : pane.queue.map((each) => [each.text, aside(each.outcome)])),
-      fact("Trouble", pane.troubles.map((each) => [each.text, times(each)])),
+      fact("Trouble", pane.troubles.map((each) => [withCode(each.text), times(each)])),
       fact("Last words", pane.last_words ? [[`“${pane.last_words}”`, aside(`after ${count(pane.turns.length, "turn")}`)]] : []),
     ),
   );

@@ -12,7 +12,7 @@ export const state = {
   questions: [],
   clockAhead: 0, // of the server's, in ms
   cards: new Map(), // by question: what the person has begun there
-  closed: new Map(), // by question: those that are told of although they have closed
+  closed: new Map(), // by question: those that keep a note although they have closed
   tasks: new Map(), // by host: its `rows`, and the `error` of the last reading
   sentHere: new Set(), // the tasks whose failure gets a notice
   drafts: new Map(), // by form
@@ -47,10 +47,10 @@ export const now = () => Date.now() - state.clockAhead;
 export const addressOf = ({ host, pane }) => (host ? `${host}/${pane}` : pane);
 export const keyOf = ({ host, id }) => `${host ?? ""}/${id}`;
 
-export function tell(text, kind = "good") {
+export function notify(text, kind = "good") {
   state.toast = text && { text, kind };
   clearTimeout(toastTimer);
-  if (text) toastTimer = setTimeout(tell, kind === "bad" ? 15_000 : 4000);
+  if (text) toastTimer = setTimeout(notify, kind === "bad" ? 15_000 : 4000);
   draw();
 }
 
@@ -64,9 +64,9 @@ async function comesTrue(condition) {
 export async function act(path, body, { hasHappened, done, notDone }) {
   try {
     await post(path, body);
-    if (await comesTrue(hasHappened)) tell(done);
-    else if (state.status) tell(isLive() ? notDone() : "It is not known whether that took effect, as the page is not live", "bad");
+    if (await comesTrue(hasHappened)) notify(done);
+    else if (state.status) notify(isLive() ? notDone() : "It is not known whether that took effect, as the page is not live", "bad");
   } catch (error) {
-    tell(error.message, "bad");
+    notify(error.message, "bad");
   }
 }

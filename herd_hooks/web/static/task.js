@@ -4,8 +4,8 @@ import { post } from "./api.js";
 import { excerpt } from "./context.js";
 import { briefCost } from "./cost.js";
 import { h } from "./dom.js";
-import { age, baseName, clock, count, duration, onHost, paneLink, paneName, sentence } from "./parts.js";
-import { act, addressOf, draw, isLive, keyOf, state, tell } from "./state.js";
+import { age, baseName, clock, count, duration, onHost, paneLink, paneName, sentence, withCode } from "./parts.js";
+import { act, addressOf, draw, isLive, keyOf, notify, state } from "./state.js";
 import { findTask, hasEndedBadly, loadTasks } from "./work.js";
 
 const OUTCOMES = {
@@ -22,7 +22,7 @@ const LONG_TEXT = 160;
 
 export const outcomeLook = (name) => (Object.hasOwn(OUTCOMES, name) ? OUTCOMES[name] : ["Unknown", "unknown"]);
 export const takesTasks = (pane) => pane.agent && !pane.stale && pane.mode !== "off" && pane.state !== "exited";
-export const queued = (task) => state.status?.queue.find((each) => keyOf(each) === keyOf(task));
+const queued = (task) => state.status?.queue.find((each) => keyOf(each) === keyOf(task));
 
 /** A pane's id is used again after tmux restarts, so a task is that pane's only if it works in the same place. */
 export function paneOf(task) {
@@ -39,11 +39,11 @@ async function order(task, path, fields, describe) {
     await post(path, { host: task.host, ids: [task.id], ...fields });
     await loadTasks(task.host);
     const now = findTask(task);
-    tell(now ? describe(now) : "The task is off the list");
+    notify(now ? describe(now) : "The task is off the list");
     if (path === "retry") state.sentHere.add(keyOf(task));
   } catch (error) {
     if (path === "retry") state.refusals.set(keyOf(task), error.message.replace(/; name another with -t$/, "").replace(task.id, "this task"));
-    else tell(error.message, "bad");
+    else notify(error.message, "bad");
     loadTasks(task.host);
   }
   state.sending.delete(keyOf(task));
@@ -79,7 +79,7 @@ export function hold(first, { hasPlace = true } = {}) {
   return h(
     "p.banner.held",
     { key: `${address} ${first.project}`, class: !(question || command) && "routine" },
-    h("span", null, hasPlace && [h("strong", null, pane ? place(first) : [first.project ? ["The pool of ", baseName(first.project)] : "A lost agent", onHost(first)]), ": "], hasPlace ? `${reason}.` : sentence(reason)),
+    h("span", null, hasPlace && [h("strong", null, pane ? place(first) : [first.project ? ["The pool of ", baseName(first.project)] : "A lost agent", onHost(first)]), ": "], hasPlace ? withCode(`${reason}.`) : sentence(reason)),
     question && h("a.button.small", { href: `#question=${question}` }, "Answer"),
     command === "restore" && h("a.button.small", { href: "#inbox" }, "Inbox"),
     pane && command === "rearm" && h("button.small", { disabled: !isLive(), "data-steady": held, onclick: rearm }, "Go on"),

@@ -3,7 +3,7 @@
 import { taskForm } from "./adding.js";
 import { budgets, LIST_PRICES, totalCost } from "./cost.js";
 import { h } from "./dom.js";
-import { count, empty, icon } from "./parts.js";
+import { count, empty, icon, withCode } from "./parts.js";
 import { addressOf, draw, keyOf, state } from "./state.js";
 import { hold, outcomeLook, paneOf, taskRow } from "./task.js";
 import { allTasks, hasEndedBadly } from "./work.js";
@@ -50,7 +50,7 @@ export function tally(title, tasks, { hasPrices = true } = {}) {
 
 function troubles() {
   const failed = [...state.tasks].filter(([, { error }]) => error && state.link === "live");
-  return failed.map(([host, { error }]) => h("p.banner", { "data-tone": "error" }, h("span", null, `The tasks${host ? ` of ${host}` : ""} could not be read, so they may be missing or out of date: ${error}`)));
+  return failed.map(([host, { error }]) => h("p.banner", { "data-tone": "error" }, h("span", null, `The tasks${host ? ` of ${host}` : ""} could not be read, so they may be missing or out of date: `, withCode(error))));
 }
 
 export function tasksView() {
@@ -63,7 +63,7 @@ export function tasksView() {
   const add = () => {
     state.isAdding = true;
     draw();
-    document.getElementById("message").focus();
+    document.getElementById("task-text").focus();
   };
   return h(
     "div.split.work",

@@ -1,9 +1,9 @@
 // The tasks as each host has stored them. They are read again whenever that host has news of one.
 
 import { get } from "./api.js";
-import { draw, isAway, keyOf, state, tell } from "./state.js";
+import { draw, isAway, keyOf, notify, state } from "./state.js";
 
-export const RECENT = 24 * 3600;
+const RECENT = 24 * 3600;
 const AT_MOST_EVERY = 400;
 const readers = new Map(); // by host: the reading under way, and the one that is to follow it
 const stamps = new Map();
@@ -18,7 +18,7 @@ async function read(host) {
   if (known !== state.tasks) return; // signed out meanwhile
   known.set(host, { error: reply.error, rows: reply.tasks?.map((task) => ({ ...task, host })) ?? known.get(host)?.rows });
   for (const task of allTasks().filter((each) => hasEndedBadly(each) && state.sentHere.delete(keyOf(each)))) {
-    tell(`A task that you sent ${task.outcome === "failed" ? "has failed" : "was dropped"}: ${task.reason ?? "see Tasks"}`, "bad");
+    notify(`A task that you sent ${task.outcome === "failed" ? "has failed" : "was dropped"}: ${task.reason ?? "see Tasks"}`, "bad");
   }
   draw();
 }

@@ -74,7 +74,7 @@ def test_a_lost_agents_failed_task_that_is_retried_elsewhere_is_not_left_with_it
     simulation.feed(events.Enqueue(simulation.engine.placed([again], first=True)))
     simulation.wait(5)
     (lost,) = simulation.engine.lost()
-    simulation.feed(events.Restoring(lost.conversation.id, "forgotten", "it was not to be restored"))
+    simulation.feed(events.Restoring(lost.conversation.id, "forgotten", "you chose to forget the lost agent"))
     assert (other.messages, outcomes(simulation)) == (["fix"], {"fix": "running"})
 
 
