@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from herd_hooks.text.naming import address as address
-from herd_hooks.text.naming import age_label, folder_label, pane_label, window_label
+from herd_hooks.text.naming import address, age_label, folder_label, pane_label, window_label
 from herd_hooks.text.printable import printable
 
 _JUDGED_KINDS = ("permission", "edit", "trust")

@@ -15,7 +15,7 @@ from textual.widgets.text_area import Edit, EditResult
 
 from herd_hooks.errors import HerdError
 from herd_hooks.ui.codecs import SWITCH, TEXT, Codec
-from herd_hooks.ui.text import editable, plain
+from herd_hooks.ui.text import editable, plain, refusal
 
 
 class Entry(Input):
@@ -140,4 +140,4 @@ def refusal_in(line: Static) -> Iterator[None]:
     try:
         yield
     except HerdError as error:
-        line.update(plain(f"✗ {error}", "red"))
+        line.update(refusal(error))

@@ -11,7 +11,7 @@ from herd_hooks.client.asking import ask
 from herd_hooks.errors import HerdError
 from herd_hooks.log.entries import Entry
 from herd_hooks.system.tmux.client import Tmux
-from herd_hooks.text.questions import address
+from herd_hooks.text.naming import address
 
 Message = dict[str, Any]
 
@@ -79,6 +79,10 @@ class Link:
     @property
     def unreachable(self) -> list[Message]:
         return [host for host in self.hosts if not host["reachable"]]
+
+    def queue_of(self, pane: str) -> list[Message]:
+        """The tasks that wait for the pane at this address."""
+        return [each for each in self.queue if each["pane"] and address(each) == pane]
 
     async def answer(self, asked: Message, **reply: object) -> None:
         """Returns once the answer has taken effect. Raises HerdError if it has not."""

@@ -14,6 +14,7 @@ from textual.widgets import Footer, Static
 
 from herd_hooks.api import Change
 from herd_hooks.errors import HerdError
+from herd_hooks.text.naming import counted
 from herd_hooks.text.printable import printable
 from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.link import Link
@@ -64,11 +65,11 @@ class TopBar(Horizontal):
         needy = sum(bool(pane["needs_person"]) for pane in link.panes)
         marks = [(" PAUSED ", "bold #000000 on #ffc107")] if link.is_all_paused else []
         if away := link.unreachable:
-            marks.append((f" {len(away)} HOST{'S' * (len(away) > 1)} AWAY ", "bold #ffffff on #c62828"))
+            marks.append((f" {counted(len(away), 'host').upper()} AWAY ", "bold #ffffff on #c62828"))
         if link.is_up is False:
             marks.append((" DAEMON DOWN ", "bold #ffffff on #c62828"))
         elif needy:
-            marks.append((f"{needy} need{'s' * (needy == 1)} you ", "bold yellow"))
+            marks.append(("1 needs you " if needy == 1 else f"{needy} need you ", "bold yellow"))
         elif link.is_up and not away:
             marks.append(("nobody needs you ", "green"))
         self._health.update(Text(" ").join(plain(*mark) for mark in marks))
@@ -107,8 +108,11 @@ class Page(Screen[None]):
         try:
             return await asyncio.to_thread(call)
         except HerdError as error:
-            self.notify(printable(str(error)), severity="error", timeout=10, markup=False)
+            self.say_error(str(error))
             return None
+
+    def say_error(self, message: str) -> None:
+        self.notify(printable(message), severity="error", timeout=10, markup=False)
 
     def say(self, message: str, notes: Iterable[str] = ()) -> None:
         lines = [message, *notes]

@@ -27,14 +27,14 @@ from herd_hooks.ui.settings_fields import NO_PROVIDER, sections
 from herd_hooks.ui.text import plain
 
 # Objects that go as a whole when one of their fields gets this value.
-_GROUPS = {"llm": ("provider", NO_PROVIDER), "notify.ntfy": ("topic", None)}
+_GROUPS = {"llm": ("provider", NO_PROVIDER), "notify.ntfy": ("topic", None), "notify.telegram": ("chat", None)}
 
 
 class SettingsPage(Page):
     NAME = "settings"
     ABOUT = (
         "An empty field has the default that it shows in grey. A running daemon takes up what you save. "
-        "Projects are edited in the file, and hosts with `herd-hooks hosts`."
+        "Projects and prices are edited in the file, and hosts with `herd-hooks hosts`."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", priority=True, tooltip="Save the fields that you changed"),

@@ -4,13 +4,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from herd_hooks.api.editing import with_changes
-from herd_hooks.rules.settings import LlmSettings, NtfySettings, Settings
+from herd_hooks.rules.settings import LlmSettings, NtfySettings, Settings, TelegramSettings
 from herd_hooks.rules.values import Model
 from herd_hooks.ui.codecs import COMMAS, NUMBER, SWITCH, WORDS
 from herd_hooks.ui.fields import Field, value_at
 
 NO_PROVIDER = "none"
 _SECONDS = replace(NUMBER)  # its default is shown with the unit
+_OPTIONAL: dict[str, type[Model]] = {
+    "llm": LlmSettings,
+    "notify.ntfy": NtfySettings,
+    "notify.telegram": TelegramSettings,
+}
 
 _SECTIONS = {
     "Modes": (Field("default_mode", "Default mode", "The mode of a pane without @herd-mode or a project's mode."),),
@@ -46,10 +51,10 @@ _SECTIONS = {
         Field("notify.desktop", "Desktop", "A desktop notification.", SWITCH),
         Field("notify.webhook", "Webhook", "A URL that each notification is posted to."),
         Field("notify.apprise", "Apprise", "Apprise URLs, with spaces between; needs the apprise extra.", WORDS),
-        Field("notify_done_after", "Long turn", "The end of a turn at least this long is told.", _SECONDS),
-        Field("remind_after", "Remind after", "When an open question is told again; 0 turns that off.", _SECONDS),
+        Field("notify_done_after", "Long turn", "The end of a turn at least this long is notified.", _SECONDS),
+        Field("remind_after", "Remind after", "When an open question is notified again; 0 turns that off.", _SECONDS),
     ),
-    "Phone": (
+    "ntfy": (
         Field("notify.ntfy.topic", "Topic", "`herd-hooks phone` makes a secret one. Empty turns pushes off."),
         Field(
             "notify.ntfy.server",
@@ -61,6 +66,11 @@ _SECTIONS = {
             "notify.ntfy.answers", "Yes and No", "Buttons on a push. Whoever can read the topic can press them.", SWITCH
         ),
         Field("notify.ntfy.page", "Page", "The URL that a tap opens, without the page's token."),
+    ),
+    "Telegram": (
+        Field("notify.telegram.chat", "Chat", "`herd-hooks phone --telegram` pairs one. Empty turns it off.", NUMBER),
+        Field("notify.telegram.server", "Server", "Telegram's Bot API server, or a local one."),
+        Field("notify.telegram.token_env", "Token variable", "With the bot's token. Empty uses the stored token."),
     ),
     "Recovery": (
         Field("first_retry", "First retry", "The wait after an error; it doubles with each failure.", _SECONDS),
@@ -96,9 +106,7 @@ def _defaults(model: type[Model]) -> dict[str, object]:
 
 def sections(modes: Iterable[str]) -> dict[str, list[Field]]:
     """With the defaults that the model has."""
-    defaults = with_changes(
-        Settings().model_dump(), {"llm": _defaults(LlmSettings), "notify.ntfy": _defaults(NtfySettings)}
-    )
+    defaults = with_changes(Settings().model_dump(), {key: _defaults(model) for key, model in _OPTIONAL.items()})
 
     def complete(field: Field) -> Field:
         value = value_at(defaults, field.key)

@@ -24,7 +24,7 @@ from herd_hooks.ui.link import Link
 from herd_hooks.ui.page import BACK, COMMON_KEYS, Page
 from herd_hooks.ui.panes.pane_rows import in_order, place
 from herd_hooks.ui.rules.editor import RuleEditor
-from herd_hooks.ui.text import editable, lines_of, plain
+from herd_hooks.ui.text import editable, lines_of, plain, refusal
 
 MATCH_STYLE = "#000000 on #ffd54f"
 GROUP_STYLES = ("#000000 on #80deea", "#000000 on #f8a5d0", "#000000 on #a5e08a")
@@ -173,7 +173,7 @@ class TesterPage(Page):
                 self._found = await asyncio.to_thread(match_pattern, pattern, text, mode=mode, case_sensitive=is_cased)
                 title, said = f"Matches ({len(self._found)})", _listing(self._found, text)
             except HerdError as error:
-                said = plain(f"✗ {error}", "red")
+                said = refusal(error)
         self._match_box.border_title = title
         self._matches.update(said)
         self._sample.mark(text, self._found)

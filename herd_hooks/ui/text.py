@@ -33,6 +33,10 @@ def plain(value: object, style: str = "") -> Text:
     return Text.assemble((printable("" if value is None else str(value)), style))
 
 
+def refusal(error: object) -> Text:
+    return plain(f"✗ {error}", "red")
+
+
 def lines_of(lines: Iterable[Text]) -> Text:
     return Text("\n").join(lines)
 
@@ -46,7 +50,7 @@ def editable(text: str) -> str:
 def grid(rows: Iterable[tuple[Text, ...]]) -> Table:
     """Columns of which only the last one wraps."""
     table, listed = Table.grid(padding=(0, 2)), list(rows)
-    for _ in listed[0][1:] if listed else ():
+    for _ in range(max(map(len, listed), default=0) - 1):
         table.add_column(no_wrap=True, max_width=28)
     table.add_column(overflow="fold")
     for row in listed:
@@ -86,5 +90,5 @@ def _legible(style: Style | str, is_dark: bool) -> Style | str:
     if abs(front - behind) < _LEAST_CONTRAST and not follows_theme:
         faded = Color.from_rich_color(ink) if ink else Color(128, 128, 128)
         ink = faded.blend(Color(255, 255, 255) if behind < 0.5 else Color(0, 0, 0), 0.55).rich_color
-    captures = {name: getattr(style, name) for name in ("bold", "dim", "italic", "underline", "reverse", "strike")}
-    return Style(color=ink, bgcolor=paper, **captures)
+    effects = {name: getattr(style, name) for name in ("bold", "dim", "italic", "underline", "reverse", "strike")}
+    return Style(color=ink, bgcolor=paper, **effects)

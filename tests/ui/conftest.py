@@ -1,4 +1,5 @@
 import pytest
+from textual.notifications import Notification
 
 from herd_hooks.client import following
 from herd_hooks.ui import tester
@@ -16,6 +17,7 @@ def _quick_and_private(folder, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setattr(following, "RETRY_AFTER", 0.2)
     monkeypatch.setattr(tester, "_BETWEEN_TRIALS", 0)
+    monkeypatch.setattr(Notification, "time_left", 3600)  # or a slow machine would miss a toast
 
 
 @pytest.fixture

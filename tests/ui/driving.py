@@ -41,6 +41,7 @@ class ScriptedDaemon:
         self.folder.mkdir()
         self.status = {"panes": [pane("%0")], "summary": "", "problems": []}
         self.replies, self.asked, self.subscribers = {}, [], {}
+        self._serving = set()
 
     async def start(self):
         self._server = await asyncio.start_unix_server(self._serve, self.folder / SOCKET_NAME)
@@ -48,9 +49,10 @@ class ScriptedDaemon:
     async def stop(self):
         self._server.close()
         (self.folder / SOCKET_NAME).unlink(missing_ok=True)
-        for writer in self.subscribers:
-            writer.close()
-        await asyncio.sleep(0.01)
+        while self._serving:
+            for writer in self._serving:
+                writer.transport.abort()
+            await asyncio.sleep(0)
 
     def push(self, request, message):
         for writer, asked in self.subscribers.items():
@@ -66,6 +68,7 @@ class ScriptedDaemon:
             self.push("watch", {"log": each})
 
     async def _serve(self, reader, writer):
+        self._serving.add(writer)
         try:
             self.asked.append(asked := json.loads(await reader.readline()))
             request = asked["request"]
@@ -77,6 +80,7 @@ class ScriptedDaemon:
         except (OSError, ValueError):
             pass
         finally:
+            self._serving.remove(writer)
             self.subscribers.pop(writer, None)
             writer.close()
 
@@ -94,7 +98,7 @@ class Person:
         return "\n".join(self.rows)
 
     async def until(self, condition):
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + 30
         while not (value := condition()):
             assert time.monotonic() < deadline and not self.app._exception, self.view
             await asyncio.sleep(0.05)
@@ -103,27 +107,38 @@ class Person:
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.view for text in texts))
 
-    async def sees_no(self, text):
-        await self.until(lambda: text not in self.view)
+    async def sees_no(self, *texts):
+        await self.until(lambda: not any(text in self.view for text in texts))
+
+    async def settle(self):
+        """Wait until no message is on its way. The pilot goes by the CPU's use, which misleads on a busy machine."""
+        while not (self.app._exit or self.app._exception):
+            screen = self.app.screen
+            await self.pilot.pause(0)
+            nodes = (self.app, *screen.walk_children(with_self=True))
+            if screen is self.app.screen and not any(node.message_queue_size for node in nodes):
+                return
 
     async def press(self, *keys, sees=()):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
         await self.sees(*([sees] if isinstance(sees, str) else sees))
 
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
-        await self.pilot.pause(0.01)
+        await self.settle()
 
     def control(self, label, kind, index=-1):
         return [row for row in self.app.screen.query(Row) if row.label == label][index].query_one(kind)
 
     async def fill(self, label, text, index=-1):
         self.control(label, Entry, index).value = text
-        await self.pilot.pause(0)
+        await self.settle()
 
     async def choose(self, label, value, index=-1):
         self.control(label, Choice, index).value = value
-        await self.pilot.pause(0.01)
+        await self.settle()
 
 
 @asynccontextmanager
@@ -131,6 +146,8 @@ async def dashboard(socket, *keys, sees=(), size=(80, 24), own_pane=None, **opti
     app = Dashboard(Link(Tmux(str(socket)), own_pane), **options)
     async with app.run_test(size=size, notifications=True) as pilot:
         person = Person(pilot)
+        await person.until(lambda: app.link.is_up is not None)
+        await person.settle()
         await person.sees("Panes (")
         await person.press(*keys, sees=sees)
         yield person

@@ -1,7 +1,6 @@
-import asyncio
-
 import pytest
 from textual import events
+from textual.message import Message
 
 from herd_hooks.ui.panes import answering
 from tests.ui.driving import dashboard, pane, question
@@ -25,9 +24,15 @@ def answers(daemon):
 
 
 async def read(person, *texts):
+    """Wait until the texts show, and the next key will be taken."""
+
+    def takes_a_key():
+        reading = person.app.screen._reading
+        return reading.is_drawn and Message().time >= max(reading._ready_at, reading._quiet_at)
+
     await person.sees(*texts)
-    await person.until(lambda: person.app.screen._reading.is_drawn)
-    await asyncio.sleep(1.5 * READING_TIME)
+    await person.settle()
+    await person.until(takes_a_key)
 
 
 def strike(person, *keys):
@@ -71,11 +76,13 @@ async def test_a_key_never_reaches_a_question_that_was_not_read(herd, daemon, mo
         await read(person, "job 1", "was not taken")
         strike(person, "y", "y", "y")
         await read(person, "job 0")
-        monkeypatch.setattr(answering, "READING_TIME", 60)
+        monkeypatch.setattr(answering, "READING_TIME", 3600)
         daemon.show(*PANES[:3], questions=[question(PANES[0], "changed")])
+        person.app.clear_notifications()
+        await person.sees_no("was not taken")
         await person.sees("changed")
         await person.press("y", "q", sees="was not taken")
-        assert not person.app._exit
+        assert not person.app._exit and await person.until(lambda: answers(daemon))
     assert answers(daemon) == [("q-job 1", {"yes": True})]
 
 

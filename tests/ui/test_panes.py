@@ -1,9 +1,10 @@
-import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from herd_hooks.client import following
 from herd_hooks.system.machine.places import state_dir
+from herd_hooks.system.tmux.client import Tmux
 from herd_hooks.ui.panes import page
 from herd_hooks.ui.panes.log_view import LogView
 from herd_hooks.ui.panes.pane_rows import pane_rows, plan
@@ -85,13 +86,23 @@ async def test_the_selection_stays_on_its_pane_and_the_countdown_runs(herd, daem
         await person.sees("%0 main:one", "nobody needs you")
 
 
-async def test_the_screen_is_captured_only_when_the_pane_prints(herd, daemon):
+async def test_the_screen_is_captured_only_when_the_pane_prints(herd, daemon, monkeypatch):
+    commands = []
+
+    class NotingTmux(Tmux):
+        def run(self, *arguments):
+            output = super().run(*arguments)
+            commands.append(arguments[0])
+            return output
+
+    monkeypatch.setattr(following, "Tmux", NotingTmux)
+    monkeypatch.setattr(following, "_FRAME", 0)
     async with dashboard(herd.socket) as person:
-        await person.until(lambda: "record" in daemon.subscribers.values())
-        await asyncio.sleep(0.5)
+        await person.until(lambda: len(commands) >= 2)  # at first, and once the daemon passes the pane's output on
         herd.tmux("send-keys", "-t", "%0", "unannounced")
-        await asyncio.sleep(0.5)
-        assert "unannounced" not in person.view
+        await person.press("v", sees="verbose")
+        assert commands == ["capture-pane"] * 2 and "unannounced" not in person.view
+        await person.until(lambda: "unannounced" in herd.tmux("capture-pane", "-pt%0"))
         daemon.push("record", {"bytes": ""})
         await person.sees("unannounced")
         await person.press("2", sees="allow")
@@ -105,7 +116,7 @@ async def test_names_and_log_text_stay_text(herd, daemon):
     async with dashboard(herd.socket, size=(160, 48)) as person:
         daemon.log(entry(odd, rule=odd))
         await person.press("c")
-        await person.until(lambda: person.view.count("[b]x[/i]\\u001b[2J") == 8)
+        await person.until(lambda: person.view.count("[b]x[/i]\\u001b[2J") == 9)
         assert "\x1b" not in person.view
 
 
@@ -115,13 +126,14 @@ async def test_it_says_when_the_daemon_is_down_and_reconnects(herd, daemon, monk
     async with dashboard(herd.socket, "s", sees="working") as person:
         await daemon.stop()
         await person.sees("DAEMON DOWN", "no rule acts", "No state", "s Start")
-        assert "working" not in person.view and not started
+        await person.sees_no("working")
+        assert not started
         herd.tmux("send-keys", "-t", "%0", "still live")
         await person.press("s", sees="still live")
         await person.until(lambda: started == [herd.socket])
         await daemon.start()
         await person.sees("nobody needs you", "working")
-        assert "DAEMON DOWN" not in person.view
+        await person.sees_no("DAEMON DOWN")
 
 
 async def test_mode_pause_cancel_and_why(herd, daemon):
@@ -187,18 +199,18 @@ async def test_filtering_and_zooming(herd, daemon):
         assert "dull" not in person.view
         await person.press("v", sees=("dull", "verbose"))
         await person.press("O", sees="only %0")
-        assert "plum" not in person.view
+        await person.sees_no("plum")
         await person.press("O", "slash", *"PLU re", "enter", sees=("/PLU re", "plum"))
-        assert "apple" not in person.view
+        await person.sees_no("apple")
         await person.press("escape", sees="apple")
         await person.press("slash", "q", sees="Clear filter")
         await person.press("escape", "z", sees="it spins")
-        assert "Panes (" not in person.view and "apple" not in person.view
+        await person.sees_no("Panes (", "apple")
         await person.press("z", sees="apple")
-        assert "it spins" not in person.view
+        await person.sees_no("it spins")
         await person.press("escape", sees=("Panes (", "it spins", "apple"))
         await person.press("escape")
-        assert person.app._exit
+        await person.until(lambda: person.app._exit)
 
 
 async def test_each_page_has_help_that_fits_and_the_theme_is_remembered(herd):
@@ -213,4 +225,4 @@ async def test_each_page_has_help_that_fits_and_the_theme_is_remembered(herd):
         await person.pilot.click("Tab", offset=(2, 0))
         await person.sees("Panes (")
         await person.press("q")
-        assert person.app._exit
+        await person.until(lambda: person.app._exit)

@@ -1,7 +1,7 @@
 import pytest
 
 from herd_hooks import api
-from herd_hooks.rules.settings import Settings
+from herd_hooks.rules.settings import NotifySettings, Settings
 from herd_hooks.ui.settings_fields import sections
 from tests.ui.driving import dashboard
 
@@ -11,6 +11,10 @@ pytestmark = pytest.mark.anyio
 def test_every_setting_has_a_field():
     keys = {field.key.partition(".")[0] for fields in sections([]).values() for field in fields}
     assert keys == set(Settings.model_fields) - {"schema_url", "version", "projects", "hosts", "prices"}
+    channels = {
+        field.key.split(".")[1] for fields in sections([]).values() for field in fields if "notify." in field.key
+    }
+    assert channels == set(NotifySettings.model_fields)
 
 
 async def test_only_valid_changes_are_saved_and_nothing_typed_is_lost(folder):

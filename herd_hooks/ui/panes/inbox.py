@@ -7,8 +7,8 @@ from textual import events, work
 from textual.binding import Binding
 
 from herd_hooks.errors import HerdError
-from herd_hooks.text.printable import printable
-from herd_hooks.text.questions import address, who
+from herd_hooks.text.naming import address
+from herd_hooks.text.questions import who
 from herd_hooks.ui.link import Link, Message
 from herd_hooks.ui.page import Page
 from herd_hooks.ui.panes.answering import OptionPicker, ReadingTime, ReplyBox, SecondAsking
@@ -125,6 +125,6 @@ class InboxPage(Page):
         try:
             await self.link.answer(question, **reply)
         except HerdError as error:
-            self.notify(printable(f"{who(question)}: {error}"), severity="error", timeout=10, markup=False)
+            self.say_error(f"{who(question)}: {error}")
         else:
             self._drafts.pop(address(question), None)

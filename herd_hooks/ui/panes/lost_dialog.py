@@ -15,9 +15,8 @@ from herd_hooks.text.naming import folder_label
 from herd_hooks.ui.dialogs import Confirm, Dialog
 from herd_hooks.ui.grouped_list import GroupedList
 from herd_hooks.ui.link import Link
-from herd_hooks.ui.text import lines_of, plain
-
-_READ_EVERY = 2
+from herd_hooks.ui.panes.rereading import Rereading
+from herd_hooks.ui.text import lines_of, plain, refusal
 
 
 class LostDialog(Dialog[None]):
@@ -30,6 +29,7 @@ class LostDialog(Dialog[None]):
         super().__init__("Lost agents")
         self._link, self._agents = link, dict[str, LostAgent]()
         self._state, self._list, self._details, self._outcome = Static(), GroupedList(), Static(), Static()
+        self._rereading = Rereading(self._read)
 
     def body(self) -> ComposeResult:
         yield self._state
@@ -38,10 +38,8 @@ class LostDialog(Dialog[None]):
         yield self._outcome
 
     def on_mount(self) -> None:
-        self.set_interval(_READ_EVERY, self._read)
-        self._read()
+        self.run_worker(self._rereading.run)
 
-    @work(exclusive=True, group="read")
     async def _read(self) -> None:
         agents, unknown = [], []
         for host in (None, *(each["name"] for each in self._link.hosts if each["reachable"])):
@@ -77,13 +75,13 @@ class LostDialog(Dialog[None]):
         try:
             (agent,) = await asyncio.to_thread(restoring.restore, self._link.socket, [key], forget=forget)
         except HerdError as error:
-            self._outcome.update(plain(f"✗ {error}", "red"))
+            self._outcome.update(refusal(error))
             return
         if forget or agent["pane"]:
             self._outcome.update(plain("It is forgotten." if forget else f"It is back in {agent['pane']}.", "green"))
         else:
-            self._outcome.update(plain(f"✗ It is not back: {agent['trouble']}", "red"))
-        self._read()
+            self._outcome.update(refusal(f"It is not back: {agent['trouble']}"))
+        self._rereading.hurry()
 
 
 def _row(agent: LostAgent) -> str:

@@ -59,7 +59,7 @@ class ModePicker(Dialog[ModeChoice]):
         length = plain(f" {list(_LENGTHS)[self._length]} ", "bold reverse")
         line = plain("For the ") + Text(" ").join(scopes) + plain("  ← →    ", "dim") + length + plain(" f", "dim")
         self.query_one("#scope", Static).update(line)
-        rows, width = [], 9 + len(PREVIEW) * self._is_preview
+        rows, width = [], 9 + (len(PREVIEW) if self._is_preview else 0)
         for mode, text in {**self._descriptions, _INHERIT: "Unset it here, so that the wider one applies."}.items():
             name = "(inherit)" if mode == _INHERIT else self._named(mode)
             about = f"Only logs what {mode} would do." if name.startswith(PREVIEW) else text

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.places import state_dir
 from herd_hooks.system.tmux.navigation import show_pane
-from herd_hooks.text.questions import address
+from herd_hooks.text.naming import address
 from herd_hooks.tools.lifecycle import start
 from herd_hooks.ui.fields import Entry
 from herd_hooks.ui.grouped_list import GroupedList
@@ -23,18 +23,7 @@ from herd_hooks.ui.page import COMMON_KEYS
 from herd_hooks.ui.panes.inbox import ANSWER_KEYS
 from herd_hooks.ui.panes.live_screen import LiveScreen
 from herd_hooks.ui.panes.log_view import LogView, read_history, read_remote_history
-from herd_hooks.ui.panes.pane_rows import (
-    VIEWS,
-    Drawn,
-    headline,
-    in_order,
-    pane_rows,
-    plan,
-    queue_line,
-    task_line,
-    title,
-    usage_line,
-)
+from herd_hooks.ui.panes.pane_rows import VIEWS, Drawn, doing_lines, headline, in_order, pane_rows, title
 from herd_hooks.ui.panes.steering import SteeringPage
 from herd_hooks.ui.text import lines_of, plain
 
@@ -192,16 +181,7 @@ class PanesPage(SteeringPage):
         self._frame.border_title = plain(title(pane) if pane else "Screen")
         nothing = "Nothing waits for you" if self._view == "waiting" else "No pane to show"
         self._headline.update(headline(pane) if pane else plain("" if self._list.key else nothing, "dim"))
-        queued = [each for each in self.link.queue if pane and each["pane"] and address(each) == address(pane)]
-        doing = (
-            [
-                line
-                for line in (plan(pane, datetime.now(UTC)), task_line(pane), queue_line(queued), usage_line(pane))
-                if line
-            ]
-            if pane
-            else []
-        )
+        doing = doing_lines(pane, self.link.queue_of(address(pane)), datetime.now(UTC)) if pane else []
         self._plan.update(lines_of(doing))
         self._plan.display = bool(doing)
         self._screen.follow(address(pane) if pane else None)

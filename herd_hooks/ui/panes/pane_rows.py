@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from herd_hooks.rules.values import format_duration
-from herd_hooks.text.naming import age_label, folder_label, window_label, without_middle
+from herd_hooks.text.naming import address, age_label, folder_label, window_label, without_middle
 from herd_hooks.text.printable import printable
-from herd_hooks.text.questions import address, who
+from herd_hooks.text.questions import who
 from herd_hooks.text.usage import dollars, gaps_in_words, in_full
 from herd_hooks.ui.grouped_list import Row
 from herd_hooks.ui.link import Message
@@ -99,7 +99,7 @@ def title(pane: Message) -> str:
     return f"{pane['host']}: {who(pane | {'host': None})}" if pane.get("host") else who(pane)
 
 
-def countdown(job: Message, now: datetime) -> str:
+def _countdown(job: Message, now: datetime) -> str:
     if job["held"]:
         return "held"
     seconds = (datetime.fromisoformat(job["due"]) - now).total_seconds() if job["due"] else 0
@@ -115,10 +115,15 @@ def headline(pane: Message) -> Text:
     return plain(f"{state} ", STATE_STYLES.get(state, "bold")) + plain(pane["question"] or pane["reason"])
 
 
+def doing_lines(pane: Message, queue: list[Message], now: datetime) -> list[Text]:
+    """Whichever of its plan, task, queue and usage the pane has."""
+    return list(filter(None, (plan(pane, now), _task_line(pane), _queue_line(queue), _usage_line(pane))))
+
+
 def plan(pane: Message, now: datetime) -> Text:
     """What will be done in the pane, or else what last was."""
     for job in pane["pending"]:
-        left = countdown(job, now)
+        left = _countdown(job, now)
         when = plain(f"{left}: " if left in ("held", "now") else f"in {left}: ", "bold cyan")
         return when + plain(job["action"]) + plain(f" · {job['held'] or job['rule']}", "dim")
     if last := pane["last_action"]:
@@ -127,7 +132,7 @@ def plan(pane: Message, now: datetime) -> Text:
     return Text()
 
 
-def usage_line(pane: Message) -> Text:
+def _usage_line(pane: Message) -> Text:
     """What its conversation has used, what that leaves out, and how full its plan is."""
     usage, quota = pane.get("usage"), pane.get("quota")
     used = usage and in_full(usage) + (" at list prices" if usage["cost"] is not None else "")
@@ -135,23 +140,21 @@ def usage_line(pane: Message) -> Text:
     return plain(" · ".join(filter(None, parts)), "dim")
 
 
-def task_line(pane: Message) -> Text:
+def _task_line(pane: Message) -> Text:
     """The task that the agent has."""
     if not (task := pane.get("task")):
         return Text()
-    failures = (
-        f", {task['tries']} of {task['max_tries']} tries used" if task["tries"] and task["state"] != "failed" else ""
-    )
-    return plain(f"{task['state']}{failures}: ", "bold red" if task["state"] == "failed" else "bold blue") + plain(
-        task["title"]
-    )
+    if task["state"] == "failed":
+        return plain("failed: ", "bold red") + plain(task["title"])
+    tries = f", {task['tries']} of {task['max_tries']} tries used" if task["tries"] else ""
+    return plain(f"{task['state']}{tries}: ", "bold blue") + plain(task["title"])
 
 
-def queue_line(messages: list[Message]) -> Text:
+def _queue_line(tasks: list[Message]) -> Text:
     """How many wait, and the next one."""
-    if not messages:
+    if not tasks:
         return Text()
-    return plain(f"{len(messages)} queued: ", "bold cyan") + plain(" ".join(messages[0]["text"].split()))
+    return plain(f"{len(tasks)} queued: ", "bold cyan") + plain(" ".join(tasks[0]["text"].split()))
 
 
 def _window(pane: Message, is_one_session: bool, is_wide: bool) -> str:
@@ -183,7 +186,7 @@ def _doing(pane: Message, question: Message | None, now: datetime) -> Text:
     if pane["paused"]:
         return plain("paused", "yellow")
     if pane["pending"]:
-        left = countdown(pane["pending"][0], now)
+        left = _countdown(pane["pending"][0], now)
         return plain(left if left in ("held", "now") else f"in {left}", "bold cyan")
     state = "off" if pane["mode"] == "off" else pane["state"]
     return plain(_SHORT_STATES.get(state, state), STATE_STYLES.get(state, "dim"))

@@ -17,7 +17,7 @@ def question_lines(question: Message) -> list[Text]:
     shown = describe_question(question)
     lines = [plain(shown.text), *(plain(line, "bold cyan") for line in shown.subject)]
     verdict = shown.verdict.partition("; to allow it, add ")[0]  # that would repeat the command, and crowd it out
-    return lines + [plain(verdict, _VERDICT_STYLES.get(question["verdict"], ""))] * bool(verdict)
+    return [*lines, plain(verdict, _VERDICT_STYLES.get(question["verdict"], ""))] if verdict else lines
 
 
 def takes_a_reason(question: Message) -> bool:
@@ -30,9 +30,9 @@ def _key_lines(question: Message) -> list[Text]:
     keys = {
         "y": question["yes"],
         "a": question.get("takes_always") and f"Yes, and always in {folder_label(question['project'] or '', None)}",
-        "n": question["no"] or "Dismiss it" * takes_a_reason(question),
+        "n": question["no"] or (takes_a_reason(question) and "Dismiss it"),
         "o": "Another option" if question["yes"] and others[1:] else " | ".join(others),
-        "r": "Type a reply" if question["takes_text"] else "No, and say why" * takes_a_reason(question),
+        "r": "Type a reply" if question["takes_text"] else takes_a_reason(question) and "No, and say why",
     }
     lines = [plain(f"{key} ", "bold yellow") + plain(label) for key, label in keys.items() if label]
     return lines or [plain("Enter ", "bold yellow") + plain("Answer it at the pane")]

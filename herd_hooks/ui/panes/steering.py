@@ -7,7 +7,6 @@ from textual import work
 from herd_hooks.client import requests, steering
 from herd_hooks.client.asking import ask
 from herd_hooks.text.naming import address
-from herd_hooks.text.printable import printable
 from herd_hooks.ui.dialogs import Reading
 from herd_hooks.ui.explanation import evidence, verdicts
 from herd_hooks.ui.link import Message
@@ -48,8 +47,7 @@ class SteeringPage(InboxPage):
             await self.attempt(lambda: ask(socket, requests.SetPaused(None, paused)))
             done = await self.attempt(lambda: steering.set_paused_elsewhere(socket, paused)) if has_hosts else None
         if done and (missed := done[1]):
-            said = f"Not {'paused' if paused else 'resumed'}, as far as is known: {', '.join(missed)}"
-            self.notify(printable(said), severity="error", timeout=10, markup=False)
+            self.say_error(f"Not {'paused' if paused else 'resumed'}, as far as is known: {', '.join(missed)}")
 
     @work
     async def action_pause_pane(self) -> None:

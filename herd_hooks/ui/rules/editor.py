@@ -24,7 +24,7 @@ from herd_hooks.ui.dialogs import Confirm
 from herd_hooks.ui.fields import Editor, Entry, Row, hint_in_focus
 from herd_hooks.ui.rules.checking import read_rule, try_rule
 from herd_hooks.ui.rules.form import RuleForm
-from herd_hooks.ui.text import editable, lines_of, plain
+from herd_hooks.ui.text import editable, lines_of, plain, refusal
 
 _PAUSE_IN_TYPING = 0.08
 
@@ -114,7 +114,7 @@ class RuleEditor(ModalScreen[api.Change | None]):
         checked = read_rule(text)
         problems = [f"line {line}: {said}" if line and with_lines else said for line, said in checked.problems]
         if checked.rule is None:
-            return lines_of(plain(f"✗ {problem}", "red") for problem in problems[:3])
+            return lines_of(map(refusal, problems[:3]))
         self._config = self._config or load_config().config
         failures, verdict = try_rule(self._config, checked.rule, sample)
         lines = [plain(f"! {warning}", "yellow") for warning in (*problems, *failures)][:2]

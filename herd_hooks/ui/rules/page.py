@@ -92,7 +92,7 @@ class RulesPage(Page):
         self._entries = {_key(entry): entry for entry in shown}
         rows: list[Row] = []
         for (is_builtin, category), entries in groupby(shown, lambda entry: (entry.is_builtin, entry.rule.category)):
-            rows.append((None, plain(category, "bold") + plain(" · built in" * is_builtin, "dim")))
+            rows.append((None, plain(category, "bold") + plain(" · built in" if is_builtin else "", "dim")))
             rows += [(_key(entry), _label(entry)) for entry in entries]
         changed = (each for each in shown if change and each.rule.id == change.rule_id and each.path in change.files)
         self._list.show(rows, next(map(_key, changed), None))

@@ -13,9 +13,10 @@ from textual.widgets import Static
 from herd_hooks import api
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.text.naming import counted
 from herd_hooks.ui.dialogs import Confirm, Dialog
 from herd_hooks.ui.fields import Choice, Entry, Form, Row, refusal_in
-from herd_hooks.ui.text import lines_of, plain
+from herd_hooks.ui.text import lines_of, plain, refusal
 
 Outcome = tuple[str, tuple[str, ...]]  # what was done, and notes
 
@@ -112,9 +113,8 @@ class ExportDialog(Dialog[Outcome]):
                 return
             await asyncio.to_thread(write_atomically, path, export.text.encode())
         except HerdError as error:
-            self._said.update(plain(f"✗ {error}", "red"))
+            self._said.update(refusal(error))
         except OSError as error:
-            self._said.update(plain(f"✗ cannot write {self._target.value}: {error.strerror}; check its folder", "red"))
+            self._said.update(refusal(f"cannot write {self._target.value}: {error.strerror}; check its folder"))
         else:
-            count = len(export.rule_ids)
-            self.dismiss((f"Wrote {count} rule{'s' * (count != 1)} to {path}", export.notes))
+            self.dismiss((f"Wrote {counted(len(export.rule_ids), 'rule')} to {path}", export.notes))
