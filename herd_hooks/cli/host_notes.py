@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from herd_hooks.errors import HerdError
+from herd_hooks.text.naming import counted
 
 Host = Mapping[str, Any]
 
@@ -13,8 +14,8 @@ def absence_lines(hosts: Iterable[Host]) -> list[str]:
     lines = []
     for host in hosts:
         if not host["reachable"]:
-            had = f" (last seen with {host['questions']} open question{'s' * (host['questions'] != 1)})"
-            lines.append(f"{host['name']} cannot be reached{had * bool(host['questions'])}: {host['reason']}")
+            had = f" (last seen with {counted(host['questions'], 'open question')})" if host["questions"] else ""
+            lines.append(f"{host['name']} cannot be reached{had}: {host['reason']}")
         lines += [f"not yet known: whether {each} arrived" for each in host["unsettled"]]
     return lines
 

@@ -33,7 +33,7 @@ class JointLog:
         return list(filter(None, self._queries))
 
     def last(self, count: int | None, follow: bool) -> list[Entry]:
-        """Oldest first. A host that was named must answer; of `--all`, one that does not is only told of."""
+        """Oldest first. A host that was named must answer; of `--all`, one that does not gets only a warning."""
         histories: dict[str | None, Future[list[Entry]]] = {host: Future() for host in self._queries}
         for host, history in histories.items():
             threading.Thread(target=self._read, args=(host, history, count, follow), daemon=True).start()
@@ -61,8 +61,9 @@ class JointLog:
                 return
             reader = LogReader(state_dir(self._socket), self._queries[None].as_filter(self._socket))
             history.set_result(reader.last(count))
-            for entries in reader.follow() if follow else ():
-                self._new.put(entries)
+            if follow:
+                for entries in reader.follow():
+                    self._new.put(entries)
         except Exception as error:
             if history.done():
                 _say(f"{host or 'this host'}'s log is no longer followed: {error}")

@@ -21,7 +21,8 @@ def change_pause(
     address = steering.find_pane(socket, target, or_host=True) if target else ""
     done = "paused" if paused else "resumed"
     timed = ask(socket, requests.SetPaused(address, paused, seconds))["timed"]
-    where = f"every pane on {address[:-1]}" if address.endswith("/") else address or "every pane" + " here" * everywhere
+    here = "every pane here" if everywhere else "every pane"
+    where = f"every pane on {address[:-1]}" if address.endswith("/") else address or here
     click.echo(f"{done} {where}" + (f" {until_label(timed)}" if timed else ""))
     if everywhere:
         reached, missed = steering.set_paused_elsewhere(socket, paused, seconds)

@@ -23,11 +23,12 @@ def print_status(socket: str, *, as_json: bool, everywhere: bool = False) -> Non
         print(json.dumps(status))
         return
     from herd_hooks.cli.status_table import status_lines, stop_lines
+    from herd_hooks.text.naming import counted
     from herd_hooks.text.timed import change_label, until_label
     from herd_hooks.text.usage import usage_lines
 
     panes = status["panes"]
-    parts = [f"daemon {status['daemon']['pid']}", f"{len(panes)} pane{'s' * (len(panes) != 1)}", status["summary"]]
+    parts = [f"daemon {status['daemon']['pid']}", counted(len(panes), "pane"), status["summary"]]
     lines = [", ".join(filter(None, parts)), *(f"broken: {problem}" for problem in status["problems"])]
     lines += [f"{change_label(each)}, {until_label(each)}" for each in status.get("timed", ())]
     lines += stop_lines(status)

@@ -46,9 +46,10 @@ def render_costs(report: Item, width: int) -> Iterator[Text]:
         return
     yield Text()
     yield Text(f"Used in all: {total_in_words(report['usage'], 'agent')}", "bold")
-    for each in report["projects"] if len(report["projects"]) > 1 else ():
-        name = _one_line("/".join(filter(None, (each["host"], folder_label(each["project"] or "", None)))))
-        yield Text(_cut(f"  {name}: {total_in_words(each['usage'], 'agent')}", width))
+    if len(report["projects"]) > 1:
+        for each in report["projects"]:
+            name = _one_line("/".join(filter(None, (each["host"], folder_label(each["project"] or "", None)))))
+            yield Text(_cut(f"  {name}: {total_in_words(each['usage'], 'agent')}", width))
     if report["usage"]["cost"] is not None:
         yield Text(LIST_PRICES, "dim")
 
@@ -126,12 +127,10 @@ class _Page:
         end = f"  (still open, {waited})" if outcome == "open" else f"  ({outcome} after {waited})"
         return _cut(f"{self._when(question['time'])} {_one_line(question['subject'])}", self._room - len(end)) + end
 
-    def _queue(self, messages: list[Item]) -> list[str]:
-        counts = Counter(each["outcome"] for each in messages)
-        unsent = [
-            f"{each['outcome']}: {each['text']}" for each in messages if each["outcome"] in ("dropped", "waiting")
-        ]
-        return [", ".join(f"{count} {outcome}" for outcome, count in counts.items()), *unsent] if messages else []
+    def _queue(self, tasks: list[Item]) -> list[str]:
+        counts = Counter(each["outcome"] for each in tasks)
+        unsent = [f"{each['outcome']}: {each['text']}" for each in tasks if each["outcome"] in ("dropped", "waiting")]
+        return [", ".join(f"{count} {outcome}" for outcome, count in counts.items()), *unsent] if tasks else []
 
     def _when(self, moment: str) -> str:
         at = datetime.fromisoformat(moment)

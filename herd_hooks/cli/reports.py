@@ -37,8 +37,8 @@ def change_json(change: "Change") -> dict[str, Any]:
     return {"files": change.files, "notes": change.notes, "backups": change.backups}
 
 
-def print_change(change: "Change", done: str, as_json: bool, *, preset: str | None = None) -> None:
-    name = preset or change.rule_id
+def print_change(change: "Change", done: str, as_json: bool, *, name: str | None = None) -> None:
+    name = name or change.rule_id
     if as_json:
         print_json({"id": name, **change_json(change)})
         return

@@ -13,12 +13,8 @@ if TYPE_CHECKING:
 
 _COLUMNS = ("PANE", "WHERE", "PROGRAM", "FOLDER", "STATE", "FOR", "MODE", "COST", "LAST ACTION")
 _DROPPED_FIRST = ("LAST ACTION", "MODE", "COST", "PROGRAM", "WHERE", "STATE", "FOLDER")
-_KEPT_FOR_A_NOTE = {
-    "PROGRAM",
-    "WHERE",
-    "STATE",
-    "FOLDER",
-}  # these say who asks, so a note rather takes a line of its own
+# These say who asks, so a note rather takes a line of its own.
+_KEPT_FOR_A_NOTE = {"PROGRAM", "WHERE", "STATE", "FOLDER"}
 _WIDEST = 28
 _SHORTEST_MESSAGE = 16
 _INDENT = "    "
@@ -44,7 +40,7 @@ def status_lines(status: "dict[str, Any]", width: int | None) -> list[str]:
         elif note or _width(message) <= left:
             lines.append(start + (note or message))
         else:
-            lines.append(start + (_head(message, left - 1) + "…") * (left >= _SHORTEST_MESSAGE))
+            lines.append(f"{start}{_head(message, left - 1)}…" if left >= _SHORTEST_MESSAGE else start)
     return [line.rstrip() for line in lines]
 
 
@@ -68,15 +64,16 @@ def _fitting(widths: dict[str, int], room: int, notes: list[int]) -> dict[str, i
 def _cells(pane: "dict[str, Any]", question: "dict[str, Any] | None") -> dict[str, str]:
     last, window = pane["last_action"], window_label(without_middle(pane["session"], 14), pane["index"])
     is_named = pane["window"] not in (pane["agent"], pane["command"])
-    folder, _, branch = _one_line(folder_label(pane.get("folder", ""), pane.get("branch"))).partition(" (")
+    folder = without_middle(_one_line(folder_label(pane.get("folder", ""), None)), 20)
+    branch = without_middle(_one_line(pane.get("branch") or ""), 20)
     cells = (
         address(pane),
         f"{window} {without_middle(pane['window'], 12)}" if is_named else window,
         without_middle(pane["agent"] or pane["command"], 14),
-        without_middle(folder, 20) + f" ({without_middle(branch, 21)}" * bool(branch) or "-",
+        folder_label(folder, branch) or "-",
         pane["state"],
         age_label(question["waited"]) if question else _age(pane["since"]),
-        pane["mode"] + " (paused)" * pane["paused"],
+        f"{pane['mode']} (paused)" if pane["paused"] else pane["mode"],
         brief(pane.get("usage")) or "-",
         f"{last['time'][11:19]} {last['rule'][:_WIDEST]}{'' if last['ok'] else ' (failed)'}" if last else "-",
     )

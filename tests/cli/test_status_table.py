@@ -32,3 +32,9 @@ def test_columns_go_before_who_asks_and_for_how_long():
     assert "LAST ACTION" not in head
     assert all(word in rows[0] for word in ("main:1", "claude", "shop (main)", "3m"))
     assert "first)" in rows[2] and "second)" in rows[4]
+
+
+def test_a_folder_with_brackets_in_its_name_keeps_its_branch():
+    status = status_of("make")
+    status["panes"][0]["folder"] = "/srv/shop (second copy)"
+    assert "shop (second copy) (main)" in status_lines(status, 200)[1]

@@ -14,6 +14,7 @@ from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import check_file, kind_of, read_rule_file
 from herd_hooks.system.machine.clock import local_zone
 from herd_hooks.system.machine.places import config_dir, shipped_dir
+from herd_hooks.text.naming import counted
 
 
 @click.command()
@@ -39,8 +40,8 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
         for problem in problems:
             click.echo(str(problem))
         if is_fine:
-            counted = f"{len(paths)} file{'s' * (len(paths) != 1)} checked"
-            click.echo(f"ok: {counted}" if paths else f"ok: no files in {config_dir()}, so the defaults apply")
+            checked = f"{counted(len(paths), 'file')} checked"
+            click.echo(f"ok: {checked}" if paths else f"ok: no files in {config_dir()}, so the defaults apply")
     raise SystemExit(not is_fine)
 
 

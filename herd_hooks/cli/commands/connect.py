@@ -34,12 +34,13 @@ def command(agents: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) ->
     if not edits:
         names = ", ".join(agent.name for agent in agent_settings.hooked_agents())
         raise HerdError(f"no agent has a settings folder yet; name one of {names}")
-    for edit in () if as_json else edits:
-        click.echo(printable(f"{edit.file} {'gets' if edit.changes else 'already has'} this hook:"))
-        click.echo(printable(f"  on {', '.join(edit.agent.table.events)}"))
-        click.echo(printable(f"  {agent_settings.hook_command(edit.agent.name)}"))
-        if edit.agent.table.status_line:
-            click.echo("  and its status line tells herd-hooks how full your plan is; one of your own still shows")
+    if not as_json:
+        for edit in edits:
+            click.echo(printable(f"{edit.file} {'gets' if edit.changes else 'already has'} this hook:"))
+            click.echo(printable(f"  on {', '.join(edit.agent.table.events)}"))
+            click.echo(printable(f"  {agent_settings.hook_command(edit.agent.name)}"))
+            if edit.agent.table.status_line:
+                click.echo("  and its status line tells herd-hooks how full your plan is; one of your own still shows")
     changing = [edit for edit in edits if edit.changes and not dry_run]
     if changing and not (yes or as_json) and sys.stdin.isatty():
         click.confirm("Go ahead?", abort=True)

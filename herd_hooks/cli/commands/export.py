@@ -8,6 +8,7 @@ from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_json, print_notes
 from herd_hooks.errors import HerdError
 from herd_hooks.system.machine.files import write_atomically
+from herd_hooks.text.naming import counted
 
 
 @click.command()
@@ -40,5 +41,5 @@ def command(output: Path | None, file: str | None, force: bool, as_json: bool) -
     if as_json:
         print_json({"file": output, "rules": export.rule_ids, "notes": export.notes})
     else:
-        click.echo(f"wrote {len(export.rule_ids)} rule{'' if len(export.rule_ids) == 1 else 's'} to {output}")
+        click.echo(f"wrote {counted(len(export.rule_ids), 'rule')} to {output}")
         print_notes(export.notes)

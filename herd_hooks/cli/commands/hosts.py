@@ -7,6 +7,7 @@ import click
 from herd_hooks import api
 from herd_hooks.cli.reports import json_option, print_change, print_json, print_table
 from herd_hooks.client.control import refresh
+from herd_hooks.text.naming import counted
 
 
 @click.group(invoke_without_command=True)
@@ -48,7 +49,7 @@ def list_(socket: str, as_json: bool) -> None:
 def _row(host: dict[str, Any]) -> tuple[str, ...]:
     state = f"not linked: {host['reason']}"
     if host["reachable"]:
-        panes = f"{host['panes']} pane{'s' * (host['panes'] != 1)}"
+        panes = counted(host["panes"], "pane")
         state = f"linked: {panes}, {host['questions']} waiting, herd-hooks {host['version']}"
     return host["name"], host["ssh"] or "(this machine)", host["socket"] or "default", state
 
@@ -90,7 +91,7 @@ def add(
         raise click.UsageError("give only one of DESTINATION, --ssh and --local")
     ssh = None if local else destination or named_destination or name
     change = api.add_host(name, ssh, command=remote_command, far_socket=remote_socket, check=not no_check)
-    print_change(change, "added", as_json, preset=name)
+    print_change(change, "added", as_json, name=name)
     if no_check:
         refresh(socket)
         return
@@ -114,5 +115,5 @@ def remove(socket: str, name: str, as_json: bool) -> None:
     Example:
       herd-hooks hosts remove build
     """
-    print_change(api.remove_host(name), "removed", as_json, preset=name)
+    print_change(api.remove_host(name), "removed", as_json, name=name)
     refresh(socket)

@@ -31,7 +31,7 @@ def command(socket: str, as_json: bool) -> None:
     print_questions(reply["questions"])
     for line in (absent := absence_lines(reply.get("hosts", ()))):
         click.secho(line, fg="yellow")
-    nothing = "Nothing waits for you" + " on the hosts that can be reached" * bool(absent)
+    nothing = "Nothing waits for you on the hosts that can be reached" if absent else "Nothing waits for you"
     click.echo(_advice(reply["questions"]) if reply["questions"] else f"{nothing}.")
 
 

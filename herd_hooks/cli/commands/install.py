@@ -48,10 +48,10 @@ def command(socket: str, file: Path | None, as_json: bool) -> None:
         f"The daemon is running (pid {pid})." if pid else "tmux is not running; the daemon will start with it.",
         "",
         f"Panes are in the mode `{mode.name}` unless you set another. {mode.description}".rstrip(),
-        *(
-            ["It types only into coding agents that it recognises, and approves only what you allow for good."]
-            * _is_stock_recover(mode)
-        ),
+    ]
+    if _is_stock_recover(mode):
+        lines.append("It types only into coding agents that it recognises, and approves only what you allow for good.")
+    lines += [
         "",
         "  herd-hooks status      see what it sees",
         "  herd-hooks connect     add hooks to Claude Code, Codex and Gemini CLI, to judge commands of any length",

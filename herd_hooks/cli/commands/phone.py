@@ -93,7 +93,7 @@ def _ask_for_consent() -> None:
 
 def _explain(settings: NtfySettings) -> None:
     url = urlsplit(Ntfy(settings).topic_url)
-    click.echo(qr_code(f"ntfy://{url.netloc}{url.path}{'?secure=false' * (url.scheme == 'http')}"))
+    click.echo(qr_code(f"ntfy://{url.netloc}{url.path}{'?secure=false' if url.scheme == 'http' else ''}"))
     click.echo("Install the ntfy app. On Android, scan the code; on an iPhone, add this subscription:")
     click.echo(f"  server  {settings.server}\n  topic   {settings.topic}\nA test message is waiting there.\n")
     click.secho(_WARNING.format(", and can press Yes" if settings.answers else ""), bold=True)

@@ -50,7 +50,7 @@ def install(name: str, mode: str | None, as_json: bool) -> None:
       herd-hooks presets install task-completion
       herd-hooks presets install trust --mode auto
     """
-    print_change(api.install_preset(name, mode=mode), "installed", as_json, preset=name)
+    print_change(api.install_preset(name, mode=mode), "installed", as_json, name=name)
 
 
 @command.command()
@@ -64,7 +64,7 @@ def uninstall(name: str, mode: str | None, as_json: bool) -> None:
     Example:
       herd-hooks presets uninstall notify
     """
-    print_change(api.uninstall_preset(name, mode=mode), "uninstalled", as_json, preset=name)
+    print_change(api.uninstall_preset(name, mode=mode), "uninstalled", as_json, name=name)
 
 
 def _preset_row(preset: api.Preset) -> tuple[str, ...]:

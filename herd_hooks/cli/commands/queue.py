@@ -73,7 +73,7 @@ def command(
         click.echo(json.dumps({key: tasks}))
         return
     for each in tasks:
-        note = "removed" if key == "removed" else each.get("reason") or each["held"] or ""
+        note = "removed" if key == "removed" else each.get("reason") or each.get("held") or ""
         if key == "dropped" and each.get("may_have_arrived"):
             note += "; the agent may have it all the same"
         place = printable(task_place(each))

@@ -18,6 +18,7 @@ from herd_hooks.rules.files.problem import errors_in
 from herd_hooks.rules.values import format_duration
 from herd_hooks.system.config.loading import load_config
 from herd_hooks.system.config.single_files import load_as_mode
+from herd_hooks.text.naming import counted
 from herd_hooks.text.printable import printable
 from herd_hooks.tools.private_tmux import exit_on_signals
 from herd_hooks.tools.recording.asciicast import Cast, read_cast
@@ -108,5 +109,5 @@ def _print(report: dict[str, Any], verbose: bool) -> None:
     for job in report["pending"]:
         when = f"held: {job['held']}" if job["held"] else f"in {format_duration(job['due_in'] or 0)}"
         console.print(printable(f"pending at the end: {job['rule']} would {job['action']} ({when})"))
-    count = len(report["sends"])
-    console.print(f"{count or 'no'} send{'s' * (count != 1)}; nothing was really typed, run or notified")
+    sends = counted(len(report["sends"]), "send") if report["sends"] else "no sends"
+    console.print(f"{sends}; nothing was really typed, run or notified")

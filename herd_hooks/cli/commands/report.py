@@ -54,11 +54,12 @@ def command(
     )
     reports.update(remote.items())
     console, lines = Console(), []
+    width = min(max(console.width, _NARROWEST), _WIDEST)
     for name, report in list(reports.items()):
         try:
             reports[name] = report = _of_pane(_on_host(report, name), pane)
             if not as_json or name:  # which also tries another host's, whose JSON is passed on
-                shown = list(render_report(report, min(max(console.width, _NARROWEST), _WIDEST)))
+                shown = list(render_report(report, width))
                 lines += [Text(), Text(name or "this host", "bold reverse"), *shown] if everywhere else shown
         except (KeyError, TypeError, ValueError, AttributeError, ArithmeticError):
             if name is None:
@@ -71,8 +72,8 @@ def command(
     if as_json:
         click.echo(format_json(joint))
         return
-    lines += render_costs(joint, min(max(console.width, _NARROWEST), _WIDEST))
-    for line in lines[everywhere:]:
+    lines += render_costs(joint, width)
+    for line in lines[1:] if everywhere else lines:
         line.plain = printable(line.plain.rstrip())
         console.print(line)
     warn_of_missed(missed)

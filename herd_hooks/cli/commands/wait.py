@@ -4,9 +4,10 @@ import json
 
 import click
 
+from herd_hooks.cli.times import read_duration
 from herd_hooks.client.queue import wait_for_tasks, wait_until
 from herd_hooks.client.steering import find_pane
-from herd_hooks.rules.values import STATES, parse_duration
+from herd_hooks.rules.values import STATES
 from herd_hooks.text.tasks import count_outcomes
 
 
@@ -16,7 +17,7 @@ from herd_hooks.text.tasks import count_outcomes
     "--until", "states", metavar="STATE", type=click.Choice(STATES), multiple=True, help="May be repeated. [idle]"
 )
 @click.option("--tasks", is_flag=True, help="Until the tasks that are open now have ended; -t narrows them.")
-@click.option("--timeout", metavar="DURATION", type=parse_duration, help="Such as 90s or 2h.")
+@click.option("--timeout", metavar="DURATION", callback=read_duration, help="Such as 90s or 2h.")
 @click.option("--json", "as_json", is_flag=True, help="Print the pane's status, or the outcomes, as JSON.")
 @click.pass_obj
 def command(
