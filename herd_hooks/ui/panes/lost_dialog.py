@@ -38,7 +38,7 @@ class LostDialog(Dialog[None]):
         yield self._outcome
 
     def on_mount(self) -> None:
-        self.run_worker(self._rereading.run)
+        self.run_worker(self._rereading.run())
 
     async def _read(self) -> None:
         agents, unknown = [], []

@@ -93,9 +93,8 @@ class TaskListDialog(Dialog[None]):
             removal = requests.ForgetDropped if task.get("outcome") == "dropped" else requests.Dequeue
             self.submit(removal([task["id"]], host=self.host))
 
-    @work
-    async def submit(self, request: requests.Request[Any]) -> None:
-        await self.attempt(lambda: ask(self.link.socket, request))
+    def submit(self, request: requests.Request[Any]) -> None:
+        self.run_worker(self.attempt(lambda: ask(self.link.socket, request)))
 
     @work
     async def on_input_submitted(self) -> None:

@@ -55,7 +55,7 @@ class TasksDialog(TaskListDialog):
         self._rereading = Rereading(self._read)
 
     def on_mount(self) -> None:
-        self.run_worker(self._rereading.run)
+        self.run_worker(self._rereading.run())
 
     async def _read(self) -> None:
         asked = requests.Tasks(time.time() - _SHOWN_FOR, host=self.host)
