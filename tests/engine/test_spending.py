@@ -161,7 +161,8 @@ def test_nothing_else_gets_the_interrupt(case):
     assert pane.typed == []
 
 
-def test_an_interrupted_turn_is_offered_again_when_the_budget_has_room():
+@pytest.mark.parametrize("how", ["the setting is raised", "more is allowed", "the sum falls"])
+def test_an_interrupted_turn_is_offered_again_when_the_budget_has_room(how):
     night = Night(budget=1)
     pane = night.agent()
     pane.is_deaf = True
@@ -169,7 +170,12 @@ def test_an_interrupted_turn_is_offered_again_when_the_budget_has_room():
     night.spend(2)
     pane.is_deaf = False
     pane.say("❯ Mend the cart\n  ⎿  Interrupted · What should Claude do instead?", then=5)
-    night.reload(budget=5)
+    if how == "the setting is raised":
+        night.reload(budget=5)
+    elif how == "more is allowed":
+        night.answer(night.stopped()[0], option="Allow $1.00 more")
+    else:
+        night.spend(0.5)
     night.wait(3)
     (question,) = night.stopped()
     night.answer(question, option="Go on")

@@ -56,6 +56,9 @@ def take_config(ctx: Context) -> None:
 def grant(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None:
     """Let the agents spend the amount of a budget once more, on top of all that they have spent."""
     if budget := ctx.budgets.get(stop.key):
+        for held in ctx.panes.values():
+            if spending.spent_budget(ctx, held):
+                capture_now(ctx, held)  # it is silent, so nothing else would offer its interrupted turn again
         ctx.grants.add(Grant(budget.key, max(0, budget.spent - budget.limit) + budget.amount, ctx.now.wall))
         ctx.budgets = spending.all_budgets(ctx)
 
