@@ -79,9 +79,8 @@ def _send(socket: str, argument: str) -> str:
     if would_run_a_command(text):
         raise HerdError(RUNS_A_COMMAND)
     (queued,) = send_to(socket, [pane], text)
-    return f"Queued for {pane}, in place {queued['place']}." + (
-        f" It waits: {queued['held']}." if queued["held"] else ""
-    )
+    held = f"; {queued['held']}" if queued["held"] else ""
+    return f"Queued for {pane}, in place {queued['place']}{held}."
 
 
 _COMMANDS: dict[str, Callable[[str, str], str]] = {

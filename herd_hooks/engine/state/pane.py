@@ -232,6 +232,11 @@ class Work:
         return next(iter(self.tasks.values()), None)
 
     @property
+    def is_typing(self) -> bool:
+        """Whether a task is being typed, so that a draft in the input box is our own."""
+        return self.job is not None and self.job.phase == "typing"
+
+    @property
     def doubt(self) -> str | None:
         """Why the agent's word that it has finished does not count."""
         if (task := self.current) is None or not task.is_with_agent:

@@ -96,7 +96,7 @@ def why_held(ctx: Context, project: str) -> Hold:
         return Hold("the first task is --fresh, and no agent's profile there has a `new_conversation` command")
     panes_by_hold: dict[Hold, list[str]] = {}
     for pane in agents:
-        if not (hold := why_not_free(ctx, pane)):
+        if pane.work.is_typing or not (hold := why_not_free(ctx, pane)):
             return Hold("it waits for one of the project's agents to be free")
         panes_by_hold.setdefault(hold, []).append(pane.id)
     in_order = sorted(panes_by_hold, key=lambda hold: bool(hold.advice))  # the advice must follow its own reason

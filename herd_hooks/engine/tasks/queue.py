@@ -185,6 +185,6 @@ def why_held(ctx: Context, pane: Pane) -> Hold:
         return Hold("the check of the task before it is running")
     if state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):
         return Hold("the agent is at work")
-    if pane.reading.state != "idle":
+    if pane.reading.state != "idle" and not pane.work.is_typing:
         return Hold(f"the agent's state is {state}", "; see {}", "why", f"-t {pane.id}")
     return NEXT if current and current.is_queued else BEHIND

@@ -102,3 +102,17 @@ def test_a_held_pool_names_what_holds_each_agent():
         f"no agent of the project is free; in {one.id} and {three.id}, actions are paused; "
         f"in {two.id}, there is a draft in the input box"
     )
+
+
+@pytest.mark.parametrize("is_pooled", [False, True])
+def test_a_task_that_is_being_typed_is_not_named_as_a_draft_or_a_state(is_pooled):
+    simulation, (agent,) = crew(SHOP)
+    for text in "ab":
+        simulation.send(None, text, project=SHOP) if is_pooled else simulation.send(agent, text)
+    holds = set()
+    for _ in range(100):
+        simulation.wait(0.02)
+        holds.add(simulation.engine.queue()[-1]["held"])
+    assert agent.messages == ["a"]
+    behind = {"the task before it has not ended", "the agent is at work"}
+    assert holds <= ({"it waits for one of the project's agents to be free"} if is_pooled else behind)
