@@ -138,7 +138,8 @@ class Story:
         self._unconfirmed.pop(answered.question, None)
         if self._answering and self._answering.question == answered.question:
             self._answering = None
-        if answered.by == "rule":
+        is_by_task = answered.rule is None and answered.approves is None  # it has passed over a closing question
+        if answered.by == "rule" and not is_by_task:
             self._count(*self._tally_of(answered))
 
     def _tally_of(self, answer: logged.Answering | logged.Answered) -> tuple[Counter[str], str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from herd_hooks.engine.events import Gone, Noticed
+from herd_hooks.engine.events import Gone, Noticed, Rearm
 from herd_hooks.engine.facts import Program
 from herd_hooks.log.conversion import from_entry
 from herd_hooks.log.entries import entry_epoch, iso
@@ -114,6 +114,19 @@ def test_the_same_night_in_the_first_releases_words(night):
     assert (pane["resumed"], pane["typed"]) == ([{"rule": "resume-error", "count": 1}], [])
     assert column(pane["left_to_you"] + told["needed_you"], "subject") == [("rm -rf build",)] * 2
     assert pane["waited"] == pytest.approx(600, abs=2)
+
+
+def test_a_task_that_passes_over_a_question_is_no_rules_typing():
+    simulation = Simulation()
+    agent = simulation.agent()
+    agent.replies.append("● The schema is ready. Should I run the migration?")
+    for text in ("one", "two"):
+        simulation.send(agent, text)
+    simulation.wait(20)
+    simulation.feed(Rearm(agent.id))
+    simulation.wait(5)
+    (pane,) = summarise(records(logged(simulation)))["panes"]
+    assert (agent.messages, pane["typed"]) == (["one", "two"], [])
 
 
 def test_a_released_log():
