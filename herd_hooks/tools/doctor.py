@@ -14,11 +14,12 @@ import orjson
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
 from herd_hooks.client.control import NotRunningError
+from herd_hooks.engine.config import Config
 from herd_hooks.errors import HerdError
 from herd_hooks.screen.profile import Profile
 from herd_hooks.store.database import Store, StoreError
 from herd_hooks.system.config.files import builtin_files
-from herd_hooks.system.config.loading import load_config
+from herd_hooks.system.config.loading import Loaded, load_config
 from herd_hooks.system.machine.address import runtime_dir
 from herd_hooks.system.machine.lock import lock_holder
 from herd_hooks.system.machine.places import build_stamp, config_dir, state_dir
@@ -48,7 +49,8 @@ class Finding:
 
 
 def examine(socket: str) -> Iterator[Finding]:
-    yield from _config()
+    loaded = load_config()
+    yield from _config(loaded)
     yield from _folders(socket)
     yield from _store(state_dir(socket))
     yield from map(_agent_hooks, agents_in_use())
@@ -68,19 +70,24 @@ def examine(socket: str) -> Iterator[Finding]:
         yield Finding("daemon", "failed", f"no pane is watched: {_why_no_daemon(socket, error)}")
         return
     yield _daemon(status["daemon"])
+    yield from _other_problems(status, loaded)
     yield from _hooks(tmux)
     yield _round_trip(tmux)
     yield from _panes(panes := ask(socket, requests.Status())["panes"])
-    yield from _restore(panes)
-    for is_fine, text in check_usage(status, load_config().config):
+    yield from _restore(panes, loaded.config)
+    for is_fine, text in check_usage(status, loaded.config):
         yield Finding("usage", "ok" if is_fine else "warning", text)
-    yield from map(
-        _host, ask(socket, requests.Hosts(retry=True))["hosts"] if load_config().config.settings.hosts else ()
-    )
+    if loaded.config.settings.hosts:
+        yield from map(_host, ask(socket, requests.Hosts(retry=True))["hosts"])
 
 
-def _restore(panes: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
-    config = load_config().config
+def _other_problems(status: Mapping[str, Any], loaded: Loaded) -> Iterator[Finding]:
+    """What `status` calls broken and no other check covers, such as a channel that fails."""
+    covered = {*map(str, loaded.problems), *status.get("usage_problems", ())}
+    return (Finding("daemon", "warning", problem) for problem in status["problems"] if problem not in covered)
+
+
+def _restore(panes: Sequence[Mapping[str, Any]], config: Config) -> Iterator[Finding]:
     if config.settings.restore == "off":
         return
     for is_mendable, text in restore_doctor.unrestorable(config, panes):
@@ -97,8 +104,7 @@ def _host(host: Mapping[str, Any]) -> Finding:
     return Finding("hosts", "warning", f"{host['name']} cannot be reached: {host['reason']}")
 
 
-def _config() -> Iterator[Finding]:
-    loaded = load_config()
+def _config(loaded: Loaded) -> Iterator[Finding]:
     for problem in loaded.problems:
         yield Finding("config", "warning" if problem.is_warning else "failed", str(problem))
     if not loaded.problems:

@@ -5,7 +5,8 @@ import pytest
 
 from herd_hooks.client import control
 from herd_hooks.errors import HerdError
-from tests.support.herd import shares_daemon, until
+from tests.support.herd import YES, shares_daemon, until
+from tests.support.web_server import Answer, web_server
 
 LAYOUT = "#{session_name} #{window_layout} #{window_active} #{pane_id} #{pane_active}"
 ANSWERS_ALL = {"id": "all", "on": "prompt", "match": {"regex": "."}, "do": [{"text": "oops"}]}
@@ -66,7 +67,18 @@ def test_each_trouble_is_named_with_its_fix(herd):
     assert "main has its own after-new-window" in texts(findings, "warning", "hooks")[0]
     assert "herd-hooks install" in texts(findings, "warning", "tmux.conf")[0]
     assert "broken.json:2:" in texts(findings, "failed", "config")[0]
+    assert texts(findings, "warning", "daemon") == []  # the broken file is named once
     assert "chmod 700" in texts(findings, "failed", "folders")[0]
+
+
+def test_a_channel_that_fails_is_named(herd):
+    with web_server(Answer(status=404)) as server:
+        herd.settings(notify={"webhook": server.url})
+        herd.start(YES | {"do": [{"notify": "it asks"}]})
+        herd.asker()
+        until(lambda: herd.status()["problems"])
+        (warning,) = texts(doctor(herd), "warning", "daemon")
+    assert warning.startswith("notify.webhook: the server answered HTTP 404")
 
 
 def test_what_is_missing_is_said_and_not_started(herd):
