@@ -66,9 +66,9 @@ def test_inside_tmux_it_shows_panes_above_the_log_until_q(herd, temporary):
 
 
 def test_on_the_web_it_asks_shows_a_failed_check_with_its_cost_and_keeps_always_to_itself(herd, temporary):
-    def found(route, query=None, **wanted):
+    def found(route, query=None, rows=None, **wanted):
         def fitting():
-            listed = served.web.get(f"api/{route}", params=query).json()[route]
+            listed = served.web.get(f"api/{route}", params=query).json()[rows or route]
             return [each for each in listed if wanted.items() <= each.items()]
 
         return until(fitting)[0]
@@ -77,10 +77,10 @@ def test_on_the_web_it_asks_shows_a_failed_check_with_its_cost_and_keeps_always_
     with Served(herd, "demo", "--web") as served:
         always = {"question": found("questions", subject="npm install stripe@17")["id"], "yes": True, "always": True}
         served.web.post("api/answer", json=always).raise_for_status()
-        message = {"pane": found("panes", window="handbook", agent="agent")["pane"], "text": "One line\nand another"}
+        text = "One line\nand another" + ", which is wider than the pane" * 8
+        message = {"pane": found("report", rows="panes", window="handbook")["pane"], "text": text}
         served.web.post("api/send", json=message).raise_for_status()
-        found("panes", window="handbook", state="working", queued=0)
-        assert served.web.get("api/report").json()["panes"]
+        found("tasks", {"seconds": 3600}, text=text, outcome="done")
         usage = until(lambda: found("tasks", {"seconds": 3600}, output="pay.test.js: no API key")["usage"])
         assert usage["cost"] > 0
     assert (herd.config / "settings.json").read_text() == settings

@@ -5,15 +5,17 @@ import os
 import re
 import signal
 import sys
+import textwrap
 import time
 import tty
+from functools import partial
 from pathlib import Path
 
 # What it says first; then each command, with what it says after a yes.
 SCENES: dict[str, tuple[str, dict[str, str]]] = {
     "tests": ("I will run the tests.", {"npm test": "12 tests passed.", "rm -rf ~/projects": "(Only pretending.)"}),
     "install": ("Refunds need the new client.", {"npm install stripe@17": "It is installed, and refunds work."}),
-    "rest": ("The index is rebuilt. Queue a message, and I will pretend to work on it.", {}),
+    "idle": ("The index is rebuilt. Queue a task, and I will pretend to work on it.", {}),
 }
 _MOST_ROWS = 2  # a longer paste is folded
 _OPTIONS = ("Yes", "No")
@@ -53,13 +55,20 @@ def ask(screen: Screen, said: str, command: str) -> str:
         chosen = {b"A": 0, b"1": 0, b"B": 1, b"2": 1}.get(key[-1:], chosen)
 
 
+def _wrapped(rows: list[str]) -> list[str]:
+    """Indent what runs over, as a real input box does. Otherwise a long task would not be recognised in it."""
+    width = os.get_terminal_size().columns - 1
+    wrap = partial(textwrap.wrap, width=width, subsequent_indent="  ")
+    return [part for row in rows for part in (wrap(row) if len(row) > width else [row])]
+
+
 def read_message(screen: Screen, above: list[str]) -> list[str]:
     """Its rows, as the input box shows them."""
     typed, decode = "", codecs.getincrementaldecoder("utf-8")("replace").decode
     while True:
         first, *more = re.split("[\r\n]", typed)
         rows = [f"❯ {first}", *(f"  {row}" for row in more)]
-        shown = [f"❯ [Pasted text #1 +{len(more)} lines]"] if len(more) > _MOST_ROWS else rows
+        shown = [f"❯ [Pasted text #1 +{len(more)} lines]"] if len(more) > _MOST_ROWS else _wrapped(rows)
         screen.show(*above, "", "─", *shown, "─", "  ? for shortcuts")
         keys = os.read(0, 1 << 16) or sys.exit()
         if keys != b"\r":

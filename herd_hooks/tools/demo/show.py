@@ -48,7 +48,7 @@ _TITLES = {
     "log": "the log",
     "inbox": "the inbox",
 }
-_LOOKS = (
+_OPTIONS = (
     ("prefix", "None"),
     ("@herd-flag", "off"),
     ("mouse", "on"),
@@ -80,7 +80,7 @@ class Demo:
         dashboard = shlex.join([*_OWN, "ui", "--popup", "--show", "waiting"])
         self._panes["log"] = start_server(self.tmux, "demo", size, *_view("log", pace))
         self.tmux.script(
-            *(command("set", "-g", *option) for option in _LOOKS),
+            *(command("set", "-g", *option) for option in _OPTIONS),
             *(command("bind-key", "-n", key, "detach-client") for key in ("q", "C-c")),
             command("bind-key", "-n", "i", "display-popup", "-E", "-w", "100%", "-h", "100%", dashboard),
             command("bind-key", "-n", "t", "next-window"),
@@ -136,7 +136,7 @@ class Demo:
 
     def add_agents(self, pace: float) -> None:
         """More, in windows of their own: one that asks, one that waits for a task, and two that work on a pool."""
-        for project, scene in (("billing", "install"), ("handbook", "rest")):
+        for project, scene in (("billing", "install"), ("handbook", "idle")):
             self._open_pane(scene, project, ("new-window", "-n", project), "pretend_agent.py", scene, pace)
         page_scene.start(self.tmux, self._folder, pace)
 
