@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from tests.live.real_agents import KEY, NEW_LINE, OLD_LINE, ChatAgent, put
+from tests.live.real_agents import KEY, NEW_LINE, OLD_LINE, ChatAgent, configure_opencode, put
 
 
 class LaterAgent(ChatAgent):
@@ -17,20 +17,8 @@ class Opencode2(LaterAgent):
     name = "opencode2"
 
     def prepare(self):
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{self.url}/v1", "apiKey": KEY},
-            "models": {"demo-model": {"limit": {"context": 128_000, "output": 4096}}},
-        }
-        settings = {
-            "model": "scripted/demo-model",
-            "provider": {"scripted": provider},
-            "permission": {"bash": "ask", "edit": "ask"},
-        }
-        put(self.home / ".config/opencode/opencode.json", settings)
-        off = {f"OPENCODE_DISABLE_{name}": "1" for name in ("MODELS_FETCH", "AUTOUPDATE")}
         program = min(self.modules.glob("@opencode/cli-linux-*64/bin/opencode"))
-        return [program, "--standalone"], off | {"XDG_CONFIG_HOME": self.home / ".config"}
+        return [program, "--standalone"], configure_opencode(self)
 
     def server_error(self):
         """It would try again for minutes."""

@@ -196,25 +196,29 @@ class ChatAgent(Agent):
         return Refusal(503, {"error": error}, {"retry-after": 1})
 
 
+def configure_opencode(agent, *also_off, **more_settings):
+    """Write the settings that both major versions take, and return the environment."""
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{agent.url}/v1", "apiKey": KEY},
+        "models": {"demo-model": {"limit": {"context": 128_000, "output": 4096}}},
+    }
+    settings = {
+        "model": "scripted/demo-model",
+        "provider": {"scripted": provider},
+        "permission": {"bash": "ask", "edit": "ask"},
+    }
+    put(agent.home / ".config/opencode/opencode.json", settings | more_settings)
+    off = {f"OPENCODE_DISABLE_{name}": "1" for name in ("MODELS_FETCH", "AUTOUPDATE", *also_off)}
+    return off | {"XDG_CONFIG_HOME": agent.home / ".config"}
+
+
 class Opencode(ChatAgent):
     name = "opencode"
 
     def prepare(self):
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{self.url}/v1", "apiKey": KEY},
-            "models": {"demo-model": {"limit": {"context": 128_000, "output": 4096}}},
-        }
-        settings = {
-            "model": "scripted/demo-model",
-            "provider": {"scripted": provider},
-            "enabled_providers": ["scripted"],
-            "permission": {"bash": "ask", "edit": "ask"},
-            "share": "disabled",
-        }
-        put(self.home / ".config/opencode/opencode.json", settings)
-        off = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
-        environment = {f"OPENCODE_DISABLE_{name}": "1" for name in off} | {"XDG_CONFIG_HOME": self.home / ".config"}
+        settings = {"enabled_providers": ["scripted"], "share": "disabled"}
+        environment = configure_opencode(self, "LSP_DOWNLOAD", "DEFAULT_PLUGINS", **settings)
         return [min(self.modules.glob("opencode-linux-*64/bin/opencode"))], environment
 
     def edit_call(self, path):
