@@ -70,7 +70,9 @@ class Commits(Protocol):
     store: Store
     on_loss: list[Callable[[], None]]
 
-    def put(self, key: Hashable, write: Callable[[Connection], object], on_committed: Callable[[], object]) -> None: ...
+    def put(
+        self, key: Hashable, write: Callable[[Connection], object], on_committed: Callable[[], object] | None = None
+    ) -> None: ...
 
     def commit(self) -> bool: ...
 
@@ -97,7 +99,7 @@ class Outbox:
     def forget_unused(self) -> None:
         """Delete what channels that are long out of use have left. One may be off only until a file is mended."""
         forget = partial(rows.forget, but=list(self._boxes), before=time.time() - _UNUSED_KEPT)
-        self._commits.put("old outbox", forget, lambda: None)
+        self._commits.put("old outbox", forget)
 
     def note(self, key: rows.Key, record: object | None) -> None:
         """Save a record with the next commit, as it is by then. None deletes it."""

@@ -1,7 +1,6 @@
 """Run a task's check, and turn the end of its output into text that an agent and a person may be shown."""
 
 import asyncio
-import os
 from collections.abc import Collection
 from functools import partial
 
@@ -10,6 +9,7 @@ from herd_hooks.engine.events import Checked
 from herd_hooks.guard.secrets import redact
 from herd_hooks.rules.task_text import plain_text
 from herd_hooks.rules.values import format_duration
+from herd_hooks.system.machine.address import environment_outside_tmux
 from herd_hooks.system.machine.callers import SCRIPT_MARK
 from herd_hooks.system.machine.child import run_tied
 
@@ -21,7 +21,7 @@ _BAD_SYNTAX = 2
 
 async def run_check(check: RunCheck, hidden: Collection[str]) -> Checked:
     """`hidden` names the variables that hold the daemon's own tokens: a check runs code that an agent wrote."""
-    environment = {name: value for name, value in os.environ.items() if name not in (*hidden, "TMUX", "TMUX_PANE")}
+    environment = {name: value for name, value in environment_outside_tmux().items() if name not in hidden}
     environment[SCRIPT_MARK] = "1"
     run = partial(run_tied, limit=check.limit, max_bytes=_KEPT_BYTES, cwd=check.folder, env=environment)
     try:

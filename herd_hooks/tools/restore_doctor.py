@@ -3,7 +3,7 @@
 import contextlib
 import re
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,11 +53,12 @@ def boot_fault(user: str) -> str | None:
     return "`restore` is auto, but nothing starts tmux at boot; add the systemd unit or launchd file of docs/restore.md"
 
 
-def _naming_tmux(paths: Iterator[Path] | list[Path]) -> list[Path]:
+def _naming_tmux(paths: Iterable[Path]) -> list[Path]:
     found = []
     for path in paths:
         with contextlib.suppress(OSError):
-            found += [path] if _STARTS_TMUX.search(path.read_text(errors="replace")) else []
+            if _STARTS_TMUX.search(path.read_text(errors="replace")):
+                found.append(path)
     return found
 
 

@@ -16,9 +16,9 @@ from herd_hooks.rules.agent_rules.model import AgentRule, AgentRules, fixed_star
 from herd_hooks.rules.values import MAX_FILE_BYTES
 from herd_hooks.screen.profile import Permissions
 from herd_hooks.screen.workplace import flag_values
-from herd_hooks.system.machine.reads import open_nonblocking
+from herd_hooks.system.machine.reads import read_start
 from herd_hooks.text.printable import without_surrogates
-from herd_hooks.text.variables import VARIABLE
+from herd_hooks.text.variables import VARIABLE, with_home
 
 _PROJECT, _ABOVE = "{project}", "{above}"
 
@@ -61,7 +61,7 @@ def _file_names(
         if (whole := VARIABLE.fullmatch(listed)) and variables.get(whole[1], "").lstrip().startswith("{"):
             yield variables[whole[1]]
             continue
-        pattern = re.sub(r"\A~(?=/)", lambda _: glob.escape(anchors.home), VARIABLE.sub(expand, listed))
+        pattern = with_home(VARIABLE.sub(expand, listed), glob.escape(anchors.home))
         for folder in reversed(_folders_of(listed, anchors)):
             if path := pattern.replace(_ABOVE, _PROJECT).replace(_PROJECT, glob.escape(folder.rstrip("/"))):
                 path = os.path.join(glob.escape(folder), path)
@@ -84,8 +84,7 @@ def _folders_of(listed: str, anchors: Anchors) -> Sequence[str]:
 def _read(path: str) -> bytes | None:
     """None if there is no such file."""
     try:
-        with open(path, "rb", opener=open_nonblocking) as file:
-            content = file.read(MAX_FILE_BYTES + 1) or b""
+        content = read_start(path, MAX_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None
     if len(content) > MAX_FILE_BYTES:

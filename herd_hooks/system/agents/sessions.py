@@ -17,7 +17,7 @@ from herd_hooks.engine.launch import Launch
 from herd_hooks.screen.argv import program_of
 from herd_hooks.screen.conversation_profile import ConversationProfile, ProcessFile, is_session
 from herd_hooks.system.machine.processes import HAS_PROC, ProcTable
-from herd_hooks.system.machine.reads import open_nonblocking
+from herd_hooks.system.machine.reads import read_start
 from herd_hooks.text.variables import VARIABLE
 
 _FIRST_BYTES = 1 << 20
@@ -91,7 +91,7 @@ def _by_file(shape: ProcessFile, launch: Launch, process: psutil.Process) -> set
         if changed_at < launch.started_at - _CLOCKS_DIFFER:
             break
         with contextlib.suppress(OSError, ValueError, AttributeError):
-            about = orjson.loads(_first_bytes(path))
+            about = orjson.loads(read_start(path, _FIRST_BYTES))
             is_its_own = about.get(shape.pid_key) == process.pid and _began(process, about.get(shape.start_key))
             if is_its_own and is_session(about.get(shape.id_key)):
                 return {about[shape.id_key]}
@@ -121,14 +121,9 @@ def _by_title(shape: ConversationProfile, launch: Launch, title: str) -> set[str
 def _is_child(shape: ConversationProfile, transcript: str) -> bool:
     """Also while its first line is not written yet."""
     with contextlib.suppress(OSError):
-        first_line = _first_bytes(transcript).partition(b"\n")[0].decode(errors="replace")
+        first_line = read_start(transcript, _FIRST_BYTES).partition(b"\n")[0].decode(errors="replace")
         return not first_line or bool(shape.child and shape.child.search(first_line))
     return True
-
-
-def _first_bytes(path: str) -> bytes:
-    with open(path, "rb", opener=open_nonblocking) as file:
-        return file.read(_FIRST_BYTES) or b""
 
 
 def _changed_at(path: str) -> float:

@@ -4,7 +4,6 @@
 # ruff: noqa: PTH111, PTH112, PTH118, PTH120
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -21,6 +20,7 @@ from herd_hooks.system.agents.rule_files import load_rules, variables_of
 from herd_hooks.system.machine.cached_reads import CachedReads
 from herd_hooks.system.machine.checkouts import find_checkout
 from herd_hooks.system.machine.programs import Programs
+from herd_hooks.text.variables import with_home
 
 _ROUTINE_AGE = 30  # no key depends on a capture that is not a dialog's
 
@@ -92,9 +92,7 @@ class Workplaces:
         profile = self._programs.profiles.get(clues.agent) or self._programs.profiles["generic"]
         arguments, variables, start = _launch_of(clues, variables_of(profile.permissions))
         home = os.path.realpath(variables.get("HOME") or os.path.expanduser("~"))
-        folder, is_certain = _find_folder(
-            profile, arguments, start, re.sub(r"\A~(?=/|\Z)", lambda _: home, clues.shown)
-        )
+        folder, is_certain = _find_folder(profile, arguments, start, with_home(clues.shown, home))
         anchors = Anchors(home, _project_folders(folder))
         return Workplace(folder, is_certain, load_rules(profile.permissions, arguments, variables, anchors))
 

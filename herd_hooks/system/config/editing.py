@@ -63,6 +63,12 @@ class Draft:
             self._reading = read_rules(str(self.path), self.content, self.path.parent.name)
         return self._reading
 
+    def write(self) -> None:
+        self.path.parent.mkdir(exist_ok=True)
+        if self.before is not None and self.holds_secret:
+            make_private(self.path)  # the new file takes the old one's permissions
+        write_atomically(self.path, self.content)
+
     def problems(self) -> list[Problem]:
         return read_settings(str(self.path), self.content)[1] if self.name == SETTINGS else self.read().problems
 
@@ -126,11 +132,9 @@ class FolderEditor:
             if loss and draft.before and not self.preview:
                 backups.append(_back_up(draft.name, draft.before))
                 self.notes.append(f"{loss}; the old {draft.name} is kept as {backups[-1]}")
-        for draft in () if self.preview else changed:
-            draft.path.parent.mkdir(exist_ok=True)
-            if draft.before is not None and draft.holds_secret:
-                make_private(draft.path)  # the new file takes the old one's permissions
-            write_atomically(draft.path, draft.content)
+        if not self.preview:
+            for draft in changed:
+                draft.write()
         return Change(tuple(draft.path for draft in changed), tuple(self.notes), tuple(backups), rule_id)
 
     def _check(self, draft: Draft) -> None:

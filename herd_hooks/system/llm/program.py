@@ -1,10 +1,10 @@
 """A model behind a local command, such as `claude -p`: the prompt on stdin, the verdict on stdout."""
 
-import os
 from collections.abc import Sequence
 
 from herd_hooks.system.llm.errors import LlmError, quote
 from herd_hooks.system.llm.prompt import Prompt
+from herd_hooks.system.machine.address import environment_outside_tmux
 from herd_hooks.system.machine.child import run_child
 
 MAX_OUTPUT_BYTES = 256_000
@@ -13,7 +13,7 @@ MAX_OUTPUT_BYTES = 256_000
 async def run_program(argv: Sequence[str], prompt: Prompt, key: str) -> str:
     words = f"{prompt.instructions(pairs=False)}\n\n{prompt.request}\n"
     # An agent's hooks would otherwise signal its states for the pane that started the daemon.
-    env = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
+    env = environment_outside_tmux()
     name = quote(argv[0], key)
     try:
         finished = await run_child(argv, stdin=words.encode(), max_bytes=MAX_OUTPUT_BYTES, env=env)

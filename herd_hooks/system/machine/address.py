@@ -25,3 +25,8 @@ def own_pane(socket: str) -> str | None:
     """The pane that this process runs in, if that belongs to the server on `socket`."""
     is_inside = os.environ.get("TMUX") and find_socket() == socket
     return os.environ.get("TMUX_PANE") if is_inside else None
+
+
+def environment_outside_tmux() -> dict[str, str]:
+    """Our own variables for a child, without those by which it would take itself to run in a pane."""
+    return {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}

@@ -1,4 +1,4 @@
-"""Run a program without a shell, with bounded output. Only tmux's clients and the links are started otherwise."""
+"""Run a program from the event loop, without a shell and with bounded output."""
 
 import asyncio
 import os

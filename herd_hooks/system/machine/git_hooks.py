@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from herd_hooks.system.machine.reads import open_nonblocking
+from herd_hooks.system.machine.reads import read_start
 
 _MOST_FILES, _MOST_BYTES = 50, 1_000_000
 _NAMES_A_HOOK = re.compile(r"^\s*\[hook[ .\]]", re.IGNORECASE | re.MULTILINE)
@@ -47,8 +47,7 @@ def _hook_folders(root: str, git: str, common: str) -> list[Path]:
 def _settings(file: Path) -> list[tuple[str, Path]]:
     """The settings that name a path, as `section.key` and its value."""
     try:
-        with open(file, "rb", opener=open_nonblocking) as opened:
-            content = opened.read(_MOST_BYTES) or b""
+        content = read_start(file, _MOST_BYTES)
     except (FileNotFoundError, NotADirectoryError):
         return []
     text = os.fsdecode(content).removeprefix("\ufeff")

@@ -24,8 +24,8 @@ def judge_real_paths(request: Send) -> Judgement:
         if rule := facts.agent_rules.for_path("edit", path):
             return Judgement(rule.decision, f"the file is a link to one that a rule in {rule.source} is about")
         return judge_edit(path, _real(facts.path, facts))
-    doubt = next(_doubts(request.reach, facts), None) if request.reach else None
-    return Judgement("ask", doubt) if doubt else Judgement("allow", "no link leads elsewhere")
+    objection = next(_objections(request.reach, facts), None) if request.reach else None
+    return Judgement("ask", objection) if objection else Judgement("allow", "no link leads elsewhere")
 
 
 def _real(path: str, facts: PaneFacts) -> str:
@@ -34,7 +34,7 @@ def _real(path: str, facts: PaneFacts) -> str:
     return without_surrogates(os.path.realpath(path))
 
 
-def _doubts(reach: Reach, facts: PaneFacts) -> Iterator[str]:
+def _objections(reach: Reach, facts: PaneFacts) -> Iterator[str]:
     policy, is_spelt_plainly = reach.policy, facts.raw_path is None
     if (
         reach.bars_git_hooks

@@ -109,7 +109,7 @@ class Programs:
         if root is None or leader is None:
             return Program(f"{pane_pid}/", "an unknown program", "relay")
         command = f"{pane_pid} {leader.pid} {without_surrogates(leader.executable).replace('/', ' ')}/"
-        has_shell_behind = leader is not root or _SHELLS.fullmatch(name_of(root.argv)) is not None
+        has_shell_behind = leader is not root or is_shell(root.argv)
         reader, kind = leader, self._classify(leader.argv)[0]
         for process in _with_descendants(table, leader):
             name, (own_kind, agent) = name_of(process.argv), self._classify(process.argv)
@@ -120,7 +120,7 @@ class Programs:
                 return Program(f"{command}{process.pid} shell", name, "shell")
             if is_in_front and own_kind != "shell" and name != "sleep":
                 # A script is the reader only until it runs a program of its own.
-                if _SHELLS.fullmatch(name_of(reader.argv)):
+                if is_shell(reader.argv):
                     reader = process
                 kind = own_kind if kind == "program" else kind
         return Program(f"{command}{reader.pid}", name_of(reader.argv), kind, has_shell_behind=has_shell_behind)

@@ -21,3 +21,9 @@ def read_up_to(descriptor: int, size: int) -> bytes:
 def open_nonblocking(name: str, flags: int) -> int:
     """An `opener` for `open`, which would else wait for ever on a FIFO in a file's place."""
     return os.open(name, flags | os.O_NONBLOCK)
+
+
+def read_start(path: str | os.PathLike[str], size: int) -> bytes:
+    """Read at most `size` bytes of a file, and wait for no FIFO's writer. Raises OSError."""
+    with open(path, "rb", opener=open_nonblocking) as file:
+        return file.read(size) or b""

@@ -7,7 +7,7 @@ from itertools import islice
 
 from herd_hooks.guard.paths import is_home_or_root, is_secret
 from herd_hooks.guard.verdict import SecretFile
-from herd_hooks.system.machine.reads import open_nonblocking
+from herd_hooks.system.machine.reads import read_start
 from herd_hooks.text.printable import without_surrogates
 
 _MOST_ENTRIES = 20_000
@@ -43,10 +43,8 @@ def find_secret_files(root: str) -> tuple[SecretFile, ...]:
 
 
 def _read_ignores(folder: str) -> _Ignores:
-    path = f"{folder}/.gitignore"
     try:
-        with open(path, "rb", opener=open_nonblocking) as file:
-            text = os.fsdecode(file.read(_LONGEST_IGNORE_FILE) or b"")
+        text = os.fsdecode(read_start(f"{folder}/.gitignore", _LONGEST_IGNORE_FILE))
     except OSError:
         return ()
     return tuple((folder, line.strip()) for line in text.splitlines())

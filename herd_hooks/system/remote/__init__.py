@@ -1,1 +1,1 @@
-"""Reach other hosts: the stream to one, and the calls that take a pane wherever it is."""
+"""Reach other hosts: the ssh command, the stream to one host, and the framing of its messages."""

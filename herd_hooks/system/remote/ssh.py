@@ -1,12 +1,12 @@
 """The command that starts a link, and the fix for each way in which it can fail."""
 
-import os
 import re
 import shlex
 import sys
 
 from herd_hooks.errors import HerdError
 from herd_hooks.rules.settings import HostSettings
+from herd_hooks.system.machine.address import environment_outside_tmux
 from herd_hooks.text.printable import printable, shorten
 
 # These override the user's config, whose forwardings and commands are meant for a login. None concerns host keys.
@@ -45,8 +45,7 @@ def attach_argv(host: HostSettings, pane: str) -> list[str]:
 
 def link_environment() -> dict[str, str]:
     """A jump host's ssh does not inherit batch mode, and would else ask in a window."""
-    inherited = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
-    return inherited | {"SSH_ASKPASS_REQUIRE": "never"}
+    return environment_outside_tmux() | {"SSH_ASKPASS_REQUIRE": "never"}
 
 
 def _argv(host: HostSettings, options: list[str], arguments: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from herd_hooks.screen.usage_profile import Files, UsageRecord
 from herd_hooks.system.usage.reading import LONGEST_ROW, open_rows
 from herd_hooks.system.usage.rows import moment_of, parse, value_at
-from herd_hooks.text.variables import VARIABLE
+from herd_hooks.text.variables import VARIABLE, with_home
 
 _SESSION = re.compile(r"\w[\w.-]{0,199}")
 _CLOCKS_DIFFER = 86_400
@@ -24,7 +24,7 @@ def home_of(record: UsageRecord, variables: Mapping[str, str]) -> str:
     """The agent's own folder, by the variables of its process."""
     path = VARIABLE.sub(lambda found: variables.get(found[1]) or found[2] or "", record.home)
     home = variables.get("HOME") or os.path.expanduser("~")
-    return os.path.normpath(re.sub(r"\A~(?=/|\Z)", lambda _: home, path))
+    return os.path.normpath(with_home(path, home))
 
 
 class Finder:

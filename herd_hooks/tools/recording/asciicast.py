@@ -136,7 +136,7 @@ def _items(lines: list[str]) -> Iterator[tuple[int, Any]]:
 def _event(item: Any, before: float, *, is_relative: bool) -> CastEvent:
     match item:
         case [int() | float() as seconds, str(kind), data] if isinstance(data, str) or kind not in "oimr":
-            if not 0 <= seconds <= LONGEST - before * is_relative:
+            if not 0 <= seconds <= (LONGEST - before if is_relative else LONGEST):
                 raise ValueError(f"the time must be from 0 to {LONGEST // 86_400} days")
             if kind == RESIZE:
                 parse_size(data)

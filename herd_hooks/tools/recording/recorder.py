@@ -35,7 +35,7 @@ class _Tap:
     """The daemon's copy of one pane's bytes."""
 
     def __init__(self, socket: str, pane: str) -> None:
-        self._connection, self._follow_idle = control.connect(socket), b""
+        self._connection, self._partial_line = control.connect(socket), b""
         self._has_begun = False
         self._connection.sendall(control.encode_request(requests.Record.name, **requests.Record(pane).arguments()))
 
@@ -54,7 +54,7 @@ class _Tap:
             received = self._connection.recv(1 << 20)
         if not received:
             raise EOFError
-        *lines, self._follow_idle = (self._follow_idle + received).split(b"\n")
+        *lines, self._partial_line = (self._partial_line + received).split(b"\n")
         self._has_begun = True
         return b"".join(base64.b64decode(control.decode_reply(line).get("bytes", "")) for line in lines)
 
@@ -169,10 +169,10 @@ def _paint(tmux: Tmux, pane: str) -> tuple[tuple[int, int], str]:
     *values, title = first.split(" ", 8)
     width, height, x, y, has_cursor, is_alternate, top, bottom = map(int, values)
     parts = [
-        "\x1b[?1049h" * is_alternate,
+        "\x1b[?1049h" if is_alternate else "",
         f"\x1b]2;{title}\a\x1b[H\x1b[2J",
         "\r\n".join(rows).rstrip("\r\n"),
         f"\x1b[m\x1b[{top + 1};{bottom + 1}r\x1b[{y + 1};{x + 1}H",
-        "\x1b[?25l" * (not has_cursor),
+        "" if has_cursor else "\x1b[?25l",
     ]
     return (width, height), "".join(parts)

@@ -1,4 +1,4 @@
-"""Run the engine over a recording on a virtual clock. Looks are real captures; every other effect is only noted.
+"""Run the engine over a recording on a virtual clock. Its captures are real; every other effect is only noted.
 
 A recording cannot wait for us. So where its own person or script moved on, at a marker or an answer, the screen
 is held still for as long as a program that waits would have shown it. Times in the report leave those holds out.
@@ -8,19 +8,17 @@ import time
 from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from herd_hooks.engine import effects, events
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.facts import Now, PaneFacts, Program
 from herd_hooks.log.conversion import as_entry
+from herd_hooks.log.entries import Entry
 from herd_hooks.rules.steps import LITERAL
 from herd_hooks.system.machine.clock import local_zone
 from herd_hooks.tools.recording.asciicast import INPUT, MARKER, OUTPUT, Cast, CastEvent
 from herd_hooks.tools.recording.stage import Stage, open_stage
-
-Entry = dict[str, Any]
 
 HOLD = 2.5
 _BEFORE_AN_ANSWER = 0.5  # enough to fall quiet and be read

@@ -60,7 +60,7 @@ class Stage:
         unsent = memoryview((text[:cut].replace(_ASK, "") + _END_OF_STRING + _ASK).encode())
         replies = b""
         while unsent or _ANSWER not in replies:
-            readable, writable, _ = select.select([self._terminal], [self._terminal] * bool(unsent), [], TIME_LIMIT)
+            readable, writable, _ = select.select([self._terminal], [self._terminal] if unsent else [], [], TIME_LIMIT)
             if not (readable or writable):
                 raise TmuxError("tmux did not draw the recording in time; try again")
             with contextlib.suppress(BlockingIOError):
