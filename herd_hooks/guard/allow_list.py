@@ -56,7 +56,7 @@ class AllowList:
 
     def __init__(self, documents: Iterable[Mapping[str, Any]]) -> None:
         self._sections: dict[str, list[dict[str, Any]]] = {
-            name: [] for name in ("entries", "help", "variables", "locals", "folders", "expansions")
+            name: [] for name in ("entries", "help", "variables", "locals", "folders", "expansions", "aliases")
         }
         self._flag_sets: dict[str, list[str]] = {}
         self._words: dict[str, str] = {}
@@ -86,6 +86,17 @@ class AllowList:
                 break
             found[:0] = [(length, usage) for node in nodes for usage in node.usages]
         return found
+
+    def aliases_of(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """The command under each name that it has, if it has several."""
+        for group in self._sections["aliases"]:
+            names = [name.split() for name in group["names"]]
+            length = max((len(name) for name in names if name == list(words[: len(name)])), default=0)
+            if length and ("then" not in group or self._is_any_of(words[length : length + 1], group["then"])):
+                yield from ((*name, *words[length:]) for name in names)
+
+    def _is_any_of(self, words: Sequence[str], listed: Sequence[str]) -> bool:
+        return any(re.fullmatch(self._words.get(each, re.escape(each)), word) for word in words for each in listed)
 
     def program(self, word: str) -> str:
         """`.venv/bin/python3.12` is `python`. A program in any other folder keeps its path, and so is not listed."""

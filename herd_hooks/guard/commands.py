@@ -16,6 +16,7 @@ from herd_hooks.guard.reach import as_simple_command, why_outside_project, worki
 from herd_hooks.guard.scanner import Command, Script, scan
 from herd_hooks.guard.searches import why_reads_secret_file
 from herd_hooks.guard.secrets import redact
+from herd_hooks.guard.spellings import other_spellings
 from herd_hooks.guard.stand_ins import given_names, marks_in, why_not_given
 from herd_hooks.guard.syntax import (
     MAX_LENGTH,
@@ -231,9 +232,11 @@ class _Review:
 
 
 def _check_user_denials(call: Call, policy: Policy, folder: str) -> None:
-    """Apply `guard.deny` to each unwrapped form of the command, in a folder where it may run."""
+    """Apply `guard.deny` to each unwrapped form and spelling of the command, in a folder where it may run."""
+    if not (policy.deny or policy.deny_in):
+        return
     for each in (call, *call.runs):
-        for words in each.outer or [each.words]:
+        for words in (*(each.outer or [each.words]), *other_spellings(each, policy.built_in)):
             if denial := denied_by_user(words, policy, folder):
                 raise _DeniedError(denial)
 

@@ -10,6 +10,7 @@ from herd_hooks.guard.files import named_files, without_folder_flags
 from herd_hooks.guard.paths import normalise
 from herd_hooks.guard.scanner import Command
 from herd_hooks.guard.searches import searched_folders
+from herd_hooks.guard.spellings import other_spellings
 from herd_hooks.guard.syntax import writes_file
 from herd_hooks.guard.verdict import Policy, SimpleCommand, quoted
 from herd_hooks.guard.writes import written_by
@@ -21,6 +22,8 @@ _NO_INPUT = re.compile(
 )
 # A person's own virtual environments and the system's, which hold installed tools.
 _TOOLS = re.compile(r"(?:~|/opt|/(?:home|Users)/[^/]+)/(?:\.?v?envs?|\.virtualenvs|\.pyenv)/.*")
+# If `out` is a link, `out/..` is the folder above its target.
+_BACK_OUT = re.compile(r"(?:^|/)(?!\.\.?/)[^/]+/(?:\.?/)*\.\.(?:/|$)")
 
 
 def why_outside_project(call: Call, given: Sequence[str], policy: Policy, folder: str) -> str | None:
@@ -33,6 +36,8 @@ def why_outside_project(call: Call, given: Sequence[str], policy: Policy, folder
     values = [value for flag, value in call.arguments.flags if not _is_text(call, flag)]
     # Bazel's `//cart` is a label.
     operands = [each for each in call.arguments.operands if not (call.name.startswith("bazel") and each[:2] == "//")]
+    if call.usage.writes and any(map(_BACK_OUT.search, (*values, *operands))):
+        return "the file's full path is not known"
     programs = [*call.programs]
     if call.name in ("source", "."):
         programs, operands = [*programs, *operands], []
@@ -96,6 +101,7 @@ def as_simple_command(call: Call, command: Command, given: Sequence[str], policy
     outputs = [target for operator, target in command.redirects if writes_file(operator, target)]
     writes = absolute(written.files, place) + absolute(outputs, folder)
     rewrites = absolute(written.trees, place)
+    others = other_spellings(call, policy.built_in)
     return SimpleCommand(
-        forms, policy.absolute(place), reads, absolute(trees, place), writes, rewrites, written.suffixes
+        forms, policy.absolute(place), reads, absolute(trees, place), writes, rewrites, written.suffixes, others
     )

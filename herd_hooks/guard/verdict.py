@@ -38,6 +38,7 @@ class SimpleCommand:
     writes: tuple[str, ...] = ()  # the files that it makes or changes; some are globs
     rewrites: tuple[str, ...] = ()  # the files or folders in which it may change anything, as a formatter does
     suffixes: tuple[str, ...] = ()  # of the files that it rewrites, if they are known
+    other_spellings: tuple[tuple[str, ...], ...] = ()  # such as `make test` for `gmake -j4 test`
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ ENTRIES = [
     for section in SECTIONS
     for number, entry in enumerate(document.get(section, ()))
 ]
+LISTED = [entry for document in DOCUMENTS.values() for entry in document.get("entries", ())]
 POLICY = Policy(
     built_in=load_allow_list(), folder="/home/ann/shop/web", home="/home/ann", project_roots=("/home/ann/shop",)
 )
@@ -45,21 +46,20 @@ def test_an_example_depends_on_its_entry(name, section, entry):
 
 def test_the_files_hold_only_what_is_read():
     for document in DOCUMENTS.values():
-        assert set(document) <= {"version", "description", "flag_sets", "words", *SECTIONS}
+        assert set(document) <= {"version", "description", "flag_sets", "words", "aliases", *SECTIONS}
     for shared in ("flag_sets", "words"):
         names = [name for document in DOCUMENTS.values() for name in document.get(shared, ())]
         assert len(names) == len(set(names))
     words = {name for document in DOCUMENTS.values() for name in document.get("words", ())}
-    commands = [each for document in DOCUMENTS.values() for entry in document["entries"] for each in entry["commands"]]
+    commands = [each for entry in LISTED for each in entry["commands"]]
     assert set(re.findall(r"<\S+>", " ".join(commands))) == words
 
 
 def test_an_entry_that_counts_on_a_flag_or_a_position_knows_every_flag():
     """An unknown flag could take the required one, or the script, as its value."""
-    for document in DOCUMENTS.values():
-        for entry in document["entries"]:
-            if entry.keys() & {"requires", "script", "runs"}:
-                assert "-*" not in " ".join(entry.get("flags", ())).split(), entry["commands"]
+    for entry in LISTED:
+        if entry.keys() & {"requires", "script", "runs"}:
+            assert "-*" not in " ".join(entry.get("flags", ())).split(), entry["commands"]
 
 
 def test_a_list_of_another_version_is_refused():

@@ -112,12 +112,13 @@ def commands_in(readings: tuple[str, ...], policy: Policy) -> tuple[SimpleComman
 
 
 def _rule_for_command(rules: AgentRules, readings: tuple[str, ...], policy: Policy) -> AgentRule | None:
-    """The strictest rule that any part of the command meets, as written or unwrapped."""
+    """The strictest rule that any part of the command meets, as written, unwrapped or in another spelling."""
     # The guard knows which of a folder's secrets a search would reach, so it need not be asked about every time.
     for_trees = replace(rules, rules=tuple(rule for rule in rules.rules if _bars_search(rule)))
 
     def met(command: SimpleCommand) -> Iterator[AgentRule | None]:
-        yield from map(rules.for_command, command.forms)
+        yield from map(rules.for_command, command.forms[:-1])
+        yield rules.for_command(command.forms[-1], command.other_spellings)
         yield from (rules.for_path("read", path) for path in command.reads)
         yield from (for_trees.for_path("read", path, is_tree=True) for path in command.trees)
         yield from (rules.for_path("edit", path) for path in command.writes)

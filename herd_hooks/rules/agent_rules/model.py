@@ -43,9 +43,14 @@ class AgentRules:
     unreadable: str = ""  # a file whose rules are not known, and why
     hooked: frozenset[About] = frozenset()  # what the person's own hooks see first, and may ask about
 
-    def for_command(self, words: Sequence[str]) -> AgentRule | None:
-        """The rule that asks about or denies one simple command."""
-        return _restricting(rule for rule in self.rules if rule.about == "command" and _fits_command(rule, words))
+    def for_command(self, words: Sequence[str], other_spellings: Sequence[Sequence[str]] = ()) -> AgentRule | None:
+        """The rule that asks about or denies one simple command. An exception is tried only on `words`."""
+
+        def fits(rule: AgentRule) -> bool:
+            others = () if rule.decision == "allow" or rule.is_negated else other_spellings
+            return any(_fits_command(rule, each) for each in (words, *others))
+
+        return _restricting(rule for rule in self.rules if rule.about == "command" and fits(rule))
 
     def for_path(self, access: Access, path: str, *, is_tree: bool = False) -> AgentRule | None:
         """The rule that asks about or denies an absolute path or glob; with `is_tree`, also anything below it."""

@@ -52,6 +52,8 @@ def reason_of(simulation):
         ("npm run lint && npm test", "ask"),
         ("CI=1 timeout 60 npm test", "ask"),
         ("bash -c 'npm test'", "ask"),
+        ("npm t", "ask"),
+        ("bash -c 'npm run test --silent'", "ask"),
         ("bash -c 'cat private/x'", "deny"),
         ("cd private && head x", "deny"),
         ("wc -l < private/x", "deny"),
