@@ -62,13 +62,21 @@ _BUILD = _names(
     (?:Gem|Rake)file \.rspec \.rubocop[^/]*\.yml bin/[\w-]+ composer\.json artisan pubspec\.yaml stack\.yaml
     (?:phpunit\.xml|phpstan\.neon)(?:\.dist)? \.php-cs-fixer[^/]*\.php
 
+    (?:vitest|jest|playwright|mocha|tests?|global)[._-]?(?:setup|teardown)(?:[.-](?!test\.|spec\.)\w+)?\.[cm]?[jt]sx?
+    setup-?(?:tests?|jest|vitest)\.[cm]?[jt]sx? (?:tests?|__tests__|spec|e2e)/(?:setup|teardown)\.[cm]?[jt]sx?
+    cypress/support/(?:e2e|component|index)\.[jt]sx? (?:spec|rails|test)_helper\.(?:rb|exs) tests/bootstrap\.php
+
+    (?:[^/]+\.)?(?:Docker|Container)file (?:Docker|Container)file[.-](?!(?:[jt]sx?|py|go|rs|rb|java|md)$)[\w.-]+
+    (?:docker-|podman-)?compose(?:[.-][\w.-]+)?\.ya?ml docker-bake\.(?:hcl|json)
     terragrunt\.hcl \.tflint\.hcl cdk\.json Pulumi\.ya?ml ansible\.cfg""",
 )
+# Invoke reads the one at the top. Further down, a tasks.py is ordinary source, as in Celery.
+_TOP_TASKS = r"^[^/]+/tasks\.py$"
 _ASKED = (
     (_INSTRUCTIONS, "the file instructs an agent"),
     (_HOOKS_AND_CI, "the file controls git hooks or CI"),
     (_INSTALLED, "the file belongs to an installed tool or package"),
-    (_BUILD, "the file says what a test, lint or build command runs"),
+    (f"{_BUILD}|{_TOP_TASKS}", "the file says what a test, lint or build command runs"),
 )
 
 

@@ -13,10 +13,15 @@ RUN_LATER = """
     lefthook.yml .husky/pre-commit .lintstagedrc .gitattributes .gitmodules .circleci/config.yml Jenkinsfile
     .github/actions/setup/action.yml .travis.yml azure-pipelines.yml CLAUDE.md api/AGENTS.md GEMINI.md
     CLAUDE.local.md .cursorrules .github/copilot-instructions.md .agents/skills/a/SKILL.md scripts/test.sh
+    Dockerfile api/Dockerfile.test docker/web.dockerfile Containerfile compose.yaml docker-compose.override.yml tasks.py
+    vitest.setup.ts web/jest.setup.js src/setupTests.tsx src/test-setup.ts tests/setup.ts e2e/global-setup.ts
+    spec/spec_helper.rb tests/bootstrap.php
 """
 SOURCE = """
     README.md docs/agents.txt tests/test_cart.py src/cart.test.ts src/config.ts src/app.config.ts src/build.ts
     src/hooks/useCart.ts src/env/index.ts src/bin/main.rs tsconfig.json app/models/task.rb src/build/plan.go
+    shop/tasks.py tests/test_tasks.py src/setup.ts tests/setup.test.ts src/globalSetup.test.ts src/compose.ts
+    parser/dockerfile.go src/Dockerfile.tsx
 """
 
 
