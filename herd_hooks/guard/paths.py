@@ -33,12 +33,17 @@ _HOME = r"(?:~[^/]*|/root|/var/root|(?:/var|/usr|/export)?/(?:home|Users)(?:/[^/
 _HOME_OR_ROOT = re.compile(rf"/*|{_HOME}")
 _BROAD = re.compile(
     rf"/[^/]*|{_HOME}(?:/(?:\.[^/]*|Library)(?:/.*)?)?|/(?:etc|proc|sys|dev|run|var/lib)/.*|\.\.(?:/\.\.)*"
+    r"|(?:.*/)?\.git(?:/modules(?:/[^/]+)?)?"
 )
 # Package managers keep the source of libraries here.
 _LIBRARIES = re.compile(
     rf"{_HOME}/\.(?:cargo/registry|rustup/toolchains|m2/repository|(?:nvm|pyenv|rbenv)/versions)/.*"
 )
-_PRIVATE = re.compile(rf"{_HOME}/\.(?![\w-]+/worktrees/).*|/etc/(?!os-release$|hosts$).*")
+_PRIVATE = re.compile(
+    rf"{_HOME}/\.(?![\w-]+/worktrees/).*|/etc/(?!os-release$|hosts$).*"
+    # The URL of a remote or of a package index may hold a token.
+    r"|(?:.*/)?(?:\.git/(?:(?:modules|worktrees)/.+/)?config(?:\.worktree)?|\.hg/hgrc|\.bundle/config|pip\.conf)"
+)
 # What a glob is tried against, to see whether it could select a secret.
 _SECRET_FILES = (
     *(".env", ".env.local", ".env.production", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials"),
@@ -53,7 +58,7 @@ def is_secret(path: str) -> bool:
 
 
 def is_private(path: str) -> bool:
-    """Whether the path is among a user's or the system's settings, where keys are often kept."""
+    """Whether the path is among the settings of a user, a checkout or the system, where keys are often kept."""
     return bool(_PRIVATE.fullmatch(path)) and not _LIBRARIES.fullmatch(path)
 
 
@@ -67,7 +72,7 @@ def is_home_or_root(folder: str) -> bool:
 
 
 def is_broad(folder: str) -> bool:
-    """Whether reading all of a folder would take in a home folder, its dot folders or the system's settings."""
+    """Whether all of a folder takes in a home folder, its dot folders, or git's or the system's settings."""
     return bool(_BROAD.fullmatch(folder)) and not _LIBRARIES.fullmatch(folder)
 
 

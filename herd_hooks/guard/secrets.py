@@ -7,15 +7,6 @@ import re
 
 REDACTED = "[redacted]"
 
-# Searched in lower-cased text. Most lines hold none of these and skip all other work.
-_HINT = re.compile(
-    r"pass|pwd|secret|token|key|auth|bearer|cookie|credential|://|eyj|[sr]k[-_]|gh[pousr]_|github_pat_|glpat-"
-    r"|xox|xapp-|akia|asia|aiza|ya29|npm_|pypi-|hf_|tk_|xai-|sg\.|whsec_|do[por]_v1|curl|mysql|mariadb"
-    r"|redis|login|mongo|sqlcmd|identified|ldap|zip|7z|smbclient|influx|cqlsh|rabbitmqctl|\bpin\b|\bpw\b|\bhttps? |lftp"
-    r"|valkey|bcp |mosquitto|twine|openssl|jarsigner|put-parameter|variable set|\d:aa"
-    r"|_pw|sqlplus|sudo -s|useradd|usermod|security |vault |env add|nuget|poetry|cypher-shell|mc alias|ipmitool|rar "
-    r"|etcdctl|log ?in|sign in"
-)
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]{1,50}-----|\Z)", re.DOTALL
 )
@@ -34,7 +25,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd?)|(?<=;)pwd|sshpass|secret(?:[_-]?key(?:_base)?)?|token|credentials?"
+    r"(?:pass(?:word|wd|phrase|code)|(?<=[_-])(?:pass|pwd?)|(?<=;)pwd|sshpass|secret(?:[_-]?key(?:_base)?)?|token|credentials?"
     r"|(?:api|access|private|auth|signing|encryption|account|master|license)[_-]?key|(?-i:_KEY)|_auth)"
 )
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.)++"?|'[^'\n]++'?|[^\s"'][^\s"]*+)"""
@@ -48,24 +39,39 @@ _PASSWORD_FLAGS = {
     r"(?:redis|valkey|keydb)-(?:cli|benchmark)": r"-a +|--pass +|(?i:auth +(?:[\w-]{1,40} +(?=[^\s|&;]))?)",
     r"(?:docker|podman|nerdctl|buildah|skopeo|oras|crane|registry|az|acr|oc|cf) login": r"-p[ =]?",
     r"mongo\w{0,8}|cqlsh|7z[arz]?|(?:un)?rar|twine|cypher-shell|poetry publish|user(?:add|mod)": r"-p ?",
-    r"sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool": r"-P ?",
+    r"hdbsql|beeline|influx setup|rabbitmqadmin|couchbase-cli|rdesktop|ncftp\w{0,3}|(?:vsce|ovsx) publish": r"-p +",
+    r"sqlcmd|[iot]sql|sqsh|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool": r"-P ?",
+    r"snowsql": r"-m +",  # a one-time code. Its `-P` takes no value: it prompts for the password.
+    r"snmp\w{3,8}": r"-[AXc] +",
+    r"xfreerdp3?": r"/p:",
+    r"signtool": r"/p +",
+    r"db2 connect": r"(?i:using) +",
+    r"skopeo|podman|buildah": r"--(?:src-|dest-)?creds[ =][\"']?[^\s:]{1,100}:",
     r"ssh-keygen": r"-[NP] +",
     r"security (?:add-\w{1,10}-password|\w{1,10}-keychain|import)": r"-[wpP] +",
     r"nuget push": r"-k +",
-    r"sqlplus|expdp|impdp": r"\w{1,60}/",
+    r"sqlplus|sqlldr|expdp|impdp": r"\w{1,60}/",
     r"(?:vault|cargo) login": r"(?<=login )(?!\w{1,20}=|(?:to|and|first|again|with|is|in|or)\b)",
     r"secrets set|vault kv (?:put|patch)": r"[\w.-]{1,100}=",
-    r"ldap\w{3,8}": r"-w ?",
+    r"ldap\w{3,8}|vsql": r"-w ?",
     r"(?:gh|glab) (?:secret|variable) set": r"-[bv] ?|--(?:body|value)[ =]",
     r"(?:put-parameter|secret set|secrets? create)": r"--value[ =]",
     r"create secret": r"--from-literal[ =][\"']?[\w.-]{1,100}=",
     r"secretsmanager": r"--secret-(?:string|binary)[ =]",
     r"openssl": r"-k +|pass:",
     r"keytool|jarsigner": r"-(?:src|dest)?(?:store|key)pass +",
-    r"https?|lftp|smbclient|etcdctl": r"(?:-[auU]|--auth|--user) +[\w.@-]{1,100}[:,%]",
+    r"https?|lftp|smbclient|rpcclient|etcdctl": r"(?:-[auU]|--auth|--user) +[\w.@-]{1,100}[:,%]",
     r"(?:htpasswd|mosquitto_passwd(?: -c)?) -\w{0,5}b\w{0,5}|rabbitmqctl (?:add_user|change_password)": _LAST_WORD,
     r"user-secrets set|mc alias set|poetry config (?:pypi-token|http-basic)\S{1,60}|config set --secret": _LAST_WORD,
+    r"cf auth": _LAST_WORD,
 }
+# Searched in lower-cased text. Most lines hold none of these and skip all other work.
+_HINT = re.compile(
+    r"pass|pwd|secret|token|key|auth|bearer|cookie|credential|://|eyj|[sr]k[-_]|gh[pousr]_|github_pat_|glpat-"
+    r"|xox|xapp-|akia|asia|aiza|ya29|npm_|pypi-|hf_|tk_|xai-|sg\.|whsec_|do[por]_v1|\d:aa|curl|mysql|mariadb"
+    r"|identified|\bpin\b|\bpw\b|_pw|sudo -s|env add|setuser|log ?in|sign in"
+    rf"|(?<![\w-])(?:{'|'.join(_PASSWORD_FLAGS)}) "
+)
 _SAID = r"(?:pass(?:word|phrase|code)|\bpw\b|(?-i:\bPIN\b)|\bsecret|\btoken|(?:api|access|secret|license)[ _-]?key)"
 # What follows "the password is" in a sentence that names none is an ordinary word, a variable or a path.
 _PROSE_VALUE = (

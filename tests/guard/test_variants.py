@@ -50,6 +50,22 @@ Log in with admin / §.
 Credentials: admin:§
 I used `§` as the password.
 login: admin, pass: §
+expdp scott/§@db
+sqlldr scott/§ control=a
+snowsql -a a -m §
+snowsql --mfa-passcode §
+isql -U sa -P §
+vsql -U a -w §
+hdbsql -u a -p §
+beeline -n a -p §
+rabbitmqadmin -u a -p § list
+xfreerdp /u:a /p:§
+signtool sign /p § a
+skopeo copy --dest-creds=a:§ b
+cf auth a §
+db2 connect to a user b using §
+snmpwalk -v3 -A § host
+rpcclient -U a%§ b
 etcdctl --user root:§ get a
 redis-cli ACL SETUSER a on '>§'"""
 
@@ -66,6 +82,7 @@ def test_a_password_is_redacted(text):
         *("Log in with Google / GitHub.", "Log in with http://localhost:3000/login", "vault login -method=oidc"),
         *("Run cargo login first.", "Each user is identified by email.", "ssh-keygen -t ed25519 -f key"),
         *("Use `bcrypt` as the password hash.", "tests that pass: 120", "printf '%s' a | sort", "curl -fsu"),
+        *("snowsql -p 443 -P -q 'select 1'", "psql -p 5432 -P pager=off", "podman run -p 80:80 a"),
     ],
 )
 def test_other_text_is_kept(text):
@@ -108,3 +125,24 @@ def test_what_an_agents_rules_are_tried_on():
     assert ("make", "test") in simple_commands("make -C web test", POLICY)[0].forms
     assert f"{SHOP}/private/x" in simple_commands("git -C web show HEAD:private/x", POLICY)[0].reads
     assert simple_commands("git ls-files | xargs cat", POLICY)[-1].trees == (SHOP,)
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        *((each, "ask") for each in ("cat .git/config", "cd .git && head config", "grep url ../api/.git/config")),
+        *((each, "ask") for each in ("cat .git/conf*", "grep -r url .git", "cat .git/modules/lib/config")),
+        *((each, "ask") for each in ("find .git -name 'con*' | xargs cat", "cat .bundle/config")),
+        *((each, "allow") for each in ("cat .git/HEAD", "ls -l .git/config .git/*", "cat .git/hooks/pre-commit")),
+        *((each, "allow") for each in ("cat src/config", "grep -rn url src", "git config remote.origin.url")),
+    ],
+)
+def test_a_checkouts_settings_may_hold_a_token(command, verdict):
+    assert judge(command, POLICY).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"), [("touch out/../a", "ask"), ("mkdir out/./../a", "ask"), ("cd web && touch ../a", "allow")]
+)
+def test_a_write_does_not_back_out_of_what_may_be_a_link(command, verdict):
+    assert judge(command, replace(POLICY, allows_safe_writes=True)).verdict == verdict
