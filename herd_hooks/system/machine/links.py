@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from herd_hooks.engine.effects import Reach, Send
@@ -47,14 +47,38 @@ def _objections(reach: Reach, facts: PaneFacts) -> Iterator[str]:
             yield f"{quoted(folder)} is a link that leads out of the project"
         if _denied_in(real, policy) - set(policy.denied_in(folder)):
             yield f"{quoted(folder)} belongs to a project that has a `deny` of its own"
-    for pattern in dict.fromkeys(path for each in reach.commands for path in (*each.reads, *each.trees)):
+    for path, real in _links((path for each in reach.commands for path in (*each.reads, *each.trees)), facts):
+        # A project may itself lie among a person's settings, as `~/.config/nvim` does.
+        if is_secret(real) or (is_private(real) and not (policy.is_in_project(real) and is_private(facts.path))):
+            yield f"{quoted(path)} is a link to a file that may hold secrets"
+        if rule := facts.agent_rules.for_path("read", real):
+            yield f"{quoted(path)} is a link to a file that a rule in {rule.source} is about"
+    for path, real in _links((path for each in reach.commands for path in (*each.writes, *each.rewrites)), facts):
+        if doubt := _why_not_written(path, real, policy, facts):
+            yield f"{quoted(path)} leads through a link, and {doubt}"
+
+
+def _links(patterns: Iterable[str], facts: PaneFacts) -> Iterator[tuple[str, str]]:
+    """Each path that the globs name and that leads elsewhere, with where it leads."""
+    for pattern in dict.fromkeys(patterns):
         for path in {pattern, *islice(glob.iglob(pattern), _MOST_MATCHES)}:  # noqa: PTH207
-            if (real := _real(path, facts)) == path:
-                continue
-            if is_secret(real) or (is_private(real) and not policy.is_in_project(real)):
-                yield f"{quoted(without_surrogates(path))} is a link to a file that may hold secrets"
-            if rule := facts.agent_rules.for_path("read", real):
-                yield f"{quoted(without_surrogates(path))} is a link to a file that a rule in {rule.source} is about"
+            if (real := _real(path, facts)) != path:
+                yield without_surrogates(path), real
+
+
+def _why_not_written(path: str, real: str, policy: Policy, facts: PaneFacts) -> str | None:
+    """Why a write to `path` may not land in `real`, which is judged as an edit."""
+    if rule := facts.agent_rules.for_path("edit", real):
+        return f"a rule in {rule.source} is about the file"
+    roots = [root for root in policy.project_roots if policy.are_within([path], [root])]
+    if not roots:
+        return None  # only the person's own list allows a write outside the project
+    root = min(roots, key=len)
+    real_root = _real(root, facts)
+    if real == real_root + path.removeprefix(root):
+        return None  # the link is above the project
+    judgement = judge_edit(real, real_root)
+    return None if judgement.verdict == "allow" else judgement.reason
 
 
 def _denied_in(folder: str, policy: Policy) -> set[str]:
