@@ -5,12 +5,12 @@ from typing import Any
 
 Report = Mapping[str, Any]
 
-_MOST_TELLING_FIRST = "fires pending fired cancelled matched asks-llm blocked error no-match skipped"
+_VERDICT_ORDER = "fires pending fired cancelled matched asks-llm blocked error no-match skipped"
 
 
 def verdict_rows(report: Report) -> list[tuple[str, str, str]]:
     """Each rule, its verdict, and what it would do or why not."""
-    rules = sorted(report["rules"], key=lambda rule: _MOST_TELLING_FIRST.split().index(rule["verdict"]))
+    rules = sorted(report["rules"], key=lambda rule: _VERDICT_ORDER.split().index(rule["verdict"]))
     return [(rule["rule"], rule["verdict"], ", ".join(rule.get("actions", ())) or rule["reason"]) for rule in rules]
 
 
@@ -25,7 +25,8 @@ def _evidence(report: Report) -> Iterator[tuple[str, str | None]]:
     yield "no pipe", report.get("unwatched")
     if dialog := report["dialog"]:
         yield "dialog", f"{dialog['kind']}: {dialog['question']}"
-        yield "subject", dialog["subject"] and dialog["subject"] + " (truncated)" * dialog["truncated"]
+        subject = dialog["subject"]
+        yield "subject", f"{subject} (truncated)" if subject and dialog["truncated"] else subject
         labels = (f"[{label}]" if at == dialog["highlight"] else label for at, label in enumerate(dialog["options"]))
         yield "options", " | ".join(labels)
         yield "guard", f"{dialog['guard']['verdict']}: {dialog['guard']['reason']}"

@@ -78,8 +78,7 @@ def _suggestions(config: Config, socket: str | None) -> list[Suggestion]:
 
 
 def _is_about_command(entry: Entry) -> bool:
-    is_answer = entry.get("event") == "answered" and entry.get("kind") == "permission"
-    return is_answer and all(isinstance(entry.get(key), str) for key in ("subject", "project"))
+    return entry.get("kind") == "permission" and all(isinstance(entry.get(key), str) for key in ("subject", "project"))
 
 
 def _is_refusal(entry: Entry) -> bool:

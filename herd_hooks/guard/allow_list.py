@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 VERSION = 1
 EXAMPLES = ("allowed", "refused")
+_WORD = re.compile(r"<[a-z-]+>")
 _DEBIAN_NAMES = {"fdfind": "fd"}
 
 
@@ -154,8 +155,9 @@ class AllowList:
         for entry in self._sections["entries"]:
             if entry.get("writes") and not self._has_writes:
                 continue
-            flags: dict[str, Any] = {key: self._flags(entry.get(key, ())) for key in ("flags", "never", "requires")}
-            usage = Usage(**entry | flags)
+            filled: dict[str, Any] = {key: self._flags(entry.get(key, ())) for key in ("flags", "never", "requires")}
+            filled["operands"] = _WORD.sub(lambda name: f"(?:{self._words[name[0]]})", entry.get("operands", ".*"))
+            usage = Usage(**entry | filled)
             for command in usage.commands:
                 node = root
                 for word in command.split():

@@ -34,6 +34,14 @@ class Call:
     project_code: bool = False  # by itself or through a wrapper
 
 
+class _UnknownError(NotListedError):
+    """No entry knows the command."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.first_words = list(words[:3])
+        super().__init__(f"{quoted(' '.join(self.first_words))} is not on the allow list")
+
+
 def find_call(words: Sequence[str], allow_list: AllowList, depth: int = 0) -> Call:
     """What the command comes down to, if all of it is listed. Raises NotListedError."""
     if depth > _MAX_WRAPPERS:
@@ -65,9 +73,10 @@ def _listed_call(words: list[str], allow_list: AllowList, depth: int) -> Call:
             return _call_by(usage, words[:length], words[length:], allow_list, depth)
         except NotListedError as error:
             # What a wrapper found wrong in its command says more than that another entry did not know the command.
-            is_closer = errors and usage.runs == "command" and str(errors[0]) == str(_unknown(words))
+            is_unknown = errors and isinstance(errors[0], _UnknownError) and errors[0].first_words == words[:3]
+            is_closer = is_unknown and usage.runs == "command"
             errors.insert(0 if is_closer else len(errors), error)
-    raise errors[0] if errors else _unknown(words)
+    raise errors[0] if errors else _UnknownError(words)
 
 
 def _without_variables(words: Sequence[str], allow_list: AllowList) -> list[str]:
@@ -80,12 +89,8 @@ def _without_variables(words: Sequence[str], allow_list: AllowList) -> list[str]
         if not allow_list.is_harmless_variable(word):
             raise NotListedError(f"setting {quoted(word)} is not on the allow list")
     if not exports:
-        raise _unknown(words)
+        raise _UnknownError(words)
     return ["export"]
-
-
-def _unknown(words: Sequence[str]) -> NotListedError:
-    return NotListedError(f"{quoted(' '.join(words[:3]))} is not on the allow list")
 
 
 def _call_by(usage: Usage, head: list[str], tail: list[str], allow_list: AllowList, depth: int) -> Call:
@@ -128,7 +133,7 @@ def _wrapped(usage: Usage, head: list[str], tail: list[str], rest: list[str]) ->
         rest = rest[1:]
     wrapped = [*usage.prefix.split(), *rest]
     if not rest or wrapped == head + tail or not re.fullmatch(usage.then, rest[0], re.DOTALL):
-        raise _unknown(head + tail)
+        raise _UnknownError(head + tail)
     return wrapped
 
 

@@ -32,8 +32,8 @@ class Arguments:
 
 def read_arguments(name: str, usage: Usage, words: Sequence[str]) -> Arguments:
     """Raises NotListedError. For a wrapper, the operands are the command that it runs, flags and all."""
-    for word in words if usage.without else ():
-        if re.search(usage.without, word):
+    for word in words:
+        if usage.without and re.search(usage.without, word):
             raise refusal(name, word)
     arguments, rest, flags_ended = Arguments(), deque(words), False
     while rest:

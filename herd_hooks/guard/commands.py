@@ -44,14 +44,14 @@ def judge(command: str, policy: Policy) -> Judgement:
     is_exact = command.strip() in policy.exact
     review = _Review()
     try:
-        doubt = review.why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
+        reason = review.why_not_allowed(command, replace(policy, allow=("*",)) if is_exact else policy)
     except _DeniedError as error:
         return Judgement("deny", redact(str(error)))
-    if doubt is None:
+    if reason is None:
         return review.approval("guard.allow_exact has it" if is_exact else "every command is on the allow list")
     if denial := find_denial_in_prose(command, policy):
         return Judgement("deny", redact(denial))
-    return Judgement("ask", redact(doubt))
+    return Judgement("ask", redact(reason))
 
 
 def judge_readings(readings: Sequence[str], policy: Policy) -> Judgement:
@@ -96,7 +96,7 @@ class _Checked:
     is_users: bool
 
     def why_not_here(self, policy: Policy) -> str | None:
-        """The doubts that depend on where the project is and what it holds."""
+        """The reasons to ask that depend on where the project is and what it holds."""
         if self.is_users:
             return None
         outside = why_outside_project(self.call, self.given, policy, self.folder)
@@ -140,8 +140,8 @@ class _Review:
         return Judgement("allow", reason, runs_code, any(call.usage.git_hooks for call in built_in), own)
 
     def why_not_allowed(self, text: str, policy: Policy, start: str = "", depth: int = 0) -> str | None:
-        if doubt := why_not_whole(text):
-            return doubt
+        if reason := why_not_whole(text):
+            return reason
         if MARK.search(text):
             return "the text does not parse as a command"
         written_out = with_plain_message(text) if policy.allows_safe_writes else text
@@ -162,8 +162,8 @@ class _Review:
         if depth > _MAX_DEPTH or self.budget <= 0:
             return "the command is nested too deeply to check"
         script = scan(unrolled.text)
-        if doubt := why_not_plain(unrolled.text, script):
-            return doubt
+        if reason := why_not_plain(unrolled.text, script):
+            return reason
         folders = [start]
         calls: dict[Command, Call] = {}
         for command in script.commands:
@@ -181,21 +181,21 @@ class _Review:
             fed = fed_names(call, _pipeline(command, script, calls, depth)) if call.runs else None
             for folder in folders:
                 _check_user_denials(call, policy, folder)
-                # No entry of guard.allow lifts these doubts, so they come before the advice to add one.
-                doubts = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
-                if doubt := (
-                    next(filter(None, doubts), None)
+                # No entry of guard.allow lifts these reasons, so they come before the advice to add one.
+                reasons = (why_secrets_in_reach(each, command, folder) for each in (call, *call.runs))
+                if reason := (
+                    next(filter(None, reasons), None)
                     or self._why_not_marks(call, command, unrolled, policy, folder, depth)
                     or self._why_not_scripts(call, words, policy, folder, depth)
                 ):
-                    return doubt
-                if not is_users and (doubt := why_not_fed(call, fed, folder)):
-                    return doubt
+                    return reason
+                if not is_users and (reason := why_not_fed(call, fed, folder)):
+                    return reason
                 given = given_names(command, unrolled.stand_ins, policy.built_in)
                 checked = [_Checked(call, command, given, folder, bool(is_users))]
                 checked += [_Checked(inner, command, fed or (), folder, bool(is_users)) for inner in call.runs]
-                if doubt := next(filter(None, (each.why_not_here(policy) for each in checked)), None):
-                    return doubt
+                if reason := next(filter(None, (each.why_not_here(policy) for each in checked)), None):
+                    return reason
                 if words[0] != ":":  # what unrolling leaves of a loop or a group
                     self.checked += checked
             if unlisted and not is_users:
@@ -218,8 +218,8 @@ class _Review:
         if marks and self.budget <= 0:
             return "the command is too long to check"
         for script in dict.fromkeys(scripts):
-            if script and (doubt := self._why_not_commands(replace(unrolled, text=script), policy, folder, depth + 1)):
-                return doubt
+            if script and (reason := self._why_not_commands(replace(unrolled, text=script), policy, folder, depth + 1)):
+                return reason
         return why_not_given(call, command, unrolled.stand_ins, policy.built_in, folder)
 
     def _why_not_scripts(self, call: Call, words: Sequence[str], policy: Policy, folder: str, depth: int) -> str | None:
@@ -227,8 +227,8 @@ class _Review:
         if matching_entry(words, policy.allowed_in([folder])):
             # Allowing `ssh host` does not allow a redirect or a secret in the script that it is given.
             policy, scripts = replace(policy, allow=("*",)), scripts if call.name else quoted_scripts(words)
-        doubts = (self.why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
-        return next(filter(None, doubts), None)
+        reasons = (self.why_not_allowed(script, policy, folder, depth + 1) for script in scripts)
+        return next(filter(None, reasons), None)
 
 
 def _check_user_denials(call: Call, policy: Policy, folder: str) -> None:

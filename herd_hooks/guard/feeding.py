@@ -38,13 +38,15 @@ def why_not_fed(call: Call, globs: Sequence[str] | None, folder: str) -> str | N
             if inner.usage.takes_anything and inner.usage.shows == "names":
                 continue
             return f"{inner.words[0]} gets arguments that are not known; pipe them from find, fd, grep -l or git"
-        if doubt := why_given_secrets(inner, globs, folder):
-            return doubt
+        if reason := why_given_secrets(inner, globs, folder):
+            return reason
     return None
 
 
 def why_given_secrets(call: Call, globs: Sequence[str], folder: str) -> str | None:
-    for glob in (normalise(each, folder) for each in globs if call.usage.shows == "content"):
+    if call.usage.shows != "content":
+        return None
+    for glob in (normalise(each, folder) for each in globs):
         root, _, name = (glob if "/" in glob else f"./{glob}").rpartition("/")
         aims_at_secrets = is_broad(root) or is_secret(root) or is_secret(glob)
         if aims_at_secrets or (_may_match_secret(name) and prints_any_line(call)):

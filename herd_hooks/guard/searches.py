@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from herd_hooks.guard.approval import UNKNOWN, Call
 from herd_hooks.guard.exposure import prints_any_line, prints_no_lines
+from herd_hooks.guard.feeding import ANY_FILE
 from herd_hooks.guard.files import SEARCHERS, is_recursive, named_files, split_search
 from herd_hooks.guard.paths import normalise
 from herd_hooks.guard.verdict import Policy, SecretFile, quoted
@@ -64,9 +65,9 @@ def _shell_selects(glob: str, path: str) -> bool:
 
 
 def _finder_selects(glob: str, path: str) -> bool:
-    """find and its like go to any depth. `.*` stands for any name."""
+    """find and its like go to any depth."""
     root, _, name = glob.rpartition("/")
-    return fnmatchcase(path, f"{root}/*") and (name == ".*" or fnmatchcase(posixpath.basename(path), name))
+    return fnmatchcase(path, f"{root}/*") and (name == ANY_FILE or fnmatchcase(posixpath.basename(path), name))
 
 
 def _filters(call: Call) -> list[str]:

@@ -46,8 +46,8 @@ def why_not_given(
             paths = [normalise(word.replace(mark, glob), folder) for glob in globs]
             if any(is_broad(path.rpartition("/")[0] or path) or may_be_in_secret_folder(path) for path in paths):
                 return f"{call.words[0]} could be given a file of secrets"
-            if doubt := why_given_secrets(call, paths, ""):
-                return doubt
+            if reason := why_given_secrets(call, paths, ""):
+                return reason
     return None
 
 

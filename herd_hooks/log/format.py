@@ -50,10 +50,9 @@ def format_json(entry: Entry) -> str:
 def format_entry(entry: Entry, host_width: int = 0) -> Text:
     """Time, event, pane, who that is, and rule in columns, then what happened."""
     moment = entry_time(entry)
-    event = _plain(entry.get("event"))
     line = Text.assemble(
         _column(f"{moment:%m-%d %H:%M:%S}.{moment.microsecond // 1000:03}" if moment else "", 18, "dim"),
-        _column(event, 9, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
+        _event_column(entry, 9),
         _column(format_address(entry), 4 + host_width, "bold"),
         _column(_place(entry), _PLACE_WIDTH, ""),
         # Never cut, as it is what --rule takes.
@@ -66,10 +65,9 @@ def format_entry(entry: Entry, host_width: int = 0) -> Text:
 
 def format_brief(entry: Entry, when: str) -> Text:
     """For a narrow view, or one of a single pane: no date and no place."""
-    event = _plain(entry.get("event"))
     line = Text.assemble(
         (f"{when} ", "dim"),
-        _column(event, 7, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, "")),
+        _event_column(entry, 7),
         _column(_plain(entry.get("rule")), 15, "cyan"),
         format_details(entry),
     )
@@ -86,6 +84,11 @@ def format_details(entry: Entry) -> Text:
     return Text("  ").join(
         Text(without_middle(text, _LONGEST_DETAIL), style) for text, style in _details(entry) if text
     )
+
+
+def _event_column(entry: Entry, width: int) -> tuple[str, str]:
+    event = _plain(entry.get("event"))
+    return _column(event, width, "yellow" if _held_back(entry) else EVENT_STYLES.get(event, ""))
 
 
 def _held_back(entry: Entry) -> bool:

@@ -61,10 +61,10 @@ def _corrections(steps: list[_Step]) -> dict[int, float]:
 def _match(back: _Step, steps: list[_Step]) -> _Step | None:
     """The step forward that `back` undoes or is undone by: the nearest of about its size, or else of any larger."""
 
-    def misfit(step: _Step) -> tuple[bool, bool, int]:
+    def distance(step: _Step) -> tuple[bool, bool, int]:
         return step.size > _TOLERANCE - 1.1 * back.size, not step.is_measured, abs(step.at - back.at)
 
-    return min((step for step in steps if step.size > max(0, -back.size - _TOLERANCE)), key=misfit, default=None)
+    return min((step for step in steps if step.size > max(0, -back.size - _TOLERANCE)), key=distance, default=None)
 
 
 def _shift(times: "array[float]", corrections: dict[int, float]) -> None:

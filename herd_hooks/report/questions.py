@@ -111,9 +111,8 @@ class Questions:
     def left_to_you(self) -> list[dict[str, Any]]:
         return [
             {
-                "subject": each.text
-                if each.kind == "stopped"
-                else each.subject or each.text,  # a stop's is its details
+                # A stop's subject is its details.
+                "subject": each.text if each.kind == "stopped" else each.subject or each.text,
                 "kind": each.kind,
                 "text": each.text,
                 "time": iso(each.opened),

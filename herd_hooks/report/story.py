@@ -29,7 +29,7 @@ class Story:
         self.is_identified = False  # the first release names the agent only with a state
         self.place: dict[str, str | None] = dict.fromkeys(_PLACE)
         self.questions = Questions(period)
-        self.messages: list[dict[str, Any]] = []
+        self.tasks: list[dict[str, Any]] = []
         self._period = period
         self._state, self._state_since = "", 0.0
         self._spans: list[tuple[str, float, float]] = []
@@ -72,7 +72,7 @@ class Story:
                 self._take_send(event, event.rule)
             case logged.Sent() if event.message and self._period.has_begun:  # its `queued` is no longer kept
                 task = {"id": event.message, "text": event.text or "", "queued": None}
-                self.messages.append(task | {"outcome": "sent", "time": self._now()})
+                self.tasks.append(task | {"outcome": "sent", "time": self._now()})
             case logged.Turn() if self._period.has_begun:
                 turn = {"ending": event.ending or "", "seconds": event.seconds, "words": event.words}
                 self._turns.append({"time": self._now(), **turn})
@@ -90,9 +90,9 @@ class Story:
     def lose_sight(self) -> None:
         """The daemon has ended, so nothing is known of the pane until its next state."""
         self._enter("")
-        self.doubt_answer()
+        self.leave_answer_unconfirmed()
 
-    def doubt_answer(self) -> None:
+    def leave_answer_unconfirmed(self) -> None:
         """The daemon has ended. An answer whose key was about to leave counts as given, unless the next says no."""
         if self._answering:
             self._unconfirmed[self._answering.question], self._answering = self._answering, None
@@ -178,7 +178,7 @@ class Story:
     def _now(self) -> str:
         return iso(self._period.now)
 
-    def tell(self) -> dict[str, Any] | None:
+    def as_row(self) -> dict[str, Any] | None:
         """Its part of the report; None if there is nothing to say of it."""
         state = self._state
         self._enter(state)
@@ -195,7 +195,7 @@ class Story:
             "resumed": [{"rule": key, "count": count} for key, count in self._resumed.most_common()],
             "typed": [{"rule": key, "count": count} for key, count in self._typed.most_common()],
             "left_to_you": self.questions.left_to_you(),
-            "queue": self.messages,
+            "queue": self.tasks,
             "turns": self._turns,
             "troubles": list(self._troubles.values()),
         }

@@ -194,7 +194,7 @@ class _Walk:
                 return
         waiting = self._queued.pop(task)
         if self._period.has_begun:
-            waiting.story.messages.append(waiting.as_row(outcome, iso(self._period.now)))
+            waiting.story.tasks.append(waiting.as_row(outcome, iso(self._period.now)))
 
     def finish(self, now: float | None) -> dict[str, Any]:
         period = self._period
@@ -206,12 +206,12 @@ class _Walk:
             self._note_unwatched()
         if now is None:
             for story in self._panes.values():
-                story.doubt_answer()
+                story.leave_answer_unconfirmed()
         for waiting in self._queued.values():
             is_waiting = waiting.task.message in self._kept or self._panes.get(waiting.story.pane) is waiting.story
             if period.has_begun and (is_waiting or waiting.since >= period.since):
-                waiting.story.messages.append(waiting.as_row("waiting" if is_waiting else "dropped", None))
-        panes = list(filter(None, (story.tell() for story in self._stories)))
+                waiting.story.tasks.append(waiting.as_row("waiting" if is_waiting else "dropped", None))
+        panes = list(filter(None, (story.as_row() for story in self._stories)))
         has_events = self._first is not None and period.has_begun
         return {
             "since": iso(max(period.since, self._first or 0)) if has_events else None,

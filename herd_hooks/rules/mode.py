@@ -28,9 +28,8 @@ class ActiveRule:
         self.can_grow = rule.match is not None and rule.match.contains is None and rule.match.starts_with is None
         self.spans_lines = any(spans_lines(anchor.pattern) for anchor in anchors)
         each = [required_words(anchor.pattern) for anchor in anchors]
-        self.words: Words = frozenset().union(*each) if all(each) else frozenset()
-        if rule.scope == "subject":  # the screen may wrap it within a word, so it is not prefiltered
-            self.words = frozenset()
+        # The screen may wrap a subject within a word, so it is not prefiltered.
+        self.words: Words = frozenset().union(*each) if all(each) and rule.scope != "subject" else frozenset()
 
     @cached_property
     def digest(self) -> str:

@@ -36,6 +36,11 @@ def address(pane: "Mapping[str, Any]") -> str:
     return "/".join(filter(None, [pane.get("host"), pane["pane"]]))
 
 
+def on_host(item: "Mapping[str, Any]") -> str:
+    """Such as ` on build`, to end a phrase with. It is empty for this host."""
+    return f" on {item['host']}" if item.get("host") else ""
+
+
 def split_address(address: str) -> tuple[str | None, str]:
     """The host, or None for this one, and the pane. `build/` stands for the whole host, and has an empty pane."""
     host, _, pane = address.rpartition("/")

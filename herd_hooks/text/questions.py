@@ -19,12 +19,13 @@ class QuestionText(NamedTuple):
 
 
 def describe_question(question: Mapping[str, Any]) -> QuestionText:
-    subject = [printable(line) for line in (question["subject"] or "").split("\n") if question["subject"]]
+    subject = [printable(line) for line in question["subject"].split("\n")] if question["subject"] else []
     is_judged = question["kind"] in _JUDGED_KINDS
     if is_judged and question["truncated"]:
         subject.append("… (the screen does not show all of it)")
     verdict = f"{question['verdict']}: {question['reason']}" if is_judged or question["verdict"] == "deny" else ""
-    choices = " | ".join([*question["options"], *["a typed reply"] * question["takes_text"]]) or "answer it at the pane"
+    replies = [*question["options"], "a typed reply"] if question["takes_text"] else question["options"]
+    choices = " | ".join(replies) or "answer it at the pane"
     waited = f"waiting {age_label(question['waited'])}"
     return QuestionText(
         who(question), waited, printable(question["text"]), subject, *map(printable, (verdict, choices))

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from herd_hooks.text.naming import address, age_label, folder_label
+from herd_hooks.text.naming import address, age_label, folder_label, on_host
 from herd_hooks.text.usage import brief
 
-OUTCOMES = ("passed", "done", "failed", "dropped", "running", "waiting", "removed")
 MARKS = {
     "passed": ("✓", "green"),
     "done": ("•", "cyan"),
@@ -16,6 +15,7 @@ MARKS = {
     "waiting": ("·", "dim"),
     "removed": ("-", "dim"),
 }
+OUTCOMES = tuple(MARKS)
 
 _MOST_COMMITS = 5
 _LINES_OF_OUTPUT = 8
@@ -30,10 +30,9 @@ def task_place(task: Mapping[str, Any]) -> str:
     """The address of a task's pane, or else such as `the pool of shop` or `a lost agent`."""
     if task["pane"]:
         return address(task)
-    on_host = f" on {task['host']}" if task.get("host") else ""
     if not task.get("project"):
-        return f"a lost agent{on_host}"
-    return f"the pool of {folder_label(task['project'], None)}{on_host}"
+        return f"a lost agent{on_host(task)}"
+    return f"the pool of {folder_label(task['project'], None)}{on_host(task)}"
 
 
 def queued_in_words(task: Mapping[str, Any]) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from herd_hooks.text.naming import on_host
+
 Change = Mapping[str, Any]
 
 
@@ -21,5 +23,4 @@ def change_label(change: Change) -> str:
     """Such as `mode auto for window @2`."""
     where = {"server": "the server", "pane": change["target"]}.get(change["scope"])
     what = f"mode {change['value'] or 'inherited'}" if change["option"] == "@herd-mode" else "pause"
-    on_host = f" on {change['host']}" if change.get("host") else ""
-    return f"{what} for {where or '{scope} {target}'.format_map(change)}{on_host}"
+    return f"{what} for {where or '{scope} {target}'.format_map(change)}{on_host(change)}"

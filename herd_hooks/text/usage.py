@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from herd_hooks.text.naming import on_host
+
 COUNTS = ("input", "output", "cache_read", "cache_write")
 LIST_PRICES = "Costs are at list prices, which a subscriber does not pay."
 
@@ -49,16 +51,12 @@ def usage_lines(status: Mapping[str, Any]) -> list[str]:
         used = total_of(pane.get("usage") for pane in agents if pane.get("usage") or pane["ending"] != "unbegun")
         lines.append(f"used: {total_in_words(used, 'agent')}" + (" (list prices)" if used["cost"] is not None else ""))
     for each in status.get("budgets", ()):
-        name = " of ".join(filter(None, ("budget", each["project"]))) + _on_host(each)
+        name = " of ".join(filter(None, ("budget", each["project"]))) + on_host(each)
         lines.append(f"{name}: {dollars(each['spent'])} of {dollars(each['limit'])} in the last 24 hours")
     for pane in (each for each in agents if each.get("quota")):
         used, reset = pane["quota"]["used"], datetime.fromisoformat(pane["quota"]["resets_at"])
-        lines.append(f"plan of {pane['agent']}{_on_host(pane)}: {used:.0f}% used until {reset:%a %H:%M}")
+        lines.append(f"plan of {pane['agent']}{on_host(pane)}: {used:.0f}% used until {reset:%a %H:%M}")
     return list(dict.fromkeys(lines))
-
-
-def _on_host(item: Mapping[str, Any]) -> str:
-    return f" on {item['host']}" if item.get("host") else ""
 
 
 def total_of(usages: Iterable[Mapping[str, Any] | None]) -> dict[str, Any]:

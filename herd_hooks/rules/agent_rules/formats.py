@@ -4,7 +4,6 @@ import ast
 import glob
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -90,12 +89,11 @@ def _hooked_tools(settings: Any, event: str) -> Iterator[About]:
 
 def _codex_rules(source: Source, _: Anchors) -> Iterator[Ranked]:
     """`prefix_rule` calls in Starlark, which parses as Python, or an administrator's requirements.toml."""
-    text = source.content.decode("utf-8-sig")
     if source.name.endswith(".toml"):
-        listed = tomllib.loads(text).get("rules", {}).get("prefix_rules", [])
+        listed = parse_toml(source).get("rules", {}).get("prefix_rules", [])
         rules = [(each["decision"], [w.get("any_of") or w["token"] for w in each["pattern"]]) for each in listed]
     else:
-        rules = list(_prefix_rule_calls(ast.parse(text)))
+        rules = list(_prefix_rule_calls(ast.parse(source.content.decode("utf-8-sig"))))
     for decision, pattern in rules:
         if decision != "allow":
             prefix = tuple(tuple(map(str, as_list(word))) for word in pattern)

@@ -114,11 +114,13 @@ def _rules(
     decision: Decision, tool: str, pattern: str, commands: tuple[str, ...], paths: tuple[str, ...], source: Source
 ) -> Iterator[Ranked]:
     """`commands` and `paths` are the pattern as globs for either kind of tool."""
+    if decision == "allow":
+        return
     is_blanket = pattern in ("", "*", "**")
     kinds: list[About] = ["read"] if tool.lower() == "grep" and not is_blanket else kinds_of(tool)
     if "read" in kinds and not is_blanket:  # an edit shows the file
         kinds = [*kinds, "edit"]
-    for about in kinds if decision != "allow" else ():
+    for about in kinds:
         globs = () if is_blanket else commands if about == "command" else paths
         text = tool if is_blanket else f"{tool}({pattern})"
         yield strictest_first(AgentRule(decision, about, text, source.name, tuple(dict.fromkeys(globs))))

@@ -44,19 +44,18 @@ class Assembly:
         return list(self._problems)
 
     def rules_of(self, mode: Source | None) -> list[ActiveRule]:
-        own = [*self._everywhere, *([mode] if mode else [])]
-        sources = [*own, *self.included_by(own)]
+        sources = self._sources_of(mode)
         owners: dict[str, Source] = {}
         for source in sorted(sources, key=lambda source: source.is_builtin):
+            is_own = source is mode or source in self._everywhere
             for rule in source.file.rules:
                 first = owners.setdefault(rule.id, source)
-                if first is not source and source in own and not source.is_builtin:
+                if first is not source and is_own and not source.is_builtin:
                     self._report_duplicate(rule.id, first, source)
         return [active for source in sources for active in source.rules if owners[active.id] is source]
 
     def files_of(self, mode: Source | None) -> list[RuleFile]:
-        own = [*self._everywhere, *([mode] if mode else [])]
-        return [source.file for source in (*own, *self.included_by(own))]
+        return [source.file for source in self._sources_of(mode)]
 
     def included_by(self, sources: Iterable[Source]) -> list[Source]:
         """Each preset once, before those that it includes itself."""
@@ -79,12 +78,15 @@ class Assembly:
 
     def file_lacking(self, mode: Source | None) -> str | None:
         """The path of a broken preset that the mode includes, or of a file that includes an unknown one."""
-        own = [*self._everywhere, *([mode] if mode else [])]
-        for source in (*own, *self.included_by(own)):
+        for source in self._sources_of(mode):
             for name in map(str.lower, source.file.include):
                 if self._presets.get(name) is None:
                     return f"presets/{name}.json" if name in self._presets else source.path
         return None
+
+    def _sources_of(self, mode: Source | None) -> list[Source]:
+        own = [*self._everywhere, *([mode] if mode else [])]
+        return [*own, *self.included_by(own)]
 
     def _report_include(self, source: Source, index: int, message: str) -> None:
         line = source.reading.document.line(("include", index)) if source.reading.document else 1

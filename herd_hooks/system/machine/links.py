@@ -54,8 +54,8 @@ def _objections(reach: Reach, facts: PaneFacts) -> Iterator[str]:
         if rule := facts.agent_rules.for_path("read", real):
             yield f"{quoted(path)} is a link to a file that a rule in {rule.source} is about"
     for path, real in _links((path for each in reach.commands for path in (*each.writes, *each.rewrites)), facts):
-        if doubt := _why_not_written(path, real, policy, facts):
-            yield f"{quoted(path)} leads through a link, and {doubt}"
+        if objection := _why_not_written(path, real, policy, facts):
+            yield f"{quoted(path)} leads through a link, and {objection}"
 
 
 def _links(patterns: Iterable[str], facts: PaneFacts) -> Iterator[tuple[str, str]]:
