@@ -27,7 +27,7 @@ _TABLES = (
     """CREATE TABLE usage_requests (
         stay INTEGER NOT NULL, time REAL NOT NULL, key INTEGER NOT NULL UNIQUE, model TEXT NOT NULL,
         input INTEGER NOT NULL, output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
-        list_cost REAL, PRIMARY KEY (stay, time, key)) WITHOUT ROWID""",
+        list_cost REAL, PRIMARY KEY (stay, key)) WITHOUT ROWID""",
     """CREATE TABLE usage_files (
         agent TEXT NOT NULL, session TEXT NOT NULL, path BLOB NOT NULL, progress BLOB NOT NULL,
         PRIMARY KEY (agent, session, path)) WITHOUT ROWID""",

@@ -8,10 +8,14 @@ import shutil
 import sqlite3
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from herd_hooks.rules.settings import Price
+from herd_hooks.store import usage as stored
+from herd_hooks.store.connections import CHECKPOINT_AT
+from herd_hooks.store.database import Store
 from herd_hooks.system.usage import long_reads, reading
 from herd_hooks.system.usage.finding import home_of
 from tests.support.simulation import config_of
@@ -284,3 +288,19 @@ def test_cache_writes_cost_by_how_long_they_are_kept(counted, transcript):
 )
 def test_the_agent_s_own_variables_choose_its_folder(variables, folder):
     assert home_of(config_of().profile("claude").usage, variables) == folder
+
+
+def test_many_requests_are_stored_without_writing_the_same_pages_again_and_again(tmp_path, home, transcript):
+    append(transcript, *map(claude_row, range(5_000)))
+    with contextlib.closing(Store(tmp_path / "kept")) as store:
+        store.prepare()  # the last connection to close would delete the WAL
+        assert count(store.folder, "claude", home, transcript.stem).bill.output == 50_000
+        assert Path(f"{store.path}-wal").stat().st_size < CHECKPOINT_AT
+
+
+def test_a_count_that_ends_within_a_batch_loses_and_repeats_nothing(counted, transcript, monkeypatch):
+    append(transcript, *map(claude_row, range(250)))
+    with monkeypatch.context() as failing:
+        failing.setattr(stored, "save_progress", Mock(side_effect=OSError(28, "No space left on device")))
+        assert "cannot be stored" in counted().problem
+    assert counted().bill.output == 2_500

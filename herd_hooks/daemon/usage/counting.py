@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from sqlite3 import Connection
 
 from herd_hooks.daemon.committer import Committer
@@ -28,6 +29,8 @@ from herd_hooks.text.usage import COUNTS
 _MOST_UNBILLED = 8  # an agent writes a few rows of a reply before the one that bills it
 _MOST_BEFORE_ANY = 2
 _PATIENCE = 20  # for one batch
+_STORED_AT_ONCE = 100  # requests, which take the loop under a millisecond
+_LEAVES_THE_LOOP = 0.002
 
 
 @dataclass(slots=True, eq=False)
@@ -68,8 +71,7 @@ class Counter:
                 requests = list(batch.found.requests.values())
                 if requests and followed.record.is_cumulative:
                     requests = _beyond(requests[-1], await in_own_thread(partial(self._sum, followed, session, {})))
-                priced = await self._prices.costs(requests)
-                self._store(followed, session, batch, priced)
+                await self._store_batch(followed, session, batch, requests)
                 followed.files[batch.path], followed.bill = batch.progress, None
             followed.problem = failures[0] if failures else _format_problem(followed.files, is_bill_due)
             if followed.problem != before:
@@ -98,6 +100,19 @@ class Counter:
             except OSError as error:
                 failures.append(f"cannot read {without_surrogates(path)}: {error.strerror}")
 
+    async def _store_batch(self, followed: Followed, session: str, batch: Batch, requests: list[Request]) -> None:
+        """Store a few requests at a time, and the offset with the last. What a crash makes us read again is known.
+
+        Keys are random. In any other order, each transaction would write a page for nearly each of its requests, and
+        keystrokes would wait for those writes and for the checkpoints after them.
+        """
+        left = sorted(requests, key=attrgetter("key"))
+        while len(left) > _STORED_AT_ONCE:
+            self._store(followed, session, None, await self._prices.costs(left[:_STORED_AT_ONCE]))
+            del left[:_STORED_AT_ONCE]
+            await asyncio.sleep(_LEAVES_THE_LOOP)
+        self._store(followed, session, batch, await self._prices.costs(left))
+
     def _store(
         self,
         followed: Followed,
@@ -105,7 +120,6 @@ class Counter:
         batch: Batch | None = None,
         priced: list[tuple[Request, float | None]] | None = None,
     ) -> None:
-        """A batch's requests and its offset share a transaction, so a crash loses and repeats none."""
         (conversation, folder, checkout, project, *_), committer = followed.subject, self._committer
         tree, main, project = map(without_surrogates, (checkout.root, checkout.main, project))
         place = (self._server, conversation.pane, folder, tree, main, project)

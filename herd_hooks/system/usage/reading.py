@@ -24,7 +24,8 @@ if TYPE_CHECKING:  # the child that reads a long record does without pydantic
     from herd_hooks.screen.usage_profile import UsageRecord
 
 LONGEST_ROW = 4_000_000  # a longer one holds an image or a tool's output, and no model writes as much
-_BATCH = 100  # requests, which the daemon's loop stores in a millisecond or two
+_BATCH = 4_000  # requests. The more are stored in the order of their keys, the fewer pages are written again.
+_BATCH_BYTES = 32_000_000  # so that a slow disk still shows progress
 _BUFFER = 65_536  # each read lets the loop have the interpreter, so a small buffer keeps reactions quick
 _LONGEST_DOCUMENT = 16_000_000
 _COMPARED = 256
@@ -93,6 +94,7 @@ def open_rows(path: str) -> Iterator[IO[bytes]]:
 
 def _feed(file: IO[bytes], reader: RowReader, progress: Progress, most: float) -> Iterator[None]:
     """Give the reader each whole row, and pause after each batch. A row that is still being written is left."""
+    paused_at = progress.offset
     while line := file.readline(LONGEST_ROW):
         size = len(line)
         if line.endswith(b"\n"):
@@ -111,7 +113,8 @@ def _feed(file: IO[bytes], reader: RowReader, progress: Progress, most: float) -
         progress.offset += size
         if progress.offset > most:
             raise OSError(0, "it unpacks to over 4 GB")
-        if reader.count >= _BATCH:
+        if reader.count >= _BATCH or progress.offset >= paused_at + _BATCH_BYTES:
+            paused_at = progress.offset
             yield
 
 
