@@ -15,6 +15,7 @@ from herd_hooks.system.tmux.client import MARK, Tmux, command
 _UNTOUCHED_FOR = 10
 _PROMPT_END = re.compile(r"(?:[$#%>❯»›λ➜→▶] ?|\A➜ +\S+ (?:git:\(\S+\) )?(?:✗ )?)\Z")
 _CONTINUATION = re.compile(r"[a-z ]*> ?")
+_ESCAPES = {b"a": b"\a", b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 _PLAIN_SHELLS = ("sh", "dash", "ash")
 _LOGIN_SHELLS = ("sh", "dash", "ash", "bash", "zsh", "ksh", "mksh", "fish")  # which take -l, -i and -c together
 
@@ -51,11 +52,25 @@ def open_window(tmux: Tmux, seat: Seat, words: Sequence[str]) -> str:
     program = (shell, *flags, f"{shlex.join(words)}; exec {shlex.quote(shell)} -l")
     rows = tmux.run("list-sessions", "-F", f"#{{session_id}}{MARK}#{{session_name}}").split("\n")
     sessions = {name: session for session, _, name in (row.partition(MARK) for row in rows)}
-    where = ["-dPF", "#{pane_id}", "-c", _unexpanded(seat.folder)]
+    where = ["-dPF", "#{pane_id} #{window_name}", "-c", _unexpanded(seat.folder)]
     where += ["-n", _unexpanded(seat.window)] if seat.is_named else []
     if session := sessions.get(seat.session):
-        return tmux.script(command("new-window", "-t", f"{session}:", *where, *program)).strip()
-    return tmux.script(command("new-session", "-s", _unexpanded(seat.session), *where, *program)).strip()
+        opening = ("new-window", "-t", f"{session}:")
+    else:
+        opening = ("new-session", "-s", _unexpanded(_as_given(seat.session)))
+    pane, _, window = tmux.script(command(*opening, *where, *program)).removesuffix("\n").partition(" ")
+    if seat.is_named and window != seat.window:  # some versions escape the name of a new window too
+        tmux.script(command("rename-window", "-t", pane, "--", _unexpanded(_as_given(seat.window))))
+    return pane
+
+
+def _as_given(name: str) -> str:
+    """Undo the escapes with which tmux keeps a name, or it would escape them again."""
+
+    def unescaped(found: re.Match[bytes]) -> bytes:
+        return bytes([int(found[1], 8)]) if found[1] else _ESCAPES.get(found[2], found[2])
+
+    return re.sub(rb"\\(?:([0-3][0-7]{2})|(.))", unescaped, name.encode()).decode(errors="surrogateescape")
 
 
 def _unexpanded(text: str) -> str:
