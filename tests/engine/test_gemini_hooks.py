@@ -83,3 +83,22 @@ def test_a_new_conversation_owes_no_usage_for_the_reply_of_the_last():
         pane.show(shows, 5, session)
         replied.append(simulation.engine.usage_subject(pane.id).has_replied)
     assert replied == [True, False, False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("resumed", "screens", "turns"),
+    [
+        (None, ["hooks.at-start", "hooks.cleared"], 0),
+        (None, ["resume.loaded", "hooks.after-reply", "hooks.cleared"], 0),  # the person's `/clear`
+        (ID, ["resume.early-box", "resume.loading", "resume.hook", "resume.loaded"], 0),
+        (ID, ["resume.early-box", "resume.hook", "resume.loaded", "hooks.after-reply", "resume.loaded"], 1),
+        (None, ["hooks.at-start", "hooks.cleared", "hooks.after-reply", "resume.loaded"], 1),
+    ],
+)
+def test_the_hook_at_a_sessions_start_is_no_turn(resumed, screens, turns):
+    simulation = Simulation(notify_done_after=1)
+    pane = simulation.pane(GeminiPane, shows=screens[0], resumed=resumed)
+    simulation.wait(5)
+    for shows in screens[1:]:
+        pane.show(shows, 5, session=ID)
+    assert (len(simulation.entries("turn")), len(simulation.notices)) == (turns, turns)

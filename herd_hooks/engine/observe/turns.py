@@ -85,6 +85,10 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
         capture_at(ctx, pane, settled)
         return
     lasted, turn.began = turn.idle_since - turn.began, None
+    if not turn.is_ours and _has_only_started(pane):
+        turn.has_worked = False
+        ctx.remember(pane)
+        return
     said = last_words(redact(reply_of(pane)))
     ctx.log(pane, logged.Turn(said, ending=turn.ending, seconds=round(lasted, 1), words=said or None))
     ctx.remember(pane)
@@ -95,6 +99,13 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
         if turn.is_unread and not is_left_to_rule and not (pane.work.doubt and turn.ending != "background"):
             what = _WORDS.get(turn.ending, "has stopped")
             ctx.notify(pane, None, f"{pane.view.agent} {what} after {format_duration(lasted)}: {said}", about="turn")
+
+
+def _has_only_started(pane: Pane) -> bool:
+    """Whether its work was no turn: an agent looks busy while it loads a history, or runs a new session's hooks."""
+    history = pane.memory.history
+    is_as_loaded = history is not None and history.program == pane.memory.program and not history.is_over
+    return is_as_loaded or pane.reading.conversation.view == "empty"
 
 
 def reply_of(pane: Pane) -> str:
