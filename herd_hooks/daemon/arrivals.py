@@ -17,7 +17,6 @@ from herd_hooks.system.tmux.options import MODE, PAUSED, Timed
 
 class Arrivals:
     def __init__(self, engine: Queries, batches: Batches, timed: TimedOptions) -> None:
-        self.claims: dict[str, int] = {}  # by lost conversation: the process that is to become its agent
         self._engine, self._batches, self._timed = engine, batches, timed
         self._reinstated: set[tuple[str, str]] = set()
 
@@ -33,21 +32,20 @@ class Arrivals:
                 self._reinstated.add(key)
                 if has_changed:
                     return CaptureFailed(seen.pane)
-            is_ours = self.claims.get(conversation.id) == identity.launch.pid
+            is_ours = identity.launch.process.is_same(conversation.starter)
             identity = replace(identity, returns=await asyncio.to_thread(self._read, lost, is_ours))
         return seen.with_facts(seen.facts.amended(identity=identity))
 
     def _find(self, seen: Captured, identity: AgentIdentity) -> Lost | None:
         """Arguments name a conversation only until the agent itself does, or it has moved on to another."""
         if not (every := self._engine.lost()):
-            self.claims.clear()
             self._reinstated.clear()
         for lost in every:
             conversation, launch = lost.conversation, identity.launch
-            has_failed = (launch.pid, launch.started_at) == (conversation.launch.pid, conversation.launch.started_at)
+            has_failed = launch.process.is_same(conversation.launch.process)
             is_new = not (has_failed or self._engine.has_met(seen.pane, seen.facts.program.identity))
             is_named = conversation.session in (identity.session, launch.resumed if is_new else identity.session)
-            is_claimed = self.claims.get(conversation.id) == launch.pid and not is_undecided(lost)
+            is_claimed = launch.process.is_same(conversation.starter) and not is_undecided(lost)
             if conversation.agent == seen.facts.program.agent and (is_named or is_claimed):
                 return lost
         return None

@@ -47,7 +47,7 @@ class Driver:
         self.saver = StateSaver(self.engine, committer, batches, journal, self.feed)
         arrivals, on_fault = Arrivals(self.engine, batches, self.capturer.timed), committer.on_fault
         self.capturer.examine = arrivals.examine
-        self.restorer = Restorer(self.engine, self.feed, batches, self._programs, arrivals, self.background, on_fault)
+        self.restorer = Restorer(self.engine, self.feed, batches, self._programs, self.background, on_fault)
         self.server_pause = ServerPause(committer, batches, self.capturer.timed, self.feed)
         self.notifier = Notifier(committer, batches, journal, partial(self.changes.note, ""))
         self.notifier.follow_settings(config.settings.notify)

@@ -13,11 +13,10 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from herd_hooks.client import replies
-from herd_hooks.daemon.arrivals import Arrivals
 from herd_hooks.daemon.background import Background
 from herd_hooks.daemon.changes import Changes
 from herd_hooks.engine.effects import Send, TakeCapture
-from herd_hooks.engine.events import Captured, Event, Restoring
+from herd_hooks.engine.events import Captured, Claimed, Event, Restoring
 from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.tasks.losses import name_of
 from herd_hooks.engine.work import SERVER_ENDED, Conversation
@@ -57,12 +56,11 @@ class Restorer:
         feed: Callable[[Event], object],
         batches: Batches,
         programs: Programs,
-        arrivals: Arrivals,
         background: Background,
         on_fault: Callable[[Exception], None],
     ) -> None:
         self._engine, self._feed, self._batches, self._programs = engine, feed, batches, programs
-        self._arrivals, self._background, self._on_fault = arrivals, background, on_fault
+        self._background, self._on_fault = background, on_fault
         self._work: asyncio.Task[None] | None = None
         self._last_start = -float("inf")
 
@@ -79,14 +77,14 @@ class Restorer:
     async def claim(self, conversation_id: str, pid: int, path: str) -> replies.Claimed:
         """Hand one process the words that it is to become. No second one gets them while it lives."""
         conversation = self._lost(conversation_id)
-        if (holder := self._arrivals.claims.get(conversation_id)) and is_running(holder):
+        if remains.is_being_started(conversation):
             raise HerdError(f"{name_of(conversation)} is being restored already")
-        self._arrivals.claims[conversation_id] = pid
+        self._feed(Claimed(conversation_id, remains.running_process(pid)))
         profile, launch = self._engine.config.profile(conversation.agent), conversation.launch
         program = await asyncio.to_thread(remains.find_program, launch, conversation.agent, path)
         if (blocker := await self._blocker(conversation, patience=0)) or program is None:
             blocker = blocker or _Blocker("gone", "its program is gone")
-            del self._arrivals.claims[conversation_id]
+            self._feed(Claimed(conversation_id, None))
             self._feed(Restoring(conversation.id, *blocker))
             raise HerdError(f"{name_of(conversation)} cannot be restored: {blocker.reason}")
         words = await asyncio.to_thread(remains.command_of, profile, conversation)
@@ -114,10 +112,9 @@ class Restorer:
                     await asyncio.sleep(min(left, 1))
                 else:
                     await self._restore(due[0])
-        except NoServerError:
-            return  # they stay lost, for the next server
-        except TmuxError:  # it did not answer in time
-            asyncio.get_running_loop().call_later(_SETTLES, self.wake)
+        except TmuxError:  # it did not answer in time, or its socket was deleted
+            if is_running(self._batches.server.pid):  # else they stay lost, for the next server
+                asyncio.get_running_loop().call_later(_SETTLES, self.wake)
 
     async def _await_layout(self) -> None:
         """A window of ours would take an address that tmux-resurrect is about to fill."""
@@ -143,8 +140,8 @@ class Restorer:
         try:
             if blocker := await self._blocker(conversation, patience=_ENDS_WITHIN):
                 self._feed(Restoring(conversation.id, *blocker))
-            elif any(each.id == conversation.id for each in self._engine.due_for_restore()):
-                await self._start(conversation)
+            elif due := [each for each in self._engine.due_for_restore() if each.id == conversation.id]:
+                await self._start(due[0])  # as it is now, since the person may have run `--here` meanwhile
         except NoServerError:
             raise
         except Exception as error:  # it must not be tried for ever, nor hold up the others
@@ -166,12 +163,10 @@ class Restorer:
     async def _start(self, conversation: Conversation) -> None:
         tmux, seat = self._batches.tmux, conversation.seat
         words = [sys.executable, "-P", "-m", "herd_hooks", "-S", tmux.socket, "restore", "--here", conversation.id]
-        claimer = self._arrivals.claims.get(conversation.id)
-        if claimer and not is_running(claimer):  # else the person has run `--here`
-            self._arrivals.claims.pop(conversation.id, None)
         self._feed(Restoring(conversation.id, "starting", "it is being restored"))
         pane = None
-        if conversation.id not in self._arrivals.claims:
+        if not remains.is_being_started(conversation):
+            self._feed(Claimed(conversation.id, None))
             pane = await self._type_into_old_shell(conversation, words)
             if pane is None and self._engine.find_lost(conversation.id):
                 pane = await asyncio.to_thread(seats.open_window, tmux, seat, words)
@@ -180,8 +175,9 @@ class Restorer:
         self._last_start = clock.steady()
         deadline = self._last_start + _STARTS_WITHIN
         while (lost := self._engine.find_lost(conversation.id)) and lost.is_starting:
-            claimer = self._arrivals.claims.get(conversation.id)
-            if claimer and not is_running(claimer):
+            if lost.conversation.starter and not remains.is_being_started(lost.conversation):
+                await asyncio.sleep(_SETTLES)
+                await asyncio.to_thread(tmux.server)  # which raises if it went with tmux, and so has not failed
                 raise HerdError(f"it ended as soon as it was started; {pane or 'its terminal'} shows why")
             if clock.steady() > deadline:
                 raise HerdError(f"it did not start in {_STARTS_WITHIN} s; see {pane or 'its terminal'}")

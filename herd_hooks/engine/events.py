@@ -5,6 +5,7 @@ from typing import Literal
 
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
+from herd_hooks.engine.launch import Process
 from herd_hooks.engine.stop import Stop
 from herd_hooks.engine.usage import Accounts, Count
 from herd_hooks.engine.work import Conversation, Task
@@ -245,6 +246,14 @@ class Restoring:
 
 
 @dataclass(slots=True)
+class Claimed:
+    """A process is to become the agent of a lost conversation or, with None, is not to after all."""
+
+    conversation: str
+    starter: Process | None
+
+
+@dataclass(slots=True)
 class AllPaused:
     is_paused: bool
 
@@ -281,7 +290,7 @@ PaneEvent = (
     | Gone
 )
 TaskOrder = Enqueue | Dequeue | MoveToFront
-LossEvent = FoundLost | Restoring | AllPaused
+LossEvent = FoundLost | Restoring | Claimed | AllPaused
 Event = (
     Output
     | PaneEvent

@@ -1,6 +1,19 @@
 """What it takes to bring an agent back: how it was started, and where it sat. Paths are spelt as `os` does."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+_CLOCKS_DIFFER = 2
+
+
+class Process(NamedTuple):
+    """A process, told from a later one with its id. Both fields outlast an `exec`."""
+
+    pid: int
+    started_at: float
+
+    def is_same(self, other: "Process | None") -> bool:
+        return other is not None and self.pid == other.pid and abs(self.started_at - other.started_at) < _CLOCKS_DIFFER
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +29,11 @@ class Launch:
     resumed: str | None = None  # the conversation that its arguments named
     has_prompt: bool = False
     pid: int = 0
-    started_at: float = 0  # which tells it from a later process with that id
+    started_at: float = 0
+
+    @property
+    def process(self) -> Process:
+        return Process(self.pid, self.started_at)
 
 
 @dataclass(frozen=True, slots=True)

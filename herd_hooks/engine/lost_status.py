@@ -41,7 +41,7 @@ def describe_lost(ctx: Context, lost: Lost) -> LostAgent:
         "tasks": len(lost.tasks),
         "since": ctx.iso(conversation.ended_at or 0),
         "reason": conversation.ended_because,
-        "trouble": lost.trouble or None,
+        "trouble": conversation.trouble or None,
         "pane": None,
     }
 

@@ -8,19 +8,18 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.status import waiting_questions
 from herd_hooks.engine.tasks import holds, losses, pool
+from herd_hooks.engine.work import Lost
+from herd_hooks.rules.projects import is_within
 
 
 def blockers(ctx: Context, ids: Container[str]) -> list[str | None]:
-    """For each queue and pool that has one of these tasks, what it needs of the person; None if it can go on."""
+    """What each agent that has one of these tasks, or could take one, needs of the person; None if it can go on."""
     found = [_needs(ctx, pane) for pane in ctx.panes.values() if any(each in ids for each in pane.work.tasks)]
-    needs_of_lost = {lost: str(losses.need_of(ctx, lost) or "") or None for lost in ctx.lost.values()}
-    found += [need for lost, need in needs_of_lost.items() if any(task.id in ids for task in lost.tasks)]
+    found += [_need_of_lost(ctx, lost) for lost in ctx.lost.values() if any(task.id in ids for task in lost.tasks)]
     for project, tasks in ctx.pool.items():
         if any(each in ids for each in tasks):
-            needs = [_needs(ctx, pane) for pane in pool.agents_of(ctx, project) if not _is_shut_out(ctx, pane)]
-            nobody = str(pool.why_held(ctx, project))
-            found.append(next(iter(needs), nobody) if all([*needs, *needs_of_lost.values()]) else None)
-    return found
+            found += _needs_of_pool(ctx, project)
+    return list(dict.fromkeys(found))
 
 
 def has_tasks_ahead(ctx: Context) -> bool:
@@ -37,8 +36,36 @@ def has_tasks_ahead(ctx: Context) -> bool:
     return any(not (crew and all(map(has_failed, crew))) for crew in crews)
 
 
-def _is_shut_out(ctx: Context, pane: Pane) -> bool:
-    return not pane.work.tasks and pool.occupant(ctx, pane) is not None
+def _needs_of_pool(ctx: Context, project: str) -> list[str | None]:
+    is_fresh = next(iter(ctx.pool[project].values())).is_fresh
+    agents = [pane for pane in pool.agents_of(ctx, project) if not is_fresh or pool.can_begin_anew(pane)]
+    needs = [_needs_for_pool_task(ctx, pane) for pane in agents] or [str(pool.why_held(ctx, project))]
+    for lost in ctx.lost.values():
+        is_of_project = is_within(lost.conversation.folder, project) or any(
+            task.project == project for task in lost.tasks
+        )
+        # Which project a worktree is of shows only once its agent is back.
+        if (need := _need_of_lost(ctx, lost)) is None or is_of_project:
+            needs.append(need)
+    return needs if all(needs) else [None]
+
+
+def _needs_for_pool_task(ctx: Context, pane: Pane) -> str | None:
+    """An agent whose checkout is taken can go on when the one that has it can."""
+    if need := _needs(ctx, pane):
+        return need
+    if pane.work.tasks:
+        return None
+    if lost := pool.lost_occupant(ctx, pane):
+        return _need_of_lost(ctx, lost)
+    if other := pool.occupant(ctx, pane):
+        return _needs(ctx, other)
+    is_unplaced = pane.reading.state == "idle" and not pane.facts.is_path_certain
+    return f"in {pane.id}, {pool.NO_FOLDER}" if is_unplaced else None
+
+
+def _need_of_lost(ctx: Context, lost: Lost) -> str | None:
+    return str(need) if (need := losses.need_of(ctx, lost)) else None
 
 
 def _has_rule_to_come(ctx: Context, pane: Pane) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from herd_hooks.engine.launch import Launch, Seat
+from herd_hooks.engine.launch import Launch, Process, Seat
 from herd_hooks.guard.secrets import redact
 
 # A task is `stopped` while it has failed and still holds its pane's queue.
@@ -41,6 +41,9 @@ class Conversation:
     is_lost: bool = False  # it has ended against the person's will, and keeps its tasks
     is_resuming: bool = False  # it was lost, and has not gone on yet
     deaths: int = 0  # since its last whole turn
+    # While it is lost:
+    starter: Process | None = None  # the last that was to become its agent. Only this tells one without a history.
+    trouble: str = ""  # why it is not back
 
     @property
     def can_resume(self) -> bool:
@@ -124,7 +127,6 @@ class Lost:
     decided_at: float  # on the steady clock: until then it may turn out to have been quit
     is_wanted: bool = False  # the person has asked for it
     is_starting: bool = False
-    trouble: str = ""  # why it is not back
     back_in: str | None = None  # a pane
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, fields, replace
 from sqlite3 import Row
 from typing import Any
 
-from herd_hooks.engine.launch import Launch, Seat
+from herd_hooks.engine.launch import Launch, Process, Seat
 from herd_hooks.engine.work import Conversation
 
 TABLES = (
@@ -15,10 +15,10 @@ TABLES = (
         began_at REAL NOT NULL, ended_at REAL, ended_because TEXT NOT NULL,
         transcript TEXT NOT NULL, launch TEXT NOT NULL, seat TEXT NOT NULL,
         is_in_turn INTEGER NOT NULL, is_lost INTEGER NOT NULL, is_resuming INTEGER NOT NULL,
-        deaths INTEGER NOT NULL)""",
+        deaths INTEGER NOT NULL, starter TEXT NOT NULL, trouble TEXT NOT NULL)""",
     "CREATE INDEX open_conversations ON conversations (server) WHERE ended_at IS NULL OR is_lost",
 )
-_AS_JSON = ("transcript", "launch", "seat")
+_AS_JSON = ("transcript", "launch", "seat", "starter")
 
 
 def columns_of(conversation: Conversation, server: str) -> dict[str, Any]:
@@ -31,11 +31,11 @@ def columns_of(conversation: Conversation, server: str) -> dict[str, Any]:
 
 def read_conversation(row: Row) -> Conversation:
     values = {each.name: row[each.name] for each in fields(Conversation)}
-    transcript, launch, seat = (json.loads(values[name]) for name in _AS_JSON)
+    transcript, launch, seat, starter = (json.loads(values[name]) for name in _AS_JSON)
     launch = {name: _as_tuples(value) for name, value in launch.items()}
     values |= {name: bool(values[name]) for name in ("is_in_turn", "is_lost", "is_resuming")}
     values |= {"transcript": transcript, "launch": Launch(**launch), "seat": Seat(**seat)}
-    return Conversation(**values)
+    return Conversation(**values | {"starter": starter and Process(*starter)})
 
 
 def _as_tuples(value: Any) -> Any:

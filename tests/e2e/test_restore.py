@@ -6,8 +6,13 @@ import shlex
 import shutil
 import signal
 
+import pytest
+
 from herd_hooks import api
+from herd_hooks.client import requests
+from herd_hooks.client.asking import ask
 from herd_hooks.engine.tasks.returns import GO_ON
+from herd_hooks.errors import HerdError
 from herd_hooks.system.tmux import continuum
 from herd_hooks.system.tmux.client import Tmux
 from tests.support import resumable_agent
@@ -106,3 +111,26 @@ def test_continuum_gets_another_try_if_a_saved_pane_is_missing(herd):
     assert continuum.try_again(tmux)
     until(lambda: "old" in herd.tmux("list-sessions"))
     assert not continuum.try_again(tmux)
+
+
+def test_an_agent_without_a_history_is_started_once_although_the_daemon_dies_meanwhile(herd):
+    herd.start()
+    program = resumable_agent.install(herd)
+    pane = herd.pane(f"exec {program}")
+    until(lambda: pane.status.get("conversation"))
+    herd.cli("pause", "-t", pane.id).check_returncode()
+    herd.cli("send", "-t", pane.id, "one").check_returncode()
+    cut_power(herd)
+    herd.start()
+    (lost,) = api.list_lost_agents(socket=herd.socket)
+    shell = herd.pane(f"read _; exec {program}")  # it stands for `restore --here`, between its claim and its `exec`
+    claim = requests.ClaimLost(lost["id"], int(shell.format("#{pane_pid}")), os.environ["PATH"])
+    ask(herd.socket, claim)
+    os.kill(herd.daemon_pid, signal.SIGKILL)
+    herd.logs("daemon", change="restarted")
+    until(lambda: herd.cli("restore").returncode == 0)
+    with pytest.raises(HerdError, match="being restored already"):
+        ask(herd.socket, claim)
+    shell.type("Enter")
+    assert herd.logs("restore", step="back")["pane"] == shell.id
+    shell.reaches(queued=1, paused=True)

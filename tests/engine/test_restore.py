@@ -266,3 +266,42 @@ def test_the_last_action_names_the_task_or_the_restore_that_typed():
     cut_power(simulation)
     agent = come_back(simulation, then=60)
     assert simulation.engine.describe(agent.id)["last_action"]["rule"] == "restore"
+
+
+@pytest.mark.parametrize("how", ["it does not start", "it begins another conversation"])
+def test_a_failed_start_is_left_to_the_person_after_a_restart_too(how):
+    simulation, _ = working("one", restore="auto")
+    cut_power(simulation)
+    if how == "it does not start":
+        simulation.feed(events.Restoring(simulation.engine.due_for_restore()[0].id, "failed", "it did not start"))
+    else:
+        come_back(simulation, session="some-other-conversation", then=20)
+    cut_power(simulation)
+    (question,) = (each for each in simulation.engine.questions() if "is not back" in each["text"])
+    assert ID not in [each.session for each in simulation.engine.due_for_restore()]
+    simulation.answer(question, option="Restore")
+    cut_power(simulation)
+    assert ID in [each.session for each in simulation.engine.due_for_restore()]
+
+
+def test_a_task_of_a_lost_agent_can_be_moved_to_the_front():
+    simulation, _ = working("one", "two", "three")
+    cut_power(simulation)
+    simulation.feed(events.MoveToFront(("three",)))
+    assert [each["id"] for each in simulation.engine.queue()] == ["three", "two"]
+    agent = come_back(simulation, then=60)
+    agent.say(DONE, then=5)
+    assert agent.messages == [GO_ON, "three"]
+
+
+def test_a_pool_whose_checkout_a_lost_agent_has_needs_the_person():
+    simulation, _ = working()
+    for text in ("one", "two"):
+        simulation.send(None, text, project="/srv/shop")
+    simulation.wait(5)
+    cut_power(simulation)
+    simulation.engine.load_pool([simulation.tasks["two"]])
+    other = simulation.agent()
+    simulation.wait(5)
+    (need,) = simulation.engine.task_blockers({"two"})
+    assert (other.messages, "is lost; run `herd-hooks restore" in need) == ([], True)

@@ -1,6 +1,7 @@
 """The requests about lost agents."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from herd_hooks.engine.queries import Queries
 from herd_hooks.engine.status_types import LostAgent
 from herd_hooks.engine.work import FORGOTTEN
 from herd_hooks.errors import HerdError
+from herd_hooks.store.database import StoreError
 
 _POLL = 0.2
 
@@ -38,7 +40,7 @@ class RestoreHandlers:
         while any(lost.is_wanted and self.engine.find_lost(lost.conversation.id) is lost for lost in found):
             await asyncio.sleep(_POLL)
         for agent, lost in zip(chosen, found, strict=True):
-            agent["pane"], agent["trouble"] = lost.back_in, None if lost.back_in else lost.trouble
+            agent["pane"], agent["trouble"] = lost.back_in, None if lost.back_in else lost.conversation.trouble
         return {"agents": chosen}
 
     @handles
@@ -51,7 +53,11 @@ class RestoreHandlers:
 
     @handles
     async def claim(self, asked: requests.ClaimLost) -> replies.Claimed:
-        return await self.restorer.claim(self._choose([asked.id])[0]["id"], asked.pid, asked.path)
+        """The claim is stored first, so that a later daemon does not start the agent again."""
+        claimed = await self.restorer.claim(self._choose([asked.id])[0]["id"], asked.pid, asked.path)
+        with contextlib.suppress(StoreError):  # a full disk must not keep it away, and the daemon has warned
+            await self.saver.sync()
+        return claimed
 
     def _choose(self, ids: Sequence[str] | None) -> list[LostAgent]:
         """By our id or by the agent's own. None stands for all."""

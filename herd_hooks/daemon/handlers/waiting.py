@@ -16,7 +16,7 @@ from herd_hooks.rules.values import STATES
 from herd_hooks.system.machine import clock
 
 _STUCK_AFTER = 5  # an agent may be starting, and a rule may be about to answer
-_LOOK_EVERY = 1
+_CHECK_EVERY = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,8 +72,8 @@ class WaitHandlers:
             if not all(blockers):
                 moved_at = clock.steady()
             elif clock.steady() >= moved_at + _STUCK_AFTER:
-                return blockers[0]
+                return "; ".join(filter(None, blockers))
             changed.clear()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), _LOOK_EVERY)
+                await asyncio.wait_for(changed.wait(), _CHECK_EVERY)
         return None

@@ -12,7 +12,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Turn
 from herd_hooks.engine.tasks import life, losses, outcomes, queue, returns
-from herd_hooks.engine.work import SERVER_ENDED, Conversation, Lost
+from herd_hooks.engine.work import SERVER_ENDED, Conversation
 
 _NAMES_ITSELF_WITHIN = 10  # an agent may write its id, or its transcript, a moment after it has drawn its screen
 _QUIT_SHOWS_WITHIN = 2
@@ -83,7 +83,7 @@ def follow_resume(ctx: Context, pane: Pane) -> None:
         if ctx.now.wall < known.began_at + _NAMES_ITSELF_WITHIN or pane.reading.state != "idle":
             capture_at(ctx, pane, ctx.now.steady + 2)
             return
-        _lose(ctx, pane, known, losses.DID_NOT_RESUME).trouble = f"it began another conversation in {pane.id}"
+        _lose(ctx, pane, replace(known, trouble=f"it began another conversation in {pane.id}"), losses.DID_NOT_RESUME)
         capture_at(ctx, pane, ctx.now.steady)
     elif returns.go_on(ctx, pane, known):
         ctx.resumes.pop(known.id, None)
@@ -135,7 +135,7 @@ def _why_lost(
     return None if was_last and has_just_printed and not is_cut else reason
 
 
-def _lose(ctx: Context, pane: Pane, known: Conversation, reason: str) -> Lost:
+def _lose(ctx: Context, pane: Pane, known: Conversation, reason: str) -> None:
     for task in [each for each in pane.work.tasks.values() if each.project and each.is_queued]:
         life.return_to_pool(ctx, pane, task)
     tasks, work = list(pane.work.tasks.values()), pane.work
@@ -146,7 +146,7 @@ def _lose(ctx: Context, pane: Pane, known: Conversation, reason: str) -> Lost:
     if (resume := ctx.resumes.pop(known.id, None)) and resume.job and resume.job.phase != "ended":
         sending.cancel(ctx, pane, resume.job, reason)
     ctx.effects.append(Changed(pane.id))
-    return losses.lose(ctx, known, tasks, reason)
+    losses.lose(ctx, known, tasks, reason)
 
 
 def _goes_on(pane: Pane, conversation: Conversation, last_turn: Turn) -> bool:

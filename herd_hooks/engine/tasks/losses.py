@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.effects import Changed, SaveWork
-from herd_hooks.engine.events import AllPaused, FoundLost, LossEvent, Restoring
+from herd_hooks.engine.events import AllPaused, Claimed, FoundLost, LossEvent, Restoring
 from herd_hooks.engine.hold import Hold
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.state.context import Context
@@ -33,7 +33,7 @@ def is_restorable(config: Config, conversation: Conversation, *, has_tasks: bool
     return bool(has_command and (conversation.transcript or has_tasks))
 
 
-def lose(ctx: Context, conversation: Conversation, tasks: list[Task], reason: str) -> Lost:
+def lose(ctx: Context, conversation: Conversation, tasks: list[Task], reason: str) -> None:
     """Keep a conversation that is in no pane any more. Unless it has died or tmux has ended, it is soon let go."""
     is_news = not conversation.is_lost or reason != conversation.ended_because
     deaths = conversation.deaths + (is_news and reason in _ENDED_ALONE)
@@ -44,7 +44,6 @@ def lose(ctx: Context, conversation: Conversation, tasks: list[Task], reason: st
     ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady + _GATHER)
     if is_news and not is_undecided(lost):
         log(ctx, conversation, "lost", reason)
-    return lost
 
 
 def take_event(ctx: Context, event: LossEvent) -> None:
@@ -57,6 +56,13 @@ def take_event(ctx: Context, event: LossEvent) -> None:
             _pause_all(ctx, is_paused)
         case Restoring():
             _take_step(ctx, event)
+        case Claimed(conversation_id, starter) if lost := ctx.lost.get(conversation_id):
+            _keep(ctx, lost, replace(lost.conversation, starter=starter))
+
+
+def _keep(ctx: Context, lost: Lost, conversation: Conversation) -> None:
+    lost.conversation = conversation
+    ctx.effects.append(SaveWork(conversation))
 
 
 def is_undecided(lost: Lost) -> bool:
@@ -72,8 +78,10 @@ def is_automatic(ctx: Context, lost: Lost) -> bool:
     """Whether it comes back unasked. A pause in the same tmux holds that back, as it holds any key."""
     conversation = lost.conversation
     is_paused = ctx.is_all_paused or (conversation.seat.paused and conversation.ended_because != SERVER_ENDED)
-    is_doubtful = lost.trouble or conversation.deaths >= MOST_DEATHS or conversation.ended_because == MAY_HAVE_QUIT
-    return ctx.config.settings.restore == "auto" and not (is_doubtful or is_paused or is_undecided(lost))
+    needs_person = (
+        conversation.trouble or conversation.deaths >= MOST_DEATHS or conversation.ended_because == MAY_HAVE_QUIT
+    )
+    return ctx.config.settings.restore == "auto" and not (needs_person or is_paused or is_undecided(lost))
 
 
 def need_of(ctx: Context, lost: Lost) -> Hold | None:
@@ -88,12 +96,13 @@ def _take_step(ctx: Context, event: Restoring) -> None:
         return
     match event.step:
         case "wanted":
-            _want(lost)
+            _want(ctx, lost)
         case "starting":
             lost.is_starting = True
             log(ctx, lost.conversation, "starting", event.reason)
         case "failed":
-            lost.is_wanted, lost.is_starting, lost.trouble = False, False, event.reason
+            lost.is_wanted = lost.is_starting = False
+            _keep(ctx, lost, replace(lost.conversation, trouble=event.reason))
             log(ctx, lost.conversation, "failed", event.reason)
         case "forgotten":
             forget(ctx, lost, event.reason)
@@ -110,20 +119,21 @@ def take_remedy(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None
     asked = (stop.cause, stop.key)
     for lost in [each for id_, each in ctx.lost.items() if id_ == stop.key or _stop_key(ctx, each) == asked]:
         if label == RESTORE:
-            _want(lost)
+            _want(ctx, lost)
         elif label == FORGET:
             forget(ctx, lost, FORGOTTEN)
     ctx.effects.append(Changed(stops.NO_PANE))
 
 
-def _want(lost: Lost) -> None:
-    lost.is_wanted, lost.trouble = True, ""
+def _want(ctx: Context, lost: Lost) -> None:
+    lost.is_wanted = True
+    _keep(ctx, lost, replace(lost.conversation, trouble=""))
 
 
 def forget(ctx: Context, lost: Lost, reason: str) -> int:
     """Give its tasks back, and never offer it again. Returns how many were dropped."""
+    lost.conversation = replace(lost.conversation, trouble=reason)
     release(ctx, lost)
-    lost.trouble = reason
     if not is_undecided(lost):
         log(ctx, lost.conversation, "forgotten", reason)
     return _give_back(ctx, lost, reason)
@@ -154,10 +164,10 @@ def _give_back(ctx: Context, lost: Lost, reason: str) -> int:
 def _pause_all(ctx: Context, is_paused: bool) -> None:
     """Resuming the server resumes every pane, and so every lost agent too."""
     was_paused, ctx.is_all_paused = ctx.is_all_paused, is_paused
-    for lost in ctx.lost.values() if was_paused and not is_paused else ():
-        if lost.conversation.seat.paused and lost.conversation.seat.is_all_paused:
-            lost.conversation = replace(lost.conversation, seat=replace(lost.conversation.seat, paused=False))
-            ctx.effects.append(SaveWork(lost.conversation))
+    for lost in ctx.lost.values():
+        seat = lost.conversation.seat
+        if was_paused and not is_paused and seat.paused and seat.is_all_paused:
+            _keep(ctx, lost, replace(lost.conversation, seat=replace(seat, paused=False)))
     ctx.effects.append(Changed(stops.NO_PANE))
     if ctx.lost:
         review(ctx)
@@ -195,14 +205,14 @@ def _stop_key(ctx: Context, lost: Lost) -> tuple[str, str] | None:
     conversation = lost.conversation
     if need_of(ctx, lost) is None or ctx.config.settings.restore == "off":
         return None
-    is_ordinary = conversation.ended_because == SERVER_ENDED and not lost.trouble
+    is_ordinary = conversation.ended_because == SERVER_ENDED and not conversation.trouble
     return (CAUSE_ALL, "") if is_ordinary else (CAUSE_ONE, conversation.id)
 
 
 def _stop_of_one(lost: Lost) -> Stop:
     conversation, name = lost.conversation, name_of(lost.conversation)
-    if lost.trouble:
-        text = f"{name} is not back: {lost.trouble}."
+    if conversation.trouble:
+        text = f"{name} is not back: {conversation.trouble}."
     elif conversation.deaths >= MOST_DEATHS:
         text = f"{name} has died {conversation.deaths} times in a row, so it is left to you."
     else:
@@ -243,6 +253,16 @@ def take_task(ctx: Context, task_id: str) -> Task | None:
             ctx.timers.set(stops.NO_PANE, "losses", ctx.now.steady)
             return task
     return None
+
+
+def move_task(ctx: Context, task_id: str, position: int) -> None:
+    """Give a task that waits for a lost agent another place in its queue."""
+    for lost in ctx.lost.values():
+        if task := next((each for each in lost.tasks if each.id == task_id and each.is_queued), None):
+            lost.tasks.remove(task)
+            lost.tasks.append(moved := replace(task, position=position))
+            lost.tasks.sort(key=lambda each: each.rank)
+            ctx.effects += (SaveWork(moved), Changed(stops.NO_PANE))
 
 
 def log(ctx: Context, about: Conversation, step: logged.RestoreStep, reason: str, pane: Pane | None = None) -> None:

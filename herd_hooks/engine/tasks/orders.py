@@ -70,6 +70,7 @@ def remove(ctx: Context, task_id: str) -> None:
 def move_to_front(ctx: Context, task_ids: Sequence[str]) -> None:
     start = min((task.position for task in open_tasks(ctx)), default=0) - len(task_ids)
     for position, task_id in enumerate(task_ids, start):
+        losses.move_task(ctx, task_id, position)
         pane, task = _find(ctx, task_id) or (None, None)
         if task and task.is_queued:
             life.place(ctx, pane, [replace(task, position=position)])

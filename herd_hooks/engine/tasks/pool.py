@@ -10,9 +10,11 @@ from herd_hooks.engine.observe.capture_schedule import capture_at, capture_now
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.tasks import holds, life
+from herd_hooks.engine.work import Lost, Task
 from herd_hooks.rules.projects import is_within
 
 BEING_COUNTED = Hold(spending.BEING_COUNTED)
+NO_FOLDER = Hold("it has not shown which folder it works in")
 # What keeps an idle agent from a task can end without any output. Only a person's presence and a count are brief.
 _CAPTURE_AGAIN, _CAPTURE_AGAIN_IF_HELD = 0.8, 10
 
@@ -59,13 +61,12 @@ def why_not_free(ctx: Context, pane: Pane) -> Hold | None:
     if blocker := spending.hold_of(ctx, pane):
         return Hold(blocker.reason)
     if not pane.facts.is_path_certain:
-        return Hold("it has not shown which folder it works in")
+        return NO_FOLDER
     return _shut_out(ctx, pane)
 
 
 def _shut_out(ctx: Context, pane: Pane) -> Hold | None:
-    left = (task for lost in ctx.lost.values() for task in lost.tasks if task.project and task.state != "stopped")
-    if any(task.checkout == checkout_of(pane) for task in left):
+    if lost_occupant(ctx, pane):
         return Hold("a lost agent has a pool task in the same checkout", "; see {}", "restore")
     if other := occupant(ctx, pane):
         return Hold(f"{other.id} has a pool task in the same checkout")
@@ -73,12 +74,17 @@ def _shut_out(ctx: Context, pane: Pane) -> Hold | None:
 
 
 def occupant(ctx: Context, pane: Pane) -> Pane | None:
-    for other in ctx.panes.values():
-        task = other.work.current
-        is_at_work = task and task.project and task.state != "stopped" and task.checkout == checkout_of(pane)
-        if is_at_work and other is not pane:
-            return other
-    return None
+    others = (each for each in ctx.panes.values() if each is not pane)
+    return next((each for each in others if _occupies(each.work.current, pane)), None)
+
+
+def lost_occupant(ctx: Context, pane: Pane) -> Lost | None:
+    return next((lost for lost in ctx.lost.values() if any(_occupies(task, pane) for task in lost.tasks)), None)
+
+
+def _occupies(task: Task | None, pane: Pane) -> bool:
+    """Whether it is a pool task that is at work in the pane's checkout."""
+    return bool(task and task.project and task.state != "stopped" and task.checkout == checkout_of(pane))
 
 
 def wake(ctx: Context) -> None:

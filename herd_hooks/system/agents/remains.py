@@ -10,7 +10,7 @@ from pathlib import Path
 import orjson
 import psutil
 
-from herd_hooks.engine.launch import Launch
+from herd_hooks.engine.launch import Launch, Process
 from herd_hooks.engine.work import Conversation
 from herd_hooks.screen.profile import Profile, identify
 from herd_hooks.screen.resuming import resume_command
@@ -19,7 +19,6 @@ from herd_hooks.system.agents.sessions import find_session, find_transcript
 
 _TAIL_BYTES = 32 << 20
 _LETTERS_COMPARED = 80
-_CLOCKS_DIFFER = 2
 
 
 def start_folder(conversation: Conversation) -> str:
@@ -67,11 +66,23 @@ def find_process(profile: Profile, conversation: Conversation) -> int | None:
         if not is_alive or identify([profile], about["cmdline"] or ()) is None:
             continue
         with contextlib.suppress(psutil.Error, OSError):
-            launch, own = read_launch(profile, process), conversation.launch
-            is_same = launch.pid == own.pid and abs(launch.started_at - own.started_at) < _CLOCKS_DIFFER
+            launch = read_launch(profile, process)
+            is_same = launch.process.is_same(conversation.launch.process)
             if is_same or (find_session(profile.conversation, launch) or launch.resumed) == conversation.session:
                 return process.pid
     return None
+
+
+def running_process(pid: int) -> Process | None:
+    with contextlib.suppress(psutil.Error, ValueError):
+        if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+            return Process(pid, process.create_time())
+    return None
+
+
+def is_being_started(conversation: Conversation) -> bool:
+    """Whether the process that was to become its agent still runs."""
+    return (starter := conversation.starter) is not None and starter.is_same(running_process(starter.pid))
 
 
 def has_message(transcript: str, text: str, since: float) -> bool | None:

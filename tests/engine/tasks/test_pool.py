@@ -116,3 +116,28 @@ def test_a_task_that_is_being_typed_is_not_named_as_a_draft_or_a_state(is_pooled
     assert agent.messages == ["a"]
     behind = {"the task before it has not ended", "the agent is at work"}
     assert holds <= ({"it waits for one of the project's agents to be free"} if is_pooled else behind)
+
+
+def test_a_pool_that_is_stuck_names_what_each_agent_needs():
+    simulation, (one, two, three) = crew(SHOP, "/wt/shop-2", "/wt/shop-3")
+    one.change(paused=True)
+    two.change(paused=True)
+    three.change(is_path_certain=False)
+    pooled(simulation, "a", then=5)
+    assert simulation.engine.task_blockers({"a"}) == [
+        f"{one.id} is paused",
+        f"{two.id} is paused",
+        f"in {three.id}, it has not shown which folder it works in",
+    ]
+    two.change(paused=False)
+    pooled(simulation, "b", then=15)
+    assert simulation.engine.task_blockers({"a", "b"}) == [None]
+
+
+def test_a_pool_is_not_stuck_while_another_pools_task_is_at_work_in_its_checkout():
+    simulation = Simulation()
+    _, web = (simulation.agent(path=f"{SHOP}/{each}", checkout=Checkout(SHOP, SHOP)) for each in ("api", "web"))
+    for name in ("api", "web"):
+        simulation.send(None, name, project=f"{SHOP}/{name}")
+        simulation.wait(5)
+    assert (web.messages, simulation.engine.task_blockers({"web"})) == ([], [None])
