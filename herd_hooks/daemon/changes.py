@@ -5,8 +5,6 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, ParamSpec
 
-from herd_hooks.engine.stop import Stop
-
 Arguments = ParamSpec("Arguments")
 
 _GATHER = 0.1  # setting a tmux option redraws every client
@@ -41,7 +39,6 @@ class Changes:
         self.gathered = Listeners[[]]()  # once for a burst of changes, here or on a linked host
         self.config = Listeners[[]]()  # after the engine has taken up a new config
         self.remote_entry = Listeners[[dict[str, Any]]]()  # an entry of a linked host's log
-        self.stop_answered = Listeners[[Stop, str]]()  # with the label of a remedy that types nothing
         self._is_due = False
 
     def note(self, pane: str) -> None:

@@ -104,7 +104,8 @@ class Driver:
 
     async def _run(self, effect: effects.Run) -> events.Event:
         self._commit()  # only now are all effects of its event pending
-        return await self._outside.run(effect, on_begin=lambda: self._withdrawable.pop(effect.token, None))
+        self._withdrawable.pop(effect.token, None)
+        return await self._outside.run(effect)
 
     async def _check(self, effect: effects.RunCheck) -> events.Event:
         from herd_hooks.system.checks import run_check
@@ -149,8 +150,8 @@ class Driver:
                     self._endings.take(effect.record)
             case effects.SaveStop():
                 self.saver.save_stop(effect.question, effect.content)
-            case effects.StopAnswered():  # later, so that a listener may feed the engine
-                self._loop.call_soon(self.changes.stop_answered.announce, effect.stop, effect.remedy)
+            case effects.SaveGrant():
+                self.saver.save_grant(effect.grant)
             case effects.Fault():
                 self._journal.fault(effect.pane or None, effect.error)
             case effects.AskLlm():

@@ -85,7 +85,6 @@ class OptionalParts:
         self.meter = meter = Meter(
             driver.engine, driver.feed, driver.committer, driver.background, self._batches.server.identity, warn
         )
-        driver.changes.stop_answered.add(lambda *_: meter.save_grants())
         driver.background.spawn(keep_running(meter.run, self._on_fault))
 
     async def _run_hosts(self, _: bool) -> None:

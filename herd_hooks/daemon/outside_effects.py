@@ -1,7 +1,6 @@
 """The effects that reach beyond the pane: programs, people and LLMs. None of them can hold up another pane."""
 
 import asyncio
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from herd_hooks.daemon.journal import Journal
@@ -26,8 +25,7 @@ class OutsideEffects:
         self._llms: dict[LlmSettings, LlmClient] = {}
         self._one_menu = asyncio.Lock()
 
-    async def run(self, run: Run, *, on_begin: Callable[[], object]) -> Finished:
-        on_begin()
+    async def run(self, run: Run) -> Finished:
         if run.kind == "run":
             return Finished(run.pane, run.token, await run_program(run, self._batches.tmux.socket))
         try:

@@ -110,7 +110,7 @@ class Reloader:
             self._journal.log((logged.Warning if problem.is_warning else logged.Error)(str(problem)))
         if errors := [problem for problem in new if not problem.is_warning]:
             is_held = any(mode.lacks for mode in self.loaded.config.modes.values())
-            self._warn(f"{errors[0]}{'. The modes that need it only watch until then.' * is_held}")
+            self._warn(f"{errors[0]}. The modes that need it only watch until then." if is_held else str(errors[0]))
 
 
 def _contents(loaded: Loaded) -> dict[Path, object]:

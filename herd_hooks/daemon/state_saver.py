@@ -11,17 +11,17 @@ from herd_hooks.daemon.committer import Committer
 from herd_hooks.daemon.journal import Journal
 from herd_hooks.engine.core import Engine
 from herd_hooks.engine.events import Enqueue, Event, FoundLost, Gone
-from herd_hooks.engine.work import SERVER_ENDED, Conversation, Task, given_back
+from herd_hooks.engine.usage import Grant
+from herd_hooks.engine.work import SERVER_ENDED, UNSAVED, Conversation, Task, given_back
 from herd_hooks.errors import HerdError
 from herd_hooks.log import events as logged
-from herd_hooks.store import panes, stops, work
+from herd_hooks.store import panes, stops, usage, work
 from herd_hooks.store.database import StoreError
 from herd_hooks.store.marks import Marks
 from herd_hooks.system.machine.files import write_atomically
 from herd_hooks.system.tmux.batch import Batches
 
 _UNSAVED_OPTION = "@herd-unsaved"  # holds the marks that even an empty file could not
-_UNSAVED = "the state could not be saved before a restart"
 
 
 class StateSaver:
@@ -95,6 +95,9 @@ class StateSaver:
     def save_stop(self, question: str, state: bytes | None) -> None:
         write = partial(stops.save, question=question, state=state)
         self._committer.put(("stop", question), write, self._committer.sync_soon)
+
+    def save_grant(self, grant: Grant) -> None:
+        self._committer.put(grant, partial(usage.save_grant, grant=grant), self._committer.sync_soon)
 
     def enqueue(self, tasks: list[Task]) -> None:
         """Queue all of the tasks or none. They are stored first, so that one which is refused is never typed."""
@@ -174,7 +177,7 @@ class StateSaver:
 
     def _drop_doubtful(self, tasks: list[Task]) -> None:
         now = time.time()
-        self._save_given_back([given_back(each, _UNSAVED, now, may_have_arrived=True) for each in tasks], _UNSAVED)
+        self._save_given_back([given_back(each, UNSAVED, now, may_have_arrived=True) for each in tasks], UNSAVED)
 
     def _save_given_back(self, tasks: list[Task], reason: str) -> None:
         for task in tasks:
@@ -220,16 +223,13 @@ class StateSaver:
             self._tmux.run("set", "-g", _UNSAVED_OPTION, " ".join(marked))
 
     def _save_all(self) -> None:
-        for lost in self._engine.lost():
-            self.save_work(lost.conversation)
-            for task in lost.tasks:
-                self.save_work(task)
+        for conversation in self._engine.conversations():
+            self.save_work(conversation)
         for task in self._engine.open_tasks().values():
-            if not task.pane:
-                self.save_work(task)
+            self.save_work(task)
         for question, state in self._engine.dump_stops().items():
             self.save_stop(question, state)
+        for grant in self._engine.grants():
+            self.save_grant(grant)
         for pane in self._engine.pane_ids():
             self.save_pane(pane)
-            for record in self._engine.work_in(pane):
-                self.save_work(record)

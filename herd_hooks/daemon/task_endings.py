@@ -1,4 +1,4 @@
-"""What follows a task's end: its commits are noted, and after the last of several tasks the person is told."""
+"""What follows a task's end: its commits are noted, and after the last of several tasks the person is notified."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -79,7 +79,7 @@ class Config:
         """The key in `projects` for just this folder: the one that is there, or else a new one."""
         short = f"~{root[len(self.home) :]}" if is_within(root, self.home) and self.home != "/" else root
         # A key is read without the spaces at its end.
-        new = glob.escape(short) + "/" * (short != short.rstrip())
+        new = glob.escape(short if short == short.rstrip() else f"{short}/")
         return self._keys(root) or new
 
     def policy_for(self, folder: str, checkout: Checkout, *, safe_writes: bool = False) -> Policy:
@@ -112,7 +112,7 @@ class Config:
     def profile(self, agent: str) -> Profile:
         return self.profiles.get(agent.lower()) or self.profiles["generic"]
 
-    def doubt(self, judgement: Judgement) -> Judgement:
+    def heed_broken(self, judgement: Judgement) -> Judgement:
         """Take back an `allow` while the settings are broken: the edit that broke them may deny just this."""
         if judgement.verdict == "allow" and "settings.json" in self.broken:
             return Judgement("ask", "nothing is allowed until settings.json is mended")

@@ -125,10 +125,6 @@ class Engine(Queries):
             losses.take_event(ctx, event)
         elif isinstance(event, events.ServerEnded):
             self._on_server_ended()
-        elif isinstance(event, events.OpenStop):
-            stops.open_stop(ctx, None, event.stop)
-        elif isinstance(event, events.CloseStop):
-            stops.close_stop(ctx, None, event.cause, event.key)
         else:
             if isinstance(event, events.Gone) and event.pane in self._restart:  # it closed while no daemon ran
                 self._add_pane(event.pane)

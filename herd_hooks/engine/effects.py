@@ -6,7 +6,7 @@ from typing import Literal
 from herd_hooks.engine.events import CaptureFailed, Checked, Finished, LlmAnswered, PaneEvent, Sent
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.notice import Notice
-from herd_hooks.engine.stop import Stop
+from herd_hooks.engine.usage import Grant
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.guard.verdict import Policy, SimpleCommand
 from herd_hooks.log.events import Record
@@ -107,11 +107,8 @@ class SaveStop:
 
 
 @dataclass(frozen=True, slots=True)
-class StopAnswered:
-    """The person has picked a remedy that types nothing, and the stop has closed."""
-
-    stop: Stop
-    remedy: str  # its label
+class SaveGrant:
+    grant: Grant
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +155,7 @@ class Changed:
 
 Request = TakeCapture | Send | Run | RunCheck | Menu | AskLlm
 Effect = (
-    Request | Withdraw | Answered | SaveWork | SaveStop | StopAnswered | Signal | Notice | Log | Fault | Save | Changed
+    Request | Withdraw | Answered | SaveWork | SaveStop | SaveGrant | Signal | Notice | Log | Fault | Save | Changed
 )
 
 

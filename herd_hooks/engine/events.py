@@ -6,7 +6,6 @@ from typing import Literal
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.facts import PaneFacts
 from herd_hooks.engine.launch import Process
-from herd_hooks.engine.stop import Stop
 from herd_hooks.engine.usage import Accounts, Count
 from herd_hooks.engine.work import Conversation, Task
 from herd_hooks.rules.llm_verdict import LlmVerdict
@@ -205,21 +204,6 @@ class MoveToFront:
 
 
 @dataclass(slots=True)
-class OpenStop:
-    """The daemon has found a stop that has no pane."""
-
-    stop: Stop
-
-
-@dataclass(slots=True)
-class CloseStop:
-    """The cause of such a stop has gone."""
-
-    cause: str
-    key: str | None = None  # None for all of that cause
-
-
-@dataclass(slots=True)
 class Counted:
     """The agents' records have been read. Until the first of these, no limit on usage holds, as in `replay`."""
 
@@ -291,17 +275,4 @@ PaneEvent = (
 )
 TaskOrder = Enqueue | Dequeue | MoveToFront
 LossEvent = FoundLost | Restoring | Claimed | AllPaused
-Event = (
-    Output
-    | PaneEvent
-    | TaskOrder
-    | LossEvent
-    | ServerEnded
-    | Noticed
-    | Answer
-    | OpenStop
-    | CloseStop
-    | Counted
-    | Reloaded
-    | Tick
-)
+Event = Output | PaneEvent | TaskOrder | LossEvent | ServerEnded | Noticed | Answer | Counted | Reloaded | Tick

@@ -74,7 +74,9 @@ def _has_rule_to_come(ctx: Context, pane: Pane) -> bool:
         return False
     for slot in ("prompt", "state"):
         incident = pane.memory.incidents.get(slot)
-        for active in pane.mode.by_trigger[slot] if incident and not incident.stopped_by else ():
+        if incident is None or incident.stopped_by:
+            continue
+        for active in pane.mode.by_trigger[slot]:
             result = examine(ctx, pane, active, incident) if active.types and active.rule.after else None
             if isinstance(result, Skip) and result.why == "early":
                 return True
@@ -88,7 +90,7 @@ def _needs(ctx: Context, pane: Pane) -> str | None:
         return None
     if _has_rule_to_come(ctx, pane):
         return None
-    reason = holds.held_because(ctx, pane)
+    reason = holds.held_because(pane)
     if reason and reason not in (holds.BACKGROUND, holds.RESUMING):
         return f"in {pane.id}, {reason}"
     if pane.reading.state == "working" or (pane.memory.turn.began is not None and pane.reading.state == "idle"):

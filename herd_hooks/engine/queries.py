@@ -199,20 +199,21 @@ class Queries:
         """The tasks for an `Enqueue`, each with its conversation, position and check."""
         return orders.placed(self._ctx, tasks, first=first)
 
-    def work_in(self, pane_id: str) -> list[Conversation | Task]:
-        work = self._panes[pane_id].work
-        return [work.conversation, *work.tasks.values()] if work.conversation else []
+    def conversations(self) -> list[Conversation]:
+        """Those that are in a pane, and those that are lost."""
+        in_panes = filter(None, (pane.work.conversation for pane in self._panes.values()))
+        return [*in_panes, *(lost.conversation for lost in self.lost())]
 
     def held_back(self, pane_id: str) -> list[str | None]:
         """The rules that `rearm` would let try again; None stands for the queue."""
         pane = self._panes[pane_id]
-        return [*cancelling.held_back(pane), *([None] if holds.is_held(self._ctx, pane) else [])]
+        return [*cancelling.held_back(pane), *([None] if holds.is_held(pane) else [])]
 
     def has_reached(self, pane_id: str, states: list[str]) -> bool:
-        """An agent is at rest only once its turn has ended for good, and no task is about to go."""
-        pane, rests = self._panes[pane_id], ("idle", "finished", "stalled")
+        """An agent is idle only once its turn has ended for good, and no task is about to go."""
+        pane, idle_states = self._panes[pane_id], ("idle", "finished", "stalled")
         state, memory = pane.status.state, pane.memory
-        if state not in rests:
+        if state not in idle_states:
             return state in states
         is_busy = memory.turn.began is not None or queue.is_about_to_send(self._ctx, pane)
         return not is_busy and bool({state, "idle"} & set(states))

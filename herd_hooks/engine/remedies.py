@@ -1,7 +1,7 @@
 """Carry out a person's answer to a stop.
 
-A typed reply, or a remedy with messages, becomes a job like any other answer. Any other remedy closes the stop, runs
-its cause's row of `REMEDIES`, and is announced to the daemon as `StopAnswered`.
+A typed reply, or a remedy with messages, becomes a job like any other answer. Any other remedy closes the stop, and
+runs its cause's row of `REMEDIES`.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from herd_hooks.engine.act import answers
 from herd_hooks.engine.act.replies import ReplyError, remedy_in
 from herd_hooks.engine.decide import overspending
-from herd_hooks.engine.effects import Answered, StopAnswered
+from herd_hooks.engine.effects import Answered
 from herd_hooks.engine.events import Answer
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.observe.capture_schedule import capture_now
@@ -43,7 +43,7 @@ def take_answer(ctx: Context, pane: Pane | None, question: Question, stop: Stop,
         return
     if question in stops.find(ctx, pane, stop.cause, stop.key):  # the row may have closed it
         stops.end(ctx, pane, question, None, Claim(0, answer.by, "", label))
-    ctx.effects += (StopAnswered(stop, label), Answered(answer.ticket))
+    ctx.effects.append(Answered(answer.ticket))
     if pane:
         capture_now(ctx, pane)
     else:

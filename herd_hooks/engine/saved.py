@@ -16,7 +16,7 @@ from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Echo, Pane, Work
 from herd_hooks.engine.state.records import PERSON, HookCall, Job, Memory, Question, SharedMemory
 from herd_hooks.engine.tasks import queue
-from herd_hooks.engine.work import Conversation, Task
+from herd_hooks.engine.work import UNSAVED, Conversation, Task
 from herd_hooks.guard.secrets import redact
 from herd_hooks.log import events as logged
 from herd_hooks.rules.llm_verdict import LlmVerdict
@@ -94,7 +94,7 @@ class Restart:
         """Join a new pane's tasks with its saved job, or give them back if any may have been sent unrecorded."""
         queue.reunite(ctx, pane)
         if pane.id in self._outdated:
-            queue.give_back(ctx, pane, "the state could not be saved before a restart", may_have_arrived=True)
+            queue.give_back(ctx, pane, UNSAVED, may_have_arrived=True)
 
     def forget(self, pane_id: str) -> None:
         self._saved.pop(pane_id, None)
@@ -170,7 +170,7 @@ def _restore(ctx: Context, pane: Pane, saved: SavedPane, *, is_outdated: bool) -
         take_verdict(ctx, pane, key, LlmVerdict(match=False))
     for job in list(pane.memory.jobs):
         if job.phase != "ended" and job.task and is_outdated:
-            jobs.end(ctx, pane, job, "the state could not be saved before a restart")
+            jobs.end(ctx, pane, job, UNSAVED)
         if job.phase != "ended" and (job.underway or job.phase == "typing"):
             _settle(ctx, pane, job, is_recent=ctx.now.steady < saved.saved_at + _GOES_ON_WITHIN)
         if job.phase != "ended" and job.by != "rule":  # they know that the daemon had gone

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Any, Literal
 
+from herd_hooks.engine.act.clearance import NEEDS_MENU
 from herd_hooks.engine.config import Config
 from herd_hooks.engine.decide.conditions import Plan, Skip, examine, why_unfit
 from herd_hooks.engine.events import Captured
@@ -130,7 +131,7 @@ def failed_examples(config: Config, rule: Rule, now: datetime) -> Iterator[str]:
             result = Trial.of_text(config, text, now, agent).judge(rule, pattern_only=agent is None)
             shown = repr(text if len(text) <= 60 else text[:59] + "…")
             # Without an agent there is no menu, so only the pattern of a rule that chooses can be tried.
-            lacks_menu = agent is None and result.verdict == "blocked" and "`choose`" in (result.reason or "")
+            lacks_menu = agent is None and result.reason == NEEDS_MENU
             may_fire = result.verdict in ("fires", "asks-llm") or lacks_menu
             if result.verdict == "error" or (should_fire and not may_fire):
                 yield f"rule {rule.id} does not fire on its example {shown}: {result.reason}; mend one of them"

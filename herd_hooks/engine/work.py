@@ -16,6 +16,7 @@ DEFAULT_TRIES, MOST_TRIES = 3, 100
 FAILED_TASK, DEAD_AGENT = "task", "died"  # the causes of their stops
 SERVER_ENDED = "its tmux server has ended"
 FORGOTTEN = "you chose to forget the lost agent"
+UNSAVED = "the state could not be saved before a restart"
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _LONGEST_TITLE = 60

@@ -109,8 +109,8 @@ def read_windows(db: Connection) -> dict[str, tuple[Window, ...]]:
     return dict(found)
 
 
-def save_grants(db: Connection, grants: Iterable[Grant]) -> None:
-    db.executemany("INSERT OR IGNORE INTO usage_grants VALUES (?, ?, ?)", grants)
+def save_grant(db: Connection, grant: Grant) -> None:
+    db.execute("INSERT OR IGNORE INTO usage_grants VALUES (?, ?, ?)", grant)
 
 
 def read_grants(db: Connection, since: float) -> tuple[Grant, ...]:

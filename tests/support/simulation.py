@@ -143,7 +143,7 @@ class Simulation:
         self.steady, self.wall_offset = 1000.0, NOON - 1000
         self.panes, self.disk, self.log, self.notices, self.outside, self.captures = {}, {}, [], [], [], 0
         self.results, self.withdrawn, self.conversations, self.tasks = {}, [], {}, {}
-        self.stops, self.remedies = {}, []
+        self.stops = {}
         self.crash_at_send = None  # "before" or "after" the keys leave
         self._agenda, self._order = [], 0
 
@@ -225,8 +225,6 @@ class Simulation:
                     (self.tasks if isinstance(record, Task) else self.conversations)[record.id] = record
                 case effects.SaveStop():
                     self.stops[effect.question] = effect.content
-                case effects.StopAnswered():
-                    self.remedies.append((effect.stop.cause, effect.remedy))
                 case effects.Withdraw():
                     self.withdrawn.append(effect.token)
                 case Notice():

@@ -39,7 +39,7 @@ def command(words: tuple[str, ...], place: str, as_json: bool) -> None:
     for problem in errors_in(loaded.problems):
         click.echo(f"broken: {problem}", err=True)
     policy = loaded.config.policy_for(folder, with_secret_files(find_checkout(folder), folder))
-    judgement = loaded.config.doubt(judge(words[0] if len(words) == 1 else shlex.join(words), policy))
+    judgement = loaded.config.heed_broken(judge(words[0] if len(words) == 1 else shlex.join(words), policy))
     click.echo(
         json.dumps(judgement.as_json()) if as_json else f"{judgement.verdict}: {without_controls(judgement.reason)}"
     )

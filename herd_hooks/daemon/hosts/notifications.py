@@ -1,4 +1,4 @@
-"""Tell the person here of what happens on other hosts, without repeating what those hosts tell them."""
+"""Notify the person here of what happens on other hosts, without repeating those hosts' own notifications."""
 
 import asyncio
 from typing import Any
@@ -42,7 +42,7 @@ class RemoteNotifications:
         )
 
     def follow_reach(self, link: Link) -> None:
-        """Logs each loss and return, and a failure's reason once. A loss is told only if it lasts."""
+        """Logs each loss and return, and a failure's reason once. A loss is notified only if it lasts."""
         was_reachable, reason = self._reasons.get(link, "") is None, link.reason
         if self._reasons.get(link, "") == reason:
             return

@@ -1,4 +1,4 @@
-"""The `fate` request: whether an answer or a task, whose reply a broken link has lost, took effect here."""
+"""Find out whether an answer or a task, whose reply a broken link has lost, took effect here."""
 
 import asyncio
 from collections.abc import Collection

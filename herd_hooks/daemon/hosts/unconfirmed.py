@@ -35,7 +35,7 @@ def judge_outcome(request: Unconfirmed, found: replies.Outcome) -> Outcome:
     if found["is_open"]:
         return Outcome(False, f"{request.label} was not given, and no key was sent; the question is still open")
     if not request.by:
-        return Outcome(entry is not None, f"{request.label} was {'not ' * (entry is None)}queued")
+        return Outcome(entry is not None, f"{request.label} was {'not queued' if entry is None else 'queued'}")
     if entry is None:
         return Outcome(False, f"{request.label} is not in that host's log, and the question has gone; look at the pane")
     said = entry.get("answer")

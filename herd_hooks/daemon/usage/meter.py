@@ -56,7 +56,7 @@ class Meter:
         self._summed_all_at, self._accounts_due = -math.inf, 0.0
         self._settings: Settings | None = None
         self._woken = asyncio.Event()
-        committer.on_loss += (self.count_all, self.save_grants)
+        committer.on_loss.append(self.count_all)
 
     def note_pane(self, pane: str) -> None:
         subject, known = self._engine.usage_subject(pane), self._followed.get(pane)
@@ -87,10 +87,6 @@ class Meter:
     def note_accounts(self) -> None:
         self._accounts_due = 0
         self._woken.set()
-
-    def save_grants(self) -> None:
-        grants = self._engine.grants()
-        self._committer.put("grants", partial(stored.save_grants, grants=grants), self._committer.sync_soon)
 
     def take_windows(self, pane: str, windows: Iterable[Window]) -> None:
         """Keep what an agent has told its status line."""
@@ -164,8 +160,8 @@ class Meter:
     def _watch_files(self) -> None:
         folders = {_folder(path) for each in self._followed.values() for path in each.files}
         new = self._watch.follow(folders)
-        for followed in self._followed.values() if new else ():
-            if not new.isdisjoint(map(_folder, followed.files)):
+        for followed in self._followed.values():
+            if new and not new.isdisjoint(map(_folder, followed.files)):
                 followed.due = min(followed.due, clock.steady() + RECORD_LAGS)
 
     def _note_files(self, paths: set[str]) -> None:
@@ -176,7 +172,7 @@ class Meter:
             if not paths.isdisjoint(followed.files):
                 followed.due = 0
             elif not folders.isdisjoint(map(_folder, followed.files)):
-                followed.due = min(followed.due, soon + _WHILE_WORKING * (not followed.record.queries))
+                followed.due = min(followed.due, soon if followed.record.queries else soon + _WHILE_WORKING)
         self._woken.set()
 
 

@@ -9,11 +9,6 @@ from herd_hooks.rules.model import Rule
 
 MINUTE, HOUR = 60, 3600
 NUDGES_SPENT = "`max_nudges` is reached"
-CAPS = {  # and how often the person hears of each
-    "`max_per_pane` is reached": 366 * 24 * HOUR,
-    "`max_per_task` is reached": HOUR,
-    "`max_per_hour` is reached": HOUR,
-}
 
 
 def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
@@ -22,15 +17,15 @@ def rule_limit(ctx: Context, pane: Pane, active: ActiveRule) -> Blocker | None:
     firings, cooldowns = memory.firings.get(rule.id) or Firings(), memory.cooldowns.get(_cooldown_key(rule))
     is_nudge = rule.on == "stall" and active.types
     if rule.max_per_pane and firings.total >= rule.max_per_pane:
-        return Blocker("`max_per_pane` is reached")
+        return Blocker("`max_per_pane` is reached", notify_every=366 * 24 * HOUR)
     if rule.max_per_task and firings.in_task >= rule.max_per_task:
-        return Blocker("`max_per_task` is reached")
+        return Blocker("`max_per_task` is reached", notify_every=HOUR)
     if is_nudge and memory.nudges >= settings.max_nudges:
         return Blocker(NUDGES_SPENT)
     return (
         _cooling(ctx, cooldowns[-1].since if cooldowns else None, rule.cooldown, "cooldown")
         or _cooling(ctx, memory.last_nudge if is_nudge else None, settings.nudge_cooldown, "nudge_cooldown")
-        or _capped(ctx, firings.recent, rule.max_per_hour, HOUR, "max_per_hour")
+        or _capped(ctx, firings.recent, rule.max_per_hour, HOUR, "max_per_hour", notify_every=HOUR)
     )
 
 
@@ -103,7 +98,9 @@ def _cooling(ctx: Context, since: float | None, seconds: float, name: str) -> Bl
     return Blocker(f"`{name}` has not passed", passes=True, until=since + seconds)
 
 
-def _capped(ctx: Context, times: list[float], cap: int | None, window: float, name: str) -> Blocker | None:
+def _capped(
+    ctx: Context, times: list[float], cap: int | None, window: float, name: str, *, notify_every: float | None = None
+) -> Blocker | None:
     if not cap or len(times) < cap or ctx.now.steady >= times[-cap] + window:
         return None
-    return Blocker(f"`{name}` is reached", passes=True, until=times[-cap] + window)
+    return Blocker(f"`{name}` is reached", passes=True, until=times[-cap] + window, notify_every=notify_every)

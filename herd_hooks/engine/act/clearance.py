@@ -22,6 +22,7 @@ from herd_hooks.rules.steps import LITERAL, AskStep, ChooseStep, FillStep, KeysS
 from herd_hooks.screen.model import Dialog
 from herd_hooks.screen.plain import is_question
 
+NEEDS_MENU = "`choose` needs a recognised agent's menu; use `text` or `keys`"
 _TYPED_AFTER_QUESTION = re.compile(r"[?\])]:? ?(\w+)$", re.ASCII)
 # A person's answer is cleared as this rule's would be. The guard has had its say at the door.
 PERSONS_RULE = Rule.model_construct(id="", on="prompt", do=(), unguarded=True)
@@ -34,6 +35,7 @@ class Blocker:
     reason: str
     passes: bool = False
     until: float | None = None
+    notify_every: float | None = None  # for a cap, of which the person must hear
 
 
 def find_denied_command(ctx: Context, pane: Pane, steps: tuple[Step, ...]) -> Blocker | None:
@@ -153,7 +155,7 @@ def _is_only_watched(pane: Pane, rule: Rule) -> bool:
 
 def _at_plain_program(pane: Pane, rule: Rule, step: Step) -> Blocker | None:
     if isinstance(step, ChooseStep):
-        return Blocker("`choose` needs a recognised agent's menu; use `text` or `keys`")
+        return Blocker(NEEDS_MENU)
     line = pane.reading.prompt
     is_answer = rule.on == "prompt" or is_question(line) or pane.status.state == "needs-input"
     if is_answer and not rule.unguarded and (danger := find_danger(lead_up(pane))):
@@ -244,7 +246,7 @@ def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy | None
 
 
 def _judge_alone(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy) -> Judgement:
-    judgement = ctx.config.doubt(_judge_subject(ctx, pane, dialog, policy))
+    judgement = ctx.config.heed_broken(_judge_subject(ctx, pane, dialog, policy))
     return heed_protections(pane, dialog, judgement, policy, edited_path(pane, dialog))
 
 

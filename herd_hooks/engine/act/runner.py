@@ -56,7 +56,7 @@ def _staleness(ctx: Context, pane: Pane, job: Job) -> str | None:
 
 
 def _change_of_rule(ctx: Context, pane: Pane, job: Job) -> str | None:
-    active = pane.mode.by_id.get(job.rule) if pane.mode else None
+    active = pane.rule_of(job)
     if active is None or active.digest != job.digest:
         return "the rule has changed" if active else "the rule is no longer in force"
     if pane.mode and pane.mode.dry_run and not all(step.is_instant or isinstance(step, WaitStep) for step in job.steps):
@@ -113,7 +113,7 @@ def _notify(ctx: Context, pane: Pane, job: Job, text: str) -> None:
     question = questions.at_prompt(pane) if is_about_it else None
     question = question or (questions.at_state(pane) if job.trigger == "state" else None)
     about, question_id = ("question", question.id) if question else (None, None)
-    active = pane.mode.by_id.get(job.rule) if pane.mode else None
+    active = pane.rule_of(job)
     quotes_pane = active is None or active.digest != job.digest or notifies_with_pane_text(active.rule)
     ctx.notify(pane, job.rule, text, about=about, question=question_id, quotes_pane=quotes_pane)
 

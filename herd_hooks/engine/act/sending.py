@@ -35,7 +35,7 @@ _AFTER_DRAFT = 2  # an agent empties its input box a moment before it shows that
 
 
 def begin_typing(ctx: Context, pane: Pane, job: Job) -> None:
-    step, active = job.steps[0], pane.mode.by_id.get(job.rule) if pane.mode else None
+    step, active = job.steps[0], pane.rule_of(job)
     rule, is_rules = active.rule if active else PERSONS_RULE, job.by == "rule"
     if pane.delivery or not pane.view.is_steady:
         return
@@ -206,7 +206,7 @@ def _resume(ctx: Context, pane: Pane, delivery: Delivery, sent: Sent | None) -> 
 
 def _reach(ctx: Context, pane: Pane, job: Job) -> Reach | None:
     """What a rule is about to approve on the guard's word."""
-    active, dialog = pane.mode.by_id.get(job.rule) if pane.mode else None, pane.reading.dialog
+    active, dialog = pane.rule_of(job), pane.reading.dialog
     if not (active and active.rule.needs_allow and job.by == "rule" and dialog and dialog.kind == "permission"):
         return None
     dialogs, policy = (dialog, *(dialog.rivals if isinstance(dialog, HookDialog) else ())), policy_of(ctx, pane)
@@ -239,7 +239,7 @@ def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None
             questions.note_answer(pane, job, *_answer_in(pane, question, job.steps[0]))
     if job.has_typed:
         return
-    if active := pane.mode and pane.mode.by_id.get(job.rule):
+    if active := pane.rule_of(job):
         begin_cooldown(ctx, pane, active.rule, job.serial)
     states.note_typing(ctx, pane, job)
     if job.is_interrupt:
@@ -252,7 +252,8 @@ def mark_typed(ctx: Context, pane: Pane, job: Job, *, has_decided: bool) -> None
         if other.incident == job.incident and job.rule and other.rule and not pane.reading.dialog:
             jobs.leave_incident(other, has_typed=False)  # `stop` is off, so both were meant to type
         elif other.started <= job.started or other.trigger != "prompt" or other.incident == job.incident:
-            jobs.end(ctx, pane, other, f"{'the rule ' * bool(job.rule)}{job.author} has answered first")
+            first = f"the rule {job.rule}" if job.rule else job.author
+            jobs.end(ctx, pane, other, f"{first} has answered first")
     jobs.leave_incident(job, has_typed=True)
 
 

@@ -42,6 +42,7 @@ class Skip:
     reason: str
     until: float | None = None
     matched: str | None = None
+    notify_every: float | None = None
     llm_key: str = ""
     llm_text: str = ""
 
@@ -81,7 +82,7 @@ def examine(
     if rule.unless_watched and is_watched(pane):
         return Skip("skipped", "the person is looking at the pane", matched=found.text)
     if blocker := rule_limit(ctx, pane, active):
-        return Skip("limited", blocker.reason, blocker.until, found.text)
+        return Skip("limited", blocker.reason, blocker.until, found.text, blocker.notify_every)
     from_llm = _llm_variables(ctx, pane, active, texts[1])
     if isinstance(from_llm, Skip):
         return replace(from_llm, matched=found.text)

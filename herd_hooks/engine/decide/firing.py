@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from herd_hooks.engine.act import jobs
-from herd_hooks.engine.act.budgets import CAPS, NUDGES_SPENT, count_firing, count_llm_call, llm_limit
+from herd_hooks.engine.act.budgets import NUDGES_SPENT, count_firing, count_llm_call, llm_limit
 from herd_hooks.engine.decide.conditions import Plan, Skip, examine
 from herd_hooks.engine.decide.variables import herd_status
 from herd_hooks.engine.effects import FAULT, AskLlm, Fault
@@ -259,12 +259,12 @@ def _event_for(pane: Pane, active: ActiveRule, skip: Skip) -> logged.Event:
 
 
 def _notify_if_stopped(ctx: Context, pane: Pane, active: ActiveRule, skip: Skip) -> None:
-    """A dialog is told by the mode's own rule, and someone who is looking at a shell needs no word about it."""
+    """The mode's own rule notifies of a dialog, and someone who is looking at a shell needs no word about it."""
     is_notified = pane.reading.dialog and pane.mode and any(map(_notifies, pane.mode.by_trigger["prompt"]))
     if skip.why == "blocked" and not is_notified and not (pane.facts.program.kind == "shell" and is_watched(pane)):
         notify_stop(ctx, pane, active.id, f"the rule {active.id} is blocked at {skip.matched!r}: {skip.reason}")
-    elif skip.why == "limited" and skip.reason in CAPS and not _notifies(active):
-        notify_stop(ctx, pane, active.id, f"the rule {active.id} has stopped: {skip.reason}", every=CAPS[skip.reason])
+    elif skip.notify_every and not _notifies(active):
+        notify_stop(ctx, pane, active.id, f"the rule {active.id} has stopped: {skip.reason}", every=skip.notify_every)
 
 
 def _notifies(active: ActiveRule) -> bool:

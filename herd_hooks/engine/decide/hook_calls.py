@@ -1,7 +1,7 @@
 """Put a waiting hook's call before the rules while the screen shows no dialog for it.
 
 The rules are rehearsed first. A call that they would not approve at once is left to the dialog that follows, so that
-it is asked, logged and told once.
+it is asked, logged and notified once.
 """
 
 from dataclasses import replace

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from herd_hooks.engine.act import jobs, spending
-from herd_hooks.engine.effects import Changed
+from herd_hooks.engine.effects import Changed, SaveGrant
 from herd_hooks.engine.events import Counted
 from herd_hooks.engine.observe import stops
 from herd_hooks.engine.observe.capture_schedule import capture_now
@@ -59,7 +59,9 @@ def grant(ctx: Context, pane: Pane | None, stop: Stop, label: str) -> None:
         for held in ctx.panes.values():
             if spending.spent_budget(ctx, held):
                 capture_now(ctx, held)  # it is silent, so nothing else would offer its interrupted turn again
-        ctx.grants.add(Grant(budget.key, max(0, budget.spent - budget.limit) + budget.amount, ctx.now.wall))
+        granted = Grant(budget.key, max(0, budget.spent - budget.limit) + budget.amount, ctx.now.wall)
+        ctx.grants.add(granted)
+        ctx.effects.append(SaveGrant(granted))
         ctx.budgets = spending.all_budgets(ctx)
 
 

@@ -148,7 +148,7 @@ def _end_if_reset_moved(ctx: Context, pane: Pane) -> None:
 
 
 def is_stalled(ctx: Context, pane: Pane) -> bool:
-    if pane.work.doubt and pane.memory.turn.ending in ("done", "drifted"):  # a nudge would disturb the check
+    if pane.work.why_unproven and pane.memory.turn.ending in ("done", "drifted"):  # a nudge would disturb the check
         return False
     if pane.status.state == "needs-input" and pane.view.interface is None:
         return _has_lasted(ctx, pane, ctx.config.settings.waiting_grace)
@@ -280,8 +280,8 @@ def _read_status(ctx: Context, pane: Pane) -> Finding:
         return Finding("needs-input", 95, "it is asking for a password")
     if pane.view.interface and reading.state == "idle":
         turn = pane.memory.turn
-        if pane.work.doubt and turn.ending in ("done", "drifted"):
-            return Finding("idle", reading.confidence, pane.work.doubt)
+        if pane.work.why_unproven and turn.ending in ("done", "drifted"):
+            return Finding("idle", reading.confidence, pane.work.why_unproven)
         if turn.ending == "done":
             return Finding("finished", min(reading.confidence, 85), f'its last message says "{turn.words[-120:]}"')
         if turn.ending in _IDLE_REASONS:

@@ -96,7 +96,7 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
     if shortest is not None and lasted >= shortest and turn.ending in ("done", "drifted", "background"):
         turn.is_unread = not is_watched(pane)
         is_left_to_rule = turn.ending == "done" and _has_rule_that_notifies(pane)
-        if turn.is_unread and not is_left_to_rule and not (pane.work.doubt and turn.ending != "background"):
+        if turn.is_unread and not is_left_to_rule and not (pane.work.why_unproven and turn.ending != "background"):
             what = _WORDS.get(turn.ending, "has stopped")
             ctx.notify(pane, None, f"{pane.view.agent} {what} after {format_duration(lasted)}: {said}", about="turn")
 

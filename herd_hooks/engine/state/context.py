@@ -113,7 +113,7 @@ class Context:
         return f"{self.random.getrandbits(48):012x}"
 
     def timed(self, pane_id: str) -> Timed:
-        """The way to search in this pane. A search that is given up is logged and told, once in ten minutes."""
+        """The way to search in this pane. A search that is given up is logged and notified, once in ten minutes."""
 
         def run(active: ActiveRule, search: Callable[[float], Value]) -> Value:
             try:

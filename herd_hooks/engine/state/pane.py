@@ -54,7 +54,7 @@ class Attention:
     has_routine: bool = False
     routine_second: int = -1
     alert_until: float = NEVER
-    haste: float = 0  # looks out of turn that led to nothing; it drains with time
+    haste: float = 0  # captures out of turn that led to nothing; it drains with time
     haste_at: float = 0
     capturing: bool = False
     again: bool = False
@@ -237,7 +237,7 @@ class Work:
         return self.job is not None and self.job.phase == "typing"
 
     @property
-    def doubt(self) -> str | None:
+    def why_unproven(self) -> str | None:
         """Why the agent's word that it has finished does not count."""
         if (task := self.current) is None or not task.is_with_agent:
             return None
@@ -305,6 +305,15 @@ class Pane:
     @property
     def subject(self) -> str:
         return self.reading.dialog.subject if self.reading.dialog else ""
+
+    @property
+    def idle_period(self) -> Incident | None:
+        """The agent's, if its turn has ended for good and it shows nothing else now."""
+        return self.memory.incidents.get("turn") if self.reading.state == "idle" else None
+
+    def rule_of(self, job: Job) -> ActiveRule | None:
+        """The rule in force that has the id of the job's."""
+        return self.mode.by_id.get(job.rule) if self.mode else None
 
     def runs(self, globs: tuple[str, ...]) -> bool:
         return any(fnmatchcase(name, glob) for glob in globs for name in (self.facts.command, self.facts.program.name))

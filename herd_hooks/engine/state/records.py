@@ -52,7 +52,7 @@ class Incident:
         self.stopped_by = None if self.stopped_by == rule else self.stopped_by
 
     def is_first_notice(self) -> bool:
-        """True once. It is saved, so that a restart does not tell the person again."""
+        """True once. It is saved, so that a restart does not notify the person again."""
         is_first, self.fired[""] = "" not in self.fired, ""
         return is_first
 

@@ -91,7 +91,7 @@ def follow_resume(ctx: Context, pane: Pane) -> None:
 
 
 def is_kept_if_lost(ctx: Context, pane: Pane) -> bool:
-    """Whether `losses` would tell the person of this agent's death."""
+    """Whether `losses` would notify the person of this agent's death."""
     known = pane.work.conversation
     is_restorable = known and losses.is_restorable(ctx.config, known, has_tasks=bool(pane.work.tasks))
     return bool(is_restorable) and ctx.config.settings.restore != "off"

@@ -28,7 +28,7 @@ def refusal(pane: Pane) -> str | None:
     return None
 
 
-def held_because(ctx: Context, pane: Pane) -> Hold | None:
+def held_because(pane: Pane) -> Hold | None:
     """What keeps the next message back, beyond the agent's own work. It keeps the pool's tasks away too."""
     if reason := keeps_open(pane):
         return reason
@@ -57,8 +57,8 @@ def keyboard_blocker(pane: Pane) -> str | None:
     return "there is a draft in the input box" if box and box.content == "draft" else None
 
 
-def is_held(ctx: Context, pane: Pane) -> bool:
-    return bool(pane.work.tasks and held_because(ctx, pane))
+def is_held(pane: Pane) -> bool:
+    return bool(pane.work.tasks and held_because(pane))
 
 
 def cancel(pane: Pane) -> None:

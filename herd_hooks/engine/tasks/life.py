@@ -90,7 +90,7 @@ def drop(ctx: Context, pane: Pane, task: Task, reason: str, *, may_have_arrived:
         return_to_pool(ctx, pane, task)
         return
     _keep(ctx, pane, after)
-    if after.state == "failed":  # the person has been told of that
+    if after.state == "failed":  # the person has been notified of that
         return
     if task.is_with_agent:
         said = f"a task was cut short ({reason}), so check its work before `herd-hooks queue --retry {task.id}`"

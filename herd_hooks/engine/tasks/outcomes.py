@@ -40,7 +40,7 @@ def follow_capture(ctx: Context, pane: Pane) -> None:
         return
     if task.state == "stopped":
         _ask(ctx, pane, task, is_new=False)
-    elif pane.work.check is None and "turn" in memory.incidents and pane.reading.state == "idle":
+    elif pane.work.check is None and pane.idle_period:
         _settle(ctx, pane, task)
 
 
@@ -159,7 +159,9 @@ def tidy(ctx: Context, pane: Pane) -> None:
     if work.check and not (work.current and work.current.state == "checking"):
         ctx.effects.append(Withdraw(work.check))
         work.check = None
-    for question in stops.find(ctx, pane, FAILED_TASK) if pane.memory.questions else ():
+    if not pane.memory.questions:
+        return
+    for question in stops.find(ctx, pane, FAILED_TASK):
         task = work.tasks.get(question.stop.key) if question.stop else None
         if question.claim is None and not (task and task.state == "stopped"):
             stops.end(ctx, pane, question, "the task has moved on")

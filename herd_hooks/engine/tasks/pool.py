@@ -37,7 +37,7 @@ def offer(ctx: Context, pane: Pane) -> None:
     if not firsts or holds.refusal(pane):
         return
     if hold := why_not_free(ctx, pane):
-        is_held = pane.facts.paused or holds.held_because(ctx, pane) or _shut_out(ctx, pane)
+        is_held = pane.facts.paused or holds.held_because(pane) or _shut_out(ctx, pane)
         is_brief = not is_held and (hold == BEING_COUNTED or find_keyboard_blocker(pane, is_persons=False))
         capture_at(ctx, pane, ctx.now.steady + (_CAPTURE_AGAIN if is_brief else _CAPTURE_AGAIN_IF_HELD))
         return
@@ -54,7 +54,7 @@ def checkout_of(pane: Pane) -> str:
 
 def why_not_free(ctx: Context, pane: Pane) -> Hold | None:
     """What keeps an agent from beginning a pool task, beyond its own work."""
-    if hold := holds.held_because(ctx, pane):
+    if hold := holds.held_because(pane):
         return hold
     if reason := holds.keyboard_blocker(pane):
         return Hold(reason)

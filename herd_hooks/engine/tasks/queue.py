@@ -56,12 +56,12 @@ def send_next(ctx: Context, pane: Pane) -> None:
     outcomes.follow_capture(ctx, pane)
     outcomes.tidy(ctx, pane)
     memory = pane.memory
-    idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
+    idle = pane.idle_period
     if ctx.pool and idle and not pane.work.tasks and not memory.will_type:
         pool.offer(ctx, pane)
     if (task := pane.work.current) is None:
         return
-    reason = holds.held_because(ctx, pane)
+    reason = holds.held_because(pane)
     blocker = pool.why_not_free(ctx, pane) if task.project and task.is_queued else None
     if blocker and blocker != pool.BEING_COUNTED:  # which follows each turn, also that of a fresh task's command
         call_off(ctx, pane, str(blocker), task.id)
@@ -166,14 +166,14 @@ def reunite(ctx: Context, pane: Pane) -> None:
 def is_about_to_send(ctx: Context, pane: Pane) -> bool:
     """Whether a message or a check is under way, or comes next without the person."""
     if pane.work.job or pane.work.tasks:
-        return pane.work.job is not None or not holds.held_because(ctx, pane)
+        return pane.work.job is not None or not holds.held_because(pane)
     return any(pool.belongs_to(pane, project) for project in ctx.pool) and not pool.why_not_free(ctx, pane)
 
 
 def why_held(ctx: Context, pane: Pane) -> Hold:
     """What `queue` shows as holding the first waiting task back."""
     job, current, state = pane.work.job, pane.work.current, pane.status.state
-    if hold := holds.held_because(ctx, pane):
+    if hold := holds.held_because(pane):
         return hold
     if job and job.held_because and not pane.facts.paused:
         return Hold(job.held_because)

@@ -73,7 +73,7 @@ def go_on(ctx: Context, pane: Pane, conversation: Conversation) -> bool:
         return True
     if job and job.ended_because == CANCELLED and not memory.is_queue_cancelled:  # with tasks, it waits for `rearm`
         return True
-    idle = memory.incidents.get("turn") if pane.reading.state == "idle" else None
+    idle = pane.idle_period
     if idle and ctx.now.steady < idle.opened + _SETTLES:
         capture_at(ctx, pane, idle.opened + _SETTLES)
         return False

@@ -4,14 +4,13 @@ import pytest
 
 from herd_hooks.engine import events
 from herd_hooks.engine.facts import Checkout, Program
-from herd_hooks.engine.stop import Remedy, Stop
+from tests.engine.test_restore import come_back, cut_power, working
 from tests.support.simulation import Simulation
 
 LOGIN = "∷ API Error: 401 Invalid API key · Please run /login"
 FULL = "❯ the task\n  ⎿  Context limit reached · /compact or /clear to continue"
 OVERLOADED = "∷ API Error: 529 Overloaded"
 DONE = "● Done. All 12 tests pass."
-LOST = Stop("lost", "2 agents were lost", (Remedy("Restore"), Remedy("Forget")))
 
 
 def stopped_at(message, **settings):
@@ -109,24 +108,26 @@ def test_a_stop_keeps_its_id_over_a_restart_and_closes_when_its_cause_has_gone()
 
 def test_a_stop_without_a_pane_is_counted_reminded_of_and_answered_once():
     simulation = Simulation()
-    for _ in range(2):
-        simulation.feed(events.OpenStop(LOST))
+    agent = simulation.agent()
+    agent.draw(2, is_working=True)
+    simulation.feed(events.Gone(simulation.panes.pop(agent.id).id))
     simulation.restart()
     simulation.wait(601)
     [question] = simulation.engine.questions()
     assert (question["pane"], simulation.engine.summary()) == ("", "1 waiting")
-    assert simulation.entries("notify", "about") == [("question",), ("reminder",)]
+    assert simulation.entries("notify", "about") == [("death",), ("reminder",)]
     assert "takes no text" in simulation.answer(question, text="hello").error
-    assert simulation.answer(question, option="Restore").error == ""
-    assert "has closed" in simulation.answer(question, option="Forget").error
+    assert simulation.answer(question, option="Dismiss").error == ""
+    assert "has closed" in simulation.answer(question, option="Dismiss").error
     simulation.restart()
-    assert (simulation.remedies, causes(simulation)) == ([("lost", "Restore")], [])
+    assert (simulation.entries("answered", "answer"), causes(simulation)) == ([("Dismiss",)], [])
 
 
 def test_a_stop_without_a_pane_is_closed_by_its_cause():
-    simulation = Simulation()
-    simulation.feed(events.OpenStop(LOST))
-    simulation.feed(events.CloseStop("lost"))
+    simulation, _ = working()
+    cut_power(simulation)
+    assert causes(simulation) == [("stopped", "lost")]
+    come_back(simulation)
     assert (causes(simulation), simulation.entries("answered", "is_gone")) == ([], [(True,)])
 
 

@@ -92,10 +92,10 @@ def test_nothing_is_allowed_while_the_settings_are_broken(folder):
     folder.write("settings.json", {})
     folder.write("rules/mine.json", [rule("a")])
     before = load_config()
-    assert before.config.doubt(ALLOW) == ALLOW
+    assert before.config.heed_broken(ALLOW) == ALLOW
     folder.write("settings.json", {"guard": {"deny": ["npm test"]}, "stal_after": 1})
     after = load_config(before)
-    assert (after.config.doubt(ALLOW).verdict, typing_modes(after)) == ("ask", {"recover", "auto"})
+    assert (after.config.heed_broken(ALLOW).verdict, typing_modes(after)) == ("ask", {"recover", "auto"})
     status, out, err = folder.cli("guard", "--", "npm test")
     assert (status, out) == (1, "ask: nothing is allowed until settings.json is mended\n")
     assert err.startswith(f"broken: {folder.path}/settings.json:7: ")
