@@ -35,7 +35,8 @@ def read_conversation(row: Row) -> Conversation:
     launch = {name: _as_tuples(value) for name, value in launch.items()}
     values |= {name: bool(values[name]) for name in ("is_in_turn", "is_lost", "is_resuming")}
     values |= {"transcript": transcript, "launch": Launch(**launch), "seat": Seat(**seat)}
-    return Conversation(**values | {"starter": starter and Process(*starter)})
+    values["starter"] = Process(*starter) if starter else None
+    return Conversation(**values)
 
 
 def _as_tuples(value: Any) -> Any:
