@@ -246,8 +246,16 @@ def test_each_field_of_a_pane_has_one_writer(monkeypatch):
     assert {field: files for field, files in writers.items() if len(files) > 1} == {}
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
+def test_whatever_happens_a_task_is_sent_once_or_given_back():
+    arrived = []
+    for seed in range(10):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            arrived += tasks_through_mishaps(seed, monkeypatch)
+    assert sum(arrived) >= len(arrived) * 2 / 3  # over all seeds, since one may throw a fault at most of its tasks
+
+
+def tasks_through_mishaps(seed, monkeypatch):
+    """Check each task's outcome, and return for each whether it arrived."""
     chaos, queued = Chaos(seed, monkeypatch), []
     agent, happen = chaos.panes["%2"], chaos.happen
 
@@ -273,7 +281,7 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
     tasks, typed = list(chaos.tasks.values()), "".join(agent.typed)
     arrived = [text for text in agent.messages if text in queued]
     assert [task.text for task in tasks] == queued
-    assert len(arrived) >= len(queued) / 2
+    assert arrived
     assert arrived == [text for text in queued if text in arrived]
     assert max(map(typed.count, queued)) == 1
     for task in tasks:  # the agent was replaced at the end, so none waits
@@ -282,3 +290,4 @@ def test_whatever_happens_a_task_is_sent_once_or_given_back(seed, monkeypatch):
         else:
             assert task.state == "dropped"
             assert any(task.text in notice and "queue --dropped" in notice for notice in chaos.notices)
+    return [text in arrived for text in queued]

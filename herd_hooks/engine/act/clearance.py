@@ -240,8 +240,8 @@ def judge_dialog(ctx: Context, pane: Pane, dialog: Dialog, policy: Policy | None
     if not isinstance(dialog, HookDialog):
         return _judge_alone(ctx, pane, dialog, policy)
     judgements = [_judge_alone(ctx, pane, each, policy) for each in (dialog, *dialog.rivals)]
-    if dialog.doubt:
-        judgements.append(Judgement("ask", dialog.doubt))
+    if dialog.objection:
+        judgements.append(Judgement("ask", dialog.objection))
     return strictest(judgements)
 
 

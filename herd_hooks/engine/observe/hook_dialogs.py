@@ -48,16 +48,16 @@ def with_call(pane: Pane, seen: Dialog, hook_call: HookCall) -> HookDialog:
 
 def with_rivals(pane: Pane, seen: Dialog, calls: Iterable[Call]) -> HookDialog:
     """The dialog as it shows, which is allowed only if each of the calls is too."""
-    rivals, doubt = [], ""
+    rivals, objection = [], ""
     for call in calls:
         rivals.append(rival := _about(pane, seen, call))
         if call.kind == "permission" and call.folder != pane.facts.path:
             folder = posixpath.relpath(call.folder, pane.facts.path or "/")
             rivals.append(replace(rival, readings=(f"cd {shlex.quote(f'./{folder}')} && {call.subject.strip()}",)))
             if not f"{call.folder}/".startswith(f"{pane.facts.checkout.root or pane.facts.path}/"):
-                doubt = f"it runs in {call.folder}, outside the pane's project"
+                objection = f"it runs in {call.folder}, outside the pane's project"
     own = {field.name: getattr(seen, field.name) for field in fields(Dialog)}
-    return HookDialog(**own, seen=seen, rivals=tuple(rivals), doubt=doubt)
+    return HookDialog(**own, seen=seen, rivals=tuple(rivals), objection=objection)
 
 
 def _about(pane: Pane, dialog: Dialog, call: Call) -> Dialog:

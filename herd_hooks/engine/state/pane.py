@@ -187,7 +187,7 @@ class HookDialog(Dialog):
     seen: Dialog  # as the screen alone shows it, which is what tells it from the next
     hook_call: HookCall | None = None  # the call whose whole subject it has
     rivals: tuple[Dialog, ...] = ()  # what else a yes may mean; the strictest verdict holds
-    doubt: str = ""  # why it is not allowed in any case
+    objection: str = ""  # why it is not allowed in any case
     is_approved: bool = False  # through its hook, and yet it stays
 
 

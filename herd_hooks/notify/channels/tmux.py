@@ -18,7 +18,7 @@ class TmuxClients(Channel):
     async def post(self, message: Message) -> None:
         text = f"{message.title}: {message.text}"
         with contextlib.suppress(TmuxError):  # a client may detach at any moment
-            await people.tell(self._batches, text, message=self._shows_message, bell=self._rings_bell)
+            await people.show_message(self._batches, text, message=self._shows_message, bell=self._rings_bell)
 
 
 CHANNEL = TmuxClients

@@ -35,7 +35,7 @@ async def list_clients(batches: Batches) -> list[Client]:
     return clients
 
 
-async def tell(batches: Batches, text: str, *, message: bool, bell: bool) -> None:
+async def show_message(batches: Batches, text: str, *, message: bool, bell: bool) -> None:
     clients = [client for client in await list_clients(batches) if not client.is_control]
     if message and clients:
         # On 3.2, -c takes no argument, so only the latest client can be told.

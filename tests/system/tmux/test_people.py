@@ -34,7 +34,7 @@ def answer(batches, pane):
 
 def test_the_bell_stays_out_of_a_control_clients_protocol(herd, batches):
     with bare_client(herd, "-CC", "attach") as control, bare_client(herd, "attach") as plain:
-        asyncio.run(people.tell(batches, "look", message=True, bell=True))
+        asyncio.run(people.show_message(batches, "look", message=True, bell=True))
         until(lambda: b"\a" in plain.received)
         control.type("display -p 'done-#{pid}'\n")
         until(lambda: f"done-{batches.server.pid}".encode() in control.received)
@@ -69,5 +69,5 @@ def test_such_a_client_gets_no_menu_and_stops_no_keys(herd, batches, command):
 
 def test_a_message_is_shown_as_it_is(herd, batches):
     viewer, text = herd.attach(), "## a%20b %Y #{pid} #[bold]x ##[y] #"
-    asyncio.run(people.tell(batches, text, message=True, bell=False))
+    asyncio.run(people.show_message(batches, text, message=True, bell=False))
     until(lambda: text in viewer("capture-pane", "-p"))
