@@ -53,7 +53,7 @@ class Publisher:
             script.append(command("set", "-g", "@herd-summary", summary))
         if script:
             self._rests_until = asyncio.get_running_loop().time() + _REST
-            self._background.spawn(self._run("\n".join(script)))
+            self._background.spawn(self._set_options("\n".join(script)))
         if (asking := engine.asking_panes()) != self._asking:
             self._asking = asking
             self._background.spawn(self._flag_windows())
@@ -63,8 +63,8 @@ class Publisher:
             async with self._flagging:
                 listing = await self._batches.query([window_flags.LIST_FLAGS])
                 if script := window_flags.flag_only(self._asking or (), listing):
-                    await self._run("\n".join(script))
+                    await self._batches.run("\n".join(script))
 
-    async def _run(self, script: str) -> None:
+    async def _set_options(self, script: str) -> None:
         with contextlib.suppress(TmuxError):
-            await self._batches.run(script)
+            await self._batches.run_along(script)

@@ -55,12 +55,16 @@ def plan_next_capture(ctx: Context, pane: Pane) -> None:
         plan_routine(ctx, pane)
 
 
+def on_grid(time: float) -> float:
+    """The next tenth of a second. Captures that can wait for it share one tmux call, which costs more than each."""
+    return math.ceil(time * 10 + 0.01) / 10
+
+
 def plan_routine(ctx: Context, pane: Pane) -> None:
-    """Routine captures share a grid of times, so that many panes share one tmux call."""
     attention, second = pane.attention, math.floor(ctx.now.steady)
     due: float = second + 1
     if pane.attention.streamed and attention.routine_second != second:
-        due = min(due, math.ceil((attention.last_output + QUIET) * 10 + 0.01) / 10)
+        due = min(due, on_grid(attention.last_output + QUIET))
     attention.has_routine = True
     ctx.timers.set(pane.id, "routine", due)
 
@@ -75,7 +79,8 @@ def do_routine(ctx: Context, pane: Pane) -> None:
     if is_unwatched(pane):
         return
     is_quiet = now >= attention.last_output + QUIET
-    if is_quiet or now % 1 < 0.1 or now - attention.checked_at > 1:
+    is_under_way = attention.capturing and attention.began == now
+    if (is_quiet or now % 1 < 0.1 or now - attention.checked_at > 1) and not is_under_way:
         if not is_quiet:
             pane.stream.judge_burst(open_ended=True)
         if not (is_quiet or now - attention.began > _patience(pane, now) - 0.5):
@@ -115,8 +120,16 @@ def _patience(pane: Pane, now: float) -> float:
     return ANIMATION_CAPTURE if set(_WORD.findall(text[-fresh:])) <= set(_WORD.findall(text[:-fresh])) else 0
 
 
-def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, expects_send: bool = False) -> None:
-    """Capture out of turn. A pane whose hints keep leading to nothing has to wait for the grid."""
+def hurry(
+    ctx: Context,
+    pane: Pane,
+    *,
+    after: float = 0,
+    slack: float = FRAME / 4,
+    at_most: float = 1,
+    expects_send: bool = False,
+) -> None:
+    """Capture out of turn, or on the grid if that is within `slack`. A pane whose hints keep failing has to wait."""
     attention, now = pane.attention, ctx.now.steady
     attention.haste = max(0, attention.haste - (now - attention.haste_at) * HASTE_PER_SECOND)
     attention.haste_at = now
@@ -124,9 +137,15 @@ def hurry(ctx: Context, pane: Pane, *, after: float = 0, at_most: float = 1, exp
         step = min(at_most, 1 / HASTE_PER_SECOND)
         ctx.timers.set(pane.id, "capture", (now // step + 1.001) * step)
     elif after:
-        ctx.timers.set(pane.id, "capture", max(now + after, attention.began + FRAME))
+        due = max(now + after, attention.began + FRAME)
+        ctx.timers.set(pane.id, "capture", on_grid(due) if on_grid(due) < due + slack else due)
     else:
         capture_now(ctx, pane, out_of_turn=True, expects_send=expects_send)
+
+
+def capture_soon(ctx: Context, pane: Pane) -> None:
+    """Capture on the grid, for a change that nothing waits for."""
+    hurry(ctx, pane, after=FRAME / 4, slack=0.11, at_most=0.25)
 
 
 def capture_now(

@@ -2,7 +2,7 @@
 
 import re
 
-from herd_hooks.engine.observe.capture_schedule import BRIEFLY, FRAME, QUIET, alert, hurry, note_output
+from herd_hooks.engine.observe.capture_schedule import BRIEFLY, QUIET, alert, capture_soon, hurry, note_output
 from herd_hooks.engine.scan.screen_matches import ScreenScanner
 from herd_hooks.engine.scan.stream_matches import RuleMatch, occurrences
 from herd_hooks.engine.state.context import Context
@@ -96,7 +96,7 @@ def _follow_signal(ctx: Context, pane: Pane, title: str | None) -> None:
     elif title is not None and profile.title.blocked.search(title):
         alert(ctx, pane, is_hinted=True)
     else:  # at most a turn has begun, which one capture shows
-        hurry(ctx, pane, after=FRAME / 4)
+        capture_soon(ctx, pane)
 
 
 def end_burst(ctx: Context, pane: Pane) -> None:

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from herd_hooks.engine.events import Captured
-from herd_hooks.engine.observe.capture_schedule import FRAME, QUIET, capture_at, hurry, note_output, note_seen
+from herd_hooks.engine.observe.capture_schedule import (
+    FRAME,
+    QUIET,
+    capture_at,
+    capture_soon,
+    hurry,
+    note_output,
+    note_seen,
+)
 from herd_hooks.engine.observe.history import until_loaded, without_old_failure
 from herd_hooks.engine.observe.intake import forget_screen, scan_stream
 from herd_hooks.engine.observe.limits import follow_limit
@@ -165,8 +173,17 @@ def _check_steadiness(ctx: Context, pane: Pane) -> None:
     if signature != pane.view.signature:
         pane.view.signature, pane.view.signature_since = signature, ctx.now.steady
     pane.view.is_steady = pane.attention.began >= pane.view.signature_since + FRAME / 2
-    if not pane.view.is_steady:
+    if not pane.view.is_steady and _is_awaited(pane):
         hurry(ctx, pane, after=FRAME / 2, at_most=0.25)
+    elif not pane.view.is_steady:
+        capture_soon(ctx, pane)
+
+
+def _is_awaited(pane: Pane) -> bool:
+    """Whether a rule or a person may wait for this change. Nobody waits for a draft, or for the start of a turn."""
+    was_at_rest = pane.status.activity in ("idle", "typing") and pane.status.state != "needs-input"
+    is_ordinary = pane.reading.state in ("idle", "working", "starting", "unknown")
+    return not (was_at_rest and is_ordinary) or bool(pane.memory.jobs or pane.delivery or pane.hooks.waiting)
 
 
 def _after_tries(pane: Pane, reading: Reading) -> Reading:

@@ -2,7 +2,7 @@
 
 import re
 
-from herd_hooks.engine.observe.capture_schedule import capture_at
+from herd_hooks.engine.observe.capture_schedule import capture_at, on_grid
 from herd_hooks.engine.state.context import Context
 from herd_hooks.engine.state.pane import Pane
 from herd_hooks.engine.state.records import Turn
@@ -17,7 +17,7 @@ from herd_hooks.text.checksum import hex_checksum
 PERSON_WATCHING = 60
 LONGEST_BACKGROUND = 1800
 _LONGEST_REPORT = 2000  # it is cut after its redaction, since half a secret is not recognised
-_SETTLES = 1.5  # an agent shows its empty box for a moment between two parts of a turn
+_SETTLES = 1.45  # an agent shows its empty box for a moment between two parts of a turn
 _BEGINS_WITHIN = 10  # and for longer between taking a message and showing work
 PERSON_ENDED_IT = 10
 _APPROVALS = ("permission", "edit", "plan")
@@ -81,7 +81,7 @@ def _follow_idle(ctx: Context, pane: Pane, turn: Turn) -> None:
     turn.words = redact(words)
     if turn.began is None:
         return
-    if ctx.now.steady < (settled := turn.idle_since + (_SETTLES if turn.has_worked else _BEGINS_WITHIN)):
+    if ctx.now.steady < (settled := on_grid(turn.idle_since + (_SETTLES if turn.has_worked else _BEGINS_WITHIN))):
         capture_at(ctx, pane, settled)
         return
     lasted, turn.began = turn.idle_since - turn.began, None

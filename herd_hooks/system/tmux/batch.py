@@ -30,6 +30,7 @@ _SAY_END_SCRIPT = command(*_SAY_END)
 _READ_SCRIPT = ("source-file", "-")
 _SPARE_WAITS = 0.05
 _KEPT_WAITS = 0.6  # not long, because a server whose last session has closed waits for every client
+_RIDER_WAITS = 0.1
 _MOST_KEPT = 3
 _quote_query = lru_cache(1024)(quote)  # the same long formats come with every capture
 
@@ -49,6 +50,7 @@ class Batches:
         self._unreaped: list[int] = []
         self._can_keep = keeps_clients and HAS_PROC and server.version >= (3, 3)  # 3.2's queries need argv
         self._keep_until = 0.0
+        self._riders: list[str] = []
         self._waiting: dict[ClientProcess, asyncio.TimerHandle] = {}
 
     async def run(self, script: Script, *, strict: bool = False, limit: float = TIME_LIMIT) -> str:
@@ -62,13 +64,27 @@ class Batches:
         """For commands that only read, and that run all day. A line holds their words, with `;` between commands."""
         return (await self.query_bytes(lines)).decode(errors="backslashreplace")
 
-    async def query_bytes(self, lines: Sequence[Sequence[str]]) -> bytes:
+    async def query_bytes(self, lines: Sequence[Sequence[str]], *, takes_riders: bool = False) -> bytes:
+        """With `takes_riders`, the output may begin with whatever the user's hooks print for those."""
         if self.server.version < (3, 3):
             # 3.2 leaks a little for each command in a script; 3.3 does for each in argv.
             # In argv one closed pane fails all the rest, so the script is still needed then.
             with contextlib.suppress(TmuxError):
                 return await self._call([*(word for line in lines for word in (*line, ";")), *_SAY_END])
-        return await self._call(_READ_SCRIPT, "\n".join(map(_as_script, lines)))
+        riders = self._take_riders() if takes_riders else []
+        return await self._call(_READ_SCRIPT, "\n".join([*riders, *map(_as_script, lines)]))
+
+    async def run_along(self, script: str) -> None:
+        """Run commands that print nothing as riders of the next capture if batches are frequent, or else alone."""
+        self._riders.append(script)
+        if self._waiting:
+            await asyncio.sleep(_RIDER_WAITS)
+        if riders := self._take_riders():
+            await self.run("\n".join(riders))
+
+    def _take_riders(self) -> list[str]:
+        riders, self._riders = self._riders, []
+        return riders
 
     def expect_script(self) -> None:
         """Have a client ready for a script that is about to come: the one that runs now, or else a spare."""

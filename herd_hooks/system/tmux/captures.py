@@ -89,7 +89,7 @@ async def capture_panes(
         lines.append(line)
     if not any(wanted.expects_send for wanted in captures):
         await programs.rest()
-    clients, *answers = (await batches.query_bytes(lines)).split(_NEXT_PANE.encode())
+    clients, *answers = (await batches.query_bytes(lines, takes_riders=True)).split(_NEXT_PANE.encode())
     people = _parse_people(clients.decode(errors="replace"))
     glanced = (_parse_glance(answer) for answer in answers if answer.startswith(_IS_GLANCE.encode()))
     found: dict[str, Captured | Glanced] = {each.pane: each for each in glanced if each}

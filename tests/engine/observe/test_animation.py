@@ -194,3 +194,18 @@ def test_words_of_a_turn_s_end_in_every_frame_bring_captures_only_once():
     simulation, _, spin = spinning()
     spin(60, also="\r\n? for shortcuts")
     assert simulation.captures <= 15
+
+
+def test_the_starts_of_turns_share_their_captures_and_a_dialog_does_not_wait():
+    simulation = Screening()
+    agents = [simulation.agent() for _ in range(3)]
+    simulation.wait(2.012)
+    for number, agent in enumerate(agents):
+        agent.is_working = True
+        simulation.feed(events.Output(agent.id, b"\x1b]0;task %d\a" % number))
+        simulation.wait(0.02)
+    simulation.wait(0.15)
+    assert len({round(simulation.engine._panes[agent.id].status.since, 2) for agent in agents}) == 1
+    assert [simulation.state(agent) for agent in agents] == ["working"] * 3
+    agents[0].ask_to_run("make deploy", then=0.035)
+    assert simulation.state(agents[0]) == "needs-input"

@@ -191,3 +191,20 @@ def test_a_kept_client_ends_when_its_daemon_is_killed(herd):
         daemon.kill()
     assert len(kept) == 1
     until(lambda: not kept[0].is_running() or kept[0].status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.parametrize("has_company", [True, False], ids=["with a capture", "alone"])
+def test_a_rider_runs_once_and_leaves_a_capture_s_end_alone(herd, keeping, has_company):
+    batches, _ = keeping
+    herd.tmux("set-hook", "-g", "after-set-option", "display -p hooked")
+
+    async def run():
+        await keep_one(batches)
+        riding = asyncio.create_task(batches.run_along("set -ga @ridden x"))
+        await asyncio.sleep(0)
+        output = await batches.query_bytes([["display", "-p", "screen"]], takes_riders=True) if has_company else b""
+        await riding
+        return output
+
+    assert asyncio.run(run()) == (b"hooked\nscreen\n" if has_company else b"")
+    assert herd.tmux("show", "-gv", "@ridden") == "x"
