@@ -11,7 +11,7 @@ from herd_hooks.engine.facts import Program
 from herd_hooks.engine.launch import AgentIdentity, Launch, Return, Seat
 from herd_hooks.engine.tasks.returns import GO_ON
 from herd_hooks.engine.work import OPEN_STATES
-from tests.support.simulation import Simulation
+from tests.support.simulation import AgentPane, Simulation
 
 ID = "0b5f3c1e-7a52-4f0e-9d55-2c1f6f7e8a90"
 DONE = "● Done. All 12 tests pass."
@@ -224,6 +224,19 @@ def test_a_banner_in_the_old_history_is_not_acted_on_but_a_new_one_is(banner):
     assert (agent.typed, simulation.state(agent)) == ([], "idle")
     agent.draw(120, transcript=[*agent.transcript, "", "❯ two", f"  ⎿  {banner}"])
     assert agent.messages == ["continue"]
+
+
+def test_the_old_history_of_a_full_screen_agent_in_a_new_pane_is_no_output():
+    simulation = Simulation({"id": "again", "match": {"contains": "tests failed"}, "do": [{"text": "Mend them"}]})
+    known = identity(resumed=ID, started_at=simulation.steady + simulation.wall_offset)
+    agent = simulation.panes["%0"] = AgentPane(simulation, "%0", alternate=True, identity=known)
+    agent.transcript = ["❯ one", "", "● 2 tests failed."]
+    simulation.feed(events.Noticed(agent.id, streamed=True, is_new=True))
+    simulation.wait(0.01)
+    agent.draw(30)
+    assert (simulation.matches(), agent.messages) == ([], [])
+    agent.say("● 3 tests failed.", then=5)
+    assert agent.messages == ["Mend them"]
 
 
 def test_all_that_tmux_took_share_one_question_and_forgetting_gives_their_tasks_back():

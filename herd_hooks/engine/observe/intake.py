@@ -136,8 +136,9 @@ def collect_matches(ctx: Context, pane: Pane, mode: Mode) -> list[RuleMatch]:
         intake.screen = ScreenScanner(ctx.timed(pane.id))
         pane.stream.settle(for_good=True)
         seen_rules = {rule_match.rule for rule_match in (*rule_matches, *pane.stream.take())}
-        if view.facts.alternate and matched_before is not None:
+        if view.facts.alternate and matched_before is not None and view.interface is None:
             # That screen began empty after the last capture, and its bytes may still be on their way.
+            # An agent's first screen is different: it may show an old conversation.
             seen_rules |= set(mode.by_trigger["output"]) - matched_before
         only = None if is_news else seen_rules
     is_whole = view.is_quiet or only is not None or is_news
