@@ -14,7 +14,7 @@ import orjson
 from herd_hooks.client import requests
 from herd_hooks.client.asking import ask
 from herd_hooks.client.control import NotRunningError
-from herd_hooks.engine.config import Config
+from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
 from herd_hooks.screen.profile import Profile
 from herd_hooks.store.database import Store, StoreError
@@ -280,7 +280,7 @@ def _panes(listed: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
     for pane in panes:
         if pane["unwatched"]:
             text = f"{pane['pane']} ({pane['session']}:{pane['window']}): {pane['unwatched']}"
-            yield Finding("panes", "warning", text, pane["pane"])
+            yield Finding("panes", "ok" if pane["mode"] == OFF else "warning", text, pane["pane"])
     if paused := [pane["pane"] for pane in panes if pane["paused"]]:
         which = "every pane" if len(paused) == len(panes) else ", ".join(paused)
         yield Finding("panes", "warning", f"actions are paused in {which}; run `herd-hooks resume`")

@@ -64,6 +64,7 @@ def test_each_trouble_is_named_with_its_fix(herd):
     assert unwatched.keys() == {logged.id, off.id}
     assert "another tool has its pipe" in unwatched[logged.id]
     assert "herd-hooks mode" in unwatched[off.id]
+    assert texts(findings, "warning", "panes") == [unwatched[logged.id]]  # the other is off on purpose
     assert "main has its own after-new-window" in texts(findings, "warning", "hooks")[0]
     assert "herd-hooks install" in texts(findings, "warning", "tmux.conf")[0]
     assert "broken.json:2:" in texts(findings, "failed", "config")[0]
