@@ -66,7 +66,8 @@ _BUILD = _names(
     setup-?(?:tests?|jest|vitest)\.[cm]?[jt]sx? (?:tests?|__tests__|spec|e2e)/(?:setup|teardown)\.[cm]?[jt]sx?
     cypress/support/(?:e2e|component|index)\.[jt]sx? (?:spec|rails|test)_helper\.(?:rb|exs) tests/bootstrap\.php
 
-    (?:[^/]+\.)?(?:Docker|Container)file (?:Docker|Container)file[.-](?!(?:[jt]sx?|py|go|rs|rb|java|md)$)[\w.-]+
+    (?:[^/]+\.)?(?:Docker|Container)file
+    (?:Docker|Container)file[.-](?!(?:[\w.-]+\.)?(?:[jt]sx?|py|go|rs|rb|java|md)$)[\w.-]+
     (?:docker-|podman-)?compose(?:[.-][\w.-]+)?\.ya?ml docker-bake\.(?:hcl|json)
     terragrunt\.hcl \.tflint\.hcl cdk\.json Pulumi\.ya?ml ansible\.cfg""",
 )

@@ -40,7 +40,8 @@ def why_secrets_in_reach(call: Call, command: Command, folder: str) -> str | Non
     if words[0] in SEARCHERS:
         return _why_search_reaches_secrets(call, folder)
     if words[0] in ("diff", "colordiff") or call.arguments.has("--no-index"):
-        folders = [normalise(path, folder) for path in [*words[1:], *call.wrapper_values] if path[:1] != "-"]
+        compared = call.arguments.operands if call.name in ("diff", "colordiff") else words[1:]  # not `-x .git`
+        folders = [normalise(path, folder) for path in [*compared, *call.wrapper_values] if path[:1] != "-"]
         if any(is_broad(path) for path in folders if path != "/dev/null"):
             return "the comparison takes in folders that hold secrets"
     return None

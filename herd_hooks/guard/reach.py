@@ -36,7 +36,7 @@ def why_outside_project(call: Call, given: Sequence[str], policy: Policy, folder
     values = [value for flag, value in call.arguments.flags if not _is_text(call, flag)]
     # Bazel's `//cart` is a label.
     operands = [each for each in call.arguments.operands if not (call.name.startswith("bazel") and each[:2] == "//")]
-    if call.usage.writes and any(map(_BACK_OUT.search, (*values, *operands))):
+    if any(map(_BACK_OUT.search, (*values, *operands))):
         return "the file's full path is not known"
     programs = [*call.programs]
     if call.name in ("source", "."):
@@ -101,7 +101,17 @@ def as_simple_command(call: Call, command: Command, given: Sequence[str], policy
     outputs = [target for operator, target in command.redirects if writes_file(operator, target)]
     writes = absolute(written.files, place) + absolute(outputs, folder)
     rewrites = absolute(written.trees, place)
-    others = other_spellings(call, policy.built_in)
+    others, code = other_spellings(call, policy.built_in), absolute(_named_code(call, given), place)
     return SimpleCommand(
-        forms, policy.absolute(place), reads, absolute(trees, place), writes, rewrites, written.suffixes, others
+        forms, policy.absolute(place), reads, absolute(trees, place), writes, rewrites, written.suffixes, others, code
     )
+
+
+def _named_code(call: Call, given: Sequence[str]) -> list[str]:
+    """The operands that may be paths of code. A target such as `build` is none, nor is a sourced environment."""
+    if not call.project_code or call.name in ("source", "."):
+        return []
+    operands = [
+        each for each in call.arguments.operands if "/" in each or re.fullmatch(call.usage.operands, f"./{each}")
+    ]
+    return [each for each in (*operands, *given) if UNKNOWN not in each]

@@ -39,6 +39,7 @@ class SimpleCommand:
     rewrites: tuple[str, ...] = ()  # the files or folders in which it may change anything, as a formatter does
     suffixes: tuple[str, ...] = ()  # of the files that it rewrites, if they are known
     other_spellings: tuple[tuple[str, ...], ...] = ()  # such as `make test` for `gmake -j4 test`
+    code: tuple[str, ...] = ()  # the files or folders whose code it is told to run; some are globs
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ SOURCE = """
     README.md docs/agents.txt tests/test_cart.py src/cart.test.ts src/config.ts src/app.config.ts src/build.ts
     src/hooks/useCart.ts src/env/index.ts src/bin/main.rs tsconfig.json app/models/task.rb src/build/plan.go
     shop/tasks.py tests/test_tasks.py src/setup.ts tests/setup.test.ts src/globalSetup.test.ts src/compose.ts
-    parser/dockerfile.go src/Dockerfile.tsx
+    parser/dockerfile.go src/Dockerfile.tsx src/dockerfile-parser.ts src/dockerfile.test.ts
 """
 
 

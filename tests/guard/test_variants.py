@@ -135,6 +135,8 @@ def test_what_an_agents_rules_are_tried_on():
         *((each, "ask") for each in ("find .git -name 'con*' | xargs cat", "cat .bundle/config")),
         *((each, "allow") for each in ("cat .git/HEAD", "ls -l .git/config .git/*", "cat .git/hooks/pre-commit")),
         *((each, "allow") for each in ("cat src/config", "grep -rn url src", "git config remote.origin.url")),
+        *((each, "allow") for each in ("diff -r -x .git a b", "diff -ru --exclude .git a b")),
+        *((each, "ask") for each in ("diff -r .git a", "diff -r -x -x .git a")),
     ],
 )
 def test_a_checkouts_settings_may_hold_a_token(command, verdict):
@@ -142,7 +144,11 @@ def test_a_checkouts_settings_may_hold_a_token(command, verdict):
 
 
 @pytest.mark.parametrize(
-    ("command", "verdict"), [("touch out/../a", "ask"), ("mkdir out/./../a", "ask"), ("cd web && touch ../a", "allow")]
+    ("command", "verdict"),
+    [
+        *((each, "ask") for each in ("touch out/../a", "mkdir out/./../a", "pytest out/../a.py")),
+        *((each, "allow") for each in ("cd web && touch ../a", "cd web && pytest ../tests")),
+    ],
 )
-def test_a_write_does_not_back_out_of_what_may_be_a_link(command, verdict):
+def test_a_write_or_a_test_does_not_back_out_of_what_may_be_a_link(command, verdict):
     assert judge(command, replace(POLICY, allows_safe_writes=True)).verdict == verdict

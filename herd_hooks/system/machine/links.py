@@ -56,6 +56,10 @@ def _objections(reach: Reach, facts: PaneFacts) -> Iterator[str]:
     for path, real in _links((path for each in reach.commands for path in (*each.writes, *each.rewrites)), facts):
         if objection := _why_not_written(path, real, policy, facts):
             yield f"{quoted(path)} leads through a link, and {objection}"
+    for path, real in _links((path for each in reach.commands for path in each.code), facts):
+        real_roots = [_real(root, facts) for root in policy.project_roots or (facts.path,)]
+        if policy.is_in_project(path) and not policy.are_within([real], real_roots):
+            yield f"{quoted(path)} leads through a link to code outside the project"
 
 
 def _links(patterns: Iterable[str], facts: PaneFacts) -> Iterator[tuple[str, str]]:

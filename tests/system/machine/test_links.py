@@ -21,6 +21,7 @@ def shop(tmp_path_factory):
         (top / name).touch()
     links = {"notes.md": ".env", "list": "private/x", "out": "../download", "lib": "src", "../door": "vault"}
     links |= {"bin": "../download", "inner": ".git", "new.txt": "../download/new.txt", "src/b.css": "../../download/a"}
+    links |= {"build": "../download", ".venv": "../download"}
     for name, target in links.items():
         (top / "shop" / name).symlink_to(target)
     git = ("git", "-C", top / "vault", "-c", "user.name=t", "-c", "user.email=t@example.com")
@@ -54,13 +55,26 @@ def shop(tmp_path_factory):
         ("touch lib/locked.js", "ask"),
         ("touch lib/new.js && mkdir -p lib/a/b", "allow"),
         ("prettier --write lib .", "allow"),
+        ("pytest out/x.py", "ask"),
+        ("pytest -q out", "ask"),
+        ("python -m pytest out/x.py::test_a", "ask"),
+        ("pytest o*/a", "ask"),
+        ("cd src && npx jest ../out/x.test.js", "ask"),
+        ("go test ./out/...", "ask"),
+        ("pytest lib/x.py", "allow"),
+        ("make build", "allow"),
+        (".venv/bin/pytest lib", "allow"),
+        ("source .venv/bin/activate && pytest", "allow"),
     ],
 )
 def test_a_command_is_judged_by_where_its_paths_lead(shop, command, verdict):
     assert verdict_on(command, shop) == verdict
 
 
-@pytest.mark.parametrize(("command", "verdict"), [("prettier --write .", "allow"), ("touch out/a", "ask")])
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [("prettier --write .", "allow"), ("pytest tests", "allow"), ("touch out/a", "ask"), ("pytest out", "ask")],
+)
 def test_a_project_may_be_entered_through_a_link(tmp_path, command, verdict):
     (tmp_path / "shop").mkdir()
     (tmp_path / "shop/out").symlink_to("../download")
