@@ -9,7 +9,7 @@ from typing import Any
 
 from platformdirs.unix import Unix
 
-from herd_hooks.engine.config import Config
+from herd_hooks.engine.config import OFF, Config
 from herd_hooks.errors import HerdError
 from herd_hooks.tools.agent_settings import agents_in_use
 
@@ -21,7 +21,7 @@ def unrestorable(config: Config, panes: Sequence[Mapping[str, Any]]) -> Iterator
     """For each kind of agent whose conversation is unknown in some pane: whether that can be mended, and the words."""
     unknown: dict[str, list[str]] = {}
     for pane in panes:
-        if pane["agent"] and not pane.get("conversation"):
+        if pane["agent"] and not pane.get("conversation") and pane["mode"] != OFF:  # that is never restored
             unknown.setdefault(pane["agent"], []).append(pane["pane"])
     for agent, ids in unknown.items():
         shape = config.profile(agent).conversation

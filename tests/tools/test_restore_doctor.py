@@ -45,7 +45,8 @@ def test_the_manuals_launchd_file_is_valid_and_counts(home):
 
 def test_it_says_what_would_make_an_agent_restorable(home):
     known = {"gemini": None, "codex": None, "aider": None, "claude": "known-for-certain"}
-    panes = [{"pane": "%1", "agent": agent, "conversation": each} for agent, each in known.items()]
+    panes = [{"pane": "%1", "agent": agent, "conversation": each, "mode": "auto"} for agent, each in known.items()]
+    assert not list(restore_doctor.unrestorable(config_of(), [each | {"mode": "off"} for each in panes]))
     gemini, codex, aider = restore_doctor.unrestorable(config_of(), panes)
     assert ("`herd-hooks connect gemini`" in gemini[1], "--no-daemon" in codex[1]) == (True, True)
     assert [each[0] for each in (gemini, codex, aider)] == [True, True, False]
