@@ -14,8 +14,8 @@ def queued(monkeypatch):
     return texts
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_a_task_in_utf_8_is_read_as_it_was_saved(queued, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_task_in_unicode_is_read_as_it_was_saved(queued, encoding):
     CliRunner().invoke(send.command, ["-"], input=TEXT.replace("\n", "\r\n").encode(encoding))
     assert queued == [TEXT]
 
@@ -27,8 +27,3 @@ def test_a_task_in_a_legacy_encoding_is_refused_with_the_cause(queued, argument)
     result = CliRunner().invoke(send.command, [argument], input=TEXT.encode("cp1252"))
     assert queued == []
     assert "not UTF-8 (line 2)" in str(result.exception)
-
-
-def test_a_task_in_utf_16_is_refused_with_the_fix(queued):
-    result = CliRunner().invoke(send.command, ["-"], input=TEXT.encode("utf-16"))
-    assert queued == [] and "save it as UTF-8" in str(result.exception)

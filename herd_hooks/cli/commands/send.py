@@ -118,4 +118,4 @@ def _read_list(name: str) -> list[str]:
 def _read(file: BinaryIO, most_bytes: int, too_long: str) -> str:
     if len(content := file.read(most_bytes + 1)) > most_bytes:
         raise HerdError(too_long)
-    return content.decode("utf-8-sig")
+    return content.decode(json.detect_encoding(content))
