@@ -116,7 +116,21 @@ def test_a_death_on_another_host_is_in_the_inbox(pair):
     assert api.list_questions(socket=remote.socket) == []
 
 
-def test_the_commands_take_a_far_pane(pair):
+def note_relayed(monkeypatch):
+    """Returns a list that gets the name of each request of ours, once the daemon has passed it on to its host."""
+    sent, relayed, encode, decode = [], [], control.encode_request, control.decode_reply
+
+    def decode_and_note(line):
+        if (reply := decode(line)) == control.RELAYED:
+            relayed.append(sent[-1])
+        return reply
+
+    monkeypatch.setattr(control, "encode_request", lambda name, **given: sent.append(name) or encode(name, **given))
+    monkeypatch.setattr(control, "decode_reply", decode_and_note)
+    return relayed
+
+
+def test_the_commands_take_a_far_pane(pair, monkeypatch):
     near, remote = pair.near, pair.remote
     pane, _ = pair.asker()
     where = f"far/{pane.id}"
@@ -131,7 +145,9 @@ def test_the_commands_take_a_far_pane(pair):
         api.wait_for_state("far/%999", socket=near.socket)
     with pytest.raises(HerdError, match="no host 'gone'"):
         api.answer_question("gone/%1", True, socket=near.socket)
+    relayed = note_relayed(monkeypatch)
     waiting = pair.pool.submit(api.wait_for_state, where, "completed", socket=near.socket)
+    until(lambda: requests.Wait.name in relayed)  # a wait that begins without a link fails at once
     pair.cable.cut()
     pair.relink()
     until(lambda: near.cli("signal", "completed", "-t", where).returncode == 0)
