@@ -53,7 +53,9 @@ def question(bench, **wanted):
 
 
 def answers(bench):
-    return [entry["by"] for entry in bench.events("answered") if entry["kind"] in ("permission", "edit")]
+    """Who answered each approval. A dialog that is drawn again in other words closes its first question as gone."""
+    given = (entry for entry in bench.events("answered") if not entry.get("is_gone"))
+    return [entry["by"] for entry in given if entry["kind"] in ("permission", "edit")]
 
 
 @on_hooked_agents
