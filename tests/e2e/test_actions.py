@@ -70,6 +70,8 @@ def test_a_notification_reaches_tmux_the_bell_and_a_webhook_as_text(herd):
         herd.settings(notify={"webhook": server.url})
         herd.start(saying({"notify": "{what}"}))
         viewer = herd.attach(width=160)
+        viewer("resize-window", "-t", "%0", "-x", "160")  # tmux 3.2 gives a detached session 80 columns
+        until(lambda: herd.tmux("list-clients", "-F", "#{client_width}") == "160")
         viewer("new-window")  # a bell is flagged only in a window that is not the current one
         pane = say(herd, HOSTILE)
         until(lambda: f"{pane.id}: {HOSTILE}" in viewer("capture-pane", "-pt", "%0"))
