@@ -85,7 +85,7 @@ def up_to_the_menu(label):
 
 def agents(samples=5):
     with Herd() as herd:
-        herd.settings(default_mode="auto")
+        herd.settings(default_mode="auto", guard={"allow": ["npm test"]})  # or Codex's dialog would go to the person
         start_working_agents(herd, 50)
         asking = []
         for n in range(4 * samples):
