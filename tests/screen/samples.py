@@ -19,7 +19,9 @@ def load(path):
 
 
 GENERIC = load(ROOT / "rules/agents/generic.json")
-PROFILES = {path.stem: build_profile(path.stem, load(path), GENERIC) for path in (ROOT / "rules/agents").glob("*.json")}
+SHIPPED = {path.stem: load(path) for path in (ROOT / "rules/agents").glob("*.json")}
+# As the daemon builds them. A user's regexes have a time limit, which a busy machine can use up.
+PROFILES = {name: build_profile(name, data, GENERIC, is_builtin=True) for name, data in SHIPPED.items()}
 LABELS = {label["screen"].removesuffix(".txt"): label for label in load(RECORDINGS / "labels.json")}
 
 

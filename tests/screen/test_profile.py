@@ -11,7 +11,7 @@ from herd_hooks.screen.agent import read_agent, read_saved
 from herd_hooks.screen.model import Capture
 from herd_hooks.screen.profile import build_profile, identify
 from herd_hooks.screen.styles import strip_styles
-from tests.screen.samples import GENERIC, LABELS, NOW, PROFILES, ROOT, load, output, screen
+from tests.screen.samples import GENERIC, LABELS, NOW, PROFILES, ROOT, SHIPPED, load, output, screen
 
 PROCESSES = {
     "claude": "claude",
@@ -145,3 +145,8 @@ def test_no_screen_raises(name, replaced, width, cursor):
     for profile in PROFILES.values():
         reading = read_agent(profile, Capture(text, width, cursor=cursor), NOW)
         assert reading.lines[: len(reading.transcript)] == reading.transcript
+
+
+@pytest.mark.parametrize("name", sorted(SHIPPED))
+def test_a_shipped_profile_passes_the_checks_that_a_user_s_gets(name):
+    assert build_profile(name, SHIPPED[name], GENERIC).has_interface == PROFILES[name].has_interface
